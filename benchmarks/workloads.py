@@ -1,0 +1,21 @@
+"""The problems that the asv suite and the comparison with the peers share."""
+
+from functools import partial
+
+import numpy as np
+
+from lcs_fast import XCSFParams, problems, theory
+
+
+def linear_workload(dim: int, n_min: int = 100, population_size: int = 2000):
+    function = partial(problems.linear, gradient=float(theory.gradient_for(n_min, dim)))
+    return XCSFParams.paper(population_size=population_size), dim, function
+
+
+def ridge_workload(condition: str = "ellipsoid"):
+    return XCSFParams(condition=condition, predictor="linear_rls"), 2, problems.crossed_ridge
+
+
+def samples(dim: int, function, rows: int, seed: int = 0):
+    X = np.random.default_rng(seed).random((rows, dim))
+    return X, function(X)

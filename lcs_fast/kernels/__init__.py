@@ -1,0 +1,61 @@
+"""The compiled building blocks that the engines run, for use from Python and from your own `@njit` code.
+
+Calls from Python check shapes, dtypes and slot numbers. Calls from compiled code check nothing.
+"""
+
+from lcs_fast.kernels.fitness import accuracy, update_errors, update_fitness
+from lcs_fast.kernels.geometry import (
+    ELLIPSOID,
+    RECTANGLE,
+    ROTATING_ELLIPSOID,
+    ROTATING_RECTANGLE,
+    distance,
+    set_rotation,
+)
+from lcs_fast.kernels.matching import (
+    index_insert,
+    index_remove,
+    match_closest,
+    match_closest_index,
+    match_index,
+    match_scan,
+    new_index,
+    share_index,
+)
+from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
+from lcs_fast.kernels.random import random_below, random_bits, random_state, random_uniform
+from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
+from lcs_fast.kernels.selection import select_roulette, select_tournament
+
+__all__ = [
+    "ELLIPSOID",
+    "RECTANGLE",
+    "ROTATING_ELLIPSOID",
+    "ROTATING_RECTANGLE",
+    "accuracy",
+    "deletion_vote",
+    "distance",
+    "index_insert",
+    "index_remove",
+    "match_closest",
+    "match_closest_index",
+    "match_index",
+    "match_scan",
+    "new_index",
+    "new_wheel",
+    "nlms_update",
+    "random_below",
+    "random_bits",
+    "random_state",
+    "random_uniform",
+    "rls_update",
+    "select_roulette",
+    "select_tournament",
+    "set_rotation",
+    "set_votes",
+    "share_index",
+    "spin_wheel",
+    "update_errors",
+    "update_fitness",
+    "widrow_hoff_update",
+]

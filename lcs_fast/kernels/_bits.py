@@ -1,0 +1,72 @@
+"""Machine instructions that Numba does not offer. Each has a Python body for runs without the JIT."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from lcs_fast._checks import Array
+from lcs_fast._jit import JIT_DISABLED, kernel
+
+ZERO = np.uint64(0)
+ONE = np.uint64(1)
+ALL_BITS = ~ZERO
+
+
+def instruction(typer: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Replace the decorated Python body by the intrinsic that `typer` defines."""
+    return lambda python_body: python_body if JIT_DISABLED else intrinsic(typer)
+
+
+def _popcount(typing: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+def _trailing_zeros(typing: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.uint64), generate
+
+
+@instruction(_popcount)
+def popcount(word: np.uint64) -> int:
+    return int(word).bit_count()
+
+
+@instruction(_trailing_zeros)
+def trailing_zeros(word: np.uint64) -> int:
+    return (int(word) & -int(word)).bit_length() - 1 if word else 64
+
+
+@kernel
+def larger(a: float, b: float) -> float:
+    """One instruction, where the built-in `max` adds a slow test for NaN."""
+    return a if a > b else b
+
+
+@kernel
+def bit(position: int) -> np.uint64:
+    """The bit that stands for `position` in its 64-bit word."""
+    return ONE << np.uint64(position & 63)
+
+
+@kernel
+def keep_marked(values: Array, kept: int, start: int, marks: np.uint64) -> int:
+    """Append `values[start + i]`, for each bit i of `marks`, to the first `kept` values.
+
+    Filters collect marks in a register first: a store whose address waits for a test stalls every later load.
+    """
+    while marks:
+        values[np.uint32(kept)] = values[np.uint32(start + trailing_zeros(marks))]
+        kept += 1
+        marks &= marks - ONE
+    return kept
+
+
+@kernel
+def low_bits(count: int) -> np.uint64:
+    """A word with its lowest `count` bits set, for 0 to 64."""
+    return ALL_BITS if count >= 64 else bit(count) - ONE

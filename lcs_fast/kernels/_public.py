@@ -1,0 +1,82 @@
+"""Makes a kernel safe to call from Python while compiled callers get it unchecked and inlined."""
+
+import functools
+import inspect
+import numbers
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from lcs_fast._jit import JIT_DISABLED, Function, callable_from_python, kernel
+
+_DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+))?")
+
+
+def public(check: Callable[..., None] | None = None, **declared: str) -> Callable[[Function], Function]:
+    """Declare a public kernel's arguments, for example `members="int[m]<N"` or `fitness="float64[N]"`.
+
+    A letter stands for the same size wherever it appears, `N+` for at least that size, and `<N` bounds
+    values to 0..N-1. `check` gets the arguments by name and raises for what declarations cannot say.
+    """
+
+    def decorate(function: Function) -> Function:
+        if JIT_DISABLED:
+            return function
+        compiled, signature = callable_from_python(function), inspect.signature(function)
+
+        @functools.wraps(function)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            arguments = signature.bind(*args, **kwargs).arguments
+            sizes = _check_declarations(declared, arguments)
+            if check:
+                check(**arguments, sizes=sizes)
+            return compiled(*arguments.values())
+
+        # Numba types an object by this attribute, so compiled callers see the bare kernel.
+        inlined = kernel(function)
+        vars(checked).update(inlined=inlined, _numba_type_=numba.types.Dispatcher(inlined))
+        return checked  # type: ignore[return-value]
+
+    return decorate
+
+
+def require(condition: Any, message: str) -> None:
+    if not condition:
+        raise ValueError(message)
+
+
+def _check_declarations(declared: dict[str, str], arguments: dict[str, Any]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for name, declaration in declared.items():
+        parts, value = _DECLARATION.fullmatch(declaration), arguments[name]
+        assert parts is not None
+        if parts["shape"] is None:
+            if not isinstance(value, numbers.Integral):
+                raise TypeError(f"{name} must be an integer, not {value!r}")
+        else:
+            _check_array(name, value, parts["type"], parts["shape"].split(","), sizes)
+        if parts["limit"]:
+            limit = int(sizes.get(parts["limit"], parts["limit"]))
+            values = np.asarray(value)
+            require(np.all((values >= 0) & (values < limit)), f"{name} must lie in 0..{limit - 1}")
+    return sizes
+
+
+def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict[str, int]) -> None:
+    if not isinstance(array, np.ndarray) or not (
+        np.result_type(array, np.int8).kind == "i" if dtype == "int" else array.dtype == dtype
+    ):
+        raise TypeError(
+            f"{name} must be a NumPy array of {dtype}, not {getattr(array, 'dtype', type(array))}"
+        )
+    known = ", ".join(f"{axis}={size}" for axis, size in sizes.items())
+    problem = f"{name} must have shape ({', '.join(axes)}){known and ' with ' + known}, not {array.shape}"
+    require(array.ndim == len(axes), problem)
+    for axis, size in zip(axes, array.shape, strict=True):
+        if axis.endswith("+"):
+            require(size >= sizes[axis[:-1]], problem)
+        else:
+            require(size == (int(axis) if axis.isdigit() else sizes.setdefault(axis, size)), problem)

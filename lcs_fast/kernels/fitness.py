@@ -1,0 +1,99 @@
+"""Error, set-size and fitness updates of a match set (Stalph et al. 2012, eqs. 2 to 5)."""
+
+from lcs_fast._checks import Array
+from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._public import public
+
+# Keeps Σκ above 0 when every member is hopeless.
+_SMALLEST_ACCURACY = 1e-200
+
+
+@public(
+    numerosity="int[N]",
+    members="int[m]<N",
+    observed="float64[m+]",
+    experience="int[N]",
+    error="float64[N]",
+    set_size="float64[N]",
+)
+def update_errors(
+    members: Array,
+    observed: Array,
+    beta: float,
+    numerosity: Array,
+    experience: Array,
+    error: Array,
+    set_size: Array,
+) -> None:
+    """Count one more sample for each member, and update its error (eq. 2) and set size (eq. 3).
+
+    `members`, integer (m,), lists slots, and `observed`, float64 (m,), their errors on this sample.
+    `numerosity` and `experience` are integer (N,), `error` and `set_size` float64 (N,); the last three change.
+
+    >>> experience, error, set_size = np.array([1]), np.array([0.5]), np.array([1.0])
+    >>> update_errors(np.array([0]), np.array([1.5]), 0.1, np.array([3]), experience, error, set_size)
+    >>> experience.item(), error.item(), set_size.item()
+    (2, 1.0, 2.0)
+    """
+    copies = 0
+    for slot in members:
+        copies += int(numerosity[slot])
+    for position in range(len(members)):
+        slot = members[position]
+        experience[slot] += 1
+        rate = larger(1.0 / experience[slot], beta)
+        error[slot] += rate * (observed[position] - error[slot])
+        set_size[slot] += rate * (copies - set_size[slot])
+
+
+@public()
+def accuracy(error: float, target_error: float, alpha: float, nu: float) -> float:
+    """κ of eq. 4: 1 up to the target error, α·(ε0/ε)^ν above it, and never below 1e-200.
+
+    >>> accuracy(0.02, 0.01, 1.0, 5.0)
+    0.03125
+    """
+    ratio = target_error / larger(error, target_error)
+    squared = ratio * ratio
+    power = squared * squared * ratio if nu == 5.0 else ratio**nu  # pow would cost a third of an iteration
+    return larger(power * (alpha if error > target_error else 1.0), _SMALLEST_ACCURACY)
+
+
+@public(
+    numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]", scratch="float64[m+]"
+)
+def update_fitness(
+    members: Array,
+    numerosity: Array,
+    error: Array,
+    fitness: Array,
+    target_error: float,
+    alpha: float,
+    nu: float,
+    beta: float,
+    scratch: Array,
+) -> float:
+    """Move each member's fitness towards its share of Σκ·num (eq. 5). Returns the change in total fitness.
+
+    `members` is integer (m,), `numerosity` integer (N,), `error` and `fitness` float64 (N,), and `scratch`
+    float64 (m,). Changes `fitness` and `scratch`.
+
+    >>> members, numerosity, error, fitness = np.arange(2), np.array([1, 3]), np.zeros(2), np.zeros(2)
+    >>> update_fitness(members, numerosity, error, fitness, 0.01, 1.0, 5.0, 0.5, np.zeros(2))
+    0.5
+    >>> fitness.tolist()
+    [0.125, 0.375]
+    """
+    total = 0.0
+    for position in range(len(members)):
+        slot = members[position]
+        scratch[position] = accuracy(error[slot], target_error, alpha, nu) * numerosity[slot]
+        total += scratch[position]
+    inverse = 1.0 / total
+    change = 0.0
+    for position in range(len(members)):
+        slot = members[position]
+        step = beta * (scratch[position] * inverse - fitness[slot])
+        fitness[slot] += step
+        change += step
+    return change

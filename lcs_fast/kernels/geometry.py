@@ -1,0 +1,119 @@
+"""The four condition shapes.
+
+Conditions are rows ("slots") of `centres` (N, n), `stretches` (N, n) and `rotations` (N, n, n). A stretch
+is a half-width. The shapes that do not rotate never read `rotations`, which may then be (N, 0, 0).
+"""
+
+import math
+from typing import Any
+
+from lcs_fast._checks import Array
+from lcs_fast._jit import kernel
+from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._public import public, require
+
+RECTANGLE, ELLIPSOID, ROTATING_RECTANGLE, ROTATING_ELLIPSOID = range(4)
+
+CONDITION_ARGUMENTS = {
+    "shape": "int<4",
+    "centres": "float64[N,n]",
+    "stretches": "float64[N,n]",
+    "rotations": "float64[N,r,r]",
+}
+
+
+def check_rotations(shape: int, sizes: dict[str, int], **_: Any) -> None:
+    require(shape < ROTATING_RECTANGLE or sizes["r"] == sizes["n"], "rotations must have shape (N, n, n)")
+
+
+@kernel
+def is_round(shape: int) -> bool:
+    return shape & 1 == 1
+
+
+@kernel
+def rotates(shape: int) -> bool:
+    return shape >= ROTATING_RECTANGLE
+
+
+def _check_angles(sizes: dict[str, int], **_: Any) -> None:
+    require(sizes["a"] == math.comb(sizes["n"], 2), "angles must have shape (N, n(n-1)/2)")
+
+
+@public(_check_angles, angles="float64[N,a]", rotations="float64[N,n,n]", slot="int<N")
+def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
+    """Overwrite `rotations[slot]` with R = G_last···G_1, one plane rotation for each axis pair i < j.
+
+    `angles` is float64 (N, n(n-1)/2) and `rotations` float64 (N, n, n).
+
+    >>> rotations = np.zeros((1, 2, 2))
+    >>> set_rotation(np.array([[np.pi / 2]]), rotations, 0)
+    >>> rotations[0].round().tolist()
+    [[0.0, -1.0], [1.0, 0.0]]
+    """
+    n = rotations.shape[1]
+    for i in range(n):
+        for j in range(n):
+            rotations[slot, i, j] = 1.0 if i == j else 0.0
+    pair = 0
+    for i in range(n):
+        for j in range(i + 1, n):
+            cos, sin = math.cos(angles[slot, pair]), math.sin(angles[slot, pair])
+            pair += 1
+            for column in range(n):
+                upper, lower = rotations[slot, i, column], rotations[slot, j, column]
+                rotations[slot, i, column] = cos * upper - sin * lower
+                rotations[slot, j, column] = sin * upper + cos * lower
+
+
+@kernel
+def local_coordinate(
+    shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array, axis: int
+) -> float:
+    """One component of u = S⁻¹Rᵀ(x − c)."""
+    if not rotates(shape):
+        return (x[axis] - centres[slot, axis]) / stretches[slot, axis]
+    along = 0.0
+    for i in range(len(x)):
+        along += rotations[slot, i, axis] * (x[i] - centres[slot, i])
+    return along / stretches[slot, axis]
+
+
+@public(check_rotations, **CONDITION_ARGUMENTS, slot="int<N", x="float64[n]")
+def distance(shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array) -> float:
+    """max|u_i| for rectangles and Σu_i² for ellipsoids; below 1 is a match. Changes nothing.
+
+    `centres` and `stretches` are float64 (N, n), `rotations` float64 (N, n, n) and `x` float64 (n,).
+
+    >>> centres, stretches, rotations = np.full((1, 2), 0.5), np.full((1, 2), 0.25), np.zeros((1, 0, 0))
+    >>> distance(ELLIPSOID, centres, stretches, rotations, 0, np.array([0.75, 0.75]))
+    2.0
+    """
+    total = 0.0
+    for axis in range(len(x)):
+        u = local_coordinate(shape, centres, stretches, rotations, slot, x, axis)
+        total = total + u * u if is_round(shape) else larger(total, abs(u))
+    return total
+
+
+@kernel
+def matches(shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array) -> bool:
+    """distance < 1. For rectangles the comparison without the division is exactly equivalent."""
+    if shape != RECTANGLE:
+        return distance(shape, centres, stretches, rotations, slot, x) < 1.0
+    inside = True
+    for axis in range(len(x)):
+        inside &= abs(x[axis] - centres[slot, axis]) < stretches[slot, axis]
+    return inside
+
+
+@kernel
+def half_extent(shape: int, stretches: Array, rotations: Array, slot: int, axis: int) -> float:
+    """Half the width of the condition's bounding box."""
+    if not rotates(shape):
+        return stretches[slot, axis]
+    total = 0.0
+    for j in range(stretches.shape[1]):
+        part = rotations[slot, axis, j] * stretches[slot, j]
+        total += part * part if is_round(shape) else abs(part)
+    return math.sqrt(total) if is_round(shape) else total

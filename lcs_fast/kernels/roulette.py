@@ -1,0 +1,144 @@
+"""Deletion votes, and a roulette wheel that changes and draws in logarithmic time.
+
+The wheel is a tree in one array: node i holds the sum of nodes 8i to 8i + 7, and the second half holds the
+votes. A sum is always recomputed from its children, never adjusted, so it cannot drift however many orders of
+magnitude the votes span.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from lcs_fast._checks import Array, whole_number
+from lcs_fast._jit import kernel
+from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._public import public, require
+from lcs_fast.kernels.random import random_uniform
+
+_SMALLEST_FITNESS = 1e-250  # keeps votes finite
+
+
+@public()
+def deletion_vote(
+    set_size: float,
+    numerosity: int,
+    fitness: float,
+    experience: int,
+    mean_fitness: float,
+    theta_del: float,
+    delta: float,
+) -> float:
+    """The vote of eq. 7: ψ·num, times f̄/f for an experienced classifier whose f = F/num is below δ·f̄.
+
+    >>> deletion_vote(10.0, 2, 0.02, 50, 0.5, 20.0, 0.1)
+    1000.0
+    """
+    expected = mean_fitness * numerosity
+    weak = (experience >= theta_del) & (fitness < delta * expected)
+    penalty = expected / larger(fitness, _SMALLEST_FITNESS)
+    return set_size * numerosity * (penalty if weak else 1.0)
+
+
+def new_wheel(capacity: int) -> Array:
+    """A wheel, float64, for at least `capacity` slots with no votes. Python only.
+
+    >>> len(new_wheel(50))
+    128
+    """
+    leaves = 8
+    while leaves < whole_number("capacity", capacity, 1):
+        leaves *= 8
+    return np.zeros(2 * leaves)
+
+
+def _check_wheel(wheel: Array, members: Any = 0, **_: Any) -> None:
+    leaves = len(wheel) // 2
+    require(
+        leaves >= 8 and leaves.bit_count() == 1 == leaves.bit_length() % 3, "wheel must come from new_wheel"
+    )
+    require(np.all((members >= 0) & (members < leaves)), f"slots must lie in 0..{leaves - 1}")
+
+
+@kernel
+def _sum_children(wheel: Array, node: int) -> float:
+    first = np.uint32(node) * 8
+    left = (wheel[first] + wheel[first + 1]) + (wheel[first + 2] + wheel[first + 3])
+    return left + ((wheel[first + 4] + wheel[first + 5]) + (wheel[first + 6] + wheel[first + 7]))
+
+
+@kernel
+def stored_votes(wheel: Array) -> int:
+    """Where the votes begin. After writing one directly, call `resum_range`."""
+    return len(wheel) >> 1
+
+
+@kernel
+def resum_range(wheel: Array, first: int, last: int) -> None:
+    """Bring the sums above the nodes from `first` to `last` up to date."""
+    while first >= 64:
+        first, last = first >> 3, last >> 3
+        for node in range(first, last + 1):
+            wheel[np.uint32(node)] = _sum_children(wheel, node)
+
+
+@kernel
+def set_vote(wheel: Array, slot: int, vote: float) -> None:
+    node = stored_votes(wheel) + slot
+    wheel[node] = vote
+    while node >= 64:
+        node >>= 3
+        wheel[np.uint32(node)] = _sum_children(wheel, node)
+
+
+@public(_check_wheel, wheel="float64[w]", members="int[m]", votes="float64[m+]")
+def set_votes(wheel: Array, members: Array, votes: Array) -> None:
+    """Give the slots in `members`, integer (m,), the `votes`, float64 (m,) and not negative. Changes `wheel`.
+
+    >>> wheel = new_wheel(100)
+    >>> set_votes(wheel, np.array([70]), np.array([2.5]))
+    >>> spin_wheel(random_state(1), wheel)
+    70
+    """
+    if len(members) == 0:
+        return
+    base = stored_votes(wheel)
+    first, last = 2 * base, 0
+    for position in range(len(members)):
+        node = base + int(members[position])
+        wheel[np.uint32(node)] = votes[position]
+        first, last = min(first, node), max(last, node)
+    # Follow each member up the tree until a whole level has fewer nodes than there are members.
+    shift = 0
+    while first >= 64 and (last >> 3) - (first >> 3) >= len(members):
+        first, last, shift = first >> 3, last >> 3, shift + 3
+        for slot in members:
+            node = (base + int(slot)) >> shift
+            wheel[np.uint32(node)] = _sum_children(wheel, node)
+    resum_range(wheel, first, last)
+
+
+@public(_check_wheel, state="uint64[4]", wheel="float64[w]")
+def spin_wheel(state: Array, wheel: Array) -> int:
+    """A slot in proportion to its vote, or -1 unless the votes have a finite sum above 0. Advances `state`.
+
+    >>> wheel, state = new_wheel(3), random_state(1)
+    >>> set_votes(wheel, np.arange(3), np.array([1.0, 0.0, 1.0]))
+    >>> sorted({spin_wheel(state, wheel) for _ in range(50)})
+    [0, 2]
+    """
+    base, total = stored_votes(wheel), _sum_children(wheel, 1)
+    while 0.0 < total < np.inf:
+        node, target = 1, random_uniform(state) * total
+        while node < base:
+            first = np.uint32(node) * 8
+            # Counting the partial sums up to the target has no branch to mispredict.
+            running, skipped, child = 0.0, 0.0, 0
+            for offset in range(7):
+                running += wheel[first + offset]
+                child += running <= target
+            for offset in range(7):
+                skipped += wheel[first + offset] * (offset < child)
+            node, target = int(first) + child, target - skipped
+        if wheel[node] > 0.0:  # rounding can overshoot into an empty slot
+            return node - base
+    return -1

@@ -1,0 +1,72 @@
+"""Choosing a parent from a match set."""
+
+import math
+from typing import Any
+
+from lcs_fast._checks import Array
+from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._public import public, require
+from lcs_fast.kernels.random import random_uniform
+
+_SELECTION = {"state": "uint64[4]", "fitness": "float64[N]", "members": "int[m]<N"}
+
+
+def _check_members(members: Array, **_: Any) -> None:
+    require(len(members), "members must not be empty")
+
+
+def _check_tournament(members: Array, numerosity: Array, fraction: float, **_: Any) -> None:
+    _check_members(members)
+    require(0 < fraction <= 1, "fraction must lie in (0, 1]")
+    require((numerosity[members] > 0).all(), "every member needs a numerosity above 0")
+
+
+@public(_check_tournament, **_SELECTION, numerosity="int[N]", scratch="float64[m+]")
+def select_tournament(
+    state: Array, members: Array, fitness: Array, numerosity: Array, fraction: float, scratch: Array
+) -> int:
+    """The slot that wins a tournament which each copy enters with probability `fraction`.
+
+    The highest fitness per copy wins, the earliest member on a tie, and an empty tournament is repeated.
+    `members` is integer (m,), `fitness` float64 (N,) and not negative, `numerosity` integer (N,) and
+    `scratch` float64 (m,). Changes `state` and `scratch`.
+
+    >>> fitness, numerosity = np.array([0.5, 0.8]), np.array([1, 2])
+    >>> select_tournament(random_state(1), np.arange(2), fitness, numerosity, 1.0, np.zeros(2))
+    0
+    """
+    copies = 0
+    for position in range(len(members)):
+        slot = members[position]
+        scratch[position] = fitness[slot] / numerosity[slot]
+        copies += int(numerosity[slot])
+    # The winner is the r-th best copy with r geometric; wrapping around is the repeated empty tournament.
+    passed_over = math.log(1.0 - random_uniform(state)) / math.log1p(-fraction) if fraction < 1.0 else 0.0
+    rank = int(passed_over) if passed_over < copies else int(min(passed_over, 1e18)) % copies
+    while True:
+        best, best_value = 0, -1.0
+        for position in range(len(members)):
+            best = position if scratch[position] > best_value else best
+            best_value = larger(scratch[position], best_value)
+        rank -= int(numerosity[members[best]])
+        if rank < 0:
+            return members[best]
+        scratch[best] = -1.0
+
+
+@public(_check_members, **_SELECTION)
+def select_roulette(state: Array, members: Array, fitness: Array) -> int:
+    """A slot from `members`, integer (m,), in proportion to `fitness`, float64 (N,). Advances `state`.
+
+    >>> select_roulette(random_state(1), np.arange(3), np.array([0.0, 1.0, 0.0]))
+    1
+    """
+    total = 0.0
+    for slot in members:
+        total += fitness[slot]
+    target = random_uniform(state) * total
+    for slot in members:
+        target -= fitness[slot]
+        if target < 0.0:
+            return slot
+    return members[len(members) - 1]

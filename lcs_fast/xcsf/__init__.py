@@ -1,0 +1,7 @@
+"""XCSF: online function approximation with overlapping local models (Stalph et al. 2012)."""
+
+from lcs_fast.xcsf.model import XCSF, CoveringWarning
+from lcs_fast.xcsf.params import XCSFParams
+from lcs_fast.xcsf.snapshot import LearningCurve, Population
+
+__all__ = ["XCSF", "CoveringWarning", "LearningCurve", "Population", "XCSFParams"]

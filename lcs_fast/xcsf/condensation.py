@@ -1,0 +1,24 @@
+"""The one-time changes with which condensation begins."""
+
+import numpy as np
+
+from lcs_fast._checks import Array
+from lcs_fast.xcsf.snapshot import Population
+
+
+def compact_greedily(population: Population, theta_sub: float) -> Array:
+    """The numerosities after each survivor, most accurate first, absorbs the later ones that match its centre."""
+    numerosity = population.numerosity.copy()
+    waiting = np.ones(len(population), bool)
+    for survivor in np.lexsort((population.error, population.experience < theta_sub)):
+        if waiting[survivor]:
+            waiting[survivor] = False
+            absorbed = waiting & (population.distances(population.centres[survivor]) < 1)
+            numerosity[survivor] += numerosity[absorbed].sum()
+            numerosity[absorbed], waiting[absorbed] = 0, False
+    return numerosity
+
+
+def closest_reach(n_inputs: int) -> float:
+    """Boxes of about five times the volume nearly always hold the closest copies, which spares the scan."""
+    return 5 ** (1 / n_inputs)
