@@ -56,9 +56,11 @@ def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
     raise ValueError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
-def whole(default: int | None, low: int, high: int = LARGEST_COUNT) -> Any:
-    """A whole-number field of a `Parameters` class. A default of None makes None legal."""
-    return dataclasses.field(default=default, metadata={"check": (whole_number, low, high)})
+def whole(default: int | None, low: int, high: int = LARGEST_COUNT, optional: bool = False) -> Any:
+    """A whole-number field of a `Parameters` class. None is legal if it is the default or `optional` is set."""
+    return dataclasses.field(
+        default=default, metadata={"check": (whole_number, low, high), "optional": optional}
+    )
 
 
 def real(default: float | None, interval: str) -> Any:
@@ -84,7 +86,7 @@ class Parameters:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if value is not None or field.default is not None:
+            if value is not None or not (field.default is None or field.metadata.get("optional")):
                 check, *limits = field.metadata["check"]
                 object.__setattr__(self, field.name, check(field.name, value, *limits))
 

@@ -3,6 +3,7 @@
 Calls from Python check shapes, dtypes and slot numbers. Calls from compiled code check nothing.
 """
 
+from lcs_fast.kernels.decision_lists import match_rules, new_table, pack_attribute, score_list
 from lcs_fast.kernels.fitness import accuracy, update_errors, update_fitness
 from lcs_fast.kernels.geometry import (
     ELLIPSOID,
@@ -35,6 +36,10 @@ __all__ = [
     "accuracy",
     "deletion_vote",
     "distance",
+    "match_rules",
+    "new_table",
+    "pack_attribute",
+    "score_list",
     "index_insert",
     "index_remove",
     "match_closest",

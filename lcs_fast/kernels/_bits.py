@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from lcs_fast._checks import Array
@@ -20,6 +21,14 @@ def instruction(typer: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
     return lambda python_body: python_body if JIT_DISABLED else intrinsic(typer)
 
 
+def element_address(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
+    """For intrinsics: a pointer into an array, which NUMBA_BOUNDSCHECK checks like any other access."""
+    view = context.make_array(kind)(context, builder, array)
+    return cgutils.get_item_pointer(
+        context, builder, kind, view, indices, boundscheck=context.enable_boundscheck
+    )
+
+
 def _popcount(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
@@ -32,13 +41,19 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
 
 
 @instruction(_popcount)
-def popcount(word: np.uint64) -> int:
+def popcount(word: np.uint64 | int) -> int:
     return int(word).bit_count()
 
 
 @instruction(_trailing_zeros)
-def trailing_zeros(word: np.uint64) -> int:
+def trailing_zeros(word: np.uint64 | int) -> int:
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
+
+
+@kernel
+def signed(value: Any) -> int:
+    """A narrow unsigned integer as int64. In Numba `int` keeps it unsigned, and uint64 + int64 is a float."""
+    return int(value)  # the call itself widens it
 
 
 @kernel
@@ -64,9 +79,3 @@ def keep_marked(values: Array, kept: int, start: int, marks: np.uint64) -> int:
         kept += 1
         marks &= marks - ONE
     return kept
-
-
-@kernel
-def low_bits(count: int) -> np.uint64:
-    """A word with its lowest `count` bits set, for 0 to 64."""
-    return ALL_BITS if count >= 64 else bit(count) - ONE

@@ -1,4 +1,4 @@
-"""Vector instructions, spelled out where LLVM would not find them. Each has a Python body for runs without the JIT."""
+"""The exact test for rectangles on four axes at once, which LLVM would not vectorise by itself."""
 
 from typing import Any
 
@@ -7,16 +7,9 @@ from numba import types
 from numba.core import cgutils
 
 from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import instruction
+from lcs_fast.kernels._bits import element_address, instruction
 
 AXES_AT_ONCE = 4
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
-    view = context.make_array(kind)(context, builder, array)
-    return cgutils.get_item_pointer(
-        context, builder, kind, view, indices, boundscheck=context.enable_boundscheck
-    )
 
 
 def _inside_box_plain(centres: Array, stretches: Array, slot: int, x: Array, first: int) -> bool:
@@ -46,7 +39,9 @@ def _inside_box(typing: Any, centres: Any, stretches: Any, slot: Any, x: Any, fi
             return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
         def load(kind: Any, array: Any, indices: list[Any]) -> Any:
-            address = builder.bitcast(_address(context, builder, kind, array, indices), reals.as_pointer())
+            address = builder.bitcast(
+                element_address(context, builder, kind, array, indices), reals.as_pointer()
+            )
             return call("llvm.masked.load.v4f64.p0", address, ir.IntType(32)(8), present, reals(None))
 
         offset = builder.fsub(load(x, args[3], [args[4]]), load(centres, args[0], [args[2], args[4]]))

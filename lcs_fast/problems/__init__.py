@@ -1,5 +1,6 @@
 """Test functions and data generators."""
 
 from lcs_fast.problems.functions import crossed_ridge, linear, oblique_sine, radial_sine, sine_in_sine
+from lcs_fast.problems.tables import led, multiplexer
 
-__all__ = ["crossed_ridge", "linear", "oblique_sine", "radial_sine", "sine_in_sine"]
+__all__ = ["led", "multiplexer", "crossed_ridge", "linear", "oblique_sine", "radial_sine", "sine_in_sine"]

@@ -1,0 +1,143 @@
+"""Tests as integers, and the changes to a single test.
+
+A nominal (GABIL) test is one bit per value, 32 to a word. A numeric (ADI) test is one word: a bit for each bin
+that passes, a bit for each bin at which an interval starts, and the number of its grid.
+"""
+
+from lcs_fast._checks import Array
+from lcs_fast._jit import kernel, routine
+from lcs_fast.gassist.buffers import Encoding, GAssistSettings, RulePool
+from lcs_fast.gassist.params import MOST_BINS
+from lcs_fast.kernels._bits import popcount, trailing_zeros
+from lcs_fast.kernels.random import random_below, random_uniform
+
+WORD_VALUES = 32
+_GRID_SHIFT = 2 * MOST_BINS
+
+
+@kernel
+def ones(count: int) -> int:
+    return (1 << count) - 1
+
+
+@kernel
+def _starts(test: int) -> int:
+    return (test >> MOST_BINS) & ones(MOST_BINS)
+
+
+@kernel
+def grid_of(test: int) -> int:
+    return test >> _GRID_SHIFT
+
+
+@kernel
+def count_intervals(test: int) -> int:
+    return popcount(_starts(test))
+
+
+@kernel
+def interval_bounds(test: int, bins: int, interval: int) -> tuple[int, int]:
+    """The first bin of an interval, and the first one after it."""
+    starts = _starts(test) | (1 << bins)
+    for _ in range(interval):
+        starts &= starts - 1
+    return trailing_zeros(starts), trailing_zeros(starts & (starts - 1))
+
+
+@kernel
+def interval_bits(test: int, bins: int, interval: int) -> int:
+    start, stop = interval_bounds(test, bins, interval)
+    return ones(stop) - ones(start)
+
+
+@routine
+def new_numeric_test(random: Array, grid_bins: Array, max_intervals: int, one_probability: float) -> int:
+    grid = random_below(random, len(grid_bins))
+    bins = grid_bins[grid]
+    intervals = 1 if bins == 1 else 2 + random_below(random, min(bins, max_intervals) - 1)
+    test, start = grid << _GRID_SHIFT, 0
+    for to_come in range(intervals - 1, -1, -1):
+        stop = start + 1 + random_below(random, bins - start - to_come) if to_come else bins
+        passes = random_uniform(random) < one_probability
+        test |= (1 << (MOST_BINS + start)) | passes * (ones(stop) - ones(start))
+        start = stop
+    return test
+
+
+@kernel
+def split_test(random: Array, test: int, bins: int, max_intervals: int) -> int:
+    intervals = count_intervals(test)
+    start, stop = interval_bounds(test, bins, random_below(random, intervals))
+    if intervals >= max_intervals or stop - start == 1:
+        return test
+    return test | 1 << (MOST_BINS + start + 1 + random_below(random, stop - start - 1))
+
+
+@kernel
+def merge_test(random: Array, test: int, bins: int) -> int:
+    intervals = count_intervals(test)
+    if intervals == 1:
+        return test
+    left = min(max(random_below(random, intervals) - random_below(random, 2), 0), intervals - 2)
+    start, middle = interval_bounds(test, bins, left)
+    _, stop = interval_bounds(test, bins, left + 1)
+    left_wins = 2 * (middle - start) + random_below(random, 2) > 2 * (stop - middle)
+    passes = (test >> (start if left_wins else middle)) & 1
+    union = ones(stop) - ones(start)
+    return test & ~union & ~(1 << (MOST_BINS + middle)) | passes * union
+
+
+@kernel
+def _exclude(pool: RulePool, rule: int, count: int, low_column: int, high_column: int) -> int:
+    pool.exclusions[rule, count, 0], pool.exclusions[rule, count, 1] = low_column, high_column
+    return count + (low_column != high_column)  # bins that hold no training value need no work
+
+
+@routine
+def decode_rule(encoding: Encoding, pool: RulePool, rule: int) -> None:
+    """Derive a rule's exclusions, theory length and size from its genes."""
+    count = theory = 0
+    size = 1 + encoding.first_bit[len(encoding.n_values)]
+    for attribute in range(len(encoding.n_values)):
+        word, values = encoding.first_word[attribute], encoding.n_values[attribute]
+        if values:
+            theory += values
+            for first in range(0, values, WORD_VALUES):
+                zeros = ~pool.genes[rule, word + first // WORD_VALUES] & ones(
+                    min(values - first, WORD_VALUES)
+                )
+                theory += popcount(zeros)
+                column = encoding.first_column[attribute] + first
+                while zeros:
+                    carried = zeros + (zeros & -zeros)  # the carry clears the lowest run and marks its end
+                    count = _exclude(
+                        pool, rule, count, column + trailing_zeros(zeros), column + trailing_zeros(carried)
+                    )
+                    zeros &= carried
+        else:
+            test = pool.genes[rule, word]
+            columns = encoding.grid_columns[attribute, grid_of(test)]
+            bins = encoding.grid_bins[attribute, grid_of(test)]
+            zeros = ~test & ones(bins)
+            runs = 1 + popcount((zeros ^ (zeros >> 1)) & ones(bins - 1))
+            theory += count_intervals(test) + runs - (zeros & 1) - (zeros >> (bins - 1))
+            size += count_intervals(test)
+            while zeros:
+                carried = zeros + (zeros & -zeros)
+                count = _exclude(
+                    pool, rule, count, columns[trailing_zeros(zeros)], columns[trailing_zeros(carried)]
+                )
+                zeros &= carried
+    pool.n_exclusions[rule], pool.theory_length[rule], pool.size[rule] = count, theory, size
+
+
+@kernel
+def random_other_class(settings: GAssistSettings, random: Array, first: int, second: int) -> int:
+    """A class other than the two given, either of which may be -1 for none; -1 if no class is left."""
+    low, high = min(first, second), max(first, second)
+    choices = settings.n_classes - (low >= 0) - (high >= 0)
+    if choices == 0:
+        return -1
+    label = random_below(random, choices)
+    label += 0 <= low <= label
+    return label + (0 <= high <= label)

@@ -1,0 +1,85 @@
+"""Where numeric attributes may be cut."""
+
+import math
+
+import numpy as np
+
+from lcs_fast._checks import Array
+
+CUT_COUNTS = (4, 5, 6, 7, 8, 10, 15, 20, 25)
+_CANDIDATES = 1024  # supervised cuts are sought among this many quantiles
+
+
+def make_grids(kind: str, values: Array, ordered: Array, labels: Array) -> list[Array]:
+    """One rising array of cut points for each of `CUT_COUNTS`. `ordered` is `values` sorted."""
+    if kind == "equal_width":
+        low, high = ordered[0], ordered[-1]
+        return [np.minimum(low + (high - low) * np.arange(1, n + 1) / (n + 1), high) for n in CUT_COUNTS]
+    if kind == "equal_frequency":
+        return [quantile_cuts(ordered, count) for count in CUT_COUNTS]
+    cuts = entropy_cuts(values, ordered, labels, max(CUT_COUNTS))
+    return [np.sort(cuts[:count]) for count in CUT_COUNTS]
+
+
+def quantile_cuts(ordered: Array, count: int) -> Array:
+    """Up to `count` cuts between bins of equal frequency, each with values below it."""
+    cuts = ordered[np.arange(1, count + 1) * len(ordered) // (count + 1)]
+    second_value = ordered[min(int(np.searchsorted(ordered, ordered[0], "right")), len(ordered) - 1)]
+    return np.unique(np.maximum(cuts, second_value)) if second_value > ordered[0] else cuts[:0]
+
+
+def entropy_cuts(values: Array, ordered: Array, labels: Array, count: int) -> Array:
+    """Up to `count` cuts, in the order in which splitting greedily by class entropy finds them."""
+    candidates = quantile_cuts(ordered, min(_CANDIDATES, len(ordered)))
+    n_classes = int(labels.max()) + 1
+    cells = np.searchsorted(candidates, values, "right") * n_classes + labels
+    histogram = np.bincount(cells, minlength=(len(candidates) + 1) * n_classes).reshape(-1, n_classes)
+    below = np.vstack([np.zeros(n_classes), histogram.cumsum(axis=0)])
+
+    def best_split(start: int, stop: int) -> tuple[float, int, int, int]:
+        inner = below[start + 1 : stop]
+        if not len(inner):
+            return 0.0, start, stop, start
+        cost = _information(inner - below[start]) + _information(below[stop] - inner)
+        return (
+            float(_information(below[stop] - below[start]) - cost.min()),
+            start,
+            stop,
+            start + 1 + int(cost.argmin()),
+        )
+
+    segments, cuts = [best_split(0, len(histogram))], list[float]()
+    while len(cuts) < count and (best := max(segments))[0] > 1e-9:
+        segments.remove(best)
+        _, start, stop, split = best
+        cuts.append(candidates[split - 1])
+        segments += [best_split(start, split), best_split(split, stop)]
+    return np.array(cuts)
+
+
+def _information(counts: Array) -> Array:
+    """The entropy of the class counts along the last axis, times their total."""
+    total = counts.sum(axis=-1)
+    return total * np.log(np.maximum(total, 1)) - (counts * np.log(np.maximum(counts, 1))).sum(axis=-1)
+
+
+def readable_thresholds(cuts: Array, ordered: Array) -> tuple[Array, Array]:
+    """Distinct thresholds that divide the training values as `cuts` do, and the level at which each cut starts.
+
+    A cut with nothing below it needs no threshold and starts at level 0.
+    """
+    ranks = np.searchsorted(ordered, cuts)
+    distinct = np.unique(ranks[ranks > 0])
+    thresholds = [shortest_between(float(ordered[rank - 1]), float(ordered[rank])) for rank in distinct]
+    return np.array(thresholds, float), np.searchsorted(distinct, ranks, "right")
+
+
+def shortest_between(below: float, above: float) -> float:
+    """The number in (below, above] with the fewest digits, and of those the closest to the middle."""
+    middle = below / 2 + above / 2
+    coarsest = -math.floor(math.log10(max(abs(below), abs(above))))
+    for decimals in range(coarsest, coarsest + 17):
+        for candidate in (round(middle, decimals), round(above, decimals)):
+            if below < candidate <= above:
+                return candidate + 0.0  # never -0
+    return above

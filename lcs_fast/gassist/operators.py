@@ -1,0 +1,176 @@
+"""Crossover, mutation, and the split, merge and reinitialise operators of ADI."""
+
+import math
+
+import numpy as np
+
+from lcs_fast._checks import Array
+from lcs_fast._jit import kernel, routine
+from lcs_fast.gassist.buffers import GENERATION, Encoding, GAssistSettings, GAssistState
+from lcs_fast.gassist.encoding import (
+    WORD_VALUES,
+    count_intervals,
+    grid_of,
+    interval_bits,
+    merge_test,
+    new_numeric_test,
+    ones,
+    random_other_class,
+    split_test,
+)
+from lcs_fast.gassist.population import copy_rules, new_rule, offspring_row, own_rule
+from lcs_fast.kernels._bits import signed
+from lcs_fast.kernels.random import random_below, random_uniform
+
+_CLASS_MUTATION = 0.1
+_SPLIT, _MERGE, _REINITIALISE = range(3)
+
+
+@kernel
+def _locate_bit(encoding: Encoding, gene: int) -> tuple[int, int]:
+    """The word and the place in it of a rule's bit, when all attributes are nominal."""
+    attribute = 0
+    for boundary in encoding.first_bit[1:]:
+        attribute += boundary <= gene
+    value = gene - encoding.first_bit[attribute]
+    return encoding.first_word[attribute] + value // WORD_VALUES, value % WORD_VALUES
+
+
+@kernel
+def _draw_cut(encoding: Encoding, random: Array) -> tuple[int, int, bool]:
+    """Where a hybrid rule turns from head to tail, as a word and a bit, and whether the class is the head's."""
+    n_attributes = len(encoding.n_values)
+    if len(encoding.numeric):
+        attribute = random_below(random, n_attributes + 1)
+        return encoding.first_word[attribute], 0, attribute == n_attributes
+    n_bits = encoding.first_bit[n_attributes]
+    gene = random_below(random, n_bits + 2)
+    word, place = _locate_bit(encoding, min(gene, n_bits))
+    return word, place, gene > n_bits
+
+
+@kernel
+def _splice(
+    settings: GAssistSettings,
+    state: GAssistState,
+    head: int,
+    i: int,
+    tail: int,
+    j: int,
+    cut: tuple[int, int, bool],
+    child: int,
+) -> None:
+    """The head's rules before i, a hybrid of its rule i and the tail's rule j, and the tail's rules after j."""
+    lists, genes = state.lists, state.pool.genes
+    left, right, hybrid = lists.rules[head, i], lists.rules[tail, j], signed(lists.rules[head, i])
+    if left != right:
+        hybrid = new_rule(state)
+        cut_word, place, head_class = cut
+        for word in range(genes.shape[1]):
+            from_head = -1 if word < cut_word else ones(place) if word == cut_word else 0
+            genes[hybrid, word] = genes[left, word] & from_head | genes[right, word] & ~from_head
+        state.pool.label[hybrid] = state.pool.label[left if head_class else right]
+    length = min(i + lists.length[tail] - j, settings.most_explicit_rules)
+    for position in range(length):
+        source, offset = (head, 0) if position < i else (tail, j - i)
+        lists.rules[child, position] = lists.rules[source, np.uint32(position + offset)]
+    lists.rules[child, i] = hybrid
+    lists.length[child], lists.default[child] = length, lists.default[head]
+
+
+@routine
+def cross(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
+    """Make the offspring from the selected parents. A parent waits for a mate with the same default class."""
+    lists, waiting, random, child = state.lists, state.niches.waiting, state.random, offspring_row(state)
+    for niche in range(len(waiting)):
+        waiting[niche] = -1
+    for parent in state.niches.selected:
+        niche = lists.default[parent] + 1
+        if random_uniform(random) >= settings.crossover_rate:
+            copy_rules(lists, parent, child)
+            child += 1
+        elif waiting[niche] < 0:
+            waiting[niche] = parent
+        else:
+            mate, waiting[niche] = waiting[niche], -1
+            i, j = random_below(random, lists.length[parent]), random_below(random, lists.length[mate])
+            cut = _draw_cut(encoding, random)
+            _splice(settings, state, parent, i, mate, j, cut, child)
+            _splice(settings, state, mate, j, parent, i, cut, child + 1)
+            child += 2
+    for odd_one in waiting:
+        if odd_one >= 0:
+            copy_rules(lists, odd_one, child)
+            child += 1
+
+
+@routine
+def mutate(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
+    lists, pool, random, first = state.lists, state.pool, state.random, offspring_row(state)
+    for row in range(first, first + settings.population_size):
+        if random_uniform(random) >= settings.mutation_rate:
+            continue
+        rule = own_rule(state, row, random_below(random, lists.length[row]))
+        label = -1
+        if random_uniform(random) < _CLASS_MUTATION:
+            label = random_other_class(settings, random, lists.default[row], pool.label[rule])
+        if label >= 0:
+            pool.label[rule] = label
+        else:
+            _flip_bit(encoding, random, pool.genes[rule])
+
+
+@kernel
+def _flip_bit(encoding: Encoding, random: Array, genes: Array) -> None:
+    n_attributes = len(encoding.n_values)
+    if len(encoding.numeric) == 0:
+        word, place = _locate_bit(encoding, random_below(random, encoding.first_bit[n_attributes]))
+        genes[word] ^= 1 << place
+        return
+    attribute = random_below(random, n_attributes)
+    word = encoding.first_word[attribute]
+    if encoding.n_values[attribute]:
+        value = random_below(random, encoding.n_values[attribute])
+        genes[word + value // WORD_VALUES] ^= 1 << (value % WORD_VALUES)
+    else:
+        test = genes[word]
+        bins = encoding.grid_bins[attribute, grid_of(test)]
+        genes[word] ^= interval_bits(test, bins, random_below(random, count_intervals(test)))
+
+
+@kernel
+def _gap(random: Array, scale: float) -> int:
+    """How many tests pass before the next one is hit. One geometric draw replaces a draw for each test."""
+    return int(min(math.log(1.0 - random_uniform(random)) * scale, 1e15))
+
+
+@routine
+def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
+    """Split, merge and reinitialise: each hits every numeric test of every offspring with its own probability."""
+    lists, random, first, n_numeric = state.lists, state.random, offspring_row(state), len(encoding.numeric)
+    progress = state.counts[GENERATION] / settings.n_generations
+    reinitialise_rate = (
+        settings.reinitialise_begin + (settings.reinitialise_end - settings.reinitialise_begin) * progress
+    )
+    for operator, rate in enumerate((settings.split_rate, settings.merge_rate, reinitialise_rate)):
+        if rate < 1e-15 or n_numeric == 0:
+            continue
+        scale = 1.0 / math.log1p(-rate) if rate < 1.0 else 0.0
+        hit = _gap(random, scale)
+        for row in range(first, first + settings.population_size):
+            while hit < lists.length[row] * n_numeric:
+                position, attribute = hit // n_numeric, encoding.numeric[hit % n_numeric]
+                word, grid_bins = encoding.first_word[attribute], encoding.grid_bins[attribute]
+                test = state.pool.genes[lists.rules[row, position], word]
+                if operator == _SPLIT:
+                    changed = split_test(random, test, grid_bins[grid_of(test)], settings.max_intervals)
+                elif operator == _MERGE:
+                    changed = merge_test(random, test, grid_bins[grid_of(test)])
+                else:
+                    changed = new_numeric_test(
+                        random, grid_bins, settings.max_intervals, settings.one_probability
+                    )
+                if changed != test:
+                    state.pool.genes[own_rule(state, row, position), word] = changed
+                hit += 1 + _gap(random, scale)
+            hit -= lists.length[row] * n_numeric

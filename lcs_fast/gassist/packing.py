@@ -1,0 +1,78 @@
+"""Turns training data into a packed table, and rules over that table back into conditions."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcs_fast._checks import Array, must_fit_in_memory
+from lcs_fast._jit import entry
+from lcs_fast.gassist.rules import Attribute, Condition
+from lcs_fast.gassist.training_data import TrainingData
+from lcs_fast.kernels._lanes import LANE_BITS
+from lcs_fast.kernels.decision_lists import new_table, pack_attribute
+
+
+@dataclass(frozen=True)
+class Levels:
+    """How attributes map to the table's columns: level j of an attribute starts at its threshold j − 1."""
+
+    thresholds: Sequence[Array]
+
+    @property
+    def first_columns(self) -> Array:
+        """Each attribute's first column, and then the label's."""
+        return np.cumsum([0] + [len(thresholds) + 2 for thresholds in self.thresholds])
+
+    def conditions(self, exclusions: Iterable[tuple[int, int]]) -> tuple[Condition, ...]:
+        """The conditions of a rule, with adjacent intervals merged."""
+        first, allowed = self.first_columns, dict[int, Array]()
+        for low, high in exclusions:
+            attribute = int(np.searchsorted(first, low, "right")) - 1
+            levels = allowed.setdefault(attribute, np.ones(len(self.thresholds[attribute]) + 1, np.int8))
+            levels[low - first[attribute] : high - first[attribute]] = 0
+        conditions = []
+        for attribute in sorted(allowed):
+            edges = np.array([-math.inf, *self.thresholds[attribute], math.inf])
+            ends = edges[np.flatnonzero(np.diff(allowed[attribute], prepend=0, append=0))].reshape(-1, 2)
+            if not allowed[attribute].all():
+                conditions.append(Condition(attribute, tuple((low, high) for low, high in ends.tolist())))
+        return tuple(conditions)
+
+
+def nominal_thresholds(attribute: Attribute) -> Array:
+    """Every value is a level, and so is "missing" if it counts as a value."""
+    return np.arange(1.0, max(len(attribute.values or ()), attribute.fill + 1))
+
+
+def row_positions(strata: Array, n_strata: int) -> tuple[Array, int]:
+    """Each row's place in a table that starts every stratum on a new block, and the blocks per stratum."""
+    sizes = np.bincount(strata, minlength=n_strata)
+    blocks = -(-int(sizes.max()) // LANE_BITS)
+    order = np.argsort(strata, kind="stable")
+    positions = np.empty(len(strata), np.int64)
+    positions[order] = np.arange(len(strata)) + np.repeat(
+        np.arange(n_strata) * blocks * LANE_BITS - (sizes.cumsum() - sizes), sizes
+    )
+    return positions, blocks
+
+
+def pack(data: TrainingData, levels: Levels, positions: Array, n_blocks: int) -> Array:
+    first = levels.first_columns
+    n_columns = int(first[-1]) + len(data.classes) + 1
+    must_fit_in_memory(
+        n_blocks * n_columns * LANE_BITS / 8, "the packed table", "use fewer strata, rows or attributes"
+    )
+    table, placed = new_table(n_blocks * LANE_BITS, n_columns), np.full(n_blocks * LANE_BITS, -1, np.int32)
+    for index, thresholds in enumerate(levels.thresholds):
+        placed[positions] = np.searchsorted(thresholds, data.column(index), "right")
+        _pack(table, int(first[index]), len(thresholds) + 1, placed)
+    placed[positions] = data.labels
+    _pack(table, int(first[-1]), len(data.classes), placed)
+    return table
+
+
+@entry()
+def _pack(table: Array, first_column: int, n_levels: int, levels: Array) -> None:
+    pack_attribute(table, first_column, n_levels, levels)

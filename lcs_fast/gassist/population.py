@@ -1,0 +1,90 @@
+"""Bookkeeping of lists and of the rule pool."""
+
+from lcs_fast._jit import kernel, routine
+from lcs_fast.gassist.buffers import (
+    GENERATION,
+    N_DISTINCT,
+    N_SCORED,
+    POOL_CURSOR,
+    Encoding,
+    GAssistState,
+    Lists,
+)
+from lcs_fast.gassist.encoding import decode_rule
+from lcs_fast.kernels._bits import signed
+
+
+@kernel
+def offspring_row(state: GAssistState) -> int:
+    """The first row of the generation under way."""
+    return (state.counts[GENERATION] & 1) * len(state.tallies.correct)
+
+
+@kernel
+def parent_row(state: GAssistState) -> int:
+    return len(state.tallies.correct) - offspring_row(state)
+
+
+@kernel
+def champion_row(state: GAssistState, stratum: int) -> int:
+    return 2 * len(state.tallies.correct) + stratum
+
+
+@kernel
+def copy_rules(lists: Lists, source: int, target: int) -> None:
+    for position in range(lists.length[source]):
+        lists.rules[target, position] = lists.rules[source, position]
+    lists.length[target], lists.default[target] = lists.length[source], lists.default[source]
+
+
+@routine
+def copy_scored(lists: Lists, source: int, target: int) -> None:
+    copy_rules(lists, source, target)
+    lists.fitness[target], lists.accuracy[target] = lists.fitness[source], lists.accuracy[source]
+    lists.theory_length[target], lists.n_alive[target] = lists.theory_length[source], lists.n_alive[source]
+    lists.size[target] = lists.size[source]
+
+
+@kernel
+def new_rule(state: GAssistState) -> int:
+    """A rule that neither the parents nor the champions use. The pool is sized so that there always is one."""
+    rule = state.counts[POOL_CURSOR]
+    while state.pool.last_used[rule] > max(state.counts[GENERATION], 0):
+        rule += 1
+    state.counts[POOL_CURSOR] = rule + 1
+    state.pool.fresh[rule] = True
+    return rule
+
+
+@kernel
+def own_rule(state: GAssistState, row: int, position: int) -> int:
+    """The list's rule at `position`, copied first if other lists may share it."""
+    pool, shared = state.pool, state.lists.rules[row, position]
+    if pool.fresh[shared]:
+        return signed(shared)
+    rule = new_rule(state)
+    for word in range(pool.genes.shape[1]):
+        pool.genes[rule, word] = pool.genes[shared, word]
+    pool.label[rule], state.lists.rules[row, position] = pool.label[shared], rule
+    return rule
+
+
+@routine
+def collect_rules(encoding: Encoding, state: GAssistState) -> None:
+    """List the distinct rules of the generation, decode the new ones, and mark all that must be kept."""
+    pool, lists, first = state.pool, state.lists, offspring_row(state)
+    stamp, count = state.counts[GENERATION] + 2, 0
+    for row in range(first, first + state.counts[N_SCORED]):
+        for rule in lists.rules[row, : lists.length[row]]:
+            state.distinct[count] = rule
+            count += pool.last_used[rule] != stamp
+            pool.last_used[rule] = stamp
+    for rule in state.distinct[:count]:
+        if pool.fresh[rule]:
+            decode_rule(encoding, pool, rule)
+    for rule in range(state.counts[POOL_CURSOR]):
+        pool.fresh[rule] = False
+    for row in range(champion_row(state, 0), len(lists.length)):
+        for rule in lists.rules[row, : lists.length[row]]:
+            pool.last_used[rule] = stamp
+    state.counts[N_DISTINCT], state.counts[POOL_CURSOR] = count, 0

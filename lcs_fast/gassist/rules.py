@@ -1,0 +1,243 @@
+"""A decision list as users see it: it predicts without the population, prints, and goes to and from JSON."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lcs_fast._checks import Array, numeric_array, real_number, refuse_cells, whole_number
+from lcs_fast._text import printable
+
+JSON_VERSION = 1
+_JSON_FORMAT = "lcs_fast decision list"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column. Nominal ones list their `values`, and rules refer to those by position.
+
+    A missing or unknown value counts as `fill`: a number, or for a nominal attribute a position. The position
+    one past the end makes "missing" a value of its own.
+    """
+
+    name: str
+    fill: float
+    had_missing: bool = False
+    values: tuple[float, ...] | None = None
+    value_names: tuple[str, ...] | None = None
+
+    def read(self, column: Array) -> Array:
+        """What rules compare: numbers, or positions among the values, with the gaps filled."""
+        column = column.astype(np.float64)
+        if self.values is None:
+            return np.where(np.isnan(column), self.fill, column)
+        values = np.array([*self.values, np.inf])
+        positions = np.minimum(np.searchsorted(values, column), len(self.values))
+        return np.where(values[positions] == column, positions, self.fill)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Passes if the attribute lies in one of the `ranges`, each [low, high), rising and disjoint."""
+
+    attribute: int
+    ranges: tuple[tuple[float, float], ...]
+
+    def passes(self, column: Any) -> Any:
+        return np.searchsorted(np.ravel(self.ranges), column, "right") % 2 == 1
+
+    def describe(self, attribute: Attribute) -> str:
+        name = printable(attribute.name)
+        if attribute.values is None:
+            parts = [_describe_range(name, low, high) for low, high in self.ranges]
+        else:
+            parts = self._describe_values(
+                name, attribute.value_names or tuple(map(_number, attribute.values))
+            )
+        if attribute.had_missing and self.passes(attribute.fill):
+            parts.append(f"{name} is missing")
+        return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})" if parts else "never"
+
+    def _describe_values(self, name: str, names: tuple[str, ...]) -> list[str]:
+        passing = self.passes(np.arange(len(names)))
+        if not passing.any():
+            return []
+        if passing.all():
+            return [f"{name} is present"]
+        negated = 2 * passing.sum() > len(names)
+        listed = [printable(value) for value, passes in zip(names, passing, strict=True) if passes != negated]
+        if len(listed) == 1:
+            return [f"{name} {'!=' if negated else '='} {listed[0]}"]
+        return [f"{name} {'not in' if negated else 'in'} {{{', '.join(listed)}}}"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    label: int  # a position among the list's classes
+    counts: tuple[int, ...] = ()  # the training rows of each class for which this rule is the first match
+
+    @property
+    def support(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def accuracy(self) -> float:
+        return self.counts[self.label] / self.support if self.support else math.nan
+
+
+@dataclass(frozen=True)
+class DecisionList:
+    """Ordered rules, of which the first match predicts. The last rule has no conditions."""
+
+    attributes: tuple[Attribute, ...]
+    classes: tuple[Any, ...]
+    rules: tuple[Rule, ...]
+    class_weights: tuple[float, ...] | None = None
+
+    def apply(self, X: ArrayLike) -> Array:
+        """The position of the rule that decides each row."""
+        table = check_table(X)
+        if table.shape[1] != len(self.attributes):
+            raise ValueError(f"X must have {len(self.attributes)} columns, not {table.shape[1]}")
+        used = {condition.attribute for rule in self.rules for condition in rule.conditions}
+        deciding = np.empty(len(table), np.int64)
+        for start in range(0, len(table), 65536):  # in pieces, so that large tables need little memory
+            piece = table[start : start + 65536]
+            columns = {index: self.attributes[index].read(piece[:, index]) for index in used}
+            unclaimed = np.arange(len(piece))
+            for position, rule in enumerate(self.rules):
+                rows = unclaimed
+                for condition in rule.conditions:
+                    rows = rows[condition.passes(columns[condition.attribute][rows])]
+                deciding[start + rows] = position
+                unclaimed = np.delete(unclaimed, np.searchsorted(unclaimed, rows))
+        return deciding
+
+    def predict(self, X: ArrayLike) -> Array:
+        return np.array(self.classes)[[rule.label for rule in self.rules]][self.apply(X)]
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """The deciding rule's weighted class frequencies, smoothed by one row. Its own class is always the largest."""
+        counts = np.array([rule.counts for rule in self.rules]) * np.array(self.class_weights or 1.0)
+        shares = counts + (counts.sum(axis=0) + 1) / (counts.sum() + len(self.classes))
+        labels = [rule.label for rule in self.rules]
+        shares[np.arange(len(labels)), labels] = shares.max(axis=1) * (1 + 1e-9)
+        return (shares / shares.sum(axis=1, keepdims=True))[self.apply(X)]
+
+    def counted(self, X: Array, labels: Array) -> Self:
+        """This list with each rule's counts on the given rows, and without the rules that none of them reaches."""
+        n_classes = len(self.classes)
+        cells = np.bincount(self.apply(X) * n_classes + labels, minlength=len(self.rules) * n_classes)
+        rules = [
+            replace(rule, counts=tuple(row.tolist()))
+            for rule, row in zip(self.rules, cells.reshape(-1, n_classes), strict=True)
+        ]
+        kept = [rule for rule in rules[:-1] if rule.support] + rules[-1:]
+        return replace(self, rules=tuple(kept[: [rule.conditions for rule in kept].index(()) + 1]))
+
+    def describe(self, rule: Rule) -> str:
+        return " and ".join(
+            condition.describe(self.attributes[condition.attribute]) for condition in rule.conditions
+        )
+
+    def __str__(self) -> str:
+        lines = []
+        for position, rule in enumerate(self.rules):
+            opening = f"if {self.describe(rule)} then" if rule.conditions else "" if position else "always"
+            score = f", {rule.accuracy:.1%} correct" if rule.support else ""
+            words = ["else" if position else "", opening, printable(self.classes[rule.label])]
+            lines.append(
+                f"{' '.join(filter(None, words))}  [{rule.support:,} row{'s' * (rule.support != 1)}{score}]"
+            )
+        return "\n".join(lines)
+
+    def to_json(self) -> str:
+        """Strict JSON, in which an open end of a range is null."""
+        content = asdict(self)
+        for rule in content["rules"]:
+            for condition in rule["conditions"]:
+                condition["ranges"] = [
+                    [None if math.isinf(end) else end for end in r] for r in condition["ranges"]
+                ]
+        try:
+            return json.dumps({"format": _JSON_FORMAT, "version": JSON_VERSION} | content, allow_nan=False)
+        except TypeError as error:
+            raise ValueError(f"only text, numbers and booleans can be saved as classes: {error}") from None
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            content = json.loads(text)
+            if content["format"] != _JSON_FORMAT:
+                raise ValueError(f"its format is {content['format']!r}")
+            if content["version"] > JSON_VERSION:
+                raise ValueError(f"it has version {content['version']}; upgrade lcs_fast")
+            attributes, classes = (
+                tuple(map(_read_attribute, content["attributes"])),
+                tuple(content["classes"]),
+            )
+            rules = tuple(_read_rule(rule, len(attributes), len(classes)) for rule in content["rules"])
+            weights = content["class_weights"] and tuple(
+                real_number("a weight", w, "[0, 1e100]") for w in content["class_weights"]
+            )
+            if rules[-1].conditions or len(weights or classes) != len(classes):
+                raise ValueError("it needs a last rule without conditions, and one weight for each class")
+            if not all(isinstance(label, str | int | float) for label in classes):
+                raise ValueError("classes must be text, numbers or booleans")
+        except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"not a readable decision list: {cause}") from None
+        return cls(attributes, classes, rules, weights)
+
+
+def check_table(X: ArrayLike) -> Array:
+    """A numeric table in which NaN means missing."""
+    table = numeric_array("X", X)
+    if table.ndim != 2:
+        raise ValueError(f"X must have shape (rows, attributes), not {table.shape}")
+    refuse_cells("X", table, np.isinf(table), "is infinite")
+    return table
+
+
+def _number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def _describe_range(name: str, low: float, high: float) -> str:
+    if math.isinf(low) or math.isinf(high):
+        return f"{name} < {_number(high)}" if math.isinf(low) else f"{name} >= {_number(low)}"
+    return f"{_number(low)} <= {name} < {_number(high)}"
+
+
+def _read_attribute(saved: dict[str, Any]) -> Attribute:
+    values, names = saved["values"], saved["value_names"]
+    if values is not None:
+        values = tuple(real_number("a value", value, "(-inf, inf)") for value in values)
+        if list(values) != sorted(set(values)) or len(values if names is None else names) != len(values):
+            raise ValueError("an attribute's values must rise, with one name each")
+    fill = real_number("fill", saved["fill"], "(-inf, inf)")
+    return Attribute(
+        str(saved["name"]), fill, bool(saved["had_missing"]), values, names and tuple(map(str, names))
+    )
+
+
+def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule:
+    conditions = []
+    for condition in saved["conditions"]:
+        ranges = tuple(
+            (-math.inf if low is None else float(low), math.inf if high is None else float(high))
+            for low, high in condition["ranges"]
+        )
+        if not np.all(np.diff(np.ravel(ranges)) > 0):
+            raise ValueError("a condition's ranges must rise")
+        conditions.append(
+            Condition(whole_number("attribute", condition["attribute"], 0, n_attributes - 1), ranges)
+        )
+    counts = tuple(whole_number("a count", count, 0) for count in saved["counts"])
+    if len(counts) != n_classes:
+        raise ValueError("a rule needs one count for each class")
+    return Rule(tuple(conditions), whole_number("label", saved["label"], 0, n_classes - 1), counts)

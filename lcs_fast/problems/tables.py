@@ -1,0 +1,68 @@
+"""Generated classification tables. Every attribute is a nominal bit."""
+
+import numpy as np
+
+from lcs_fast._checks import Array, must_fit_in_memory, real_number, whole_number
+
+_MOST_ENUMERATED_BITS = 24
+# The segments of the digits 0 to 9: top, upper left, upper right, middle, lower left, lower right, bottom.
+_SEGMENTS = (
+    "1110111",
+    "0010010",
+    "1011101",
+    "1011011",
+    "0111010",
+    "1101011",
+    "1101111",
+    "1010010",
+    "1111111",
+    "1111011",
+)
+
+
+def _address_bits(size: int) -> int:
+    address_bits = whole_number("size", size, 3, 10_000).bit_length() - 1
+    if size != address_bits + 2**address_bits:
+        raise ValueError(f"a multiplexer has k + 2^k bits (3, 6, 11, 20, 37, 70, ...), not {size}")
+    return address_bits
+
+
+def multiplexer(
+    size: int, *, redundant: int = 0, repeats: int = 1, samples: int | None = None, seed: int = 0
+) -> tuple[Array, Array]:
+    """Bits and labels of a multiplexer: the first k bits address one of the next 2^k, which is the label.
+
+    `redundant` more bits have no meaning, so MX6_2 is `multiplexer(6, redundant=2)`. The table holds every bit
+    string, or `samples` random ones, `repeats` times over.
+    """
+    address_bits, width = _address_bits(size), size + whole_number("redundant", redundant, 0, 10_000)
+    if samples is None and width > _MOST_ENUMERATED_BITS:
+        raise ValueError(f"{width} bits have too many combinations to list: pass samples")
+    rows = 2**width if samples is None else whole_number("samples", samples, 1)
+    must_fit_in_memory(
+        rows * whole_number("repeats", repeats, 1) * (2 * width + 32), "the table", "ask for fewer rows"
+    )
+    if samples is None:
+        X = np.unpackbits(np.arange(rows, dtype=">u4").view(np.uint8).reshape(rows, 4), axis=1)[:, -width:]
+    else:
+        X = np.random.default_rng(seed).integers(2, size=(rows, width), dtype=np.uint8)
+    X = np.tile(X, (repeats, 1))
+    return X, X[np.arange(len(X)), address_bits + _addresses(X, address_bits)]
+
+
+def _addresses(X: Array, address_bits: int) -> Array:
+    return X[:, :address_bits] @ (1 << np.arange(address_bits)[::-1])
+
+
+def multiplexer_rules(size: int, X: Array, y: Array) -> Array:
+    """For each row, which of the 2^(k+1) non-overlapping rules covers it."""
+    return 2 * _addresses(X, _address_bits(size)) + y
+
+
+def led(samples: int = 2000, *, noise: float = 0.1, seed: int = 0) -> tuple[Array, Array]:
+    """Digits on a seven-segment display, each segment inverted with probability `noise` (Breiman et al. 1984)."""
+    must_fit_in_memory(80 * whole_number("samples", samples, 1), "the table", "ask for fewer rows")
+    random = np.random.default_rng(seed)
+    digits = random.integers(10, size=samples)
+    segments = np.array([[int(lit) for lit in digit] for digit in _SEGMENTS], np.uint8)[digits]
+    return segments ^ (random.random(segments.shape) < real_number("noise", noise, "[0, 1]")), digits
