@@ -1,12 +1,13 @@
 """Validation shared by both learners. Everything here runs before any kernel does."""
 
+import contextlib
 import dataclasses
 import difflib
 import math
 import numbers
 import os
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +108,17 @@ def known_names(
             close = difflib.get_close_matches(str(name), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
             raise error(f"unknown {kind} {name!r}; {hint}")
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wraps imports of optional dependencies, to name the install line if one is absent."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f'this needs {error.name}, from the extra "{extra}". In a clone of lcs_fast, run: pip install ".[{extra}]"'
+        ) from None
 
 
 def resolve_seed(seed: int | None) -> int:

@@ -83,13 +83,12 @@ class Evolution:
     def rules_of(self, row: int) -> tuple[list[Rule], int]:
         """A list's explicit rules, and its default class or -1."""
         pool, lists = self.state.pool, self.state.lists
-        rules = [
-            Rule(
-                self.levels.conditions(pool.exclusions[rule, : pool.n_exclusions[rule]].tolist()),
-                int(pool.label[rule]),
-            )
-            for rule in lists.rules[row, : lists.length[row]]
-        ]
+        rules = []
+        for rule in lists.rules[row, : lists.length[row]]:
+            allowed = np.ones(self.encoding.first_column[-1], bool)
+            for low, high in pool.exclusions[rule, : pool.n_exclusions[rule]]:
+                allowed[low:high] = False
+            rules.append(Rule(self.levels.conditions(allowed), int(pool.label[rule])))
         return rules, int(lists.default[row])
 
     def best(self) -> tuple[list[Rule], int]:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from lcs_fast._checks import Array, NotFittedError, resolve_jobs, resolve_seed, whole_number
 from lcs_fast.gassist.evolution import Evolution
 from lcs_fast.gassist.params import GAssistParams
+from lcs_fast.gassist.refinement import Refinement
 from lcs_fast.gassist.rules import DecisionList, Rule
 from lcs_fast.gassist.training_data import TrainingData, check_training_data
 
@@ -42,7 +43,7 @@ class GAssist:
         self.seed = resolve_seed(seed)
         self._decision_list: DecisionList | None = None
         self._history = np.zeros((0, 4))
-        self._running: tuple[TrainingData, Evolution] | None = None
+        self._running: tuple[TrainingData, Evolution | Refinement] | None = None
 
     def fit(
         self,
@@ -75,16 +76,22 @@ class GAssist:
             return self
         evolution = Evolution(self.params, data, self.seed)
         evolution.advance(0)
+        self._running, self._history = (data, evolution), np.zeros((0, 4))
         try:
-            self._running, self._history = (data, evolution), np.zeros((0, 4))
-            self._evolve(evolution, threads, callback, every)
+            stopped = self._evolve(evolution, threads, callback, every)
+            if self.params.refinement_edits and not stopped:
+                refinement = Refinement(self.params, data, evolution.levels, *evolution.best(), self.seed)
+                self._running = data, refinement
+                while not refinement.finished and not (callback and every is None and callback(self)):
+                    refinement.advance()
         finally:
-            self._decision_list, self._running = _finish(data, *evolution.best()), None
+            self._decision_list, self._running = self.decision_list, None
         return self
 
     def _evolve(
         self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None
-    ) -> None:
+    ) -> bool:
+        """Whether the callback stopped the run."""
         history, chunk, elapsed = np.zeros((self.params.n_generations, 4)), 1, 0.0
         with ThreadPoolExecutor(threads) as pool:
             while not evolution.finished:
@@ -98,7 +105,8 @@ class GAssist:
                 self._history, elapsed = history[:done], elapsed + seconds
                 chunk = int(max(1, min((done - first) * _CHUNK_SECONDS / seconds, 4 * chunk)))
                 if callback and done % (every or 1) == 0 and callback(self):
-                    break
+                    return True
+        return False
 
     @property
     def decision_list(self) -> DecisionList:

@@ -1,14 +1,14 @@
 """Turns training data into a packed table, and rules over that table back into conditions."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lcs_fast._checks import Array, must_fit_in_memory
 from lcs_fast._jit import entry
-from lcs_fast.gassist.rules import Attribute, Condition
+from lcs_fast.gassist.rules import Attribute, Condition, Rule
 from lcs_fast.gassist.training_data import TrainingData
 from lcs_fast.kernels._lanes import LANE_BITS
 from lcs_fast.kernels.decision_lists import new_table, pack_attribute
@@ -25,20 +25,26 @@ class Levels:
         """Each attribute's first column, and then the label's."""
         return np.cumsum([0] + [len(thresholds) + 2 for thresholds in self.thresholds])
 
-    def conditions(self, exclusions: Iterable[tuple[int, int]]) -> tuple[Condition, ...]:
-        """The conditions of a rule, with adjacent intervals merged."""
-        first, allowed = self.first_columns, dict[int, Array]()
-        for low, high in exclusions:
-            attribute = int(np.searchsorted(first, low, "right")) - 1
-            levels = allowed.setdefault(attribute, np.ones(len(self.thresholds[attribute]) + 1, np.int8))
-            levels[low - first[attribute] : high - first[attribute]] = 0
+    def conditions(self, allowed: Array) -> tuple[Condition, ...]:
+        """A rule's conditions, with adjacent intervals merged, from a flag for each column's level."""
         conditions = []
-        for attribute in sorted(allowed):
-            edges = np.array([-math.inf, *self.thresholds[attribute], math.inf])
-            ends = edges[np.flatnonzero(np.diff(allowed[attribute], prepend=0, append=0))].reshape(-1, 2)
-            if not allowed[attribute].all():
+        for attribute, (first, thresholds) in enumerate(
+            zip(self.first_columns, self.thresholds, strict=False)
+        ):
+            if not (passing := allowed[first : first + len(thresholds) + 1]).all():
+                edges = np.array([-math.inf, *thresholds, math.inf])
+                ends = edges[np.flatnonzero(np.diff(passing, prepend=False, append=False))].reshape(-1, 2)
                 conditions.append(Condition(attribute, tuple((low, high) for low, high in ends.tolist())))
         return tuple(conditions)
+
+    def allowed(self, rule: Rule) -> Array:
+        """The inverse of `conditions`."""
+        first = self.first_columns
+        flags = np.ones(first[-1], bool)
+        for condition in rule.conditions:
+            passing = condition.passes([-math.inf, *self.thresholds[condition.attribute]])
+            flags[first[condition.attribute] :][: len(passing)] = passing
+        return flags
 
 
 def nominal_thresholds(attribute: Attribute) -> Array:

@@ -49,6 +49,9 @@ class GAssistParams(Parameters):
     reinitialise_end: float = real(0.0, "[0, 1]")
     missing: str = choice("by_class", ("by_class", "class_free"))
 
+    refinement_edits: int = whole(0, 0)
+    condition_price: float = real(0.5, "(0, 1e6]")
+
     @classmethod
     def keel(cls, **changes: Any) -> Self:
         """The settings of Bacardit's Java version in KEEL, with working elitism."""
@@ -66,5 +69,18 @@ class GAssistParams(Parameters):
             "hierarchical_start": None,
             "size_penalty": 0,
             "deletion_floor": None,
+        }
+        return cls(**settings | changes)
+
+    @classmethod
+    def tuned(cls, **changes: Any) -> Self:
+        """What `GAssistClassifier` runs: a shorter evolution on supervised grids, and then refinement."""
+        settings: dict[str, Any] = {
+            "population_size": 200,
+            "n_generations": 200,
+            "n_strata": 1,
+            "grids": "supervised",
+            "missing": "class_free",
+            "refinement_edits": 4000,
         }
         return cls(**settings | changes)

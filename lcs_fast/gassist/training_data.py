@@ -1,8 +1,8 @@
 """Checks a training set and describes its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,9 @@ class TrainingData:
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
+
+    def subset(self, rows: Array) -> Self:
+        return replace(self, table=self.table[rows], labels=self.labels[rows])
 
     def column(self, index: int) -> Array:
         """A column as training sees it: numbers, or positions among nominal values, with no gaps."""

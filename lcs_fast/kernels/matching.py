@@ -9,7 +9,7 @@ from lcs_fast._checks import Array, whole_number
 from lcs_fast._jit import kernel
 from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, bit, keep_marked, larger, popcount, trailing_zeros
 from lcs_fast.kernels._public import public, require
-from lcs_fast.kernels._vectors import AXES_AT_ONCE, inside_box
+from lcs_fast.kernels._quads import QUAD, inside_box
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
     RECTANGLE,
@@ -232,7 +232,7 @@ def match_index(
     for start in range(0, count, 64):
         group = members[start : min(start + 64, count)]
         inside = ALL_BITS
-        for axis in range(0, len(x), AXES_AT_ONCE):
+        for axis in range(0, len(x), QUAD):
             passed = ZERO
             for position in range(len(group) - 1, -1, -1):
                 passed += passed + np.uint64(inside_box(centres, stretches, group[position], x, axis))

@@ -6,9 +6,12 @@ y − p, as it stood before the update, to `residuals`, and returns the factor b
 
 from typing import Any
 
+import numpy as np
+
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel
 from lcs_fast.kernels._public import public, require
+from lcs_fast.kernels._quads import QUAD, load_quad, plus, store_quad, times
 
 _MODEL = {"weights": "float64[N,m,k]", "slot": "int<N", "y": "float64[m]", "residuals": "float64[m]"}
 
@@ -66,7 +69,11 @@ def nlms_update(weights: Array, slot: int, features: Array, y: Array, rate: floa
     return 1.0 - step * norm
 
 
-@public(**_MODEL, gains="float64[N,k,k]", features="float64[k]", scratch="float64[k+]")
+def _check_order(gains: Array, scratch: Array, **_: Any) -> None:
+    require(gains.flags.c_contiguous and scratch.flags.c_contiguous, "gains and scratch must be in C order")
+
+
+@public(_check_order, **_MODEL, gains="float64[N,k,k]", features="float64[k]", scratch="float64[k+]")
 def rls_update(
     weights: Array,
     gains: Array,
@@ -79,7 +86,7 @@ def rls_update(
 ) -> float:
     """Recursive least squares: g = Vφ/(λ + φᵀVφ); w += g·(y − w·φ); V = (V − g·φᵀV)/λ.
 
-    `gains`, float64 (N, k, k), holds V, which starts as a multiple of the identity and stays exactly
+    `gains`, float64 (N, k, k) in C order, holds V, which starts as a multiple of the identity and stays exactly
     symmetric. `forgetting` is λ. `features` and `scratch` are float64 (k,). Changes `gains[slot]` and
     `scratch` too; the rest, and the result, are as for `widrow_hoff_update`.
 
@@ -90,26 +97,41 @@ def rls_update(
     >>> weights.round(6).tolist()
     [[[3.0, 2.0]]]
     """
-    k = len(features)
+    k, matrix = len(features), gains[slot]
+    in_quads = k - k % QUAD
+    # V is symmetric, so Vφ is a sum of its rows, four columns at a time.
+    for first in range(0, in_quads, QUAD):
+        quad = times(load_quad(matrix[0], first), features[0])
+        for i in range(1, k):
+            quad = plus(quad, times(load_quad(matrix[i], first), features[i]))
+        store_quad(scratch, first, quad)
+    for column in range(in_quads, k):
+        total = 0.0
+        for i in range(k):
+            total += matrix[np.uint32(column), i] * features[i]
+        scratch[np.uint32(column)] = total
     spread = 0.0
     for i in range(k):
-        total = 0.0
-        for j in range(k):
-            total += gains[slot, i, j] * features[j]
-        scratch[i] = total
-        spread += total * features[i]
-    if forgetting < 1.0:
-        for i in range(k):
-            forgetting = 1.0 if gains[slot, i, i] > _LARGEST_GAIN else forgetting
+        spread += scratch[i] * features[i]
+    for i in range(k if forgetting < 1.0 else 0):
+        forgetting = 1.0 if matrix[i, i] > _LARGEST_GAIN else forgetting
     inverse = 1.0 / (forgetting + abs(spread))  # rounding can leave φᵀVφ just below 0
     for output in range(len(y)):
         residuals[output] = y[output] - linear_output(weights, slot, output, features)
         step = residuals[output] * inverse
         for i in range(k):
             weights[slot, output, i] += step * scratch[i]
-    growth = 1.0 / forgetting
-    for i in range(k):
-        along = scratch[i]
+    for first in range(0, in_quads, QUAD):
+        quad = load_quad(scratch, first)
+        for i in range(k):
+            store_quad(
+                matrix[i], first, plus(load_quad(matrix[i], first), times(times(quad, scratch[i]), -inverse))
+            )
+    for column in range(in_quads, k):
+        along = scratch[np.uint32(column)]
+        for i in range(k):
+            matrix[i, np.uint32(column)] -= along * scratch[i] * inverse
+    for i in range(k if forgetting != 1.0 else 0):
         for j in range(k):
-            gains[slot, i, j] = (gains[slot, i, j] - along * scratch[j] * inverse) * growth
+            matrix[i, j] /= forgetting
     return forgetting * inverse

@@ -3,4 +3,4 @@
 from lcs_fast.problems.functions import crossed_ridge, linear, oblique_sine, radial_sine, sine_in_sine
 from lcs_fast.problems.tables import led, multiplexer
 
-__all__ = ["led", "multiplexer", "crossed_ridge", "linear", "oblique_sine", "radial_sine", "sine_in_sine"]
+__all__ = ["crossed_ridge", "led", "linear", "multiplexer", "oblique_sine", "radial_sine", "sine_in_sine"]

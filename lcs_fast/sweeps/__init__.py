@@ -1,6 +1,17 @@
 """Bisections and resumable grids of runs."""
 
 from lcs_fast.sweeps.api import SweepEstimate, SweepResult, bisect, estimate_sweep, run_sweep
+from lcs_fast.sweeps.datasets import Dataset
 from lcs_fast.sweeps.runs import GaveUpError
+from lcs_fast.sweeps.timing import measure_cost_model
 
-__all__ = ["GaveUpError", "SweepEstimate", "SweepResult", "bisect", "estimate_sweep", "run_sweep"]
+__all__ = [
+    "Dataset",
+    "GaveUpError",
+    "SweepEstimate",
+    "SweepResult",
+    "bisect",
+    "estimate_sweep",
+    "measure_cost_model",
+    "run_sweep",
+]

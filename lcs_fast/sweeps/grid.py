@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._checks import known_names, one_of, whole_number
-from lcs_fast.sweeps import xcsf_cells
+from lcs_fast.sweeps import gassist_cells, xcsf_cells
 from lcs_fast.sweeps.runs import Cell
 
 Spec = Mapping[str, Any] | str | os.PathLike[str]
 
 MOST_CELLS = 200_000
 MOST_RUNS = 10_000_000
-_LEARNERS: dict[str, tuple[Any, Any]] = {"xcsf": (xcsf_cells, xcsf_cells.XCSFCell)}
+_LEARNERS: dict[str, tuple[Any, Any]] = {
+    "xcsf": (xcsf_cells, xcsf_cells.XCSFCell),
+    "gassist": (gassist_cells, gassist_cells.GAssistCell),
+}
 
 
 def read_spec(spec: Spec) -> dict[str, Any]:

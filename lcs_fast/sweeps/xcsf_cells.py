@@ -36,7 +36,11 @@ DEFAULTS: dict[str, Any] = {
 }
 PARAMETERS = [field.name for field in dataclasses.fields(XCSFParams) if field.name != "condensation_start"]
 # Each preset, and the multiple of N_min at which its bisections usually end.
-PRESETS: dict[str, tuple[Any, float]] = {"paper": (XCSFParams.paper, 17.57), "default": (XCSFParams, 17.57)}
+PRESETS: dict[str, tuple[Any, float]] = {
+    "paper": (XCSFParams.paper, 17.57),
+    "lean": (XCSFParams.lean, 6.5),
+    "default": (XCSFParams, 17.57),
+}
 
 _FINDINGS = ("macroclassifiers", "volume", "clipped_volume", "error_before", "macroclassifiers_before")
 

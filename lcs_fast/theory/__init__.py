@@ -1,5 +1,16 @@
 """The formulas of both papers."""
 
+from lcs_fast.theory.ilas import (
+    CostModel,
+    approximate_success,
+    equal_time_generations,
+    fit_overhead,
+    missing_rule_probability,
+    relative_time,
+    safe_strata,
+    simulated_success,
+    success_probability,
+)
 from lcs_fast.theory.xcsf import (
     classifier_error,
     covering_bound,
@@ -17,17 +28,26 @@ from lcs_fast.theory.xcsf import (
 )
 
 __all__ = [
+    "CostModel",
+    "approximate_success",
     "classifier_error",
     "covering_bound",
     "covering_population",
     "covering_probability",
+    "equal_time_generations",
+    "fit_overhead",
     "gradient_for",
     "integrated_structure",
     "learning_time",
     "linear_structure",
     "minimal_population",
+    "missing_rule_probability",
     "mutations_needed",
     "niche_distribution",
     "optimal_volume",
+    "relative_time",
+    "safe_strata",
+    "simulated_success",
+    "success_probability",
     "volume_after_mutations",
 ]

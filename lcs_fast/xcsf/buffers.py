@@ -52,6 +52,8 @@ class XCSFSettings(NamedTuple):
     nlms_rate: float
     rls_scale: float
     rls_forgetting: float
+    pruned_share: float
+    pruning_iterations: int
     closest_matching: bool
     closest_copies: int
 
@@ -68,6 +70,7 @@ class Classifiers(NamedTuple):
     fitness: Array
     error: Array
     set_size: Array
+    benefit: Array  # in pruning: what the classifier has lately saved in system error
     numerosity: Array  # 0 marks a free slot
     experience: Array
     time_stamp: Array

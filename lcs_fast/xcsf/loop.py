@@ -3,17 +3,17 @@
 from lcs_fast._checks import Array
 from lcs_fast._jit import entry, kernel, routine
 from lcs_fast.kernels.fitness import update_errors, update_fitness
-from lcs_fast.kernels.matching import MatchIndex, match_closest_index, match_index
+from lcs_fast.kernels.matching import match_closest_index, match_index
 from lcs_fast.kernels.roulette import set_votes
 from lcs_fast.xcsf.buffers import (
     CONDENSING,
+    COPIES,
     CURVE_WINDOW,
     FITNESS_SUM,
     ITERATION,
     MACROCLASSIFIERS,
     WHEEL_MEAN,
     WINDOW_ERROR,
-    Classifiers,
     Workspace,
     XCSFSettings,
     XCSFState,
@@ -21,6 +21,7 @@ from lcs_fast.xcsf.buffers import (
 from lcs_fast.xcsf.evolution import cover, ga_is_due, run_ga
 from lcs_fast.xcsf.population import rebuild_wheel, register, used_slots, vote_of
 from lcs_fast.xcsf.predictors import mix_predictions, update_predictors
+from lcs_fast.xcsf.pruning import credit_members, prune
 
 
 @entry(announce="XCSF")
@@ -41,14 +42,19 @@ def learn_rows(
         state.counts[ITERATION] += 1
         now = state.counts[ITERATION]
 
-        count = _match(settings, state, work, x)
+        pruning = settings.pruned_share > 0.0 and state.counts[CONDENSING] > 0 and state.counts[COPIES] > 0
+        count = _match(settings, state, work, x, pruning)
         if count == 0:
             work.members[0], count = cover(settings, state, x, y), 1
         members = work.members[:count]
 
+        if pruning:
+            credit_members(settings, pop, work, members, z, y)
         errors[row] = update_predictors(settings, pop, work, members, z, y)
         _update_statistics(settings, state, members, work.member_values)
-        if ga_is_due(settings, pop, members, now):
+        if pruning:
+            prune(settings, state)
+        elif ga_is_due(settings, pop, members, now):
             run_ga(settings, state, work, members, x)
 
         state.totals[WINDOW_ERROR] += errors[row]
@@ -67,9 +73,7 @@ def predict_rows(
 ) -> None:
     pop = state.classifiers
     for row in range(len(inputs)):
-        count = _match(settings, state, work, inputs[row])
-        if count == 0:
-            count = _match_closest(settings, pop, state.index, work, inputs[row])
+        count = _match(settings, state, work, inputs[row], True)
         mix_predictions(settings, pop, work.features, work.members[:count], predictor_inputs[row], out[row])
 
 
@@ -84,29 +88,22 @@ def rebuild_lookups(settings: XCSFSettings, state: XCSFState) -> None:
 
 
 @routine
-def _match(settings: XCSFSettings, state: XCSFState, work: Workspace, x: Array) -> int:
-    pop = state.classifiers
-    if settings.closest_matching and state.counts[CONDENSING]:
-        return _match_closest(settings, pop, state.index, work, x)
-    return match_index(
-        state.index, settings.shape, pop.centres, pop.stretches, pop.rotations, x, work.members
-    )
-
-
-@routine
-def _match_closest(
-    settings: XCSFSettings, pop: Classifiers, index: MatchIndex, work: Workspace, x: Array
-) -> int:
+def _match(settings: XCSFSettings, state: XCSFState, work: Workspace, x: Array, else_closest: bool) -> int:
+    pop, index, shape, members = state.classifiers, state.index, settings.shape, work.members
+    if not (settings.closest_matching and state.counts[CONDENSING]):
+        count = match_index(index, shape, pop.centres, pop.stretches, pop.rotations, x, members)
+        if count or not else_closest:
+            return count
     return match_closest_index(
         index,
-        settings.shape,
+        shape,
         pop.centres,
         pop.stretches,
         pop.rotations,
         pop.numerosity,
         x,
         settings.closest_copies,
-        work.members,
+        members,
         work.member_values,
     )
 

@@ -47,6 +47,8 @@ class XCSFParams(Parameters):
     closest_matching: bool = switch(True)  # during condensation
     closest_copies: int = whole(20, 1)  # k
     compaction: bool = switch(False)
+    pruned_share: float = real(0.0, "[0, 1]")  # above 0, condensation prunes down to this share of N
+    pruning_iterations: int = whole(40_000, 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,3 +66,15 @@ class XCSFParams(Parameters):
             "cover_stretch": 1.0,
         }
         return cls(**settings | changes)
+
+    @classmethod
+    def lean(cls, **changes: Any) -> Self:
+        """`paper()` with a slower, bolder GA and condensation by pruning, which need far fewer classifiers."""
+        settings: dict[str, Any] = {
+            "theta_ga": 300.0,
+            "mutation_rate": 0.15,
+            "pruned_share": 0.17,
+            "closest_matching": False,
+            "closest_copies": 4,
+        }
+        return cls.paper(**settings | changes)

@@ -102,16 +102,22 @@ def update_predictors(
 
 
 @kernel
+def predict_one(
+    settings: XCSFSettings, pop: Classifiers, features: Array, slot: int, z: Array, output: int
+) -> float:
+    if settings.predictor == CONSTANT:
+        return pop.weights[slot, output, 0]
+    fill_features(settings, pop, slot, z, features)
+    return linear_output(pop.weights, slot, output, features)
+
+
+@kernel
 def mix_predictions(
     settings: XCSFSettings, pop: Classifiers, features: Array, members: Array, z: Array, out: Array
 ) -> None:
     for output in range(len(out)):
         total = total_weight = 0.0
         for slot in members:
-            prediction = pop.weights[slot, output, 0]
-            if settings.predictor != CONSTANT:
-                fill_features(settings, pop, slot, z, features)
-                prediction = linear_output(pop.weights, slot, output, features)
-            total += pop.fitness[slot] * prediction
+            total += pop.fitness[slot] * predict_one(settings, pop, features, slot, z, output)
             total_weight += pop.fitness[slot]
         out[output] = total / total_weight

@@ -60,6 +60,14 @@ class Population:
         local = offset / self.stretches
         return (local**2).sum(axis=1) if self.condition.endswith("ellipsoid") else abs(local).max(axis=1)
 
+    def half_extents(self) -> Array:
+        """Half the width of each condition's bounding box, for each input."""
+        if not self.rotations.size:
+            return self.stretches
+        return np.linalg.norm(
+            self.rotations * self.stretches[:, None], 2 if self.condition.endswith("ellipsoid") else 1, axis=2
+        )
+
     def volumes(self, clipped: bool = False) -> Array:
         """Each condition's volume, raw or inside the unit cube.
 

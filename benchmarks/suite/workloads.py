@@ -19,3 +19,9 @@ def ridge_workload(condition: str = "ellipsoid"):
 def samples(dim: int, function, rows: int, seed: int = 0):
     X = np.random.default_rng(seed).random((rows, dim))
     return X, function(X)
+
+
+def numeric_table(rows: int, attributes: int, seed: int = 0):
+    """Normal columns, and two classes that the first three decide."""
+    X = np.random.default_rng(seed).standard_normal((rows, attributes))
+    return X, (X[:, 0] > 0) & (X[:, 1] > -0.5) | (X[:, 2] > 1)

@@ -1,0 +1,209 @@
+"""The tables of docs/accuracy.md: the estimators beside their peers, and what each option gains."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks import datasets, peers
+from benchmarks.report import cpu_seconds, main
+from lcs_fast import GAssistParams, XCSFParams
+from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
+from lcs_fast.sweeps import run_sweep
+
+# Test accuracy and rules that were measured with KEEL's Java GAssist on the same folds, and the strata it used.
+KEEL = {"bre": (96.1, 4.5, 2), "ion": (91.2, 4.0, 2), "pim": (76.3, 5.4, 2)}
+KEEL |= {"pen": (64.3, 13.5, 10), "sat": (76.0, 7.0, 10), "thy": (94.4, 4.0, 10)}
+
+
+def cross_validate(make, X, y, size=lambda model: 0, most_folds=10):
+    """The mean score, size and seconds of `make(fold)`."""
+    regression = y.dtype.kind == "f"
+    splitter = (
+        KFold(5, shuffle=True, random_state=0)
+        if regression
+        else StratifiedKFold(10, shuffle=True, random_state=0)
+    )
+    results = []
+    for fold, (train, test) in enumerate(list(splitter.split(X, y))[:most_folds]):
+        seconds, model = cpu_seconds(lambda fold=fold, train=train: make(fold).fit(X.iloc[train], y[train]))
+        results.append((model.score(X.iloc[test], y[test]), size(model), seconds))
+    return np.mean(results, axis=0)
+
+
+def _rules(X, y, most_folds=10, **arguments):
+    GAssistClassifier().fit([[0], [1]], [0, 1])  # compiles
+    return cross_validate(
+        lambda fold: GAssistClassifier(random_state=fold, **arguments), X, y, lambda m: m.n_rules_, most_folds
+    )
+
+
+def _tree(X, y):
+    def make(fold):
+        search = GridSearchCV(
+            DecisionTreeClassifier(random_state=0), {"ccp_alpha": [0, *np.geomspace(1e-4, 3e-2, 8)]}, cv=3
+        )
+        return make_pipeline(SimpleImputer(), search)
+
+    return cross_validate(
+        make, pd.get_dummies(X, dtype=float), y, lambda model: model[-1].best_estimator_.get_n_leaves()
+    )
+
+
+def _cell(result):
+    return f"{100 * result[0]:.1f}, {result[1]:.1f}"
+
+
+def classification():
+    for name in datasets.CLASSIFICATION:
+        X, y = datasets.load(name)
+        ours, tree = _rules(X, y), _tree(X, y)
+        yield {
+            "set": name,
+            "`GAssistClassifier()`": _cell(ours),
+            "s per fit": f"{ours[2]:.1f}",
+            "pruned tree": _cell(tree),
+            "its s per fit": f"{tree[2]:.1f}",
+        }
+
+
+def keel():
+    as_keel = {name: getattr(GAssistParams.keel(), name) for name in GAssistParams.tuned().changed()}
+    for name, (accuracy, rules, strata) in KEEL.items():
+        ours = _rules(*datasets.load(name), params=as_keel | {"n_strata": strata})
+        yield {
+            "set": name,
+            "strata": strata,
+            "`keel()`": _cell(ours),
+            "s per fit": f"{ours[2]:.1f}",
+            "KEEL": f"{accuracy}, {rules}",
+        }
+
+
+def classifier_options():
+    tables = [datasets.load(name) for name in datasets.CLASSIFICATION]
+    variants = {
+        "defaults": {},
+        "`refinement_edits=0`": {"params": {"refinement_edits": 0}},
+        "`n_generations=1`": {"params": {"n_generations": 1}},
+        '`grids="equal_width"`': {"params": {"grids": "equal_width"}},
+        '`missing="by_class"`': {"params": {"missing": "by_class"}},
+        "`n_lists=5`": {"n_lists": 5},
+    }
+    for label, arguments in variants.items():
+        score, rules, _ = np.mean(
+            [_rules(X, y, 10 if len(y) < 2000 else 2, **arguments) for X, y in tables], axis=0
+        )
+        yield {"variant": label, "mean accuracy": f"{100 * score:.1f}", "mean rules": f"{rules:.1f}"}
+
+
+def _regression_table(name):
+    X, y = datasets.load(name)
+    XCSFRegressor().fit([[0], [1]], [0, 1]).predict([[0]])  # compiles
+    return X, y.astype(float)
+
+
+def _peer_regression(X, y):
+    """The first fold only, min-max scaled: rectangles, linear RLS, N = 1000 and 50,000 trials."""
+    train, test = next(KFold(5, shuffle=True, random_state=0).split(X))
+    inputs, targets = (MinMaxScaler().fit(a[train]).transform(a) for a in (X.to_numpy(), y[:, None]))
+    peer = peers.peer_xcsf(
+        XCSFParams(population_size=1000, condition="rectangle"), X.shape[1], 50_000, (0.1, 0.2)
+    )
+    seconds, _ = cpu_seconds(
+        lambda: peer.fit(np.array(inputs[train], order="C"), targets[train], verbose=False)
+    )
+    return r2_score(targets[test], peer.predict(np.array(inputs[test], order="C"))), seconds
+
+
+def regression():
+    rivals = {
+        "ridge": lambda _: make_pipeline(StandardScaler(), Ridge()),
+        "k-NN": lambda _: make_pipeline(StandardScaler(), KNeighborsRegressor(weights="distance")),
+        "gradient boosting": lambda _: HistGradientBoostingRegressor(random_state=0),
+    }
+    scores = []
+    for name in datasets.REGRESSION:
+        X, y = _regression_table(name)
+        (ours, _, seconds), numbers = (
+            cross_validate(lambda fold: XCSFRegressor(random_state=fold), X, y),
+            pd.get_dummies(X, dtype=float),
+        )
+        peer_score, peer_seconds = _peer_regression(numbers, y)
+        scores.append(
+            {"`XCSFRegressor()`": ours}
+            | {k: cross_validate(make, numbers, y)[0] for k, make in rivals.items()}
+            | {"`xcsf`": peer_score}
+        )
+        yield (
+            {"set": name}
+            | {k: f"{v:.3f}" for k, v in scores[-1].items()}
+            | {"s per fit, ours and `xcsf`'s": f"{seconds:.1f}, {peer_seconds:.1f}"}
+        )
+    yield {"set": "mean"} | {k: f"{v:.3f}" for k, v in pd.DataFrame(scores).mean().items()} | {"seconds": ""}
+
+
+def regressor_options():
+    tables = {name: _regression_table(name) for name in datasets.REGRESSION}
+    variants = {
+        "defaults": {},
+        "ε0 fixed at 0.01 deviations of y": {"params": {"target_error": 0.01}},
+        "JavaXCSF's covering sizes": {"params": {"min_stretch": 0.01, "cover_stretch": 0.99}},
+        "`early_stopping=True`": {"early_stopping": True},
+        "`condensation=0.3`": {"condensation": 0.3},
+    }
+    for label, arguments in variants.items():
+        make = lambda fold, arguments=arguments: XCSFRegressor(random_state=fold, **arguments)  # noqa: E731
+        results = {
+            name: cross_validate(make, *table, lambda m: m.engine_.macroclassifiers, 1)
+            for name, table in tables.items()
+        }
+        score, size, _ = np.mean(list(results.values()), axis=0)
+        yield (
+            {"variant": label}
+            | {k: f"{v[0]:.3f}" for k, v in results.items()}
+            | {"mean": f"{score:.3f}", "local models": f"{size:.0f}"}
+        )
+
+
+def lean():
+    rows = pd.DataFrame(
+        run_sweep({"preset": "lean", "n_min": [100, 300], "dim": [1, 2, 3, 4, 5, 6]}, "results/lean").rows
+    )
+    for n_min, cells in [*rows.groupby(rows.n_min.round()), (None, rows)]:
+        both = cells.groupby("dim")[["population_factor", "macroclassifier_factor"]].mean()
+        pairs = {f"n = {dim}": pair for dim, pair in both.iterrows()} | {"mean": both.mean()}
+        yield {"N_min": f"{n_min:.0f}" if n_min else "both"} | {
+            k: "{:.1f}, {:.2f}".format(*pair) for k, pair in pairs.items()
+        }
+
+
+def lean_options():
+    variants = {
+        "`lean()`": {},
+        "`pruned_share=0`": {"pruned_share": 0},
+        "`theta_ga=50`": {"theta_ga": 50},
+        "`mutation_rate=0.05`": {"mutation_rate": 0.05},
+        "`closest_matching=True`": {"closest_matching": True},
+        "`closest_copies=20`": {"closest_copies": 20},
+    }
+    for label, changes in variants.items():
+        rows = run_sweep(
+            {"preset": "lean", "n_min": 100, "population_size": 700, "dim": [1, 2, 4, 6], "runs": 3} | changes
+        ).rows
+        yield {"variant": label} | {f"n = {row['dim']}": f"{row['worst_error']:.4f}" for row in rows}
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="sklearn")  # about rare classes and wholly missing columns
+    tables = classification, keel, classifier_options, regression, regressor_options, lean, lean_options
+    main(__doc__, "accuracy.md", {table.__name__: table for table in tables})

@@ -1,0 +1,204 @@
+"""The tables of docs/performance.md: lcs_fast beside its peers on one core, and how its cost grows."""
+
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import datasets, peers
+from benchmarks.report import cpu_seconds, main
+from benchmarks.suite import startup
+from benchmarks.suite.workloads import linear_workload, numeric_table, ridge_workload, samples
+from lcs_fast import XCSF, GAssist, GAssistParams, problems
+from lcs_fast.gassist.evolution import Evolution
+from lcs_fast.gassist.training_data import check_training_data
+from lcs_fast.io import read_table
+from lcs_fast.sweeps import run_sweep
+
+ITERATIONS = 100_000
+
+
+def _learn(params, dim, function, iterations=ITERATIONS, seeds=5):
+    """Microseconds per iteration (the median over seeds), the mean final error, and the last model."""
+    X, y = samples(dim, function, iterations)
+    XCSF(params, dim).learn(X[:1], y[:1])
+    models = [XCSF(params, dim, seed=seed) for seed in range(seeds)]
+    seconds, errors = zip(
+        *(cpu_seconds(lambda model=model: model.learn(X, y)) for model in models), strict=True
+    )
+    return 1e6 * np.median(seconds) / iterations, np.mean([each[-10_000:] for each in errors]), models[-1]
+
+
+def _predict(model, X):
+    return 1e6 * np.median([cpu_seconds(lambda: model.predict(X))[0] for _ in range(3)]) / len(X)
+
+
+def xcsf_beside_peer():
+    workloads = {
+        "linear, n = 2": linear_workload(2),
+        "linear, n = 6": linear_workload(6),
+        "crossed ridge": ridge_workload(),
+    }
+    for name, (params, dim, function) in workloads.items():
+        (X, y), peer = samples(dim, function, ITERATIONS), peers.peer_xcsf(params, dim, ITERATIONS)
+        theirs = (
+            1e6
+            * cpu_seconds(lambda p=peer, X=X, y=y: p.fit(X, y[:, None], shuffle=False, verbose=False))[0]
+            / ITERATIONS
+        )
+        (ours, error, model), their_size = _learn(params, dim, function), peer.pset_size()
+        # Prediction scans the peer's population, so its time is scaled to a population of our size.
+        predictions = _predict(model, X), _predict(peer, X[:5000]) * model.macroclassifiers / their_size
+        yield {
+            "workload": name,
+            "µs per iteration": f"{ours:.2f}",
+            "`xcsf`": f"{theirs:.0f}",
+            "ratio": f"**{theirs / ours:.0f}**",
+            "errors": f"{error:.4f}, {peer.get_metrics()['train'][-1]:.4f}",
+            "macroclassifiers": f"{model.macroclassifiers}, {their_size}",
+            "µs per prediction": f"{predictions[0]:.2f}, {predictions[1]:.0f}",
+            "prediction ratio": f"**{predictions[1] / predictions[0]:.0f}**",
+        }
+
+
+def xcsf_growth():
+    workloads = {
+        f"linear, n = {n}": [linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)]
+        for n in (1, 2, 4, 6)
+    }
+    for name, pair in workloads.items():
+        small, large = (_learn(*workload, iterations=500_000, seeds=1)[0] for workload in pair)
+        yield {
+            "workload": name,
+            "µs at N = 1,760": f"{small:.2f}",
+            "at N = 17,600": f"{large:.2f}",
+            "ratio": f"{large / small:.1f}",
+        }
+
+
+def rotation():
+    plain, rotating = (
+        _learn(*ridge_workload(shape), seeds=3)[0] for shape in ("ellipsoid", "rotating_ellipsoid")
+    )
+    yield {
+        "µs per iteration, ellipsoids": f"{plain:.1f}",
+        "rotating": f"{rotating:.1f}",
+        "ratio": f"{rotating / plain:.2f}",
+    }
+
+
+def gassist_beside_baseline():
+    X, y = problems.multiplexer(11)
+    lists, params = (X, y.astype(np.int64), *peers.baseline_lists()), GAssistParams.paper(n_generations=300)
+    baseline = np.median([cpu_seconds(lambda: peers.score_row_by_row(*lists))[0] for _ in range(7)])
+    fits = [
+        cpu_seconds(lambda s=seed: GAssist(params, seed=s).fit(X, y, [True] * 11))[0] for seed in range(7)
+    ]
+    yield _generation_row("MX11, one stratum", np.median(fits) / 300, baseline)
+
+    frame, y = datasets.load("pen")
+    data = check_training_data(frame, y, None, None, None, True)
+    for strata in (1, 10):
+        evolution, ours, theirs = Evolution(GAssistParams.keel(n_strata=strata), data, 0), 0.0, []
+        levels = np.column_stack(
+            [np.searchsorted(t, data.column(i), "right") for i, t in enumerate(evolution.levels.thresholds)]
+        )
+        for until in range(30, 301, 30):
+            ours += cpu_seconds(lambda e=evolution, until=until: e.advance(until))[0] / 300
+            (lists, accuracy), window = peers.population_lists(evolution), evolution.strata == until % strata
+            table = levels[window].astype(np.uint8), data.labels[window]
+            seconds, correct = cpu_seconds(
+                lambda table=table, lists=lists: peers.score_row_by_row(*table, *lists)
+            )
+            assert (correct / window.sum() == accuracy).all()
+            theirs.append(seconds)
+        yield _generation_row(
+            f"pen, {'one stratum' if strata == 1 else f'{strata} strata'}", ours, np.median(theirs)
+        )
+
+
+def _generation_row(name, ours, theirs):
+    return {
+        "workload": name,
+        "ms per generation": f"{1e3 * ours:.3f}",
+        "row by row": f"{1e3 * theirs:.1f}",
+        "ratio": f"**{theirs / ours:.0f}**",
+    }
+
+
+def _measured(action, *arguments):
+    """Seconds, and the megabytes by which the peak memory rose."""
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds, _ = cpu_seconds(lambda: action(*arguments))
+    return f"{seconds:.1f} s, {(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024:.0f} MB"
+
+
+def _fit(rows):
+    GAssist(GAssistParams.keel(n_generations=2)).fit(*numeric_table(100, 20))
+    return _measured(
+        GAssist(GAssistParams.keel(n_generations=100, n_strata=10), seed=1).fit, *numeric_table(rows, 20)
+    )
+
+
+def _read(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        path, block = (
+            Path(folder, "table.csv"),
+            "".join(",".join(f"{v:.4f}" for v in row) + "\n" for row in numeric_table(1000, 20)[0]),
+        )
+        with path.open("w") as stream:
+            stream.writelines([block] * (rows // 1000))
+        return _measured(read_table, path)
+
+
+def growth_with_rows():
+    for name, action in {
+        "GAssist: `keel()`, 10 strata, 100 generations": _fit,
+        "reading a CSV file": _read,
+    }.items():
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+            yield {"20 numeric attributes": name} | {
+                f"{n:,} rows": fresh.submit(action, n).result() for n in (10**5, 10**6)
+            }
+
+
+def sweeps_and_startup():
+    def wall(spec, **options):
+        started = time.perf_counter()
+        return run_sweep(spec, **options).seconds[0], time.perf_counter() - started
+
+    spec = {"n_min": 100, "population_size": 1760, "runs": 16}
+    wall(spec | {"runs": 1})
+    yield {
+        "what": "runs per second, two threads over one",
+        "measured": f"{wall(spec, jobs=1)[1] / wall(spec, jobs=2)[1]:.2f}",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        tiny = {"n_min": 1, "population_size": 2, "iterations": 1000, "condensation": 0, "runs": 100_000}
+        (running, whole), (_, again) = wall(tiny, out=folder, jobs=1), wall(tiny, out=folder)
+    yield {
+        "what": "bookkeeping per run, in a sweep of 100,000",
+        "measured": f"{(whole - running) / 100:.2f} ms",
+    }
+    yield {"what": "reopening those 100,000 stored runs", "measured": f"{again:.1f} s"}
+    for name in ("xcsf", "gassist"):
+        times = startup.track_cold_compilation(name), startup.track_warm_start(name)
+        yield {
+            "what": f"{name}: a new process's first result, uncached and cached",
+            "measured": "{:.0f} s, {:.1f} s".format(*times),
+        }
+
+
+if __name__ == "__main__":
+    tables = (
+        xcsf_beside_peer,
+        rotation,
+        xcsf_growth,
+        gassist_beside_baseline,
+        growth_with_rows,
+        sweeps_and_startup,
+    )
+    main(__doc__, "performance.md", {table.__name__: table for table in tables})

@@ -1,0 +1,38 @@
+"""Seconds from starting a process to its first result."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+PROGRAMS = {
+    "import": "import lcs_fast",
+    "xcsf": "import lcs_fast; lcs_fast.XCSF().learn([0.5], [1])",
+    "gassist": "import lcs_fast; lcs_fast.GAssist(lcs_fast.GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])",
+}
+
+
+def seconds(program, **environment):
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", PROGRAMS[program]],
+        env=os.environ | environment,
+        check=True,
+        capture_output=True,
+    )
+    return time.perf_counter() - started
+
+
+def track_warm_start(program):
+    return min(seconds(program) for _ in range(2))
+
+
+def track_cold_compilation(program):
+    with tempfile.TemporaryDirectory() as cache:
+        return seconds(program, NUMBA_CACHE_DIR=cache)
+
+
+track_warm_start.params, track_cold_compilation.params = [list(PROGRAMS)], [["xcsf", "gassist"]]
+track_warm_start.param_names = track_cold_compilation.param_names = ["program"]
+track_warm_start.unit = track_cold_compilation.unit = "seconds"

@@ -1,0 +1,3 @@
+from lcs_fast.cli import main
+
+main()

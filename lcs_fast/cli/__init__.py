@@ -1,0 +1,70 @@
+"""The `lcs-fast` command. Results go to standard output, and everything else to standard error."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from lcs_fast import __version__
+from lcs_fast.cli import experiments, models, papers
+from lcs_fast.cli.output import tell
+from lcs_fast.sweeps import GaveUpError
+from lcs_fast.sweeps.scheduler import RunFailedError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (
+    experiments.run,
+    experiments.bisect,
+    experiments.sweep,
+    papers.reproduce,
+    models.fit,
+    models.predict,
+    models.show,
+    models.cv,
+    models.strata,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lcs-fast {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Fast learning classifier systems: XCSF, and GAssist with ILAS."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 2 for bad input, 1 if a run failed or a bisection gave up, and 130 on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            app(arguments, prog_name="lcs-fast")
+    except (GaveUpError, RunFailedError) as error:
+        tell(f"error: {error}")
+        sys.exit(1)
+    except (ValueError, OSError, ImportError, MemoryError) as error:
+        named = isinstance(error, OSError) and error.filename
+        tell(
+            f"error: {error.filename}: {error.strerror}"
+            if named
+            else f"error: {str(error) or 'out of memory'}"
+        )  # type: ignore[union-attr]
+        sys.exit(2)

@@ -1,0 +1,31 @@
+"""reproduce."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lcs_fast import papers
+from lcs_fast._checks import known_names, resolve_jobs
+from lcs_fast.cli.options import Jobs
+from lcs_fast.cli.output import print_table, progress_bar, tell
+from lcs_fast.cli.tables import read_dataset
+from lcs_fast.papers.report import Setup
+
+
+def reproduce(
+    name: Annotated[str, typer.Argument(help=f"A paper and a figure: {', '.join(papers.EXPERIMENTS)}.")],
+    out: Annotated[Path, typer.Option(help="The folder for the CSV files, the figure and the stored runs.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A smaller version that takes about a minute at most.")
+    ] = False,
+    data: Annotated[Path | None, typer.Option(help="For ilas-2: a folder with the six UCI sets.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Repeat an experiment of the two papers, and print our values beside theirs."""
+    known_names("experiment", [name], papers.EXPERIMENTS)
+    with progress_bar("runs") as update:
+        setup = Setup(out, quick, resolve_jobs(jobs), update, data, read_dataset)
+        comparison, files = papers.reproduce(name, setup)
+    print_table(comparison)
+    tell(f"wrote {', '.join(map(str, files))}")

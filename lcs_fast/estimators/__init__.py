@@ -1,0 +1,9 @@
+"""scikit-learn estimators that take tables as they come. They need the extra `full`."""
+
+from lcs_fast._checks import needs_extra
+
+with needs_extra("full"):
+    from lcs_fast.estimators.classifier import GAssistClassifier
+    from lcs_fast.estimators.regressor import XCSFRegressor
+
+__all__ = ["GAssistClassifier", "XCSFRegressor"]

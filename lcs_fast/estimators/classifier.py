@@ -1,0 +1,194 @@
+"""GAssist as a scikit-learn classifier."""
+
+import dataclasses
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from lcs_fast._checks import Array, whole_number
+from lcs_fast.estimators.base import Reporter, TableEstimator
+from lcs_fast.estimators.strata import advise_strata
+from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History
+from lcs_fast.gassist.training_data import encode_labels
+
+
+class GAssistClassifier(ClassifierMixin, TableEstimator):
+    """A decision list that people can read, evolved by GAssist.
+
+    Parameters
+    ----------
+    max_rules : a cap on the length of the list, the default rule included.
+    class_weight : None, "balanced", or a weight for each label.
+    n_strata : the ILAS strata, or "auto" for as many as are both safe and useful.
+    n_lists : above 1, that many lists from different seeds vote, which is more accurate and less readable.
+    params : a dictionary of `GAssistParams` fields that replace those of `GAssistParams.tuned()`.
+    n_jobs : threads for scoring large tables. They do not change the result.
+
+    Attributes
+    ----------
+    classes_, n_rules_, n_strata_, seed_, history_, decision_lists_ and, for the first, decision_list_.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_rules: int | None = None,
+        class_weight: dict[Any, float] | str | None = None,
+        n_strata: int | str = "auto",
+        n_lists: int = 1,
+        params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.max_rules = max_rules
+        self.class_weight = class_weight
+        self.n_strata = n_strata
+        self.n_lists = n_lists
+        self.params = params
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from a table and its labels. Ctrl-C leaves the best list so far."""
+        interruption = None
+        with self._unchanged_on_error():
+            table, targets = self._training_table(X, y)
+            targets = column_or_1d(targets, warn=True)
+            if targets.dtype.kind in "fc":
+                check_classification_targets(targets)
+            _, labels = encode_labels(targets, len(table))
+            self.classes_, self.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
+            n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
+            params = GAssistParams.tuned(
+                **{"n_strata": n_strata, "max_rules": self.max_rules} | (self.params or {})
+            )
+            self.n_strata_, self.decision_lists_ = params.n_strata, list[DecisionList]()
+            for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
+                engine = GAssist(params, seed=self.seed_ + (number << 65))
+                try:
+                    self._fit_engine(engine, table, targets)
+                except KeyboardInterrupt as error:
+                    interruption = error
+                if engine._decision_list:
+                    self.decision_lists_.append(self._with_value_names(engine.decision_list))
+                    self.history_ = engine.history
+                if interruption and not self.decision_lists_:
+                    raise interruption
+                if interruption:
+                    break
+        if interruption:
+            raise interruption
+        return self
+
+    def _fit_engine(self, engine: GAssist, table: Array, targets: Array) -> None:
+        weights = self.class_weight
+        if isinstance(weights, str) and weights == "balanced":
+            weights = dict(
+                zip(
+                    self.classes_,
+                    compute_class_weight("balanced", classes=self.classes_, y=targets),
+                    strict=True,
+                )
+            )
+        elif not isinstance(weights, dict | None):
+            raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
+        elif weights and (unknown := set(weights) - set(self.classes_)) and set(self.classes_) - set(weights):
+            raise ValueError(f"class_weight names {unknown.pop()!r}, which is not a class")
+        reporter = Reporter(self.verbose)
+
+        def report(engine: GAssist) -> None:
+            if reporter.due():
+                rules, stage = engine.decision_list.rules, f"generation {engine.generation}"
+                accuracy = sum(rule.counts[rule.label] for rule in rules) / len(table)
+                stage = stage if engine.generation < engine.params.n_generations else "refining"
+                reporter.say(f"{stage}: {len(rules)} rules, {accuracy:.1%} of the training rows correct")
+
+        columns = self._encoder.columns
+        engine.fit(
+            table,
+            targets,
+            [False if column.categories is None else range(len(column.categories)) for column in columns],
+            names=[column.name for column in columns],
+            class_weight=weights,
+            callback=report,
+            every=None,
+            n_jobs=1 if self.n_jobs is None else self.n_jobs,
+        )
+
+    def _with_value_names(self, rules: DecisionList) -> DecisionList:
+        pairs = zip(rules.attributes, self._encoder.columns, strict=True)
+        named = tuple(
+            dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs
+        )
+        return dataclasses.replace(rules, attributes=named)
+
+    @property
+    def decision_list_(self) -> DecisionList:
+        check_is_fitted(self)
+        return self.decision_lists_[0]
+
+    @property
+    def n_rules_(self) -> int:
+        """The rules of all lists, default rules included."""
+        check_is_fitted(self)
+        return sum(len(rules.rules) for rules in self.decision_lists_)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The smoothed class frequencies of the rule that decides each row, averaged over the lists."""
+        table = self._table(X)
+        return sum(rules.predict_proba(table) for rules in self.decision_lists_) / len(self.decision_lists_)  # type: ignore[return-value]
+
+    def predict(self, X: Any) -> Array:
+        most_likely = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_likely]
+
+    def rules_text(self) -> str:
+        """The rules as `if ... then ... else if ...`, with a blank line between lists."""
+        check_is_fitted(self)
+        return "\n\n".join(map(str, self.decision_lists_))
+
+    def rules_table(self) -> Any:
+        """A DataFrame with one row per rule: its list, condition, prediction, support and training accuracy."""
+        check_is_fitted(self)
+        return pd.DataFrame(
+            [
+                (
+                    number,
+                    rules.describe(rule) or "otherwise",
+                    self.classes_[rule.label],
+                    rule.support,
+                    rule.accuracy,
+                )
+                for number, rules in enumerate(self.decision_lists_)
+                for rule in rules.rules
+            ],
+            columns=["list", "condition", "prediction", "support", "accuracy"],
+        )
+
+    def _export(self) -> dict[str, Any]:
+        return super()._export() | {
+            "lists": [rules.to_json() for rules in self.decision_lists_],
+            "classes_dtype": self.classes_.dtype.str,
+            "n_strata": self.n_strata_,
+            "history": dataclasses.asdict(self.history_),
+        }
+
+    @classmethod
+    def _restore(cls, saved: dict[str, Any]) -> Self:
+        model = super()._restore(saved)
+        model.decision_lists_ = lists = [DecisionList.from_json(text) for text in saved["lists"]]
+        if any(
+            rules.classes != lists[0].classes or len(rules.attributes) != len(model._encoder.columns)
+            for rules in lists
+        ):
+            raise ValueError("its lists do not fit its columns and classes")
+        model.classes_ = np.array(lists[0].classes, saved["classes_dtype"])
+        model.n_strata_, model.history_ = saved["n_strata"], History(**saved["history"])
+        return model

@@ -1,0 +1,137 @@
+"""From a DataFrame with columns of any kind to numbers."""
+
+import contextlib
+import numbers
+import warnings
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from lcs_fast._checks import Array
+from lcs_fast.io import limits
+from lcs_fast.io.columns import unusable_reason
+
+_LARGEST_VALUE = 1e100
+
+
+@dataclass(frozen=True)
+class Column:
+    position: int  # in the user's table
+    name: str
+    categories: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class TableEncoder:
+    """Numbers stay as they are, a category becomes its position, and a missing or unseen value becomes NaN."""
+
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def fit(cls, frame: Any, named: bool = True) -> Self:
+        limits.check_table_size(*frame.shape)
+        columns = []
+        for position, (label, values) in enumerate(frame.items()):
+            name, numeric = str(label), _holds_numbers(values)
+            if (named or not numeric) and (reason := unusable_reason(name, values)):
+                advice = (
+                    "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
+                )
+                warnings.warn(f"the column {name!r} looks like {reason}: {advice}", stacklevel=4)
+                if not numeric:
+                    continue
+            categories = None if numeric else tuple(sorted(set(_spellings(values)[1])))
+            limits.check_limit(
+                f"categories in the column {name!r}", len(categories or ()), limits.MOST_CATEGORIES
+            )
+            columns.append(Column(position, name, categories))
+        if not columns:
+            raise ValueError("X has no column that can be learned from")
+        return cls(tuple(columns))
+
+    @property
+    def nominal(self) -> tuple[bool, ...]:
+        return tuple(column.categories is not None for column in self.columns)
+
+    def transform(self, frame: Any) -> Array:
+        table = np.empty((len(frame), len(self.columns)), order="F")
+        for index, column in enumerate(self.columns):
+            values = frame.iloc[:, column.position]
+            table[:, index] = (
+                _numbers(values, column)
+                if column.categories is None
+                else _positions(values, column.categories)
+            )
+        return table
+
+    @classmethod
+    def restore(cls, saved: list[dict[str, Any]], width: int) -> Self:
+        columns = []
+        for column in saved:
+            if column["position"] not in range(width):
+                raise ValueError("a column lies outside the table")
+            listed = column["categories"]
+            columns.append(
+                Column(
+                    column["position"],
+                    str(column["name"]),
+                    None if listed is None else tuple(map(str, listed)),
+                )
+            )
+        return cls(tuple(columns))
+
+
+def _holds_numbers(values: Any) -> bool:
+    if values.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: the column {values.name!r}")
+    if values.dtype == object:
+        return pd.api.types.infer_dtype(values) in (
+            "integer",
+            "floating",
+            "mixed-integer-float",
+            "decimal",
+            "empty",
+        )
+    return values.dtype.kind in "fiu"
+
+
+def _spelling(value: Any) -> str:
+    """One spelling for 1, 1.0 and "1", which pandas turns into each other as a column's other values demand."""
+    whole = isinstance(value, numbers.Real) and not isinstance(value, bool) and float(value).is_integer()
+    return str(int(value)) if whole else str(value)
+
+
+def _spellings(values: Any) -> tuple[Array, list[str]]:
+    """For each row an index, or -1 if it is missing, and the text that each index stands for."""
+    try:
+        codes, distinct = pd.factorize(values)
+    except TypeError:  # lists or other unhashable cells
+        codes, distinct = pd.factorize(values.map(str, na_action="ignore"))
+    return codes, [_spelling(value) for value in distinct]
+
+
+def _positions(values: Any, categories: tuple[str, ...]) -> Array:
+    known = {text: float(position) for position, text in enumerate(categories)}
+    for text in categories:  # "01" is read as 1 from a file in which that column has only digits
+        with contextlib.suppress(ValueError):
+            known.setdefault(_spelling(float(text)), known[text])
+    codes, texts = _spellings(values)
+    return np.array([known.get(text, np.nan) for text in texts] + [np.nan])[codes]
+
+
+def _numbers(values: Any, column: Column) -> Array:
+    converted = (
+        values if values.dtype.kind in "fiub" else pd.to_numeric(values.astype(object), errors="coerce")
+    )
+    array = converted.to_numpy(float, na_value=np.nan)
+    for bad, problem in (
+        (np.isnan(array) & values.notna().to_numpy(), "is not a number, as it was in training"),
+        (abs(array) > _LARGEST_VALUE, f"is infinite or beyond ±{_LARGEST_VALUE:g}"),
+    ):
+        if bad.any():
+            row = int(bad.argmax())
+            where = f"line {values.index[row]}" if values.index.name == "line" else f"row {row}"
+            raise ValueError(f"X at {where}, column {column.name!r}: {values.iloc[row]} {problem}")
+    return array

@@ -1,0 +1,92 @@
+"""From a file to text, and from text to the reader for its format."""
+
+import gzip
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from lcs_fast._checks import needs_extra, one_of
+from lcs_fast.io import limits
+from lcs_fast.io.table import ReadOptions, Table
+
+_ARFF_KEYWORD = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    skip_lines: Sequence[int] = (),
+    missing: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+) -> Table:
+    """Read a delimited, ARFF or KEEL file, gzipped or not. The content tells the format.
+
+    Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
+    option that settles it. `skip_lines` count from 1; `missing` adds to the words that mean "no value".
+    """
+    with needs_extra("full"):
+        from lcs_fast.io import arff, delimited
+
+    separator = _SEPARATOR_NAMES.get(separator or "", separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise ValueError(f"separator must be one character, tab or space, not {separator!r}")
+    if decimal is not None:
+        one_of("decimal", decimal, (".", ","))
+    options = ReadOptions(separator, decimal, header, skip_lines, missing, categorical)
+    try:
+        text = _read_text(Path(path), encoding)
+        limits.check_limit("rows", text.count("\n") - 1, limits.MOST_ROWS)
+        reader = arff if _ARFF_KEYWORD.search(text, 0, 2**20) else delimited
+        lines = text.split("\n")
+        del text
+        for number in skip_lines:
+            if 1 <= number <= len(lines):
+                lines[number - 1] = ""
+        return reader.parse(lines, options)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    limits.check_limit("bytes", path.stat().st_size, limits.MOST_BYTES)
+    with path.open("rb") as file:
+        stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        try:
+            content = stream.read(limits.MOST_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ValueError(f"the gzip data is damaged: {error}") from None
+    limits.check_limit("bytes", len(content), limits.MOST_BYTES)
+    return content
+
+
+def _read_text(path: Path, encoding: str | None) -> str:
+    with needs_extra("full"):
+        from charset_normalizer import from_bytes
+
+    content = _read_bytes(path)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
+        raise ValueError("this is a spreadsheet, an archive or a model, not a text table; export it as CSV")
+    if encoding:
+        try:
+            text = content.decode(encoding)
+        except LookupError:
+            raise ValueError(f"there is no encoding {encoding!r}") from None
+    elif best := from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best():
+        text = str(best)
+    else:
+        text = "\0"
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise ValueError(
+            f"line {line} is not text in UTF-8, UTF-16 or Windows-1252 (NUL or bad bytes); pass --encoding"
+        )
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

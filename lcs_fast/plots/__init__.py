@@ -1,0 +1,19 @@
+"""Figures. Each function draws on a matplotlib `ax`, or on a new one, and returns it. They need the extra `full`."""
+
+from lcs_fast._checks import needs_extra
+
+with needs_extra("full"):
+    from lcs_fast.plots import style as style
+    from lcs_fast.plots.learning import plot_learning_curve
+    from lcs_fast.plots.rules import plot_rule_coverage
+    from lcs_fast.plots.surfaces import plot_conditions, plot_surface, plot_surface_error
+    from lcs_fast.plots.sweeps import plot_sweep
+
+__all__ = [
+    "plot_conditions",
+    "plot_learning_curve",
+    "plot_rule_coverage",
+    "plot_surface",
+    "plot_surface_error",
+    "plot_sweep",
+]

@@ -1,0 +1,44 @@
+"""Learning curves."""
+
+from typing import Any
+
+import numpy as np
+
+from lcs_fast.plots.style import axes, log_scale
+from lcs_fast.xcsf import XCSF
+
+
+def plot_learning_curve(model: Any, ax: Any = None) -> Any:
+    """Error and population size for XCSF, or accuracy and list length for GAssist; engines and estimators alike."""
+    engine = getattr(model, "engine_", model)
+    if not (isinstance(engine, XCSF) or hasattr(model, "history") or hasattr(model, "history_")):
+        raise ValueError("plot_learning_curve needs a fitted model")
+    ax = axes(ax)
+    if isinstance(engine, XCSF):
+        curve = engine.curve
+        steps, size, size_label = curve.iteration, curve.macroclassifiers, "macroclassifiers"
+        ax.plot(steps, curve.error, color="C0")
+        ax.axhline(engine.params.target_error, color="C0", linestyle=":", label="target error")
+        ax.set(
+            xlabel="iteration",
+            ylabel="mean absolute error" + ("" if engine is model else ", in deviations of y"),
+        )
+        log_scale(ax, "y")
+        ax.locator_params(axis="x", nbins=5)
+        ax.legend(loc="center right")
+    else:
+        history = model.history_ if hasattr(model, "history_") else model.history
+        steps, size, size_label = (
+            np.arange(1, len(history.rules) + 1),
+            history.rules,
+            "rules of the best list",
+        )
+        ax.plot(steps, history.accuracy, color="C0")
+        ax.set(xlabel="generation", ylabel="best accuracy on the window")
+    ax.yaxis.label.set_color("C0")
+    second = ax.twinx()
+    second.plot(steps, size, color="C1", alpha=0.8)
+    second.set_ylabel(size_label, color="C1")
+    second.set_ylim(bottom=0)
+    second.locator_params(axis="y", integer=True)
+    return ax

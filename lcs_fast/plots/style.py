@@ -1,0 +1,45 @@
+"""What all figures share."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib import ticker
+
+from lcs_fast._text import printable, replacing
+
+
+def axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
+    return plt.subplots(figsize=size, layout="constrained")[1] if ax is None else ax
+
+
+def panels(rows: int, columns: int) -> Any:
+    return plt.subplots(
+        rows, columns, figsize=(4.3 * columns, 3.5 * rows), layout="constrained", squeeze=False
+    )[1].ravel()
+
+
+def literal(text: Any, longest: int = 70) -> str:
+    """Users' text, which matplotlib must not read as mathematics."""
+    plain = printable(text)
+    return (plain if len(plain) <= longest else plain[: longest - 1] + "…").replace("$", r"\$")
+
+
+def log_scale(ax: Any, which: str) -> None:
+    """Logarithmic axes with plain numbers that do not collide, however narrow the range. Call after drawing."""
+    for name in which:
+        ax.set(**{f"{name}scale": "log"})
+        axis, (low, high) = getattr(ax, f"{name}axis"), getattr(ax, f"get_{name}lim")()
+        steps = (1,) if high > 300 * low else (1, 2, 5)
+        axis.set_major_locator(ticker.MaxNLocator(5) if high < 6 * low else ticker.LogLocator(subs=steps))
+        axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+        axis.set_minor_locator(ticker.NullLocator())
+
+
+def save(ax: Any, path: Path) -> None:
+    """Write the figure that `ax` belongs to, and close it."""
+    try:
+        with replacing(path, "xb") as stream:
+            ax.figure.savefig(stream, format=path.suffix[1:].lower() or "png", dpi=100)
+    finally:
+        plt.close(ax.figure)

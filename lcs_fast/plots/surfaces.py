@@ -1,0 +1,92 @@
+"""XCSF models of two inputs: their conditions, the fitted surface and its error."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+
+from lcs_fast._checks import Array, real_number
+from lcs_fast.plots.style import axes, literal
+from lcs_fast.xcsf import XCSF
+from lcs_fast.xcsf.sampling import evaluate
+
+_GRID = 150
+
+
+@dataclass(frozen=True)
+class _Plane:
+    """An engine or an estimator, seen in the user's units."""
+
+    engine: XCSF
+    names: list[str]
+    to_user_units: Callable[[Array], Array]
+    predict: Callable[[Array], Array]
+
+    def frame(self, ax: Any) -> None:
+        (left, bottom), (right, top) = self.to_user_units(np.array([[0.0, 0.0], [1.0, 1.0]]))
+        ax.set(
+            xlim=(left, right),
+            ylim=(bottom, top),
+            xlabel=literal(self.names[0]),
+            ylabel=literal(self.names[1]),
+        )
+        ax.set_box_aspect(1)
+
+    def grid(self) -> Array:
+        ticks = np.linspace(*self.to_user_units(np.array([[0.0, 0.0], [1.0, 1.0]])), _GRID).T
+        return np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
+
+    def paint(self, ax: Any, values: Array, label: str, **style: Any) -> Any:
+        ax, (x, y) = axes(ax, (5.6, 4.4)), self.grid().T.reshape(2, _GRID, _GRID)
+        mesh = ax.pcolormesh(x, y, values.reshape(_GRID, _GRID), rasterized=True, **style)
+        ax.figure.colorbar(mesh, ax=ax, label=label)
+        self.frame(ax)
+        return ax
+
+
+def _plane(model: Any) -> _Plane:
+    engine = getattr(model, "engine_", model)
+    if not isinstance(engine, XCSF) or engine.n_inputs != 2 or not engine.iteration:
+        raise ValueError("this plot needs a fitted XCSF or XCSFRegressor with two inputs")
+    if engine is not model:
+        return _Plane(engine, model._input_names(), model._scaler.to_user_units, model._predict_inputs)
+    low, high = engine.input_range
+    return _Plane(engine, ["x1", "x2"], lambda points: low + points * (high - low), engine.predict)
+
+
+def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
+    """Each condition's outline at `scale` times its size, the darker the fitter."""
+    plane = _plane(model)
+    population, turns = plane.engine.population, np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    outline = np.column_stack([np.cos(turns), np.sin(turns)])
+    if population.condition.endswith("rectangle"):
+        outline /= abs(outline).max(axis=1, keepdims=True)
+    offsets = real_number("scale", scale, "(0, inf)") * outline * population.stretches[:, None]
+    if population.rotations.size:
+        offsets = offsets @ population.rotations.transpose(0, 2, 1)
+    shapes = plane.to_user_units((population.centres[:, None] + offsets).reshape(-1, 2)).reshape(
+        offsets.shape
+    )
+    strength = population.fitness / population.fitness.max()
+    colours = np.column_stack([np.tile([0.12, 0.35, 0.65], (len(strength), 1)), 0.04 + 0.5 * strength])
+    ax = axes(ax, (4.8, 4.6))
+    ax.add_collection(PolyCollection(list(shapes), facecolors=colours, edgecolors=colours, linewidths=0.6))
+    plane.frame(ax)
+    return ax
+
+
+def plot_surface(model: Any, ax: Any = None, *, output: int = 0) -> Any:
+    """The model's predictions over its input range."""
+    plane = _plane(model)
+    return plane.paint(ax, plane.predict(plane.grid()).reshape(_GRID**2, -1)[:, output], "prediction")
+
+
+def plot_surface_error(model: Any, function: Callable[..., Any], ax: Any = None, *, output: int = 0) -> Any:
+    """The predictions minus the true `function`."""
+    plane = _plane(model)
+    truth = evaluate(function, plane.grid(), plane.engine.n_outputs)
+    error = (plane.predict(plane.grid()).reshape(truth.shape) - truth)[:, output]
+    limit = abs(error).max() or 1.0
+    return plane.paint(ax, error, "prediction − truth", cmap="RdBu_r", vmin=-limit, vmax=limit)

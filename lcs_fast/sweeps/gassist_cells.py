@@ -1,0 +1,94 @@
+"""GAssist cells: repeated runs on one table, cross-validated if asked."""
+
+import dataclasses
+import functools
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lcs_fast._checks import Array, one_of, whole_number
+from lcs_fast.gassist import GAssist, GAssistParams
+from lcs_fast.gassist.buffers import ALGORITHM_VERSION
+from lcs_fast.gassist.ilas import stratify
+from lcs_fast.sweeps.datasets import Dataset, generated_dataset
+from lcs_fast.sweeps.runs import Plan, Result, Run, Stop, identity_of
+
+DEFAULTS: dict[str, Any] = {"data": None, "preset": "paper", "folds": 1, "runs": 10}
+PARAMETERS = [field.name for field in dataclasses.fields(GAssistParams)]
+PRESETS = {"paper": GAssistParams.paper, "keel": GAssistParams.keel, "tuned": GAssistParams.tuned}
+
+
+@dataclass(frozen=True)
+class GAssistTask:
+    params: GAssistParams
+    data: Dataset
+    folds: int
+    fold_seed: int  # the sweep's, so that all cells of a table are compared on the same folds
+
+    @functools.cached_property
+    def identity(self) -> str:
+        return identity_of(
+            gassist=ALGORITHM_VERSION, params=self.params.changed(), data=self.data.content, folds=self.folds
+        )
+
+    def _held_out(self, index: int) -> Array:
+        repetition, fold = divmod(index, self.folds)
+        folds = stratify(self.data.labels, self.folds, np.random.default_rng([self.fold_seed, repetition]))
+        return (folds == fold) & (self.folds > 1)
+
+    def execute(self, seed: int, index: int, stop: Stop) -> Result:
+        X, y, test = np.asarray(self.data.X), self.data.labels, self._held_out(index)
+        model = GAssist(self.params, seed=seed)
+        model.fit(X[~test], y[~test], self.data.nominal, callback=lambda _: stop(), every=None)
+        right = model.predict(X) == y
+        result = {
+            "train_accuracy": float(right[~test].mean()),
+            "rules": model.n_rules,
+            "generations": model.generation,
+        }
+        if model.generation:
+            result["population_rules"] = float(model.history.mean_rules.mean())
+        return result | ({"test_accuracy": float(right[test].mean())} if test.any() else {})
+
+    def estimate_seconds(self) -> float:
+        model, started = GAssist(self.params, seed=0), time.perf_counter()
+        model.fit(
+            self.data.X,
+            self.data.y,
+            self.data.nominal,
+            callback=lambda _: time.perf_counter() > started + 0.6,
+            every=None,
+        )
+        seconds = time.perf_counter() - started
+        return seconds if seconds < 0.6 else seconds * self.params.n_generations / max(model.generation, 1)
+
+    def warm_up(self) -> None:
+        GAssist(GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])
+
+
+class GAssistCell:
+    def __init__(self, settings: dict[str, Any], seed: int) -> None:
+        chosen = DEFAULTS | settings
+        data = (
+            chosen["data"] if isinstance(chosen["data"], Dataset) else generated_dataset(str(chosen["data"]))
+        )
+        params = PRESETS[one_of("preset", chosen["preset"], PRESETS)](
+            **{k: v for k, v in settings.items() if k in PARAMETERS}
+        )
+        folds = whole_number("folds", chosen["folds"], 1, len(data.labels))
+        training_rows = len(data.labels) if folds == 1 else len(data.labels) * (folds - 1) // folds
+        whole_number(f"n_strata for {data.name}", params.n_strata, 1, training_rows)
+        self.task, self.seed = GAssistTask(params, data, folds, seed), seed
+        self.expected_runs = folds * whole_number("runs", chosen["runs"], 1, 10**6)
+        self.label = {"data": data.name} | {k: v for k, v in settings.items() if k != "data"}
+
+    def plan(self) -> Plan:
+        results = yield [Run(self.task, self.seed, index) for index in range(self.expected_runs)]
+        names = [name for name in results[0] if name != "seconds"]
+        values = {name: np.array([result.get(name, np.nan) for result in results]) for name in names}
+        return {name: float(np.nanmean(column)) for name, column in values.items()} | {
+            "median_generations": float(np.median(values["generations"])),
+            "solved": float(np.mean(values["train_accuracy"] == 1)),
+        }

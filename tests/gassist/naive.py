@@ -1,0 +1,77 @@
+"""GAssist's rules and fitness, one value at a time."""
+
+import itertools
+import re
+
+import numpy as np
+
+from lcs_fast.gassist.params import MOST_BINS
+
+
+def bits(number, count):
+    return [int(number) >> i & 1 for i in range(count)]
+
+
+def read_test(encoding, genes, attribute):
+    """The bit of each value or bin and, for a numeric test, where its intervals start and its grid."""
+    first, values = encoding.first_word[attribute], encoding.n_values[attribute]
+    if values:
+        return (
+            [bit for word in genes[first : encoding.first_word[attribute + 1]] for bit in bits(word, 32)][
+                :values
+            ],
+            None,
+            None,
+        )
+    grid = genes[first] >> 2 * MOST_BINS
+    bins = encoding.grid_bins[attribute, grid]
+    return bits(genes[first], bins), bits(genes[first] >> MOST_BINS, bins), grid
+
+
+def matches(evolution, data, genes):
+    encoding, passes = evolution.encoding, np.ones(len(data.labels), bool)
+    for attribute, thresholds in enumerate(evolution.levels.thresholds):
+        passing, starts, grid = read_test(encoding, genes, attribute)
+        place = np.array([sum(value >= thresholds) for value in data.column(attribute)])
+        if starts:
+            edges = (
+                encoding.grid_columns[attribute, grid, 1 : len(passing)] - encoding.first_column[attribute]
+            )
+            place = np.array([sum(level >= edges) for level in place])
+        passes &= np.array(passing, bool)[place]
+    return passes
+
+
+def theory_length(encoding, genes):
+    length = 0
+    for attribute in range(len(encoding.n_values)):
+        passing, starts, _ = read_test(encoding, genes, attribute)
+        if starts is None:
+            length += len(passing) + passing.count(0)
+        else:
+            length += (
+                sum(starts) + len(list(itertools.groupby(passing))) - (not passing[0]) - (not passing[-1])
+            )
+    return length
+
+
+def fitness(params, weight, accuracy, theory, alive):
+    penalty = 1 if alive >= params.size_penalty else (1 - 0.025 * (params.size_penalty - alive)) ** 2
+    return (weight * theory + 105 - 100 * accuracy) / penalty if params.mdl else -(accuracy**2) * penalty
+
+
+def run_printed(text, row):
+    """Evaluate printed rules as Python. `row` maps names to numbers, with NaN for a missing one."""
+    for line in text.splitlines():
+        condition, label = re.fullmatch(r"(?:else |always )?(?:if (.*) then )?(\S+)  \[.*\]", line).groups()
+        expression = re.sub(
+            r"(\w+) (!=|not in) (\S+(?:, \S+)*?)(?=\)| or| and|$)",
+            r"(\1 == \1 and \1 \2 \3)",
+            condition or "True",
+        )
+        expression = re.sub(
+            r"(\w+) is missing", r"\1 != \1", re.sub(r"(\w+) is present", r"\1 == \1", expression)
+        )
+        if eval(expression.replace(" = ", " == "), dict(row)):
+            return label
+    raise AssertionError("no rule matched")

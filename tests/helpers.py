@@ -1,0 +1,45 @@
+import _thread
+import contextlib
+import threading
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def assert_frequencies(draws, probabilities):
+    """A chi-square test, with the rare outcomes pooled. Impossible ones must not occur."""
+    probabilities = np.asarray(probabilities, float) / np.sum(probabilities)
+    observed, expected = np.bincount(draws, minlength=len(probabilities)), probabilities * len(draws)
+    assert not observed[expected == 0].any()
+    rare = expected < 5
+    assert observed[rare].sum() <= 10 + 3 * expected[rare].sum()
+    observed, expected = observed[~rare], expected[~rare]
+    assert len(observed) == 1 or chisquare(observed, expected * observed.sum() / expected.sum()).pvalue > 1e-4
+
+
+def assert_same_state(a, b):
+    first, second = a.__getstate__(), b.__getstate__()
+    assert first.keys() == second.keys()
+    for name, value in first.items():
+        np.testing.assert_equal(value, second[name], err_msg=name)
+
+
+@contextlib.contextmanager
+def ctrl_c_when(condition):
+    """Interrupts the main thread as soon as `condition()` holds."""
+    done = threading.Event()
+
+    def watch():
+        while not done.wait(0.02):
+            if condition():
+                return _thread.interrupt_main()
+        return None
+
+    threading.Thread(target=watch).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,168 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lcs_fast.io import limits, read_table
+from lcs_fast.io.columns import unusable_reason
+
+CLEAN = "size,weight,colour,class\n1.5,1200,red,yes\n2.25,3400,grün,no\n0.5,15000,red,yes\n3,,red,no\n"
+EXPECTED = {
+    "size": [1.5, 2.25, 0.5, 3],
+    "weight": [1200, 3400, 15000, np.nan],
+    "colour": ["red", "grün", "red", "red"],
+}
+EXPECTED["class"] = ["yes", "no", "yes", "no"]
+LINES = CLEAN.splitlines()
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "table.txt"
+
+    def read(content, **options):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, **options)
+
+    return read
+
+
+SAVED_FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "whitespace": CLEAN.replace(",,", ",?,").replace(",", "  ").replace("\n", " \n "),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("15000", "15.000"),
+    "thousands spaces": GERMAN.replace("15000", "15\u00a0000"),
+    "thousands commas": CLEAN.replace("15000", '"15,000"'),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accent": CLEAN.replace("ü", "u\u0308"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator in the data only": CLEAN.replace("\n", ",\n").replace("class,", "class"),
+    "empty rows": "\n" + CLEAN.replace("yes\n", "yes\n\n  \n,,,\n"),
+    "title": "Sales report\n\n" + CLEAN,
+    "padded title": "Sales report,,,\nExported:,2024-01-05,,\n" + CLEAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "question mark": CLEAN.replace(",,", ", ? ,"),
+    "NA": CLEAN.replace(",,", ",NA,"),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in LINES),
+    "pandas index": "\n".join(f"{i - 1 if i else ''},{line}" for i, line in enumerate(LINES)),
+    "R row names": "\n".join(f'"{i}",' * bool(i) + line for i, line in enumerate(LINES)),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_FORMS)
+def test_a_file_as_people_save_it_gives_the_clean_result(read, form):
+    np.testing.assert_equal(read(SAVED_FORMS[form]).frame.to_dict("list"), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options"),
+    [
+        (
+            CLEAN.replace("class\n", "class\nm,kg,,\n"),
+            "line 2, column 'size'.*--skip-lines",
+            {"skip_lines": [2]},
+        ),
+        (CLEAN + "4 rows\n", "line 6 has 1 cell.*--skip-lines 6", {"skip_lines": [6]}),
+        (CLEAN.replace("3400", "#DIV/0!"), "line 3, column 'weight'.*--missing", {"missing": ["#DIV/0!"]}),
+        (CLEAN.replace("3400", "inf"), "line 3, column 'weight'.*infinite", {"missing": ["inf"]}),
+        (
+            "doors,class\n2,a\n3,b\n4,a\n5more,b\n",
+            "line 5, column 'doors'.*--categorical",
+            {"categorical": ["doors"]},
+        ),
+        ("a,b\n5%,1\n7%,2\n", "line 2, column 'a'.*unit", {"categorical": ["1"]}),
+        ("a;b\n1,200;x\n3,400;y\n", "line 2: '1,200'.*--decimal", {"decimal": ","}),
+        ("a;b\n1.200;x\n3.400;y\n", "line 2: '1.200'.*--decimal", {"decimal": "."}),
+        ("id,2019,2020\n1,5,6\n2,7,8\n", "line 1 could be a header.*--header", {"header": True}),
+        ("a,b\nдом,1\n".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}),
+    ],
+)
+def test_an_ambiguity_names_the_line_and_the_flag_that_settles_it(read, content, message, options):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+    assert len(read(content, **options).frame)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no data rows"),
+        ("a,a\n1,2\n", "two columns are named 'a'"),
+        ('a,b\n1,x\n2,"y\n3,z\n', "line 3 has a stray quote"),
+        ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3"),
+        (gzip.compress(CLEAN.encode())[:-9], "gzip"),
+        (b"PK\x03\x04", "export it as CSV"),
+    ],
+)
+def test_a_broken_file_is_named(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content", ["1,2,a\n3,4,b\n5,6,a\n", "x,y,a\nx,z,b\nw,y,a\n", "red,,,yes\nblue,1,2,no\nred,3,4,no\n"]
+)
+def test_a_first_row_of_data_is_kept(read, content):
+    table = read(content)
+    assert not table.has_header and len(table.frame) == 3 and table.frame.columns[0] == "column1"
+
+
+def test_line_numbers_survive_line_breaks_in_cells_and_spellings_are_noted(read):
+    table = read('a,b\n1,"x\ny"\n\n2,Red\n3,red\n')
+    assert (
+        table.frame.index.tolist() == [2, 5, 6] and table.frame.b[2] == "x\ny" and "line 6" in table.notes[0]
+    )
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=9),
+    st.sampled_from(",\t "),
+)
+def test_numbers_are_read_exactly(read, values, separator):
+    assert read("".join(f"{v}{separator}a\n" for v in values), header=False).frame.column1.tolist() == values
+
+
+@given(st.text(',;\t "\n01.a?-e', max_size=40) | st.binary(max_size=30))
+def test_any_content_gives_a_table_or_a_clear_error(read, content):
+    try:
+        assert read(content).frame.size
+    except ValueError as error:
+        assert "table.txt: " in str(error)
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS"])
+def test_limits(read, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 100 if limit == "MOST_BYTES" else 3)
+    with pytest.raises(ValueError, match=f"{limit[5:].lower()}, which is the limit"):
+        read(gzip.compress(b"1,2,3,4\n" * 99))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("when", ["2024-01-05", "2024-01-06"] * 20, "a date"),
+        ("when", pd.date_range("2020", periods=5), "a date"),
+        ("remark", [f"this is remark number {i}" for i in range(40)], "free text"),
+        ("code", [f"A{i}" for i in range(40)], "an identifier"),
+        ("customer_id", [7, 99, 12, 5], "an identifier"),
+        ("n", range(40), "an identifier"),
+        ("income", np.arange(40) ** 3, None),
+        ("colour", ["red", "blue"] * 20, None),
+    ],
+)
+def test_unusable_columns(name, values, reason):
+    assert unusable_reason(name, pd.Series(values)) == reason

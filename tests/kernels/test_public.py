@@ -1,0 +1,129 @@
+"""The kernels as another project uses them."""
+
+import doctest
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+from lcs_fast import kernels
+
+FUNCTIONS = [name for name in kernels.__all__ if callable(getattr(kernels, name))]
+ROOT = Path(__file__).parents[2]
+
+
+def examples_of(name, **replacements):
+    names = {"np": np, **vars(kernels), **replacements}
+    return doctest.DocTestParser().get_doctest(getattr(kernels, name).__doc__, names, name, None, 0)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_example_in_the_docstring_is_true_and_the_manual_lists_the_kernel(name):
+    result = doctest.DocTestRunner().run(examples_of(name))
+    assert result.attempted and not result.failed
+    assert f"`{name}(" in (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if hasattr(getattr(kernels, name), "inlined")])
+def test_arrays_of_another_rank_or_type_are_refused(name):
+    calls, kernel = [], getattr(kernels, name)
+    examples = examples_of(name, **{name: lambda *arguments: calls.append(arguments) or kernel(*arguments)})
+    doctest.DocTestRunner().run(examples)
+    for place, argument in enumerate(calls[0]):
+        for wrong in (
+            (argument[None], argument.astype(np.float32), argument.tolist())
+            if isinstance(argument, np.ndarray)
+            else ()
+        ):
+            with pytest.raises((TypeError, ValueError), match="must"):
+                kernel(*calls[0][:place], wrong, *calls[0][place + 1 :])
+
+
+CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("distance", (0, *CONDITIONS, 4, np.zeros(2))),
+        ("distance", (0, *CONDITIONS, 0, np.zeros(3))),
+        ("distance", (kernels.ROTATING_ELLIPSOID, *CONDITIONS, 0, np.zeros(2))),
+        ("match_scan", (0, *CONDITIONS, np.ones(4, int), np.zeros(2), np.zeros(3, int))),
+        ("match_index", (kernels.new_index(9, 2), 0, *CONDITIONS, np.zeros(2), np.zeros(4, int))),
+        ("index_remove", (kernels.new_index(9, 2), 9)),
+        ("set_votes", (kernels.new_wheel(8), np.array([8]), np.ones(1))),
+        ("spin_wheel", (kernels.random_state(0), np.ones(32))),
+        ("select_roulette", (kernels.random_state(0), np.array([-1]), np.ones(2))),
+        ("select_roulette", (kernels.random_state(0), np.zeros(0, int), np.ones(2))),
+        ("pack_attribute", (kernels.new_table(5, 3), 1, 2, np.zeros(5, int))),
+        ("pack_attribute", (kernels.new_table(5, 3), 0, 2, np.full(5, 2))),
+    ],
+)
+def test_calls_that_would_leave_an_array_are_refused(name, arguments):
+    with pytest.raises(ValueError):
+        getattr(kernels, name)(*arguments)
+
+
+USER_MODULE = """
+import numba, numpy as np
+from lcs_fast.kernels import ELLIPSOID, match_scan, random_state, random_uniform
+
+@numba.njit(parallel=True, cache=True, nogil=True)
+def count(centres, stretches, rotations, states):
+    counts, numerosity = np.zeros(len(states), np.int64), np.ones(len(centres), np.int64)
+    for i in numba.prange(len(states)):
+        x, members = np.array([random_uniform(states[i])]), np.empty(len(centres), np.int64)
+        counts[i] = match_scan(ELLIPSOID, centres, stretches, rotations, numerosity, x, members)
+    return counts
+
+states = np.array([random_state(seed) for seed in range(4)])
+counts = count(np.array([[0.0], [0.5]]), np.array([[2.0], [2.0]]), np.zeros((2, 0, 0)), states)
+print(counts.tolist(), len(count.stats.cache_hits))
+"""
+
+
+def test_another_project_can_use_prange_and_the_cache(tmp_path):
+    (tmp_path / "user.py").write_text(USER_MODULE)
+    command, environment = (
+        [sys.executable, "-W", "error", tmp_path / "user.py"],
+        os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+    )
+    outputs = [
+        subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+        for _ in range(2)
+    ]
+    assert outputs == ["[2, 2, 2, 2] 0\n", "[2, 2, 2, 2] 1\n"]
+
+
+def test_inner_loops_use_vectors_and_count_no_references():
+    @numba.njit
+    def user(block, rules, exclusions, counts, matches, weights, gains, row):
+        kernels.match_rules(block, 0, rules, exclusions, counts, matches)
+        return kernels.rls_update(weights, gains, 0, row, row, 1.0, row, row)
+
+    lanes, whole = np.zeros((1, 16), np.uint64), np.zeros(1, np.int64)
+    user(
+        lanes,
+        whole,
+        np.zeros((1, 1, 2), np.int64),
+        whole,
+        lanes,
+        np.zeros((1, 4, 4)),
+        np.zeros((1, 4, 4)),
+        np.zeros(4),
+    )
+    code = user.inspect_llvm(user.signatures[0])
+    assert "and <16 x i64>" in code and "fmul <4 x double>" in code
+    for kernel in (kernels.match_rules.inlined, kernels.rls_update.inlined):
+        assert not any("call void @NRT_incref" in text for text in kernel.inspect_llvm().values())
+
+
+def test_the_example_learner_learns():
+    output = subprocess.run(
+        [sys.executable, ROOT / "examples/rule_classifier.py"], capture_output=True, text=True, check=True
+    )
+    assert float(output.stdout.split()[-1]) > 0.9

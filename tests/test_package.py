@@ -1,0 +1,62 @@
+import importlib
+import os
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+
+import lcs_fast
+
+
+def python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def test_importing_loads_only_numpy_and_numba():
+    loaded = python("import sys, lcs_fast, lcs_fast.kernels; print(*sys.modules)").stdout.split()
+    assert "numba" in loaded and not {"pandas", "sklearn", "matplotlib", "typer", "rich", "dask"} & set(
+        loaded
+    )
+
+
+def test_a_missing_extra_names_the_install_line():
+    ended = python(
+        "import sys; sys.modules['pandas'] = None; from lcs_fast.cli import main; main(['cv', 'table.csv'])"
+    )
+    assert ended.returncode == 2 and 'pip install ".[full]"' in ended.stderr
+
+
+def test_named_tuples_have_unique_names_and_exports_exist():
+    """Numba tells NamedTuple classes apart by name, and would run one's code on the other."""
+    names = [
+        m.name for m in pkgutil.walk_packages(lcs_fast.__path__, "lcs_fast.") if "__main__" not in m.name
+    ]
+    modules = [lcs_fast, *map(importlib.import_module, names)]
+    tuples = {v for m in modules for v in vars(m).values() if isinstance(v, type) and issubclass(v, tuple)}
+    assert len({kind.__name__ for kind in tuples}) == len(tuples)
+    assert all(hasattr(module, name) for module in modules for name in getattr(module, "__all__", ()))
+
+
+def test_without_a_writable_cache_the_import_still_works():
+    code = "from numba.core import caching; caching.CacheImpl._locator_classes = []; import lcs_fast; print(lcs_fast.XCSF())"
+    assert "0 macroclassifiers" in python(code).stdout
+
+
+BOTH_LEARNERS = """
+import numpy as np
+from lcs_fast import *
+X = np.random.default_rng(0).random((150, 4))
+for params in (XCSFParams(population_size=20, theta_ga=5), XCSFParams.lean(population_size=20, condensation_start=100)):
+    print(XCSF(params, 4, seed=1).learn(X, X[:, 0] ** 2).sum())
+params = GAssistParams.tuned(population_size=6, n_generations=4, initial_rules=3, refinement_edits=10)
+print(GAssist(params, seed=1).fit(X.round(1), X[:, 0] > X[:, 1], [False, False, True, False]).history.accuracy.sum())
+"""
+
+
+def test_the_python_bodies_give_what_the_compiled_code_gives():
+    compiled, plain = python(BOTH_LEARNERS), python(BOTH_LEARNERS, NUMBA_DISABLE_JIT="1")
+    assert len(plain.stdout.split()) == 3, plain.stderr
+    assert list(map(float, plain.stdout.split())) == pytest.approx(list(map(float, compiled.stdout.split())))
