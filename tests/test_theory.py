@@ -47,7 +47,7 @@ def test_the_success_model_and_real_stratifications():
     strata, (X, y) = np.array([2, 3, 4]), problems.multiplexer(6)
     assert theory.approximate_success(1 / 8, 8, 64, strata) == pytest.approx([0.75, 0.19, 0.01], abs=0.005)
     assert theory.success_probability(1 / 8, 8, 64, 2) == pytest.approx((1 - (7 / 8) ** 32) ** 16)
-    simulated = [theory.simulated_success(multiplexer_rules(6, X, y), y, s) for s in strata]
+    simulated = [theory.simulated_success(multiplexer_rules(6, X, y), y, s, 10_000) for s in strata]
     assert simulated == pytest.approx([0.98, 0.59, 0.10], abs=0.03)
     assert (theory.safe_strata([1 / 8] * 8, 64), theory.safe_strata([1 / 16] * 16, 2048)) == (1, 15)
     assert theory.safe_strata([0.99 / 15] * 15 + [0.01], 2048) == 4

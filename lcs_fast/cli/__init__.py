@@ -60,11 +60,9 @@ def main(arguments: list[str] | None = None) -> None:
     except (GaveUpError, RunFailedError) as error:
         tell(f"error: {error}")
         sys.exit(1)
-    except (ValueError, OSError, ImportError, MemoryError) as error:
-        named = isinstance(error, OSError) and error.filename
-        tell(
-            f"error: {error.filename}: {error.strerror}"
-            if named
-            else f"error: {str(error) or 'out of memory'}"
-        )  # type: ignore[union-attr]
+    except OSError as error:
+        tell(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(2)
+    except (ValueError, ImportError, MemoryError) as error:
+        tell(f"error: {str(error) or 'out of memory'}")
         sys.exit(2)

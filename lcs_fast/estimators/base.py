@@ -75,8 +75,7 @@ class TableEstimator(BaseEstimator):
         try:
             yield
         except BaseException:
-            vars(self).clear()
-            vars(self).update(before)
+            self.__dict__ = before
             raise
 
     def _draw_seed(self) -> int:

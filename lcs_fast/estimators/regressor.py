@@ -17,10 +17,7 @@ from lcs_fast.xcsf import XCSF, XCSFParams
 _STAGES = 20  # a fit is validated and reported this many times
 _PATIENCE = 4  # stages without a better validation error before early stopping
 _SMALLEST_TARGET_ERROR = 0.002  # in standard deviations of y
-EPS = 0.4
-MINS = 0.25
-COV = 0.5
-ITS = 100_000
+_TARGET_SHARE = 0.45  # of one linear model's error
 
 
 class XCSFRegressor(RegressorMixin, TableEstimator):
@@ -44,8 +41,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def __init__(
         self,
         *,
-        population_size: int = 2000,
-        condition: str = "ellipsoid",
+        population_size: int = 2500,
+        condition: str = "rectangle",
         predictor: str = "linear_rls",
         target_error: float | str = "auto",
         n_iterations: int | str = "auto",
@@ -80,7 +77,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         with self._unchanged_on_error():
             samples = self._samples(X, y, reset=True)
             rows, random = len(samples[0]), np.random.default_rng(self.seed_)
-            total = min(100 * rows, max(ITS, 5 * rows)) if self.n_iterations == "auto" else self.n_iterations
+            total = _auto_iterations(*samples[0].shape) if self.n_iterations == "auto" else self.n_iterations
             total = whole_number("n_iterations", total, 1, 10**12)
             condensing = round(real_number("condensation", self.condensation, "[0, 100]") * total)
             share = real_number("validation_fraction", self.validation_fraction, "(0, 1)")
@@ -187,20 +184,25 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def _make_engine(self, inputs: Array, targets: Array) -> None:
         n = inputs.shape[1]
         if self.target_error == "auto":
-            target_error = max(EPS * _linear_error(inputs, targets), _SMALLEST_TARGET_ERROR)
+            target_error = max(_TARGET_SHARE * _linear_error(inputs, targets), _SMALLEST_TARGET_ERROR)
         else:
             target_error = (
                 real_number("target_error", self.target_error, "(0, inf)") * (1 / self._y_scale).sum()
             )
         # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
-        settings = {
+        settings: dict[str, Any] = {
             "population_size": self.population_size,
             "condition": self.condition,
             "predictor": self.predictor,
             "target_error": target_error,
-            "min_stretch": MINS * math.sqrt(n),
-            "cover_stretch": COV * math.sqrt(n),
+            "min_stretch": 0.1 * math.sqrt(n),
+            "cover_stretch": 0.2 * math.sqrt(n),
             "rls_scale": 300.0,
+            # Rows repeat, so judge rules on many of them, and then vary them boldly.
+            "beta": 0.05,
+            "nu": 10.0,
+            "theta_ga": 200.0,
+            "mutation_rate": 0.35,
         }
         params, self.seed_ = XCSFParams(**settings | (self.params or {})), self._draw_seed()
         self.engine_ = XCSF(params, n, n_outputs=targets.shape[1], n_predictor_inputs=n, seed=self.seed_)
@@ -261,6 +263,11 @@ class _Passes:
             self._waiting = np.concatenate([self._waiting, shuffled.ravel()])
         taken, self._waiting = self._waiting[:count], self._waiting[count:]
         return taken
+
+
+def _auto_iterations(rows: int, n_inputs: int) -> int:
+    """From 3 to 100 passes. Wide tables get fewer iterations, since each costs n² per matching rule."""
+    return min(100 * rows, max(min(130_000, 1_000_000 // n_inputs), 3 * rows))
 
 
 def _linear_error(inputs: Array, targets: Array) -> float:

@@ -16,7 +16,7 @@ _REACH = 0.25  # local models extrapolate this far beyond the training range, as
 @dataclass(frozen=True)
 class InputScaler:
     """Local models see inputs scaled linearly, so that they can be stated in the user's units. Conditions see
-    the mean of that and of the rank, so that skewed columns and outliers do not crowd the rows into a corner.
+    ranks, so that skewed columns and outliers do not crowd the rows into a corner.
     """
 
     fills: Array  # for each input: the median, or an indicator's mean
@@ -41,8 +41,7 @@ class InputScaler:
     def _curve(self, index: int) -> tuple[Array, Array]:
         values, counts = np.unique(self.knots[index], return_counts=True)
         ranks = counts.cumsum() - counts / 2
-        ranks = (ranks - ranks[0]) / max(ranks[-1] - ranks[0], 1)
-        return values, RANK * ranks + (1 - RANK) * (values - values[0]) / self.span[index]
+        return values, (ranks - ranks[0]) / max(ranks[-1] - ranks[0], 1)
 
     def transform(self, inputs: Array) -> tuple[Array, Array]:
         """The conditions' inputs, in which anything beyond the range counts as its edge, and the local models'."""
@@ -56,9 +55,6 @@ class InputScaler:
         return np.column_stack(
             [np.interp(column, *self._curve(i)[::-1]) for i, column in enumerate(points.T)]
         )
-
-
-RANK = 0.5
 
 
 def input_names(columns: tuple[Column, ...]) -> list[str]:

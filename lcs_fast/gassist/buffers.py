@@ -186,7 +186,14 @@ def new_state(
             unsigned(n_rules),
         ),
         Lists(
-            unsigned(rows, width), whole(rows), whole(rows), *np.zeros((3, rows)), whole(rows), np.zeros(rows)
+            unsigned(rows, width),
+            whole(rows),
+            whole(rows),
+            np.zeros(rows),
+            np.zeros(rows),
+            np.zeros(rows),
+            whole(rows),
+            np.zeros(rows),
         ),
         Tallies(whole(half, n_weights), np.zeros((half, width + 1), bool), lane_array(n_rules)),
         Niches(

@@ -171,5 +171,5 @@ def _finish(data: TrainingData, rules: list[Rule], default: int) -> DecisionList
     result = result.counted(data.table, data.labels)
     *explicit, last = result.rules
     if default < 0 and last.support and all(rule.conditions for rule in rules):
-        last = dataclasses.replace(last, label=int((last.counts * weights).argmax()))
+        last = dataclasses.replace(last, label=int((weights * last.counts).argmax()))
     return dataclasses.replace(result, rules=(*explicit, last))

@@ -50,7 +50,7 @@ class GAssistParams(Parameters):
     missing: str = choice("by_class", ("by_class", "class_free"))
 
     refinement_edits: int = whole(0, 0)
-    condition_price: float = real(0.5, "(0, 1e6]")
+    condition_price: float = real(0.3, "(0, 1e6]")
 
     @classmethod
     def keel(cls, **changes: Any) -> Self:
@@ -81,6 +81,6 @@ class GAssistParams(Parameters):
             "n_strata": 1,
             "grids": "supervised",
             "missing": "class_free",
-            "refinement_edits": 4000,
+            "refinement_edits": 2000,
         }
         return cls(**settings | changes)

@@ -9,7 +9,9 @@ from lcs_fast.gassist.editable_list import EditableList, Rows, apply_tests, list
 from lcs_fast.kernels._bits import signed
 from lcs_fast.kernels.random import random_uniform
 
-_EXTRA_VALUE_COST = 0.5  # of each further value in a nominal test, where a condition costs 1
+# Costs, where a condition costs 1.
+_RULE_COST = 3.0
+_EXTRA_VALUE_COST = 0.5  # of each further value in a nominal test
 _ATTRIBUTE_SHARE = 0.7  # each step of growth looks at a random share, so that repeated attempts differ
 
 
@@ -44,7 +46,7 @@ def cost_of_test(rows: Rows, allowed: Array, attribute: int) -> float:
 
 @routine
 def rule_cost(rows: Rows, allowed: Array) -> float:
-    cost = 1.0
+    cost = _RULE_COST
     for attribute in range(len(rows.nominal)):
         cost += cost_of_test(rows, allowed, attribute)
     return cost
@@ -58,30 +60,25 @@ def allow_only(rows: Rows, allowed: Array, attribute: int, low: int, high: int) 
 
 
 @routine
-def _weigh_levels(
-    rows: Rows, rules: EditableList, search: Search, slot: int, only: int, bonus: float
-) -> None:
-    """Fill `search.weights` for all attributes, or for the `only` one as if the rule did not test it.
-
-    Rows whose outcome the rule would not change count with the small weight `bonus`, which favours broad, pure rules.
-    """
+def _weigh_levels(rows: Rows, rules: EditableList, search: Search, slot: int, only: int) -> None:
+    """Fill `search.weights` for all attributes, or for the `only` one as if the rule did not test it."""
     apply_tests(rows, rules.allowed[slot], only, search.reach, search.mask)
     first, last = (0, len(rows.nominal)) if only < 0 else (only, only + 1)
     for column in range(rows.first_column[first], rows.first_column[last]):
         search.weights[column, 0] = search.weights[column, 1] = 0.0
     for row in rules.listed[: list_rows(search.mask, rules.listed)]:
         other_class = rows.labels[row] != rules.label[slot]
-        weight = rows.weights[row] * (bonus + (1.0 - bonus) * (other_class == rules.right[row]))
-        for column in rows.cells[row, first:last]:
-            search.weights[column, 1 if other_class else 0] += weight
+        if other_class == rules.right[row]:  # otherwise the row stays right, or stays wrong
+            for column in rows.cells[row, first:last]:
+                search.weights[column, 1 if other_class else 0] += rows.weights[row]
 
 
 @routine
-def grow_rule(rows: Rows, rules: EditableList, search: Search, slot: int, seed: int, bonus: float) -> None:
+def grow_rule(rows: Rows, rules: EditableList, search: Search, slot: int, seed: int) -> None:
     """Add the conditions with the most information gain that the `seed` row passes, until no row is lost."""
     allowed, weights = rules.allowed[slot], search.weights
     while True:
-        _weigh_levels(rows, rules, search, slot, -1, bonus)
+        _weigh_levels(rows, rules, search, slot, -1)
         wins = losses = 0.0
         for column in range(rows.first_column[1]):
             wins, losses = wins + weights[column, 0], losses + weights[column, 1]
@@ -167,15 +164,15 @@ def _offer_tests(
 
 
 @routine
-def tune_rule(rows: Rows, rules: EditableList, search: Search, slot: int, price: float, bonus: float) -> None:
+def tune_rule(rows: Rows, rules: EditableList, search: Search, slot: int, price: float) -> None:
     """Replace, add or drop one test at a time, the most helpful first, until none helps."""
     allowed = rules.allowed[slot]
     while True:
-        _weigh_levels(rows, rules, search, slot, -1, bonus)
+        _weigh_levels(rows, rules, search, slot, -1)
         best, best_improvement = -1, 1e-6
         for attribute in range(len(rows.nominal)):
             if cost_of_test(rows, allowed, attribute) > 0.0:
-                _weigh_levels(rows, rules, search, slot, attribute, bonus)
+                _weigh_levels(rows, rules, search, slot, attribute)
             improvement = _offer_tests(rows, search, allowed, attribute, price, best_improvement)
             if improvement > best_improvement:
                 best, best_improvement = attribute, improvement

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>")
+# From pandas 3.1 on, exact parsing is the default and the option is deprecated.
+_EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
 
 
 def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -76,8 +78,8 @@ def read_rows(
         keep_default_na=False,
         skipinitialspace=True,
         skip_blank_lines=False,
-        float_precision="round_trip",
         low_memory=False,
+        **_EXACT_FLOATS,
     )
     columns = {}
     for name, (_, column) in zip(names, frame.items(), strict=True):

@@ -58,7 +58,7 @@ def read_table(
 def _read_bytes(path: Path) -> bytes:
     limits.check_limit("bytes", path.stat().st_size, limits.MOST_BYTES)
     with path.open("rb") as file:
-        stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         try:
             content = stream.read(limits.MOST_BYTES + 1)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:

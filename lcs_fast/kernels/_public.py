@@ -15,7 +15,7 @@ from lcs_fast._jit import JIT_DISABLED, Function, callable_from_python, kernel
 _DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+))?")
 
 
-def public(check: Callable[..., None] | None = None, **declared: str) -> Callable[[Function], Function]:
+def public(check: Callable[..., None] | None = None, /, **declared: str) -> Callable[[Function], Function]:
     """Declare a public kernel's arguments, for example `members="int[m]<N"` or `fitness="float64[N]"`.
 
     A letter stands for the same size wherever it appears, `N+` for at least that size, and `<N` bounds

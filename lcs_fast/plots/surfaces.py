@@ -24,8 +24,11 @@ class _Plane:
     to_user_units: Callable[[Array], Array]
     predict: Callable[[Array], Array]
 
+    def corners(self) -> Array:
+        return self.to_user_units(np.array([[0.0, 0.0], [1.0, 1.0]]))
+
     def frame(self, ax: Any) -> None:
-        (left, bottom), (right, top) = self.to_user_units(np.array([[0.0, 0.0], [1.0, 1.0]]))
+        (left, bottom), (right, top) = self.corners()
         ax.set(
             xlim=(left, right),
             ylim=(bottom, top),
@@ -35,7 +38,8 @@ class _Plane:
         ax.set_box_aspect(1)
 
     def grid(self) -> Array:
-        ticks = np.linspace(*self.to_user_units(np.array([[0.0, 0.0], [1.0, 1.0]])), _GRID).T
+        low, high = self.corners()
+        ticks = np.linspace(low, high, _GRID).T
         return np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
 
     def paint(self, ax: Any, values: Array, label: str, **style: Any) -> Any:

@@ -82,7 +82,7 @@ class GAssistCell:
         whole_number(f"n_strata for {data.name}", params.n_strata, 1, training_rows)
         self.task, self.seed = GAssistTask(params, data, folds, seed), seed
         self.expected_runs = folds * whole_number("runs", chosen["runs"], 1, 10**6)
-        self.label = {"data": data.name} | {k: v for k, v in settings.items() if k != "data"}
+        self.label = {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings} | {"data": data.name}
 
     def plan(self) -> Plan:
         results = yield [Run(self.task, self.seed, index) for index in range(self.expected_runs)]

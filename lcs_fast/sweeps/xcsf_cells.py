@@ -90,16 +90,17 @@ class XCSFTask:
     def estimate_seconds(self) -> float:
         # Early iterations are the dearest, since rules start general: time the second half of the trial.
         model, started = self.learn(0, 0), time.perf_counter()
-        marks = []
-        for limit in (0.3, 0.6):
+
+        def trial(limit: float) -> tuple[int, float]:
             model.learn_function(
                 self.function,
                 self.iterations // 2,
-                callback=lambda _, end=started + limit: time.perf_counter() > end,
-                every=None,  # type: ignore[misc]
+                callback=lambda _: time.perf_counter() > started + limit,
+                every=None,
             )
-            marks.append((model.iteration, time.perf_counter() - started))
-        (early, early_seconds), (late, seconds) = marks
+            return model.iteration, time.perf_counter() - started
+
+        (early, early_seconds), (late, seconds) = trial(0.3), trial(0.6)
         return seconds + (self.iterations - late) * (seconds - early_seconds) / (late - early)
 
     def warm_up(self) -> None:
@@ -123,6 +124,9 @@ class XCSFCell:
         judged_from = min(round(iterations * (1 - (share or 0.1))), iterations - CURVE_WINDOW) // CURVE_WINDOW
         params = preset(**changes, condensation_start=judged_from * CURVE_WINDOW if share else None)
 
+        if params.pruned_share and "pruning_iterations" not in changes:  # finish within the final phase
+            params = dataclasses.replace(params, pruning_iterations=max(round(0.8 * share * iterations), 1))
+
         function, name = find_function(chosen["function"]), function_name(chosen["function"])
         arguments = _function_arguments(function, name, chosen, dim, params.target_error)
         bound = functools.partial(function, **arguments) if arguments else function
@@ -138,7 +142,9 @@ class XCSFCell:
             structure = theory.linear_structure(arguments["gradient"], dim)
             self.n_min = float(f"{theory.minimal_population(structure, dim, params.target_error):.12g}")
         self.label = {"function": name, "dim": dim, **arguments, "n_min": self.n_min}
-        self.label |= {k: v for k, v in settings.items() if k not in self.label}
+        self.label |= {
+            k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings and k not in self.label
+        }
 
     @property
     def expected_runs(self) -> int:

@@ -82,7 +82,7 @@ class XCSFState(NamedTuple):
     totals: Array
     random: Array
     # The rest follows from the above.
-    index: MatchIndex
+    index: MatchIndex  # type: ignore[assignment]  # hides tuple.index, which nothing needs
     wheel: Array
     buckets: Array  # a hash table of conditions: the first slot of each bucket, or -1
     chain: Array  # each slot's successor in its bucket, or -1

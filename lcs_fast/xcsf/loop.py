@@ -3,7 +3,7 @@
 from lcs_fast._checks import Array
 from lcs_fast._jit import entry, kernel, routine
 from lcs_fast.kernels.fitness import update_errors, update_fitness
-from lcs_fast.kernels.matching import match_closest_index, match_index
+from lcs_fast.kernels.matching import MatchIndex, match_closest_index, match_index
 from lcs_fast.kernels.roulette import set_votes
 from lcs_fast.xcsf.buffers import (
     CONDENSING,
@@ -14,6 +14,7 @@ from lcs_fast.xcsf.buffers import (
     MACROCLASSIFIERS,
     WHEEL_MEAN,
     WINDOW_ERROR,
+    Classifiers,
     Workspace,
     XCSFSettings,
     XCSFState,
@@ -87,23 +88,30 @@ def rebuild_lookups(settings: XCSFSettings, state: XCSFState) -> None:
     rebuild_wheel(settings, state.classifiers, state.wheel, slots, state.totals[WHEEL_MEAN])
 
 
-@routine
+@kernel
 def _match(settings: XCSFSettings, state: XCSFState, work: Workspace, x: Array, else_closest: bool) -> int:
     pop, index, shape, members = state.classifiers, state.index, settings.shape, work.members
     if not (settings.closest_matching and state.counts[CONDENSING]):
         count = match_index(index, shape, pop.centres, pop.stretches, pop.rotations, x, members)
         if count or not else_closest:
             return count
+    return _match_closest(settings, pop, index, work, x)
+
+
+@routine
+def _match_closest(
+    settings: XCSFSettings, pop: Classifiers, index: MatchIndex, work: Workspace, x: Array
+) -> int:
     return match_closest_index(
         index,
-        shape,
+        settings.shape,
         pop.centres,
         pop.stretches,
         pop.rotations,
         pop.numerosity,
         x,
         settings.closest_copies,
-        members,
+        work.members,
         work.member_values,
     )
 

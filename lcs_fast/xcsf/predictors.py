@@ -73,7 +73,7 @@ def _update_constants(
     return abs(mixed) / total_weight
 
 
-@routine
+@kernel
 def update_predictors(
     settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array
 ) -> float:
@@ -83,6 +83,13 @@ def update_predictors(
     """
     if settings.predictor == CONSTANT and len(y) == 1:
         return _update_constants(settings, pop, work, members, y[:1])
+    return _update_any(settings, pop, work, members, z, y)
+
+
+@routine
+def _update_any(
+    settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array
+) -> float:
     for output in range(len(y)):
         work.mixed[output] = 0.0
     total_weight = 0.0

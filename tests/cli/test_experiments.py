@@ -13,7 +13,7 @@ def test_run_and_bisect_print_json_or_a_table(cli):
     assert code == 0 and json.loads(out)["population_size"] == 100 and json.loads(out)["beta"] == 0.2
     answers = [cli("bisect", *SMALL, "--runs", 2, "--jobs", jobs, "--json") for jobs in (1, 2)]
     assert answers[0] == answers[1] and json.loads(answers[0][1])["macroclassifiers"] > 0
-    assert "theory" in cli("bisect", *SMALL, "--runs", 2, "--preset", "lean")[1]
+    assert "theory" in cli("bisect", "--n-min", 5, "--iterations", 50_000, "--runs", 2, "--preset", "lean")[1]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_errors_are_one_message(cli, arguments, code, message):
 def test_a_sweep_of_the_users_function_and_of_a_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "my_bowl.py").write_text("def bowl(X):\n    return 0.2 * (X**2).sum(axis=1)\n")
+    (tmp_path / "my_bowl.py").write_text("def bowl(X):\n    return 0.05 * (X**2).sum(axis=1)\n")
     (tmp_path / "spec.toml").write_text(
         'function = "my_bowl:bowl"\ndim = [1, 2]\niterations = 9000\nruns = 2\n'
     )

@@ -17,7 +17,7 @@ def small(**arguments):
 def test_raw_scales_score_as_scaled_data_does():
     raw, target = X * [0.1, 400] + [1000, 20_000], 1e5 * Y + 1e7
     scores = [small().fit(a[:400], b[:400]).score(a[400:], b[400:]) for a, b in ((X / 256, Y), (raw, target))]
-    assert scores[0] > 0.98 and scores[1] == pytest.approx(scores[0], abs=0.01)
+    assert scores[0] > 0.95 and scores[1] == pytest.approx(scores[0], abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,11 @@ def test_crossover_cuts_both_parents_at_one_offset():
     offsets = set()
     for seed in range(120):
         params = GAssistParams.paper(
-            **FROZEN | {"crossover_rate": 1}, population_size=2, tournament_size=1, initial_rules=3
+            **FROZEN | {"crossover_rate": 1},
+            population_size=2,
+            tournament_size=1,
+            elitism=False,
+            initial_rules=3,
         )
         evolution, _ = start(params, *problems.multiplexer(6), [True] * 6, seed)
         p, q = ("".join(chromosomes(evolution)[i : i + 3]) for i in (0, 3))

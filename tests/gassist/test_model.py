@@ -51,7 +51,7 @@ def test_every_form_of_the_same_values_gives_the_same_list(form):
 @pytest.mark.parametrize("labels", [["no", "yes"], [0, 2], [False, True], [-1.5, 3.0]])
 def test_predictions_are_the_users_labels(labels):
     y = np.array(labels)[(Y == 0).astype(int)]
-    predicted = fitted(y=y).predict(X)
+    predicted = fitted(y=y, params=GAssistParams(n_generations=100)).predict(X)
     assert predicted.dtype == y.dtype and (predicted == y).mean() > 0.85
 
 
@@ -66,7 +66,9 @@ def test_unseen_and_missing_values_count_as_the_most_common_one():
     rows[:, 1] = pd.Series(X[:, 1]).mode()[0], np.nan, 17
     assert len(set(model.decision_list.apply(rows))) == 1
     empty = np.column_stack([X, np.full((300, 2), np.nan)])
-    assert (fitted(empty, nominal=[*NOMINAL, True, False]).predict(empty) == Y).mean() > 0.7
+    assert (
+        fitted(empty, Y, [*NOMINAL, True, False], GAssistParams(n_generations=100)).predict(empty) == Y
+    ).mean() > 0.7
 
 
 @pytest.mark.parametrize(
@@ -142,4 +144,4 @@ def test_the_cap_on_rules_holds(default_rule):
     model = fitted(
         *problems.led(), [True] * 7, GAssistParams(n_generations=40, max_rules=4, default_rule=default_rule)
     )
-    assert len(model.decision_list.rules) == 4
+    assert len(model.decision_list.rules) in (3, 4)

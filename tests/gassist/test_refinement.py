@@ -21,9 +21,9 @@ def test_the_editable_list_agrees_with_classifying_each_row_anew(seed, rows, max
     evolution = Evolution(params, data, seed)
     evolution.advance(2)
     refinement = Refinement(params, data, evolution.levels, *evolution.best(), seed)
-    while not refinement.finished:
-        refinement.advance()
-        rules, cells = refinement.rules, refinement.rows.cells
+    for editor in refinement.editors * 4:
+        editor.edit(50)
+        rules, cells = editor.rules, editor.rows.cells
         order = rules.order[: rules.length[0] + 1]
         owners = [next(slot for slot in order if rules.allowed[slot, row].all()) for row in cells]
         assert rules.owner.tolist() == owners and (rules.right == (rules.label[owners] == data.labels)).all()

@@ -124,6 +124,11 @@ def test_bookkeeping_stays_exact(condition, size):
     ).all()
 
 
+@numba.njit
+def _rebuild(settings, state):
+    population.rebuild_wheel(settings, state.classifiers, state.wheel, 300, state.totals[buffers.WHEEL_MEAN])
+
+
 def test_deletion_frequencies():
     @numba.njit
     def victims(settings, state, mean, count):
@@ -132,6 +137,8 @@ def test_deletion_frequencies():
     model = XCSF(XCSFParams.paper(population_size=300, theta_ga=400, nu=1.5), 2, seed=3)
     model.learn_function(problems.linear, 30_000)
     pop, odds = model._state.classifiers, np.zeros(300)
+    pop.fitness[::7] *= 0.05  # evolution leaves too few weak classifiers to test
+    _rebuild(model._settings, model._state)
     mean = (
         0.7 * model._state.totals[buffers.WHEEL_MEAN]
     )  # far below the wheel's, so that rejection has work to do
