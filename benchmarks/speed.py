@@ -4,6 +4,7 @@ import resource
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +22,11 @@ from lcs_fast.sweeps import run_sweep
 ITERATIONS = 100_000
 
 
-def _learn(params, dim, function, iterations=ITERATIONS, seeds=5):
+def _learn(params, dim, function, iterations=ITERATIONS, seeds=(0, 1, 2)):
     """Microseconds per iteration (the median over seeds), the mean final error, and the last model."""
     X, y = samples(dim, function, iterations)
     XCSF(params, dim).learn(X[:1], y[:1])
-    models = [XCSF(params, dim, seed=seed) for seed in range(seeds)]
+    models = [XCSF(params, dim, seed=seed) for seed in seeds]
     seconds, errors = zip(
         *(cpu_seconds(lambda model=model: model.learn(X, y)) for model in models), strict=True
     )
@@ -43,13 +44,18 @@ def xcsf_beside_peer():
         "crossed ridge": ridge_workload(),
     }
     for name, (params, dim, function) in workloads.items():
-        (X, y), peer = samples(dim, function, ITERATIONS), peers.peer_xcsf(params, dim, ITERATIONS)
-        theirs = (
-            1e6
-            * cpu_seconds(lambda p=peer, X=X, y=y: p.fit(X, y[:, None], shuffle=False, verbose=False))[0]
-            / ITERATIONS
+        (X, y), peer = samples(dim, function, ITERATIONS), peers.peer_xcsf(params, dim, ITERATIONS // 10)
+        # A shared machine's speed drifts, so each tenth of the peer's run is followed by a whole run of ours.
+        theirs, runs = 0.0, []
+        for seed, rows in enumerate(np.split(np.arange(ITERATIONS), 10)):
+            fit = partial(peer.fit, X[rows], y[rows, None], shuffle=False, warm_start=True, verbose=False)
+            theirs += 1e6 * cpu_seconds(fit)[0] / ITERATIONS
+            runs.append(_learn(params, dim, function, seeds=[seed]))
+        (ours, error), model, their_size = (
+            np.mean([run[:2] for run in runs], axis=0),
+            runs[-1][2],
+            peer.pset_size(),
         )
-        (ours, error, model), their_size = _learn(params, dim, function), peer.pset_size()
         # Prediction scans the peer's population, so its time is scaled to a population of our size.
         predictions = _predict(model, X), _predict(peer, X[:5000]) * model.macroclassifiers / their_size
         yield {
@@ -70,7 +76,7 @@ def xcsf_growth():
         for n in (1, 2, 4, 6)
     }
     for name, pair in workloads.items():
-        small, large = (_learn(*workload, iterations=500_000, seeds=1)[0] for workload in pair)
+        small, large = (_learn(*workload, iterations=300_000)[0] for workload in pair)
         yield {
             "workload": name,
             "µs at N = 1,760": f"{small:.2f}",
@@ -80,9 +86,7 @@ def xcsf_growth():
 
 
 def rotation():
-    plain, rotating = (
-        _learn(*ridge_workload(shape), seeds=3)[0] for shape in ("ellipsoid", "rotating_ellipsoid")
-    )
+    plain, rotating = (_learn(*ridge_workload(shape))[0] for shape in ("ellipsoid", "rotating_ellipsoid"))
     yield {
         "µs per iteration, ellipsoids": f"{plain:.1f}",
         "rotating": f"{rotating:.1f}",
