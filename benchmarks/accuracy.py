@@ -29,9 +29,7 @@ def cross_validate(make, X, y, size=lambda model: 0, most_folds=10):
     """The mean score, size and seconds of `make(fold)`."""
     regression = y.dtype.kind == "f"
     splitter = (
-        KFold(5, shuffle=True, random_state=0)
-        if regression
-        else StratifiedKFold(10, shuffle=True, random_state=0)
+        KFold(5, shuffle=True, random_state=0) if regression else StratifiedKFold(10, shuffle=True, random_state=0)
     )
     results = []
     for fold, (train, test) in enumerate(list(splitter.split(X, y))[:most_folds]):
@@ -100,9 +98,7 @@ def classifier_options():
         "`n_lists=5`": {"n_lists": 5},
     }
     for label, arguments in variants.items():
-        score, rules, _ = np.mean(
-            [_rules(X, y, 10 if len(y) < 2000 else 2, **arguments) for X, y in tables], axis=0
-        )
+        score, rules, _ = np.mean([_rules(X, y, 10 if len(y) < 2000 else 2, **arguments) for X, y in tables], axis=0)
         yield {"variant": label, "mean accuracy": f"{100 * score:.1f}", "mean rules": f"{rules:.1f}"}
 
 
@@ -116,12 +112,8 @@ def _peer_regression(X, y):
     """The first fold only, min-max scaled: rectangles, linear RLS, N = 1000 and 50,000 trials."""
     train, test = next(KFold(5, shuffle=True, random_state=0).split(X))
     inputs, targets = (MinMaxScaler().fit(a[train]).transform(a) for a in (X.to_numpy(), y[:, None]))
-    peer = peers.peer_xcsf(
-        XCSFParams(population_size=1000, condition="rectangle"), X.shape[1], 50_000, (0.1, 0.2)
-    )
-    seconds, _ = cpu_seconds(
-        lambda: peer.fit(np.array(inputs[train], order="C"), targets[train], verbose=False)
-    )
+    peer = peers.peer_xcsf(XCSFParams(population_size=1000, condition="rectangle"), X.shape[1], 50_000, (0.1, 0.2))
+    seconds, _ = cpu_seconds(lambda: peer.fit(np.array(inputs[train], order="C"), targets[train], verbose=False))
     return r2_score(targets[test], peer.predict(np.array(inputs[test], order="C"))), seconds
 
 

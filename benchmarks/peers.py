@@ -66,13 +66,7 @@ def baseline_lists(n_lists=300, n_rules=10, n_tests=4, n_attributes=11):
     random, shape = np.random.default_rng(0), (n_lists, n_rules)
     attributes = random.random((*shape, n_attributes)).argsort()[..., :n_tests].astype(np.uint32)
     allowed = random.integers(2, size=(*shape, n_tests, 1)) == np.arange(2)
-    return (
-        np.full(n_lists, n_rules),
-        random.integers(2, size=shape),
-        np.full(shape, n_tests),
-        attributes,
-        allowed,
-    )
+    return (np.full(n_lists, n_rules), random.integers(2, size=shape), np.full(shape, n_tests), attributes, allowed)
 
 
 def population_lists(evolution):

@@ -52,11 +52,7 @@ def iteration():
         "crossed ridge": ridge_workload(),
     }
     for name, (params, dim, function) in workloads.items():
-        model, (X, y), clocks = (
-            XCSF(params, dim, seed=1),
-            samples(dim, function, 100_000),
-            np.ones((100_000, 5), int),
-        )
+        model, (X, y), clocks = (XCSF(params, dim, seed=1), samples(dim, function, 100_000), np.ones((100_000, 5), int))
         _timed_learning(model._settings, model._state, model._work, X, y.reshape(-1, 1), clocks)
         cycles = np.diff(clocks).sum(axis=0)
         yield {"workload": name} | {

@@ -33,6 +33,4 @@ def main(description, page, tables):
         print(table, flush=True)
         if arguments.write:
             before, marker, after = (DOCS / page).read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
-            (DOCS / page).write_text(
-                before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8"
-            )
+            (DOCS / page).write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")

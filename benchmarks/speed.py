@@ -27,9 +27,7 @@ def _learn(params, dim, function, iterations=ITERATIONS, seeds=(0, 1, 2)):
     X, y = samples(dim, function, iterations)
     XCSF(params, dim).learn(X[:1], y[:1])
     models = [XCSF(params, dim, seed=seed) for seed in seeds]
-    seconds, errors = zip(
-        *(cpu_seconds(lambda model=model: model.learn(X, y)) for model in models), strict=True
-    )
+    seconds, errors = zip(*(cpu_seconds(lambda model=model: model.learn(X, y)) for model in models), strict=True)
     return 1e6 * np.median(seconds) / iterations, np.mean([each[-10_000:] for each in errors]), models[-1]
 
 
@@ -51,11 +49,7 @@ def xcsf_beside_peer():
             fit = partial(peer.fit, X[rows], y[rows, None], shuffle=False, warm_start=True, verbose=False)
             theirs += 1e6 * cpu_seconds(fit)[0] / ITERATIONS
             runs.append(_learn(params, dim, function, seeds=[seed]))
-        (ours, error), model, their_size = (
-            np.mean([run[:2] for run in runs], axis=0),
-            runs[-1][2],
-            peer.pset_size(),
-        )
+        (ours, error), model, their_size = (np.mean([run[:2] for run in runs], axis=0), runs[-1][2], peer.pset_size())
         # Prediction scans the peer's population, so its time is scaled to a population of our size.
         predictions = _predict(model, X), _predict(peer, X[:5000]) * model.macroclassifiers / their_size
         yield {
@@ -72,8 +66,7 @@ def xcsf_beside_peer():
 
 def xcsf_growth():
     workloads = {
-        f"linear, n = {n}": [linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)]
-        for n in (1, 2, 4, 6)
+        f"linear, n = {n}": [linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)] for n in (1, 2, 4, 6)
     }
     for name, pair in workloads.items():
         small, large = (_learn(*workload, iterations=300_000)[0] for workload in pair)
@@ -98,9 +91,7 @@ def gassist_beside_baseline():
     X, y = problems.multiplexer(11)
     lists, params = (X, y.astype(np.int64), *peers.baseline_lists()), GAssistParams.paper(n_generations=300)
     baseline = np.median([cpu_seconds(lambda: peers.score_row_by_row(*lists))[0] for _ in range(7)])
-    fits = [
-        cpu_seconds(lambda s=seed: GAssist(params, seed=s).fit(X, y, [True] * 11))[0] for seed in range(7)
-    ]
+    fits = [cpu_seconds(lambda s=seed: GAssist(params, seed=s).fit(X, y, [True] * 11))[0] for seed in range(7)]
     yield _generation_row("MX11, one stratum", np.median(fits) / 300, baseline)
 
     frame, y = datasets.load("pen")
@@ -114,14 +105,10 @@ def gassist_beside_baseline():
             ours += cpu_seconds(lambda e=evolution, until=until: e.advance(until))[0] / 300
             (lists, accuracy), window = peers.population_lists(evolution), evolution.strata == until % strata
             table = levels[window].astype(np.uint8), data.labels[window]
-            seconds, correct = cpu_seconds(
-                lambda table=table, lists=lists: peers.score_row_by_row(*table, *lists)
-            )
+            seconds, correct = cpu_seconds(lambda table=table, lists=lists: peers.score_row_by_row(*table, *lists))
             assert (correct / window.sum() == accuracy).all()
             theirs.append(seconds)
-        yield _generation_row(
-            f"pen, {'one stratum' if strata == 1 else f'{strata} strata'}", ours, np.median(theirs)
-        )
+        yield _generation_row(f"pen, {'one stratum' if strata == 1 else f'{strata} strata'}", ours, np.median(theirs))
 
 
 def _generation_row(name, ours, theirs):
@@ -142,9 +129,7 @@ def _measured(action, *arguments):
 
 def _fit(rows):
     GAssist(GAssistParams.keel(n_generations=2)).fit(*numeric_table(100, 20))
-    return _measured(
-        GAssist(GAssistParams.keel(n_generations=100, n_strata=10), seed=1).fit, *numeric_table(rows, 20)
-    )
+    return _measured(GAssist(GAssistParams.keel(n_generations=100, n_strata=10), seed=1).fit, *numeric_table(rows, 20))
 
 
 def _read(rows):
@@ -159,10 +144,7 @@ def _read(rows):
 
 
 def growth_with_rows():
-    for name, action in {
-        "GAssist: `keel()`, 10 strata, 100 generations": _fit,
-        "reading a CSV file": _read,
-    }.items():
+    for name, action in {"GAssist: `keel()`, 10 strata, 100 generations": _fit, "reading a CSV file": _read}.items():
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
             yield {"20 numeric attributes": name} | {
                 f"{n:,} rows": fresh.submit(action, n).result() for n in (10**5, 10**6)
@@ -183,10 +165,7 @@ def sweeps_and_startup():
     with tempfile.TemporaryDirectory() as folder:
         tiny = {"n_min": 1, "population_size": 2, "iterations": 1000, "condensation": 0, "runs": 100_000}
         (running, whole), (_, again) = wall(tiny, out=folder, jobs=1), wall(tiny, out=folder)
-    yield {
-        "what": "bookkeeping per run, in a sweep of 100,000",
-        "measured": f"{(whole - running) / 100:.2f} ms",
-    }
+    yield {"what": "bookkeeping per run, in a sweep of 100,000", "measured": f"{(whole - running) / 100:.2f} ms"}
     yield {"what": "reopening those 100,000 stored runs", "measured": f"{again:.1f} s"}
     for name in ("xcsf", "gassist"):
         times = startup.track_cold_compilation(name), startup.track_warm_start(name)
@@ -197,12 +176,5 @@ def sweeps_and_startup():
 
 
 if __name__ == "__main__":
-    tables = (
-        xcsf_beside_peer,
-        rotation,
-        xcsf_growth,
-        gassist_beside_baseline,
-        growth_with_rows,
-        sweeps_and_startup,
-    )
+    tables = (xcsf_beside_peer, rotation, xcsf_growth, gassist_beside_baseline, growth_with_rows, sweeps_and_startup)
     main(__doc__, "performance.md", {table.__name__: table for table in tables})

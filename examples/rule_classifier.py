@@ -14,9 +14,7 @@ def train(X, y, centres, stretches, labels, fitness, numerosity, wheel, random):
     experience, error, set_size = np.zeros(size, np.int64), np.zeros(size), np.ones(size)
     for step in range(len(X)):
         x = X[step]
-        matched = members[
-            : kernels.match_scan(RECTANGLE, centres, stretches, rotations, numerosity, x, members)
-        ]
+        matched = members[: kernels.match_scan(RECTANGLE, centres, stretches, rotations, numerosity, x, members)]
         if len(matched):
             wrong = (labels[matched] != y[step]).astype(np.float64)
             kernels.update_errors(matched, wrong, 0.05, numerosity, experience, error, set_size)
@@ -31,9 +29,7 @@ def train(X, y, centres, stretches, labels, fitness, numerosity, wheel, random):
         if len(correct):
             parent = kernels.select_tournament(random, correct, fitness, numerosity, 0.4, scratch)
             for axis in range(len(x)):
-                centre[axis] = (
-                    centres[parent, axis] + (random_uniform(random) - 0.5) * stretches[parent, axis]
-                )
+                centre[axis] = centres[parent, axis] + (random_uniform(random) - 0.5) * stretches[parent, axis]
                 stretch[axis] = stretches[parent, axis] * (0.6 + 0.8 * random_uniform(random))
         slot = numerosity.argmin() if numerosity.min() == 0 else kernels.spin_wheel(random, wheel)
         centres[slot], stretches[slot], labels[slot] = centre, stretch, y[step]

@@ -59,9 +59,7 @@ def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
 
 def whole(default: int | None, low: int, high: int = LARGEST_COUNT, optional: bool = False) -> Any:
     """A whole-number field of a `Parameters` class. None is legal if it is the default or `optional` is set."""
-    return dataclasses.field(
-        default=default, metadata={"check": (whole_number, low, high), "optional": optional}
-    )
+    return dataclasses.field(default=default, metadata={"check": (whole_number, low, high), "optional": optional})
 
 
 def real(default: float | None, interval: str) -> Any:
@@ -100,9 +98,7 @@ class Parameters:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self.changed().items())})"
 
 
-def known_names(
-    kind: str, names: Iterable[str], known: Collection[str], error: type[Exception] = ValueError
-) -> None:
+def known_names(kind: str, names: Iterable[str], known: Collection[str], error: type[Exception] = ValueError) -> None:
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(str(name), known, n=1)
@@ -175,6 +171,5 @@ def memory_limit() -> float:
 def must_fit_in_memory(size: float, what: str, advice: str) -> None:
     if size > 2**28 and size > (limit := memory_limit()):
         raise ValueError(
-            f"{what} would need {size / 1e9:,.1f} GB of memory and this machine has "
-            f"{limit / 1e9:,.1f} GB; {advice}"
+            f"{what} would need {size / 1e9:,.1f} GB of memory and this machine has {limit / 1e9:,.1f} GB; {advice}"
         )

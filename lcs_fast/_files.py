@@ -17,9 +17,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     kind = next((base.__name__ for base in type(model).__mro__ if base.__name__ in _KINDS), None)
     if kind is None:
         raise TypeError(f"save takes one of {', '.join(_KINDS)}, not {type(model).__name__}")
-    write_archive(
-        path, {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else model._export()}
-    )
+    write_archive(path, {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else model._export()})
 
 
 def load(path: str | os.PathLike[str]) -> Any:

@@ -42,9 +42,7 @@ def save_rows(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     header = column_names(rows)
     cells = ((row.get(name) for name in header) for row in rows)
     with replacing(path, "x", encoding="utf-8", newline="") as stream:
-        write_csv(
-            stream, header, ([float(f"{v:.6g}") if isinstance(v, float) else v for v in r] for r in cells)
-        )
+        write_csv(stream, header, ([float(f"{v:.6g}") if isinstance(v, float) else v for v in r] for r in cells))
 
 
 @contextlib.contextmanager

@@ -23,9 +23,7 @@ def prepare(extra: str) -> Path:
         if not any(PROGRAMS.glob("pip*")):
             venv.create(FOLDER, with_pip=True)
         command = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        if subprocess.call(
-            [*command, "--editable", f"{ROOT}[{extra}]" if extra else ROOT], stdout=sys.stderr
-        ):
+        if subprocess.call([*command, "--editable", f"{ROOT}[{extra}]" if extra else ROOT], stdout=sys.stderr):
             sys.exit("The installation failed; pip's messages are above.")
         stamp.write_text(wanted)
     return PROGRAMS

@@ -10,30 +10,22 @@ import lcs_fast
 
 
 def python(code, **environment):
-    return subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
-    )
+    return subprocess.run([sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True)
 
 
 def test_importing_loads_only_numpy_and_numba():
     loaded = python("import sys, lcs_fast, lcs_fast.kernels; print(*sys.modules)").stdout.split()
-    assert "numba" in loaded and not {"pandas", "sklearn", "matplotlib", "typer", "rich", "dask"} & set(
-        loaded
-    )
+    assert "numba" in loaded and not {"pandas", "sklearn", "matplotlib", "typer", "rich", "dask"} & set(loaded)
 
 
 def test_a_missing_extra_names_the_install_line():
-    ended = python(
-        "import sys; sys.modules['pandas'] = None; from lcs_fast.cli import main; main(['cv', 'table.csv'])"
-    )
+    ended = python("import sys; sys.modules['pandas'] = None; from lcs_fast.cli import main; main(['cv', 'table.csv'])")
     assert ended.returncode == 2 and 'pip install ".[full]"' in ended.stderr
 
 
 def test_named_tuples_have_unique_names_and_exports_exist():
     """Numba tells NamedTuple classes apart by name, and would run one's code on the other."""
-    names = [
-        m.name for m in pkgutil.walk_packages(lcs_fast.__path__, "lcs_fast.") if "__main__" not in m.name
-    ]
+    names = [m.name for m in pkgutil.walk_packages(lcs_fast.__path__, "lcs_fast.") if "__main__" not in m.name]
     modules = [lcs_fast, *map(importlib.import_module, names)]
     tuples = {v for m in modules for v in vars(m).values() if isinstance(v, type) and issubclass(v, tuple)}
     assert len({kind.__name__ for kind in tuples}) == len(tuples)
@@ -41,7 +33,9 @@ def test_named_tuples_have_unique_names_and_exports_exist():
 
 
 def test_without_a_writable_cache_the_import_still_works():
-    code = "from numba.core import caching; caching.CacheImpl._locator_classes = []; import lcs_fast; print(lcs_fast.XCSF())"
+    code = (
+        "from numba.core.caching import CacheImpl as C; C._locator_classes = []; import lcs_fast as l; print(l.XCSF())"
+    )
     assert "0 macroclassifiers" in python(code).stdout
 
 

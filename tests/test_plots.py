@@ -17,9 +17,7 @@ def close_figures():
 def test_outlines_lie_on_the_conditions_edges(condition):
     model = XCSF(XCSFParams(population_size=30, condition=condition), 2, input_range=(0, 10), seed=1)
     model.learn_function(problems.linear, 500)
-    outlines = np.array(
-        [path.vertices for path in plots.plot_conditions(model, scale=1).collections[0].get_paths()]
-    )
+    outlines = np.array([path.vertices for path in plots.plot_conditions(model, scale=1).collections[0].get_paths()])
     for points in outlines.transpose(1, 0, 2):
         np.testing.assert_allclose(model.population.distances(points / 10), 1)
 

@@ -38,13 +38,8 @@ class Fits:
         GAssist(GAssistParams.keel(n_generations=3), seed=1).fit(*self.table)
 
     def track_generations_to_solve_mx11(self):
-        params, table = (
-            GAssistParams.paper(n_generations=1000, stop_when_perfect=True),
-            problems.multiplexer(11),
-        )
-        return float(
-            np.median([GAssist(params, seed=s).fit(*table, [True] * 11).generation for s in range(15)])
-        )
+        params, table = (GAssistParams.paper(n_generations=1000, stop_when_perfect=True), problems.multiplexer(11))
+        return float(np.median([GAssist(params, seed=s).fit(*table, [True] * 11).generation for s in range(15)]))
 
     track_generations_to_solve_mx11.unit = "generations"
 

@@ -107,9 +107,7 @@ PLAIN = {
     "set_votes": lambda o, i: k.set_votes(o.wheel, o.members[0, :MEMBERS], o.reals[0]),
     "spin_wheel": lambda o, i: k.spin_wheel(o.random, o.wheel),
     "pack_attribute": lambda o, i: k.pack_attribute(o.table, 0, 5, o.counts[0, :1024]),
-    "match_rules": lambda o, i: k.match_rules(
-        o.table[0], 10, _FIRST_RULES, o.exclusions, o.counts[0], o.matches
-    ),
+    "match_rules": lambda o, i: k.match_rules(o.table[0], 10, _FIRST_RULES, o.exclusions, o.counts[0], o.matches),
     "score_list": lambda o, i: k.score_list(
         o.table[0], 10, _FIRST_RULES, o.matches, o.counts[0], 0, o.alive, o.counts[2, :1]
     ),

@@ -16,10 +16,7 @@ PROGRAMS = {
 def seconds(program, **environment):
     started = time.perf_counter()
     subprocess.run(
-        [sys.executable, "-c", PROGRAMS[program]],
-        env=os.environ | environment,
-        check=True,
-        capture_output=True,
+        [sys.executable, "-c", PROGRAMS[program]], env=os.environ | environment, check=True, capture_output=True
     )
     return time.perf_counter() - started
 

@@ -26,10 +26,7 @@ class Iterations(_Warmed):
 
     def setup(self, condition, predictor, n):
         self.warm(
-            XCSFParams(population_size=1000, condition=condition, predictor=predictor),
-            n,
-            problems.radial_sine,
-            ROWS,
+            XCSFParams(population_size=1000, condition=condition, predictor=predictor), n, problems.radial_sine, ROWS
         )
 
     def time_learn(self, *_):

@@ -9,16 +9,14 @@ from typing import Annotated
 import typer
 
 from lcs_fast import __version__
-from lcs_fast.cli import experiments, models, papers
+from lcs_fast.cli import experiments, models, papers, strata
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError
 from lcs_fast.sweeps.scheduler import RunFailedError
 
 __all__ = ["main"]
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     experiments.run,
     experiments.bisect,
@@ -28,7 +26,7 @@ for command in (
     models.predict,
     models.show,
     models.cv,
-    models.strata,
+    strata.strata,
 ):
     app.command()(command)
 
@@ -41,9 +39,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Fast learning classifier systems: XCSF, and GAssist with ILAS."""
 

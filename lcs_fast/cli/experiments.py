@@ -19,23 +19,15 @@ from lcs_fast.sweeps.grid import read_spec
 
 Dim = Annotated[int, typer.Option(help="The number of inputs.")]
 Gradient = Annotated[float | None, typer.Option(help="The slope of the linear function.")]
-NMin = Annotated[
-    float | None, typer.Option(help="Choose the slope at which theory needs this many classifiers.")
-]
+NMin = Annotated[float | None, typer.Option(help="Choose the slope at which theory needs this many classifiers.")]
 Function = Annotated[
     str | None,
-    typer.Option(
-        help="linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, or module:name."
-    ),
+    typer.Option(help="linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, or module:name."),
 ]
 Preset = Annotated[str | None, typer.Option(help="paper (default), lean or default.")]
-Condition = Annotated[
-    str | None, typer.Option(help="rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid.")
-]
+Condition = Annotated[str | None, typer.Option(help="rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid.")]
 Predictor = Annotated[str | None, typer.Option(help="constant, linear_nlms, linear_rls or quadratic_rls.")]
-Iterations = Annotated[
-    int | None, typer.Option(help="Samples per run; the last tenth condenses. [default: 500000]")
-]
+Iterations = Annotated[int | None, typer.Option(help="Samples per run; the last tenth condenses. [default: 500000]")]
 Seed = Annotated[int | None, typer.Option(help="All runs derive their seeds from it. [default: 0]")]
 Runs = Annotated[int | None, typer.Option(help="Runs per population size or cell. [default: 10]")]
 Values = Annotated[str | None, typer.Option(metavar="A,B,...")]
@@ -59,12 +51,8 @@ def run(
     json: Json = False,
 ) -> None:
     """Run XCSF once on a function."""
-    chosen = given(
-        function=function, dim=dim, gradient=gradient, n_min=n_min, preset=preset, condition=condition
-    )
-    chosen |= given(
-        predictor=predictor, iterations=iterations, seed=seed, population_size=population_size, runs=1
-    )
+    chosen = given(function=function, dim=dim, gradient=gradient, n_min=n_min, preset=preset, condition=condition)
+    chosen |= given(predictor=predictor, iterations=iterations, seed=seed, population_size=population_size, runs=1)
     row = run_cell(chosen | parse_settings(settings), None, None)
     if row["runs"] == 1:
         row |= {name: int(row[name]) for name in ("macroclassifiers", "macroclassifiers_before")}
@@ -91,9 +79,7 @@ def bisect(
     json: Json = False,
 ) -> None:
     """Find the smallest population with which XCSF learns a function."""
-    chosen = given(
-        function=function, dim=dim, gradient=gradient, n_min=n_min, preset=preset, condition=condition
-    )
+    chosen = given(function=function, dim=dim, gradient=gradient, n_min=n_min, preset=preset, condition=condition)
     chosen |= given(predictor=predictor, iterations=iterations, seed=seed, runs=runs, start=start)
     chosen |= given(max_population=max_population, mode="bisect")
     with progress_bar("runs") as update:
@@ -104,11 +90,7 @@ def bisect(
 def _report(row: dict[str, Any], as_json: bool) -> None:
     if as_json:
         return print_json(row)
-    theory = {
-        "population size N": "n_min",
-        "macroclassifiers at the end": "n_min",
-        "volume": "optimal_volume",
-    }
+    theory = {"population size N": "n_min", "macroclassifiers at the end": "n_min", "volume": "optimal_volume"}
     theory["volume inside the input space"] = "optimal_volume"
     measured = ("population_size", "macroclassifiers", "volume", "clipped_volume")
     lines = [
@@ -138,23 +120,16 @@ def sweep(
     condition: Values = None,
     predictor: Values = None,
     data: Annotated[
-        str | None,
-        typer.Option(metavar="A,B,...", help="Run GAssist on these files, or on mx6, mx11, led, ..."),
+        str | None, typer.Option(metavar="A,B,...", help="Run GAssist on these files, or on mx6, mx11, led, ...")
     ] = None,
     strata: Values = None,
-    iterations: Annotated[
-        int | None, typer.Option(help="XCSF's samples, or GAssist's generations, per run.")
-    ] = None,
+    iterations: Annotated[int | None, typer.Option(help="XCSF's samples, or GAssist's generations, per run.")] = None,
     seed: Seed = None,
     runs: Runs = None,
-    start: Annotated[
-        str | None, typer.Option(help="Where bisections start: theory (default) or doubling.")
-    ] = None,
+    start: Annotated[str | None, typer.Option(help="Where bisections start: theory (default) or doubling.")] = None,
     settings: Settings = None,
     jobs: Jobs = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
 ) -> None:
     """Run a grid of bisections or repeated runs. The same command resumes it."""
@@ -166,17 +141,12 @@ def sweep(
     chosen |= {name: parse_list(text) for name, text in lists.items()}
     chosen |= {"data": _datasets(data.split(","), Path())} if data else {}
     chosen |= given(
-        seed=seed,
-        runs=runs,
-        start=start,
-        **{"n_generations" if "data" in chosen else "iterations": iterations},
+        seed=seed, runs=runs, start=start, **{"n_generations" if "data" in chosen else "iterations": iterations}
     )
     chosen |= parse_settings(settings, lists=True)
     if dry_run:
         estimate, threads = sweeps.estimate_sweep(chosen, out), resolve_jobs(jobs)
-        print(
-            f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go"
-        )
+        print(f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go")
         print(f"roughly {format_duration(estimate.cpu_seconds / threads)} on {threads} thread(s)")
         return
     with _cluster(scheduler) as executor, progress_bar("runs") as update:

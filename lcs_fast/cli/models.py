@@ -1,109 +1,29 @@
-"""fit, predict, show, cv and strata."""
+"""fit, predict, show and cv."""
 
-import functools
-import inspect
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from lcs_fast import XCSF, GAssist, load, save
+from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, save
 from lcs_fast._checks import known_names, needs_extra, resolve_jobs, resolve_seed, whole_number
 from lcs_fast._text import write_csv
 from lcs_fast.cli import tables
-from lcs_fast.cli.options import Jobs, Json, Settings, parse_list, parse_settings
+from lcs_fast.cli.options import Jobs, Json, Settings, parse_settings
 from lcs_fast.cli.output import print_json, print_table, progress_bar, tell
-from lcs_fast.io import Table
+from lcs_fast.cli.sources import FileOptions, ProblemOptions, spread_source
 
 Model = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
 Seed = Annotated[int | None, typer.Option(help="[default: a new one, which is printed]")]
 
 _SHOWN_MODELS = 5
-_TIMED_GENERATIONS = 40
-
-
-@dataclass
-class FileOptions:
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, whitespace, ARFF or KEEL table, perhaps gzipped.")]
-    separator: Annotated[
-        str | None, typer.Option(help="One character, tab or space. [default: detected]")
-    ] = None
-    decimal: Annotated[str | None, typer.Option(help=". or , [default: detected]")] = None
-    header: Annotated[
-        bool | None, typer.Option(help="Whether the first row names the columns. [default: detected]")
-    ] = None
-    encoding: Annotated[str | None, typer.Option(help="[default: UTF-8, UTF-16 or Windows-1252]")] = None
-    skip_lines: Annotated[str | None, typer.Option(metavar="1,2,...", help="Lines to leave out.")] = None
-    missing: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")
-    ] = None
-    categorical: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")
-    ] = None
-
-    def read(self) -> Table:
-        lines = (
-            [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)]
-            if self.skip_lines
-            else []
-        )
-        detected = {name: getattr(self, name) for name in ("separator", "decimal", "header", "encoding")}
-        return tables.read(
-            self.file,
-            **detected,
-            skip_lines=lines,
-            missing=self.missing or (),
-            categorical=self.categorical or (),
-        )
-
-
-@dataclass
-class ProblemOptions(FileOptions):
-    target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]")
-    ] = None
-    learner: Annotated[
-        str | None, typer.Option(help="gassist (classes) or xcsf (numbers). [default: from the target]")
-    ] = None
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Do not learn from it; repeatable.")
-    ] = None
-    keep: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Use it though it looks unusable; repeatable.")
-    ] = None
-
-    def problem(self) -> tables.Problem:
-        return tables.make_problem(self.read(), self.target, self.learner, self.ignore or (), self.keep or ())
-
-
-def _spread_source(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of the command's `source` dataclass as parameters of the command itself."""
-    parameters = list(inspect.signature(command).parameters.values())
-    place = [parameter.name for parameter in parameters].index("source")
-    group = parameters[place].annotation
-    fields = inspect.signature(group).parameters
-
-    @functools.wraps(command)
-    def spread(**values: Any) -> None:
-        source = group(**{name: values.pop(name) for name in fields})
-        command(source=source, **values)
-
-    listed = [
-        p.replace(kind=p.KEYWORD_ONLY)
-        for p in (*parameters[:place], *parameters[place + 1 :], *fields.values())
-    ]
-    vars(spread)["__signature__"] = inspect.Signature(listed)
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in listed}
-    return spread
 
 
 def _estimator(learner: str, seed: int | None, settings: list[str] | None, **arguments: Any) -> Any:
     """Settings that are not the estimator's own go to its engine."""
-    from lcs_fast import GAssistParams, XCSFParams, estimators
+    from lcs_fast import estimators
 
     classifying = learner == "gassist"
     model = (estimators.GAssistClassifier if classifying else estimators.XCSFRegressor)(
@@ -111,19 +31,15 @@ def _estimator(learner: str, seed: int | None, settings: list[str] | None, **arg
     )
     own, chosen = set(model.get_params()) - {"params"}, parse_settings(settings)
     known_names(
-        "setting",
-        chosen,
-        sorted(own | set((GAssistParams if classifying else XCSFParams).__dataclass_fields__)),
+        "setting", chosen, sorted(own | set((GAssistParams if classifying else XCSFParams).__dataclass_fields__))
     )
     if seed is None:
         tell(f"seed {model.random_state}")
     engine = {name: value for name, value in chosen.items() if name not in own}
-    return model.set_params(
-        params=engine or None, **{name: value for name, value in chosen.items() if name in own}
-    )
+    return model.set_params(params=engine or None, **{name: value for name, value in chosen.items() if name in own})
 
 
-@_spread_source
+@spread_source
 def fit(
     source: ProblemOptions,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
@@ -135,9 +51,7 @@ def fit(
     if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(source.file)):
         raise ValueError(f"--out must name a file in an existing folder, other than the table: {out}")
     problem = source.problem()
-    model = _estimator(
-        problem.learner, seed, settings, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty())
-    )
+    model = _estimator(problem.learner, seed, settings, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))
     model._source = {"target": problem.y.name, "columns": problem.columns}
     try:
         model.fit(problem.X, problem.y)
@@ -149,9 +63,8 @@ def fit(
     save(model.set_params(verbose=0), out)
     score = model.score(problem.X, problem.y) if len(problem.y) > 1 else 1.0
     if problem.learner == "gassist":
-        print(
-            f"{model.rules_text()}\n\n{model.n_rules_} rules, {score:.1%} correct on the {len(problem.y):,} training rows"
-        )
+        print(model.rules_text() + "\n")
+        print(f"{model.n_rules_} rules, {score:.1%} correct on the {len(problem.y):,} training rows")
     else:
         print(
             f"{model.engine_.macroclassifiers:,} local models, R² {score:.3f} on the {len(problem.y):,} training rows"
@@ -159,13 +72,11 @@ def fit(
     tell(f"wrote {out}; lcs-fast cv estimates how it does on new rows")
 
 
-@_spread_source
+@spread_source
 def predict(
     model: Model,
     source: FileOptions,
-    probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="Add a column for each class.")
-    ] = False,
+    probabilities: Annotated[bool, typer.Option("--probabilities", help="Add a column for each class.")] = False,
 ) -> None:
     """Write a model's predictions for a table as CSV. Columns are matched by name."""
     fitted = load(model)
@@ -177,9 +88,7 @@ def predict(
         X = tables.match_columns(
             table, list(fitted.feature_names_in_), origin.get("columns", list(fitted.feature_names_in_))
         )
-    predicted = fitted.predict(X if hasattr(fitted, "feature_names_in_") else X.to_numpy()).reshape(
-        len(X), -1
-    )
+    predicted = fitted.predict(X if hasattr(fitted, "feature_names_in_") else X.to_numpy()).reshape(len(X), -1)
     header = (
         [origin.get("target", "prediction")]
         if predicted.shape[1] == 1
@@ -229,22 +138,17 @@ def _show_local_models(fitted: Any, engine: XCSF, as_json: bool) -> None:
     if as_json:
         return print(fitted.local_models().to_json(orient="records", double_precision=15))
     params = engine.params
-    print(
-        f"{engine.macroclassifiers:,} local models ({params.condition}, {params.predictor}) after {engine.iteration:,} iterations"
-    )
+    print(f"{engine.macroclassifiers:,} local models ({params.condition}, {params.predictor})")
     if fitted is not engine:
         best = fitted.local_models().head(_SHOWN_MODELS)
         print(f"The {len(best)} fittest:")
         print_table(
-            [
-                {"": name} | {f"model {i + 1}": float(v) for i, v in enumerate(column)}
-                for name, column in best.items()
-            ]
+            [{"": name} | {f"model {i + 1}": float(v) for i, v in enumerate(column)} for name, column in best.items()]
         )
     return None
 
 
-@_spread_source
+@spread_source
 def cv(
     source: ProblemOptions,
     folds: Annotated[int, typer.Option(help="Stratified for classes.")] = 5,
@@ -260,9 +164,7 @@ def cv(
     classifying, X, y = problem.learner == "gassist", problem.X, problem.y
     whole_number("--folds", folds, 2, int(y.value_counts().max()) if classifying else len(y) // 2)
     model = _estimator(problem.learner, seed, settings, n_jobs=resolve_jobs(jobs))
-    splitter = (StratifiedKFold if classifying else KFold)(
-        folds, shuffle=True, random_state=model.random_state % 2**32
-    )
+    splitter = (StratifiedKFold if classifying else KFold)(folds, shuffle=True, random_state=model.random_state % 2**32)
     score, size = ("accuracy", "rules") if classifying else ("r2", "local_models")
     rows: list[dict[str, Any]] = []
     with progress_bar("folds") as update:
@@ -270,62 +172,8 @@ def cv(
             update(fold, folds)
             model.fit(X.iloc[train], y.iloc[train])
             count = model.n_rules_ if classifying else model.engine_.macroclassifiers
-            rows.append(
-                {"fold": fold + 1, score: float(model.score(X.iloc[test], y.iloc[test])), size: count}
-            )
+            rows.append({"fold": fold + 1, score: float(model.score(X.iloc[test], y.iloc[test])), size: count})
     means = {name: float(np.mean([row[name] for row in rows])) for name in (score, size)}
     if json:
         return print_json({"learner": problem.learner, "seed": model.random_state, **means, "folds": rows})
     return print_table([*rows, {"fold": "mean", **means}])
-
-
-@_spread_source
-def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
-    """Say how many ILAS strata a table can bear, and how much faster they make a generation here."""
-    source.learner = source.learner or "gassist"
-    problem = source.problem()
-    if problem.learner != "gassist":
-        raise ValueError("strata are for classification; XCSF has none")
-    from lcs_fast import GAssistParams, theory
-    from lcs_fast.estimators import GAssistClassifier
-    from lcs_fast.estimators.strata import advise_strata
-    from lcs_fast.sweeps import Dataset
-    from lcs_fast.sweeps.timing import generation_seconds
-
-    # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
-    pilot = GAssistClassifier(params={"refinement_edits": 0}, random_state=seed).fit(problem.X, problem.y)
-    rows, supports = len(problem.y), np.array([rule.support for rule in pilot.decision_list_.rules])
-    coverages = supports[supports >= min(rows / 100, supports.max())] / rows
-    advice = advise_strata(problem.y.to_numpy(), coverages)
-    data = Dataset("", pilot._encoder.transform(problem.X), problem.y.to_numpy(), pilot._encoder.nominal)
-    timed = [count for count in (1, 2, 4, 8) if count <= rows]
-    overhead = 1.0
-    if len(timed) > 1:
-        overhead = theory.fit_overhead(
-            timed, generation_seconds(data, GAssistParams.tuned(n_generations=_TIMED_GENERATIONS), timed, 1)
-        )
-    counts = sorted({1, advice.safe, *(2**i for i in range(1, 8) if 2**i <= min(4 * advice.safe, rows))})
-    options = [
-        {
-            "strata": count,
-            "success": float(theory.approximate_success(coverages, 1, rows, count).prod()),
-            "speed_up": float(1 / theory.relative_time(overhead, count)),
-        }
-        for count in counts
-    ]
-    speed_up = options[counts.index(advice.safe)]["speed_up"]
-    if json:
-        return print_json(
-            {
-                "rows": rows,
-                "safe_strata": advice.safe,
-                "speed_up": speed_up,
-                "overhead": overhead,
-                "options": options,
-            }
-        )
-    print(f"Safe number of strata: {advice.safe}, for an expected speed-up of {speed_up:.2f} per generation.")
-    print(
-        f"From {rows:,} rows, the {len(coverages)} rules of a trial run that cover 1% or more, and a timed b = {overhead:.2f}.\n"
-    )
-    return print_table(options)

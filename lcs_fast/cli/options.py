@@ -8,8 +8,7 @@ import typer
 Jobs = Annotated[int | None, typer.Option(help="Threads. [default: every core]")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable."),
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable.")
 ]
 
 _WORDS = {"true": True, "false": False, "none": None}

@@ -34,9 +34,7 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print(
-            "  ".join(
-                cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
-            ).rstrip()
+            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
         )
 
 
@@ -60,17 +58,9 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     """Yields `update(done, total)`: a bar on a terminal, and an occasional line in a log."""
     console, started = Console(stderr=True), time.monotonic()
     logged = started
-    columns = (
-        what,
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-        "left",
-    )
+    columns = (what, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
     with (
-        progress.Progress(
-            *columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=300
-        )
+        progress.Progress(*columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=300)
         if console.is_terminal
         else contextlib.nullcontext() as bar
     ):
@@ -82,8 +72,6 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
                 bar.update(task, completed=done, total=total)
             elif done and (now := time.monotonic()) > logged + _LOG_INTERVAL:
                 logged = now
-                tell(
-                    f"{what}: {done} of about {total}, {format_duration((now - started) * (total / done - 1))} left"
-                )
+                tell(f"{what}: {done} of about {total}, {format_duration((now - started) * (total / done - 1))} left")
 
         yield update

@@ -48,8 +48,7 @@ def make_problem(
             f"line {line} has no value for the target {chosen!r}; correct it, or pass --skip-lines {line} or --target"
         )
     reasons = {
-        name: table.declared_unusable.get(name)
-        or unusable_reason(name, frame[name], not table.has_header and i == 0)
+        name: table.declared_unusable.get(name) or unusable_reason(name, frame[name], not table.has_header and i == 0)
         for i, name in enumerate(names)
     }
     if target is None and y.dtype.kind not in "fiu" and reasons[chosen] and chosen != table.target:
@@ -100,9 +99,7 @@ def match_columns(table: Table, needed: Sequence[str], file_columns: Sequence[st
         frame = frame.set_axis(list(layouts[0]), axis=1)
     found = {name: find_column(list(frame.columns), name) for name in needed}
     if absent := [name for name, match in found.items() if match is None]:
-        raise ValueError(
-            f"the file lacks the column(s) {', '.join(map(repr, absent))} that the model was fitted on"
-        )
+        raise ValueError(f"the file lacks the column(s) {', '.join(map(repr, absent))} that the model was fitted on")
     return frame[list(found.values())].set_axis(list(needed), axis=1)
 
 

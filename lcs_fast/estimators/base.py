@@ -107,10 +107,7 @@ class TableEstimator(BaseEstimator):
     @classmethod
     def _restore(cls, saved: dict[str, Any]) -> Self:
         model = cls(
-            **{
-                k: dict(v) if k == "class_weight" and isinstance(v, list) else v
-                for k, v in saved["params"].items()
-            }
+            **{k: dict(v) if k == "class_weight" and isinstance(v, list) else v for k, v in saved["params"].items()}
         )
         model.seed_, model.n_features_in_ = saved["seed"], whole_number("n_features", saved["n_features"], 1)
         if saved["feature_names"]:

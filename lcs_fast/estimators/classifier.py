@@ -66,9 +66,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             _, labels = encode_labels(targets, len(table))
             self.classes_, self.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
             n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
-            params = GAssistParams.tuned(
-                **{"n_strata": n_strata, "max_rules": self.max_rules} | (self.params or {})
-            )
+            params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | (self.params or {}))
             self.n_strata_, self.decision_lists_ = params.n_strata, list[DecisionList]()
             for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
                 engine = GAssist(params, seed=self.seed_ + (number << 65))
@@ -91,11 +89,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         weights = self.class_weight
         if isinstance(weights, str) and weights == "balanced":
             weights = dict(
-                zip(
-                    self.classes_,
-                    compute_class_weight("balanced", classes=self.classes_, y=targets),
-                    strict=True,
-                )
+                zip(self.classes_, compute_class_weight("balanced", classes=self.classes_, y=targets), strict=True)
             )
         elif not isinstance(weights, dict | None):
             raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
@@ -124,9 +118,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     def _with_value_names(self, rules: DecisionList) -> DecisionList:
         pairs = zip(rules.attributes, self._encoder.columns, strict=True)
-        named = tuple(
-            dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs
-        )
+        named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
         return dataclasses.replace(rules, attributes=named)
 
     @property
@@ -159,13 +151,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         check_is_fitted(self)
         return pd.DataFrame(
             [
-                (
-                    number,
-                    rules.describe(rule) or "otherwise",
-                    self.classes_[rule.label],
-                    rule.support,
-                    rule.accuracy,
-                )
+                (number, rules.describe(rule) or "otherwise", self.classes_[rule.label], rule.support, rule.accuracy)
                 for number, rules in enumerate(self.decision_lists_)
                 for rule in rules.rules
             ],
@@ -185,8 +171,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         model = super()._restore(saved)
         model.decision_lists_ = lists = [DecisionList.from_json(text) for text in saved["lists"]]
         if any(
-            rules.classes != lists[0].classes or len(rules.attributes) != len(model._encoder.columns)
-            for rules in lists
+            rules.classes != lists[0].classes or len(rules.attributes) != len(model._encoder.columns) for rules in lists
         ):
             raise ValueError("its lists do not fit its columns and classes")
         model.classes_ = np.array(lists[0].classes, saved["classes_dtype"])

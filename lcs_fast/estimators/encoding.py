@@ -36,16 +36,12 @@ class TableEncoder:
         for position, (label, values) in enumerate(frame.items()):
             name, numeric = str(label), _holds_numbers(values)
             if (named or not numeric) and (reason := unusable_reason(name, values)):
-                advice = (
-                    "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
-                )
+                advice = "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
                 warnings.warn(f"the column {name!r} looks like {reason}: {advice}", stacklevel=4)
                 if not numeric:
                     continue
             categories = None if numeric else tuple(sorted(set(_spellings(values)[1])))
-            limits.check_limit(
-                f"categories in the column {name!r}", len(categories or ()), limits.MOST_CATEGORIES
-            )
+            limits.check_limit(f"categories in the column {name!r}", len(categories or ()), limits.MOST_CATEGORIES)
             columns.append(Column(position, name, categories))
         if not columns:
             raise ValueError("X has no column that can be learned from")
@@ -60,9 +56,7 @@ class TableEncoder:
         for index, column in enumerate(self.columns):
             values = frame.iloc[:, column.position]
             table[:, index] = (
-                _numbers(values, column)
-                if column.categories is None
-                else _positions(values, column.categories)
+                _numbers(values, column) if column.categories is None else _positions(values, column.categories)
             )
         return table
 
@@ -74,11 +68,7 @@ class TableEncoder:
                 raise ValueError("a column lies outside the table")
             listed = column["categories"]
             columns.append(
-                Column(
-                    column["position"],
-                    str(column["name"]),
-                    None if listed is None else tuple(map(str, listed)),
-                )
+                Column(column["position"], str(column["name"]), None if listed is None else tuple(map(str, listed)))
             )
         return cls(tuple(columns))
 
@@ -87,13 +77,7 @@ def _holds_numbers(values: Any) -> bool:
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: the column {values.name!r}")
     if values.dtype == object:
-        return pd.api.types.infer_dtype(values) in (
-            "integer",
-            "floating",
-            "mixed-integer-float",
-            "decimal",
-            "empty",
-        )
+        return pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal", "empty")
     return values.dtype.kind in "fiu"
 
 
@@ -122,9 +106,7 @@ def _positions(values: Any, categories: tuple[str, ...]) -> Array:
 
 
 def _numbers(values: Any, column: Column) -> Array:
-    converted = (
-        values if values.dtype.kind in "fiub" else pd.to_numeric(values.astype(object), errors="coerce")
-    )
+    converted = values if values.dtype.kind in "fiub" else pd.to_numeric(values.astype(object), errors="coerce")
     array = converted.to_numpy(float, na_value=np.nan)
     for bad, problem in (
         (np.isnan(array) & values.notna().to_numpy(), "is not a number, as it was in training"),

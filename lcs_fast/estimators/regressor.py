@@ -93,7 +93,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         self.validation_errors_ = list[float]()
         for stage in range(1, _STAGES + 1):
             self._learn_passes(samples, order, total * stage // _STAGES - self.engine_.iteration)
-            message = f"iteration {self.engine_.iteration:,} of {total:,}: {self.engine_.macroclassifiers:,} local models"
+            message = f"iteration {self.n_iter_:,} of {total:,}: {self.engine_.macroclassifiers:,} local models"
             if held:
                 predicted = self._predict_scaled(samples[0][validation], samples[1][validation])
                 self.validation_errors_.append(float(np.mean((predicted - samples[2][validation]) ** 2)))
@@ -166,14 +166,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         if reset:
             self._scaler = InputScaler.fit(inputs, indicator_flags(self._encoder.columns))
             columns = np.array(targets.T, order="C")  # the order of a sum must not depend on y's layout
-            self._y_mean, spread, self._y_is_vector = (
-                columns.mean(axis=1),
-                columns.std(axis=1),
-                given.ndim == 1,
-            )
-            self._y_scale = np.where(
-                spread > 1e-12 * abs(self._y_mean), spread, np.maximum(abs(self._y_mean), 1)
-            )
+            self._y_mean, spread, self._y_is_vector = (columns.mean(axis=1), columns.std(axis=1), given.ndim == 1)
+            self._y_scale = np.where(spread > 1e-12 * abs(self._y_mean), spread, np.maximum(abs(self._y_mean), 1))
         elif targets.shape[1] != len(self._y_mean):
             raise ValueError(f"y has {targets.shape[1]} outputs, but the model has {len(self._y_mean)}")
         samples = *self._scaler.transform(inputs), (targets - self._y_mean) / self._y_scale
@@ -186,9 +180,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         if self.target_error == "auto":
             target_error = max(_TARGET_SHARE * _linear_error(inputs, targets), _SMALLEST_TARGET_ERROR)
         else:
-            target_error = (
-                real_number("target_error", self.target_error, "(0, inf)") * (1 / self._y_scale).sum()
-            )
+            target_error = real_number("target_error", self.target_error, "(0, inf)") * (1 / self._y_scale).sum()
         # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
         settings: dict[str, Any] = {
             "population_size": self.population_size,
@@ -239,9 +231,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         model.engine_ = engine = object.__new__(XCSF)
         engine.__setstate__(saved["engine"])
         model._scaler, model.validation_errors_ = InputScaler(**saved["scaler"]), saved["validation_errors"]
-        model._y_mean, model._y_scale, model._y_is_vector = (
-            saved["y"][key] for key in ("mean", "scale", "is_vector")
-        )
+        model._y_mean, model._y_scale, model._y_is_vector = (saved["y"][key] for key in ("mean", "scale", "is_vector"))
         arrays = model._scaler.fills, model._scaler.knots[:, 0], model._y_mean, model._y_scale
         n, m = len(model._input_names()), engine.n_outputs
         if [array.shape for array in arrays] != [(n,), (n,), (m,), (m,)] or n != engine.n_inputs:
@@ -278,9 +268,7 @@ def _linear_error(inputs: Array, targets: Array) -> float:
     return float(f"{abs(residuals).sum(axis=1).mean():.2g}")
 
 
-def _in_user_units(
-    weights: Array, params: XCSFParams, scaler: InputScaler, names: list[str]
-) -> dict[str, Array]:
+def _in_user_units(weights: Array, params: XCSFParams, scaler: InputScaler, names: list[str]) -> dict[str, Array]:
     """The coefficients on x of a polynomial in z = a·x + b."""
     n, a = len(names), 1 / scaler.span
     b = -scaler.low * a - 0.5
@@ -296,8 +284,4 @@ def _in_user_units(
         slopes[:, i] += w * a[i] * b[j]
         slopes[:, j] += w * a[j] * b[i]
         curvatures[f"curvature[{names[i]}, {names[j]}]"] = w * a[i] * a[j]
-    return (
-        {"intercept": intercept}
-        | {f"slope[{name}]": slopes[:, i] for i, name in enumerate(names)}
-        | curvatures
-    )
+    return {"intercept": intercept} | {f"slope[{name}]": slopes[:, i] for i, name in enumerate(names)} | curvatures

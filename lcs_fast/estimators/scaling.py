@@ -52,15 +52,11 @@ class InputScaler:
         return np.clip(ranked, 0, 1), linear - 0.5
 
     def to_user_units(self, points: Array) -> Array:
-        return np.column_stack(
-            [np.interp(column, *self._curve(i)[::-1]) for i, column in enumerate(points.T)]
-        )
+        return np.column_stack([np.interp(column, *self._curve(i)[::-1]) for i, column in enumerate(points.T)])
 
 
 def input_names(columns: tuple[Column, ...]) -> list[str]:
-    return [
-        c.name if c.categories is None else f"{c.name}={value}" for c in columns for value in _indicated(c)
-    ]
+    return [c.name if c.categories is None else f"{c.name}={value}" for c in columns for value in _indicated(c)]
 
 
 def indicator_flags(columns: tuple[Column, ...]) -> Array:
@@ -74,9 +70,7 @@ def expand_categories(table: Array, columns: tuple[Column, ...]) -> Array:
     parts = []
     for values, column in zip(table.T[:, :, None], columns, strict=True):
         positions = np.arange(max(len(column.categories or ()), 1))[-len(_indicated(column)) :]
-        parts.append(
-            values if column.categories is None else np.where(np.isnan(values), np.nan, values == positions)
-        )
+        parts.append(values if column.categories is None else np.where(np.isnan(values), np.nan, values == positions))
     return np.hstack(parts)
 
 

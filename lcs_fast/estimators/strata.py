@@ -31,6 +31,4 @@ def advise_strata(labels: Array, coverages: Array | None = None) -> StrataAdvice
         coverages = np.repeat(
             shares[shares >= min(_NEGLIGIBLE_SHARE, shares.max())] / _RULES_PER_CLASS, _RULES_PER_CLASS
         )
-    return StrataAdvice(
-        safe_strata(coverages, len(labels)), int(np.ceil(1 / _TYPICAL_COST.overhead(len(labels))))
-    )
+    return StrataAdvice(safe_strata(coverages, len(labels)), int(np.ceil(1 / _TYPICAL_COST.overhead(len(labels)))))

@@ -149,17 +149,13 @@ class GAssistState(NamedTuple):
     random: Array
 
 
-def new_state(
-    settings: GAssistSettings, encoding: Encoding, n_weights: int, width: int, random: Array
-) -> GAssistState:
+def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, width: int, random: Array) -> GAssistState:
     """An empty state whose lists can hold `width` rules."""
     size, classes = settings.population_size, settings.n_classes
     half = size + max(2, settings.n_strata)
     rows = 2 * half + settings.n_strata
     n_rules, words = (2 * size + settings.n_strata) * width, int(encoding.first_word[-1])
-    most_exclusions = int(
-        ((np.where(encoding.n_values, encoding.n_values, settings.max_intervals) + 1) // 2).sum()
-    )
+    most_exclusions = int(((np.where(encoding.n_values, encoding.n_values, settings.max_intervals) + 1) // 2).sum())
     must_fit_in_memory(
         n_rules * (8 * words + 8 * most_exclusions + 170),
         f"population_size={size:,} with lists of up to {width:,} rules",

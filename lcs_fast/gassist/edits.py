@@ -20,14 +20,7 @@ from lcs_fast.kernels.random import random_below, random_uniform
 
 
 @entry(announce="GAssist's refinement")
-def edit_list(
-    rows: Rows,
-    rules: EditableList,
-    search: Search,
-    new_rules: int,
-    edits: int,
-    price: float,
-) -> float:
+def edit_list(rows: Rows, rules: EditableList, search: Search, new_rules: int, edits: int, price: float) -> float:
     """Append the `new_rules` that wait in the free slots, then try `edits` edits. Returns the list's length."""
     for _ in range(new_rules):
         slot = rules.order[rules.length[0] + 1]
@@ -63,15 +56,7 @@ def _try_edit(rows: Rows, rules: EditableList, search: Search, price: float) -> 
 
 
 @kernel
-def _propose(
-    rows: Rows,
-    rules: EditableList,
-    search: Search,
-    new: int,
-    old: int,
-    place: int,
-    price: float,
-) -> bool:
+def _propose(rows: Rows, rules: EditableList, search: Search, new: int, old: int, place: int, price: float) -> bool:
     """Fill the slot `new` with the old rule less one test, or with a rule grown from an error; then tune it."""
     random, allowed, seed = search.random, rules.allowed[new], -1
     vary = old >= 0 and random_uniform(random) < 0.6

@@ -103,9 +103,7 @@ def decode_rule(encoding: Encoding, pool: RulePool, rule: int) -> None:
         if values:
             theory += values
             for first in range(0, values, WORD_VALUES):
-                zeros = ~pool.genes[rule, word + first // WORD_VALUES] & ones(
-                    min(values - first, WORD_VALUES)
-                )
+                zeros = ~pool.genes[rule, word + first // WORD_VALUES] & ones(min(values - first, WORD_VALUES))
                 theory += popcount(zeros)
                 column = encoding.first_column[attribute] + first
                 while zeros:
@@ -124,9 +122,7 @@ def decode_rule(encoding: Encoding, pool: RulePool, rule: int) -> None:
             size += count_intervals(test)
             while zeros:
                 carried = zeros + (zeros & -zeros)
-                count = _exclude(
-                    pool, rule, count, columns[trailing_zeros(zeros)], columns[trailing_zeros(carried)]
-                )
+                count = _exclude(pool, rule, count, columns[trailing_zeros(zeros)], columns[trailing_zeros(carried)])
                 zeros &= carried
     pool.n_exclusions[rule], pool.theory_length[rule], pool.size[rule] = count, theory, size
 

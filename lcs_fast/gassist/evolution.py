@@ -31,9 +31,7 @@ class Evolution:
         self.windows = _make_windows(data, self.levels, self.strata, params.n_strata)
         width = min(3 * params.initial_rules, self.settings.most_explicit_rules)
         n_weights = len(self.windows.class_weights)
-        self.state = buffers.new_state(
-            self.settings, self.encoding, n_weights, width, random_state(evolution_seed)
-        )
+        self.state = buffers.new_state(self.settings, self.encoding, n_weights, width, random_state(evolution_seed))
         self.history = np.zeros((params.n_generations, 3))
         self._shares: list[Tallies] = []
 
@@ -60,9 +58,7 @@ class Evolution:
         state, total = self.state, self.state.tallies
         while len(self._shares) < threads - 1:
             self._shares.append(
-                Tallies(
-                    np.zeros_like(total.correct), np.zeros_like(total.alive), lane_array(len(total.matches))
-                )
+                Tallies(np.zeros_like(total.correct), np.zeros_like(total.alive), lane_array(len(total.matches)))
             )
         window = self.windows.table[state.counts[buffers.FIRST_BLOCK] : state.counts[buffers.END_BLOCK]]
         for start in range(0, len(window), threads * _BLOCKS_PER_CALL):

@@ -32,13 +32,7 @@ _PATIENCE = 10  # generations: of stalling before W relaxes, and of perfection b
 
 @routine
 def score_blocks(
-    encoding: Encoding,
-    table: Array,
-    state: GAssistState,
-    tallies: Tallies,
-    rules: Array,
-    first_row: int,
-    n_lists: int,
+    encoding: Encoding, table: Array, state: GAssistState, tallies: Tallies, rules: Array, first_row: int, n_lists: int
 ) -> None:
     """Add the blocks of `table` to the tallies of `n_lists` lists, whose distinct rules are `rules`."""
     pool, lists, label_column = state.pool, state.lists, encoding.first_column[len(encoding.n_values)]
@@ -83,9 +77,7 @@ def exception_length(accuracy: float) -> float:
 
 
 @kernel
-def fitness_of(
-    settings: GAssistSettings, weight: float, accuracy: float, theory_length: float, n_alive: int
-) -> float:
+def fitness_of(settings: GAssistSettings, weight: float, accuracy: float, theory_length: float, n_alive: int) -> float:
     base = 1.0 - 0.025 * max(settings.size_penalty - n_alive, 0)
     penalty = base * base if base > 0.0 else 0.01 * 0.01
     if not settings.mdl:
@@ -129,9 +121,7 @@ def assess_offspring(
         lists.theory_length[row] = theory + has_default * _DEFAULT_RULE_LENGTH
         lists.size[row] = (size + has_default) * n_alive / length if len(encoding.numeric) else n_alive
         accuracy = lists.accuracy[row] = take_accuracy(windows, state.tallies.correct[i], window)
-        lists.fitness[row] = fitness_of(
-            settings, state.reals[MDL_WEIGHT], accuracy, lists.theory_length[row], n_alive
-        )
+        lists.fitness[row] = fitness_of(settings, state.reals[MDL_WEIGHT], accuracy, lists.theory_length[row], n_alive)
         if last or generation >= settings.deletion_start:
             # Crossover needs an explicit rule, so only the last generation may lose them all.
             floor = 1 - has_default if last else max(settings.deletion_floor - has_default, 1)

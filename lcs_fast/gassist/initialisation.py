@@ -4,15 +4,7 @@ import numpy as np
 
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import (
-    AUTO_DEFAULT,
-    CLASSWISE,
-    RANDOM,
-    Encoding,
-    GAssistSettings,
-    GAssistState,
-    Windows,
-)
+from lcs_fast.gassist.buffers import AUTO_DEFAULT, CLASSWISE, RANDOM, Encoding, GAssistSettings, GAssistState, Windows
 from lcs_fast.gassist.encoding import (
     WORD_VALUES,
     count_intervals,
@@ -35,10 +27,7 @@ def initialise(settings: GAssistSettings, encoding: Encoding, windows: Windows, 
         default = settings.default_class
         if default == AUTO_DEFAULT:
             default = random_below(state.random, settings.n_classes)
-        lists.default[row], lists.length[row] = (
-            default,
-            min(settings.initial_rules, settings.most_explicit_rules),
-        )
+        lists.default[row], lists.length[row] = (default, min(settings.initial_rules, settings.most_explicit_rules))
         for position in range(lists.length[row]):
             rule = lists.rules[row, position] = new_rule(state)
             _draw_tests(settings, encoding, state.random, state.pool.genes[rule])
@@ -104,10 +93,7 @@ def _cover_seed(encoding: Encoding, table: Array, genes: Array, seed: int) -> No
             genes[word + value // WORD_VALUES] |= 1 << (value % WORD_VALUES)
             continue
         test = genes[word]
-        bins, columns = (
-            encoding.grid_bins[attribute, grid_of(test)],
-            encoding.grid_columns[attribute, grid_of(test)],
-        )
+        bins, columns = (encoding.grid_bins[attribute, grid_of(test)], encoding.grid_columns[attribute, grid_of(test)])
         for interval in range(count_intervals(test)):
             if not _reaches(table, columns[interval_bounds(test, bins, interval)[1]], seed):
                 genes[word] |= interval_bits(test, bins, interval)

@@ -65,9 +65,7 @@ def evolve(
             _open_window(settings, windows, state, window)
             if counts[END_BLOCK] - counts[FIRST_BLOCK] > most_blocks:
                 return
-            score_offspring(
-                encoding, windows.table[counts[FIRST_BLOCK] : counts[END_BLOCK]], state, state.tallies
-            )
+            score_offspring(encoding, windows.table[counts[FIRST_BLOCK] : counts[END_BLOCK]], state, state.tallies)
         assess_offspring(settings, encoding, windows, state, window)
         _apply_elitism(settings, state, window)
         _close_generation(settings, encoding, windows, state, history)
@@ -82,11 +80,7 @@ def score_share(encoding: Encoding, table: Array, state: GAssistState, tallies: 
 @kernel
 def _window(settings: GAssistSettings, generation: int) -> int:
     """The generation's stratum. The last one sees the whole training set, which counts as stratum s."""
-    return (
-        settings.n_strata
-        if generation == settings.n_generations - 1
-        else (generation + 1) % settings.n_strata
-    )
+    return settings.n_strata if generation == settings.n_generations - 1 else (generation + 1) % settings.n_strata
 
 
 @kernel
@@ -120,10 +114,7 @@ def _apply_elitism(settings: GAssistSettings, state: GAssistState, window: int) 
     best = state.counts[BEST] = extreme(settings, state, first, size, 1.0)
     champion = champion_row(state, window)
     # A stratum's champion, if it has one, was entered first and so is scored in the row after the offspring.
-    beaten = (
-        not lists.length[champion]
-        or advantage(settings, lists, state.counts[GENERATION], best, first + size) > 0
-    )
+    beaten = not lists.length[champion] or advantage(settings, lists, state.counts[GENERATION], best, first + size) > 0
     if settings.elitism and beaten:
         copy_scored(lists, best, champion)
 
@@ -151,9 +142,7 @@ def _close_generation(
 
 
 @kernel
-def _is_perfect(
-    settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState, row: int
-) -> bool:
+def _is_perfect(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState, row: int) -> bool:
     """Whether a list is right on the whole training set."""
     tallies, length = state.tallies, state.lists.length[row]
     score_blocks(encoding, windows.table, state, tallies, state.lists.rules[row, :length], row, 1)

@@ -65,9 +65,7 @@ class GAssist:
         """
         data = check_training_data(X, y, nominal, names, class_weight, self.params.missing == "by_class")
         if self.params.n_strata > len(data.labels):
-            raise ValueError(
-                f"n_strata={self.params.n_strata} is more than the {len(data.labels)} training rows"
-            )
+            raise ValueError(f"n_strata={self.params.n_strata} is more than the {len(data.labels)} training rows")
         threads = resolve_jobs(n_jobs, "n_jobs")
         if every is not None:
             whole_number("every", every, 1)
@@ -88,9 +86,7 @@ class GAssist:
             self._decision_list, self._running = self.decision_list, None
         return self
 
-    def _evolve(
-        self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None
-    ) -> bool:
+    def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
         """Whether the callback stopped the run."""
         history, chunk, elapsed = np.zeros((self.params.n_generations, 4)), 1, 0.0
         with ThreadPoolExecutor(threads) as pool:
@@ -148,9 +144,7 @@ class GAssist:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if saved["version"] != STATE_VERSION:
-            raise ValueError(
-                f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it"
-            )
+            raise ValueError(f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it")
         GAssist.__init__(self, GAssistParams(**saved["params"]), seed=saved["seed"])
         self._history = np.array(saved["history"], float).reshape(-1, 4)
         if saved["decision_list"] is not None:

@@ -167,9 +167,7 @@ def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssis
                 elif operator == _MERGE:
                     changed = merge_test(random, test, grid_bins[grid_of(test)])
                 else:
-                    changed = new_numeric_test(
-                        random, grid_bins, settings.max_intervals, settings.one_probability
-                    )
+                    changed = new_numeric_test(random, grid_bins, settings.max_intervals, settings.one_probability)
                 if changed != test:
                     state.pool.genes[own_rule(state, row, position), word] = changed
                 hit += 1 + _gap(random, scale)

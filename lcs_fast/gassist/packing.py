@@ -28,9 +28,7 @@ class Levels:
     def conditions(self, allowed: Array) -> tuple[Condition, ...]:
         """A rule's conditions, with adjacent intervals merged, from a flag for each column's level."""
         conditions = []
-        for attribute, (first, thresholds) in enumerate(
-            zip(self.first_columns, self.thresholds, strict=False)
-        ):
+        for attribute, (first, thresholds) in enumerate(zip(self.first_columns, self.thresholds, strict=False)):
             if not (passing := allowed[first : first + len(thresholds) + 1]).all():
                 edges = np.array([-math.inf, *thresholds, math.inf])
                 ends = edges[np.flatnonzero(np.diff(passing, prepend=False, append=False))].reshape(-1, 2)
@@ -67,9 +65,7 @@ def row_positions(strata: Array, n_strata: int) -> tuple[Array, int]:
 def pack(data: TrainingData, levels: Levels, positions: Array, n_blocks: int) -> Array:
     first = levels.first_columns
     n_columns = int(first[-1]) + len(data.classes) + 1
-    must_fit_in_memory(
-        n_blocks * n_columns * LANE_BITS / 8, "the packed table", "use fewer strata, rows or attributes"
-    )
+    must_fit_in_memory(n_blocks * n_columns * LANE_BITS / 8, "the packed table", "use fewer strata, rows or attributes")
     table, placed = new_table(n_blocks * LANE_BITS, n_columns), np.full(n_blocks * LANE_BITS, -1, np.int32)
     for index, thresholds in enumerate(levels.thresholds):
         placed[positions] = np.searchsorted(thresholds, data.column(index), "right")

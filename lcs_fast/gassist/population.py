@@ -1,15 +1,7 @@
 """Bookkeeping of lists and of the rule pool."""
 
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import (
-    GENERATION,
-    N_DISTINCT,
-    N_SCORED,
-    POOL_CURSOR,
-    Encoding,
-    GAssistState,
-    Lists,
-)
+from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_SCORED, POOL_CURSOR, Encoding, GAssistState, Lists
 from lcs_fast.gassist.encoding import decode_rule
 from lcs_fast.kernels._bits import signed
 

@@ -7,11 +7,7 @@ import math
 
 import numpy as np
 
-from lcs_fast.gassist.editable_list import (
-    DEFAULT_SLOT,
-    EditableList,
-    Rows,
-)
+from lcs_fast.gassist.editable_list import DEFAULT_SLOT, EditableList, Rows
 from lcs_fast.gassist.edits import edit_list
 from lcs_fast.gassist.ilas import stratify
 from lcs_fast.gassist.packing import Levels, pack
@@ -35,22 +31,15 @@ class Refinement:
     """
 
     def __init__(
-        self,
-        params: GAssistParams,
-        data: TrainingData,
-        levels: Levels,
-        rules: list[Rule],
-        default: int,
-        seed: int,
+        self, params: GAssistParams, data: TrainingData, levels: Levels, rules: list[Rule], default: int, seed: int
     ) -> None:
         sample_seed, *search_seeds = np.random.SeedSequence(seed, spawn_key=(2,)).spawn(3)
         if (parts := -(-len(data.labels) // MOST_ROWS)) > 1:
             data = data.subset(stratify(data.labels, parts, np.random.default_rng(sample_seed)) == 0)
         rows, self._edits_left = _make_rows(data, levels), params.refinement_edits
-        starts = (rules, max(default, 0)), ([], 0)  # the first round sets the default to the majority
+        starts = (rules, max(default, 0)), (rules[:0], 0)  # the first round sets the default to the majority
         self.editors = [
-            Editor(params, rows, levels, *start, seed)
-            for start, seed in zip(starts, search_seeds, strict=True)
+            Editor(params, rows, levels, *start, seed) for start, seed in zip(starts, search_seeds, strict=True)
         ]
 
     @property
@@ -125,9 +114,7 @@ class Editor:
         price, lets too many conditions into clean tables, so the odds count by their square root.
         """
         rows = self.rows
-        error = min(
-            (rows.weights[~self.rules.right].sum() + self._size + 1) / (rows.weights.sum() + 2), _NOISIEST
-        )
+        error = min((rows.weights[~self.rules.right].sum() + self._size + 1) / (rows.weights.sum() + 2), _NOISIEST)
         choices = max(rows.first_column[-1] - 2 * len(rows.nominal), 2)
         return self.params.condition_price * math.log(choices) / math.sqrt(math.log((1 - error) / error))
 
@@ -150,9 +137,7 @@ def _make_rows(data: TrainingData, levels: Levels) -> Rows:
     for index, thresholds in enumerate(levels.thresholds):
         cells[:, index] = first[index] + np.searchsorted(thresholds, data.column(index), "right")
     return Rows(
-        columns=np.array(
-            table.transpose(1, 0, 2).reshape(table.shape[1], -1)[:, : -(-n_rows // 64)], order="C"
-        ),
+        columns=np.array(table.transpose(1, 0, 2).reshape(table.shape[1], -1)[:, : -(-n_rows // 64)], order="C"),
         first_column=first,
         nominal=np.array([attribute.values is not None for attribute in data.attributes]),
         cells=cells,

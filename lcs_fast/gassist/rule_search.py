@@ -142,9 +142,7 @@ def _test_value(rows: Rows, weights: Array, allowed: Array, attribute: int, pric
 
 
 @routine
-def _offer_tests(
-    rows: Rows, search: Search, allowed: Array, attribute: int, price: float, to_beat: float
-) -> float:
+def _offer_tests(rows: Rows, search: Search, allowed: Array, attribute: int, price: float, to_beat: float) -> float:
     """Put a test for `attribute` in `search.best` if it improves on the present one by more than `to_beat`."""
     (start, stop), weights, trial = _levels(rows, attribute), search.weights, search.trial
     present = _test_value(rows, weights, allowed, attribute, price)

@@ -54,9 +54,7 @@ class Condition:
         if attribute.values is None:
             parts = [_describe_range(name, low, high) for low, high in self.ranges]
         else:
-            parts = self._describe_values(
-                name, attribute.value_names or tuple(map(_number, attribute.values))
-            )
+            parts = self._describe_values(name, attribute.value_names or tuple(map(_number, attribute.values)))
         if attribute.had_missing and self.passes(attribute.fill):
             parts.append(f"{name} is missing")
         return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})" if parts else "never"
@@ -140,9 +138,7 @@ class DecisionList:
         return replace(self, rules=tuple(kept[: [rule.conditions for rule in kept].index(()) + 1]))
 
     def describe(self, rule: Rule) -> str:
-        return " and ".join(
-            condition.describe(self.attributes[condition.attribute]) for condition in rule.conditions
-        )
+        return " and ".join(condition.describe(self.attributes[condition.attribute]) for condition in rule.conditions)
 
     def __str__(self) -> str:
         lines = []
@@ -150,9 +146,7 @@ class DecisionList:
             opening = f"if {self.describe(rule)} then" if rule.conditions else "" if position else "always"
             score = f", {rule.accuracy:.1%} correct" if rule.support else ""
             words = ["else" if position else "", opening, printable(self.classes[rule.label])]
-            lines.append(
-                f"{' '.join(filter(None, words))}  [{rule.support:,} row{'s' * (rule.support != 1)}{score}]"
-            )
+            lines.append(f"{' '.join(filter(None, words))}  [{rule.support:,} row{'s' * (rule.support != 1)}{score}]")
         return "\n".join(lines)
 
     def to_json(self) -> str:
@@ -160,9 +154,7 @@ class DecisionList:
         content = asdict(self)
         for rule in content["rules"]:
             for condition in rule["conditions"]:
-                condition["ranges"] = [
-                    [None if math.isinf(end) else end for end in r] for r in condition["ranges"]
-                ]
+                condition["ranges"] = [[None if math.isinf(end) else end for end in r] for r in condition["ranges"]]
         try:
             return json.dumps({"format": _JSON_FORMAT, "version": JSON_VERSION} | content, allow_nan=False)
         except TypeError as error:
@@ -176,10 +168,7 @@ class DecisionList:
                 raise ValueError(f"its format is {content['format']!r}")
             if content["version"] > JSON_VERSION:
                 raise ValueError(f"it has version {content['version']}; upgrade lcs_fast")
-            attributes, classes = (
-                tuple(map(_read_attribute, content["attributes"])),
-                tuple(content["classes"]),
-            )
+            attributes, classes = (tuple(map(_read_attribute, content["attributes"])), tuple(content["classes"]))
             rules = tuple(_read_rule(rule, len(attributes), len(classes)) for rule in content["rules"])
             weights = content["class_weights"] and tuple(
                 real_number("a weight", w, "[0, 1e100]") for w in content["class_weights"]
@@ -220,9 +209,7 @@ def _read_attribute(saved: dict[str, Any]) -> Attribute:
         if list(values) != sorted(set(values)) or len(values if names is None else names) != len(values):
             raise ValueError("an attribute's values must rise, with one name each")
     fill = real_number("fill", saved["fill"], "(-inf, inf)")
-    return Attribute(
-        str(saved["name"]), fill, bool(saved["had_missing"]), values, names and tuple(map(str, names))
-    )
+    return Attribute(str(saved["name"]), fill, bool(saved["had_missing"]), values, names and tuple(map(str, names)))
 
 
 def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule:
@@ -234,9 +221,7 @@ def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule
         )
         if not np.all(np.diff(np.ravel(ranges)) > 0):
             raise ValueError("a condition's ranges must rise")
-        conditions.append(
-            Condition(whole_number("attribute", condition["attribute"], 0, n_attributes - 1), ranges)
-        )
+        conditions.append(Condition(whole_number("attribute", condition["attribute"], 0, n_attributes - 1), ranges))
     counts = tuple(whole_number("a count", count, 0) for count in saved["counts"])
     if len(counts) != n_classes:
         raise ValueError("a rule needs one count for each class")

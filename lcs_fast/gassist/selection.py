@@ -2,15 +2,7 @@
 
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import (
-    GENERATION,
-    NICHE_MEMORY,
-    NICHING,
-    GAssistSettings,
-    GAssistState,
-    Lists,
-    Niches,
-)
+from lcs_fast.gassist.buffers import GENERATION, NICHE_MEMORY, NICHING, GAssistSettings, GAssistState, Lists, Niches
 from lcs_fast.gassist.population import offspring_row, parent_row
 from lcs_fast.kernels._bits import signed
 from lcs_fast.kernels.random import random_below

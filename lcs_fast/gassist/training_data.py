@@ -52,9 +52,7 @@ def check_training_data(
     table = check_table(X)
     rows, width = table.shape
     if rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
-        raise ValueError(
-            f"X needs at least one row and 1 to {MOST_ATTRIBUTES:,} attributes, not {rows} and {width}"
-        )
+        raise ValueError(f"X needs at least one row and 1 to {MOST_ATTRIBUTES:,} attributes, not {rows} and {width}")
     classes, labels = encode_labels(y, rows)
     kinds = [False] * width if nominal is None else nominal
     names = [f"x{index}" for index in range(width)] if names is None else names
@@ -65,9 +63,7 @@ def check_training_data(
         _describe(str(name), kind, table[:, index].astype(np.float64), fill_by_class)
         for index, (name, kind) in enumerate(zip(names, kinds, strict=True))
     )
-    return TrainingData(
-        table, labels, classes, _weights(class_weight, classes, labels), attributes, fill_by_class
-    )
+    return TrainingData(table, labels, classes, _weights(class_weight, classes, labels), attributes, fill_by_class)
 
 
 def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
@@ -85,9 +81,7 @@ def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
     except TypeError as error:
         raise ValueError(f"y must hold labels of one type: {error}") from None
     if len(classes) > MOST_CLASSES:
-        raise ValueError(
-            f"y has {len(classes):,} classes and the limit is {MOST_CLASSES:,}; is it a quantity?"
-        )
+        raise ValueError(f"y has {len(classes):,} classes and the limit is {MOST_CLASSES:,}; is it a quantity?")
     return tuple(label.item() if isinstance(label, np.generic) else label for label in classes), labels
 
 
@@ -101,9 +95,7 @@ def _describe(name: str, kind: Any, column: Array, fill_by_class: bool) -> Attri
             raise ValueError(f"{name} has values beyond ±1e300")
         fill = 0.0 if not len(known) else _mean(known) if fill_by_class else np.median(known)
         return Attribute(name, float(fill), had_missing)
-    values = np.unique(
-        known if np.ndim(kind) == 0 else numbers_in(f"the values of {name}", kind, "(-inf, inf)")
-    )
+    values = np.unique(known if np.ndim(kind) == 0 else numbers_in(f"the values of {name}", kind, "(-inf, inf)"))
     if len(values) > MOST_VALUES:
         raise ValueError(f"{name} has {len(values):,} nominal values and the limit is {MOST_VALUES:,}")
     if (undeclared := ~missing & ~np.isin(column, values)).any():
@@ -122,9 +114,7 @@ def _mode(positions: Array) -> float:
     return float(np.bincount(positions.astype(np.int64)).argmax())
 
 
-def _weights(
-    given: dict[Any, float] | None, classes: tuple[Any, ...], labels: Array
-) -> tuple[float, ...] | None:
+def _weights(given: dict[Any, float] | None, classes: tuple[Any, ...], labels: Array) -> tuple[float, ...] | None:
     if given is None:
         return None
     weights = np.array([real_number(f"class_weight[{c!r}]", given.get(c, 1.0), "[0, 1e12]") for c in classes])

@@ -24,17 +24,13 @@ def write_archive(path: str | os.PathLike[str], content: dict[str, Any]) -> None
         if isinstance(value, np.generic):
             return value.item()
         if not isinstance(value, np.ndarray) or value.dtype.hasobject:
-            raise ValueError(
-                f"a model file cannot hold the {type(value).__name__} {value!r}; use pickle instead"
-            )
+            raise ValueError(f"a model file cannot hold the {type(value).__name__} {value!r}; use pickle instead")
         arrays[name := f"array{len(arrays)}"] = value
         return {"$array": name}
 
     document = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **content}, default=set_aside)
     arrays[_DOCUMENT] = np.frombuffer(document.encode(), np.uint8)
-    limits.check_limit(
-        "bytes in a model", sum(array.nbytes + 128 for array in arrays.values()), limits.MOST_BYTES
-    )
+    limits.check_limit("bytes in a model", sum(array.nbytes + 128 for array in arrays.values()), limits.MOST_BYTES)
     with replacing(Path(path), "xb") as stream:
         np.savez_compressed(stream, **arrays)
 
@@ -60,6 +56,4 @@ def read_archive(stream: Any) -> dict[str, Any]:
             raise ValueError("lcs_fast did not write it")
         if head["version"] > FORMAT_VERSION:
             raise ValueError(f"it has the newer format {head['version']}; upgrade lcs_fast")
-        return json.loads(
-            document, object_hook=lambda item: array(item["$array"]) if "$array" in item else item
-        )
+        return json.loads(document, object_hook=lambda item: array(item["$array"]) if "$array" in item else item)

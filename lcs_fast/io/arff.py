@@ -43,24 +43,18 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
         rows.append(_as_csv(line, number, attributes))
         starts.append(number)
     categorical = {choose_column(names, name) for name in options.categorical}
-    text = [
-        i for i, attribute in enumerate(attributes) if attribute.kind != "number" or names[i] in categorical
-    ]
+    text = [i for i, attribute in enumerate(attributes) if attribute.kind != "number" or names[i] in categorical]
     frame = cells.read_rows(rows, starts, names, text, ",", ".", {"?", "<null>", "", *options.missing})
     for attribute in attributes:
         column = frame[attribute.name]
         if attribute.kind == "nominal":
-            cells.refuse_first(
-                column, column.notna() & ~column.isin(attribute.values), "is not a declared value"
-            )
+            cells.refuse_first(column, column.notna() & ~column.isin(attribute.values), "is not a declared value")
             frame[attribute.name] = pd.Categorical(column, attribute.values)
         elif attribute.kind == "number" and attribute.name not in categorical:
             frame[attribute.name] = cells.to_numbers(column, ".", "; correct it, or pass it as --missing")
     unusable = {a.name: a.kind for a in attributes if a.kind in ("free text", "a date")}
     inputs, outputs = ([choose_column(names, name) for name in listed] for listed in (inputs, outputs))
-    unusable |= {
-        name: "not listed under @inputs" for name in names if inputs and name not in inputs + outputs
-    }
+    unusable |= {name: "not listed under @inputs" for name in names if inputs and name not in inputs + outputs}
     unusable |= dict.fromkeys(outputs, "listed under @outputs")
     return Table(frame, target=outputs[-1] if outputs else None, declared_unusable=unusable)
 
@@ -115,9 +109,7 @@ def _tokens(pattern: re.Pattern[str], text: str, number: int) -> Iterator[re.Mat
         if not found[pattern.groups]:
             return
         position = found.end()
-    raise ValueError(
-        f"line {number}: cannot read {text[position : position + 40]!r}; is a quote or a value missing?"
-    )
+    raise ValueError(f"line {number}: cannot read {text[position : position + 40]!r}; is a quote or a value missing?")
 
 
 def _split(text: str, number: int) -> list[str]:
@@ -137,7 +129,5 @@ def _as_csv(line: str, number: int, attributes: list[_Attribute]) -> str:
         values = _split(line if "," in line else line.replace("\t", ","), number)
     if len(values) < len(attributes) or any(values[len(attributes) :]):
         weights = "; instance weights are not supported" * line.endswith("}")
-        raise ValueError(
-            f"line {number} has {len(values)} value(s) for {len(attributes)} attributes{weights}"
-        )
+        raise ValueError(f"line {number} has {len(values)} value(s) for {len(attributes)} attributes{weights}")
     return ",".join('"' + value.replace('"', '""') + '"' for value in values[: len(attributes)])

@@ -17,9 +17,7 @@ _EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__ve
 
 def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
     whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+)"
-    return re.compile(
-        rf"[+-]?(({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))"
-    )
+    return re.compile(rf"[+-]?(({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))")
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
@@ -47,9 +45,7 @@ def detect_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
         raise ValueError(f"{found}, so the decimal mark is unclear; pass --decimal . or --decimal ,")
     if list(proof) == [".,"]:
         line, cell = proof[".,"]
-        raise ValueError(
-            f"line {line}: {cell!r} may have decimals or thousands; pass --decimal . or --decimal ,"
-        )
+        raise ValueError(f"line {line}: {cell!r} may have decimals or thousands; pass --decimal . or --decimal ,")
     return "," if "," in proof else "."
 
 
@@ -101,9 +97,7 @@ def to_numbers(column: Any, decimal: str, advice: str) -> Any:
         numbers = column
     else:
         grouping = str.maketrans({"," if decimal == "." else ".": None, " ": None, "'": None, decimal: "."})
-        values = {
-            c: float(_plain(c).translate(grouping)) for c in column.dropna().unique() if is_number(c, decimal)
-        }
+        values = {c: float(_plain(c).translate(grouping)) for c in column.dropna().unique() if is_number(c, decimal)}
         numbers = column.map(values).astype(float)
         refuse_first(column, numbers.isna() & column.notna(), f"is not a number{advice}")
         if (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all():
@@ -118,9 +112,7 @@ def infer_column(column: Any, decimal: str) -> Any:
         counts = column.value_counts()
         if len(counts) and all(_WITH_UNIT.fullmatch(cell) for cell in counts.index):
             refuse_first(
-                column,
-                column.notna(),
-                "is a number with a unit; remove the units, or pass the column as --categorical",
+                column, column.notna(), "is a number with a unit; remove the units, or pass the column as --categorical"
             )
         if 2 * sum(count for cell, count in counts.items() if is_number(cell)) < counts.sum():
             return column

@@ -9,9 +9,7 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
     r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?"
 )
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|key|index|idx|no|nr|number|serial|row)\.?)|.*[a-z](Id|ID)"
-)
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|key|index|idx|no|nr|number|serial|row)\.?)|.*[a-z](Id|ID)")
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
 
 
@@ -23,16 +21,12 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
         return None
     values = column.dropna()
     if column.dtype.kind in "fiub":
-        return (
-            "an identifier" if _is_numeric_identifier(name, values.to_numpy(float), unnamed_first) else None
-        )
+        return "an identifier" if _is_numeric_identifier(name, values.to_numpy(float), unnamed_first) else None
     distinct = values.astype(str).unique()
     if len(distinct) and all(_DATE.fullmatch(text) for text in distinct[:200]):
         return "a date"
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
-        return (
-            "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else "an identifier"
-        )
+        return "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else "an identifier"
     return None
 
 

@@ -25,9 +25,7 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
     if titles := layout.count_title_rows(sample, width, missing):
         notes.append(f"skipped the title above line {sample[titles].line}")
         sample = sample[titles:]
-    has_header = (
-        layout.starts_with_header(sample, width, missing) if options.header is None else options.header
-    )
+    has_header = layout.starts_with_header(sample, width, missing) if options.header is None else options.header
     names = _names(sample[0] if has_header else None, width)
     has_index = has_header and width > 1 and names[0] in ("", "Unnamed: 0")
     names = [name or f"column{i + 1}" for i, name in enumerate(names)]

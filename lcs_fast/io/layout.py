@@ -24,9 +24,7 @@ def prepare_lines(lines: Iterable[str], separator: str) -> Iterable[str]:
 
 def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     """The records that have any content."""
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     previous = 0
     try:
         for cells in reader:
@@ -105,9 +103,7 @@ def starts_with_header(rows: Sequence[Record], width: int, missing: Collection[s
     words = [i for i in numeric if first[i] not in missing and not is_number(first[i])]
     numbers = [i for i in numeric if is_number(first[i])]
     others = [
-        (first[i], [row.cells[i] for row in rest])
-        for i in range(width)
-        if i not in numeric and first[i] not in missing
+        (first[i], [row.cells[i] for row in rest]) for i in range(width) if i not in numeric and first[i] not in missing
     ]
     recurring = [cell in column for cell, column in others]
     if words and not numbers:

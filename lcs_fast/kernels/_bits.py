@@ -24,9 +24,7 @@ def instruction(typer: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
 def element_address(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
     """For intrinsics: a pointer into an array, which NUMBA_BOUNDSCHECK checks like any other access."""
     view = context.make_array(kind)(context, builder, array)
-    return cgutils.get_item_pointer(
-        context, builder, kind, view, indices, boundscheck=context.enable_boundscheck
-    )
+    return cgutils.get_item_pointer(context, builder, kind, view, indices, boundscheck=context.enable_boundscheck)
 
 
 def _popcount(typing: Any, word: Any) -> Any:

@@ -64,16 +64,11 @@ def _store(typing: Any, lanes: Any, row: Any, lane: Any) -> Any:
 
 
 def _binary(build: Callable[[Any, Any, Any], Any]) -> Any:
-    return lambda typing, a, b: (
-        _LANE(_LANE, _LANE),
-        lambda context, builder, signature, args: build(builder, *args),
-    )
+    return lambda typing, a, b: (_LANE(_LANE, _LANE), lambda context, builder, signature, args: build(builder, *args))
 
 
 def _call(builder: Any, name: str, result: Any, lane: Any) -> Any:
-    function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(result, [_VECTOR]), f"llvm.{name}.v16i64"
-    )
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [_VECTOR]), f"llvm.{name}.v16i64")
     return builder.call(function, [lane])
 
 

@@ -69,9 +69,7 @@ def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict
     if not isinstance(array, np.ndarray) or not (
         np.result_type(array, np.int8).kind == "i" if dtype == "int" else array.dtype == dtype
     ):
-        raise TypeError(
-            f"{name} must be a NumPy array of {dtype}, not {getattr(array, 'dtype', type(array))}"
-        )
+        raise TypeError(f"{name} must be a NumPy array of {dtype}, not {getattr(array, 'dtype', type(array))}")
     known = ", ".join(f"{axis}={size}" for axis, size in sizes.items())
     problem = f"{name} must have shape ({', '.join(axes)}){known and ' with ' + known}, not {array.shape}"
     require(array.ndim == len(axes), problem)

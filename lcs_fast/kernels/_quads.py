@@ -115,9 +115,7 @@ def _inside_box(typing: Any, centres: Any, stretches: Any, slot: Any, x: Any, fi
             return call("llvm.masked.load.v4f64.p0", address, _INT32(8), present, _REALS(None))
 
         offset = call("llvm.fabs.v4f64", builder.fsub(load(x, args[3]), load(centres, args[0], args[2])))
-        outside = builder.and_(
-            builder.fcmp_unordered(">=", offset, load(stretches, args[1], args[2])), present
-        )
+        outside = builder.and_(builder.fcmp_unordered(">=", offset, load(stretches, args[1], args[2])), present)
         return cgutils.is_false(builder, builder.bitcast(outside, ir.IntType(QUAD)))
 
     return types.boolean(centres, stretches, types.int64, x, types.int64), generate

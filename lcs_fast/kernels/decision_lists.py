@@ -33,9 +33,7 @@ def new_table(n_rows: int, n_columns: int) -> Array:
     >>> new_table(n_rows=2000, n_columns=7).shape
     (2, 7, 16)
     """
-    return lane_array(
-        -(-whole_number("n_rows", n_rows, 1) // LANE_BITS), whole_number("n_columns", n_columns, 1)
-    )
+    return lane_array(-(-whole_number("n_rows", n_rows, 1) // LANE_BITS), whole_number("n_columns", n_columns, 1))
 
 
 def _check_packing(table: Array, first_column: int, n_levels: int, levels: Array, **_: Any) -> None:
@@ -81,16 +79,13 @@ def rows_of_class(block: Array, label_column: int, label: int) -> Array:
 
 def _check_lanes(**arguments: Any) -> None:
     require(
-        arguments["block"].flags.c_contiguous and arguments["matches"].flags.c_contiguous,
-        "lanes must be in C order",
+        arguments["block"].flags.c_contiguous and arguments["matches"].flags.c_contiguous, "lanes must be in C order"
     )
 
 
 def _check_rules(rules: Array, exclusions: Array, n_exclusions: Array, **arguments: Any) -> None:
     _check_lanes(**arguments)
-    require(
-        (n_exclusions[rules] <= exclusions.shape[1]).all(), "n_exclusions must not exceed exclusions.shape[1]"
-    )
+    require((n_exclusions[rules] <= exclusions.shape[1]).all(), "n_exclusions must not exceed exclusions.shape[1]")
 
 
 _LANES = {"block": "uint64[K,16]", "label_column": "int<K", "matches": "uint64[R,16]", "rules": "int[m]<R"}
@@ -119,17 +114,12 @@ def match_rules(
         store(matches, rule, rows)
 
 
-def _check_list(
-    rules: Array, labels: Array, default: int, alive: Array, correct: Array, **arguments: Any
-) -> None:
+def _check_list(rules: Array, labels: Array, default: int, alive: Array, correct: Array, **arguments: Any) -> None:
     _check_lanes(**arguments)
     classes = arguments["sizes"]["K"] - arguments["label_column"] - 1
     require(len(alive) > len(rules), "alive needs one entry more than there are rules")
     require(1 <= len(correct) <= classes, "correct needs one entry, or one for each class")
-    require(
-        default < classes and np.all((labels[rules] >= 0) & (labels[rules] < classes)),
-        "a label has no column",
-    )
+    require(default < classes and np.all((labels[rules] >= 0) & (labels[rules] < classes)), "a label has no column")
 
 
 @public(_check_list, **_LANES, labels="int[R]", default="int", alive="bool[a]", correct="int64[c]")

@@ -17,13 +17,7 @@ _SMALLEST_ACCURACY = 1e-200
     set_size="float64[N]",
 )
 def update_errors(
-    members: Array,
-    observed: Array,
-    beta: float,
-    numerosity: Array,
-    experience: Array,
-    error: Array,
-    set_size: Array,
+    members: Array, observed: Array, beta: float, numerosity: Array, experience: Array, error: Array, set_size: Array
 ) -> None:
     """Count one more sample for each member, and update its error (eq. 2) and set size (eq. 3).
 
@@ -59,9 +53,7 @@ def accuracy(error: float, target_error: float, alpha: float, nu: float) -> floa
     return larger(power * (alpha if error > target_error else 1.0), _SMALLEST_ACCURACY)
 
 
-@public(
-    numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]", scratch="float64[m+]"
-)
+@public(numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]", scratch="float64[m+]")
 def update_fitness(
     members: Array,
     numerosity: Array,

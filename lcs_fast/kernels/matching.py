@@ -76,8 +76,7 @@ def _check_index(index: MatchIndex, **arguments: Any) -> None:
     capacity, n, _ = index.spans.shape
     words = len(index.live)
     require(
-        index.cells.shape[::2] == (n, words) == (n, len(index.found))
-        and index.sums.shape[1] == capacity <= 64 * words,
+        index.cells.shape[::2] == (n, words) == (n, len(index.found)) and index.sums.shape[1] == capacity <= 64 * words,
         "index must come from new_index",
     )
     require(0 <= arguments.get("slot", 0) < capacity, f"slot must lie in 0..{capacity - 1}")
@@ -93,9 +92,7 @@ def _bin_of(value: float, bins: int) -> int:
 
 
 @public(_check_index, **CONDITION_ARGUMENTS, slot="int<N")
-def index_insert(
-    index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, slot: int
-) -> None:
+def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, slot: int) -> None:
     """Enter `slot`, or bring it up to date after its condition changed. Changes `index`.
 
     The conditions are as for `distance`, with as many rows as the index has slots.
@@ -208,13 +205,7 @@ def _keep_within(
 
 @public(_check_index, **_QUERY)
 def match_index(
-    index: MatchIndex,
-    shape: int,
-    centres: Array,
-    stretches: Array,
-    rotations: Array,
-    x: Array,
-    members: Array,
+    index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, x: Array, members: Array
 ) -> int:
     """Exactly `match_scan`'s answer for the slots in `index`. Changes `members` and the index's scratch.
 
@@ -243,13 +234,7 @@ def match_index(
 
 @public(check_rotations, **_QUERY, numerosity="int[N]")
 def match_scan(
-    shape: int,
-    centres: Array,
-    stretches: Array,
-    rotations: Array,
-    numerosity: Array,
-    x: Array,
-    members: Array,
+    shape: int, centres: Array, stretches: Array, rotations: Array, numerosity: Array, x: Array, members: Array
 ) -> int:
     """Write the slots that match `x` to the front of `members`, in rising order, and return their number.
 
@@ -270,14 +255,7 @@ def match_scan(
 
 @kernel
 def _offer(
-    slot: int,
-    d: float,
-    numerosity: Array,
-    copies: int,
-    members: Array,
-    distances: Array,
-    count: int,
-    held: int,
+    slot: int, d: float, numerosity: Array, copies: int, members: Array, distances: Array, count: int, held: int
 ) -> tuple[int, int]:
     """Insert into the sorted list of the closest, and drop the far ones that it no longer needs."""
     if held >= copies and not d < distances[count - 1]:
@@ -357,9 +335,7 @@ def match_closest_index(
     within = index.reach * index.reach if is_round(shape) else index.reach
     near = _candidates(index, x, members)
     count = held = 0
-    for position in range(
-        _keep_within(index, shape, centres, stretches, rotations, x, members, near, within)
-    ):
+    for position in range(_keep_within(index, shape, centres, stretches, rotations, x, members, near, within)):
         slot, d = members[position], index.sums[0, position]
         count, held = _offer(slot, d, numerosity, copies, members, distances, count, held)
     if held >= copies:

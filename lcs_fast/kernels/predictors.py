@@ -124,9 +124,7 @@ def rls_update(
     for first in range(0, in_quads, QUAD):
         quad = load_quad(scratch, first)
         for i in range(k):
-            store_quad(
-                matrix[i], first, plus(load_quad(matrix[i], first), times(times(quad, scratch[i]), -inverse))
-            )
+            store_quad(matrix[i], first, plus(load_quad(matrix[i], first), times(times(quad, scratch[i]), -inverse)))
     for column in range(in_quads, k):
         along = scratch[np.uint32(column)]
         for i in range(k):

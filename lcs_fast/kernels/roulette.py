@@ -53,9 +53,7 @@ def new_wheel(capacity: int) -> Array:
 
 def _check_wheel(wheel: Array, members: Any = 0, **_: Any) -> None:
     leaves = len(wheel) // 2
-    require(
-        leaves >= 8 and leaves.bit_count() == 1 == leaves.bit_length() % 3, "wheel must come from new_wheel"
-    )
+    require(leaves >= 8 and leaves.bit_count() == 1 == leaves.bit_length() % 3, "wheel must come from new_wheel")
     require(np.all((members >= 0) & (members < leaves)), f"slots must lie in 0..{leaves - 1}")
 
 

@@ -31,9 +31,7 @@ def reproduce(name: str, setup: Setup) -> tuple[list[Result], list[Path]]:
         from lcs_fast.plots.style import save
     setup.out.mkdir(parents=True, exist_ok=True)
     report = getattr(importlib.import_module(f"lcs_fast.papers.{module}"), function)(setup)
-    comparison = [
-        dict(zip(("quantity", "lcs_fast", "paper"), line, strict=True)) for line in report.comparison
-    ]
+    comparison = [dict(zip(("quantity", "lcs_fast", "paper"), line, strict=True)) for line in report.comparison]
     stem = name + "-quick" * setup.quick  # never overwrite what took an hour
     files = [setup.out / f"{stem}{ending}" for ending in (".csv", "-comparison.csv", ".png")]
     save_rows(files[0], report.rows)

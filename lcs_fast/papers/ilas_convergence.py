@@ -46,13 +46,9 @@ def _convergence(setup: Setup, names: list[str], with_model: bool) -> Report:
         )
         ax.locator_params(axis="x", integer=True)
         ax.legend(loc="center left", fontsize=8)
-        broken = next(
-            (str(s) for s, g in zip(strata, generations, strict=True) if g > 2 * generations[0]), "none"
-        )
+        broken = next((str(s) for s, g in zip(strata, generations, strict=True) if g > 2 * generations[0]), "none")
         printed = "3" if name == "mx6" else "about where eq. 3 falls below 0.95"
-        comparison.append(
-            (f"{name.upper()}: first strata tried that double the generations", broken, printed)
-        )
+        comparison.append((f"{name.upper()}: first strata tried that double the generations", broken, printed))
         if with_model:
             second, counts = ax.twinx(), range(1, strata[-1] + 1)
             second.plot(counts, theory.approximate_success(1 / n_rules, n_rules, size, counts), color="C1")

@@ -40,18 +40,9 @@ def figure_6(setup: Setup) -> Report:
     for name in _SMALL + _LARGE:
         size, overhead = (column(rows, key, data=name)[0] for key in ("rows", "overhead"))
         for ax, key in zip(axes, ("alpha_ms", "relative"), strict=True):
-            ax.plot(
-                _STRATA,
-                column(rows, key, data=name),
-                "o-" if name in _LARGE else "x--",
-                label=f"{size:,} rows",
-            )
+            ax.plot(_STRATA, column(rows, key, data=name), "o-" if name in _LARGE else "x--", label=f"{size:,} rows")
         comparison.append(
-            (
-                f"{name}, {size:,} rows: b",
-                f"{overhead:.2f}",
-                "time about 1/s" if name in _SMALL else "not tried",
-            )
+            (f"{name}, {size:,} rows: b", f"{overhead:.2f}", "time about 1/s" if name in _SMALL else "not tried")
         )
     axes[1].plot(_STRATA, 1 / _STRATA, "k:", label="1/s")
     for ax, label in zip(axes, ("α, ms per generation", "α′, relative to one stratum"), strict=True):
@@ -64,14 +55,8 @@ def figure_6(setup: Setup) -> Report:
 def figure_7(setup: Setup) -> Report:
     calibration = _time(setup, _LARGE)
     model = theory.CostModel.fit(*(column(calibration, key, n_strata=1) for key in ("rows", "overhead")))
-    rows = [
-        row | {"model": float(1 / model.speed_up(row["rows"], row["n_strata"]))}
-        for row in _time(setup, _CHECKS)
-    ]
-    comparison, axes = (
-        [("c and d of b = c/D + d", f"{model.c:.0f}, {model.d:.3f}", "not printed")],
-        panels(2, 2),
-    )
+    rows = [row | {"model": float(1 / model.speed_up(row["rows"], row["n_strata"]))} for row in _time(setup, _CHECKS)]
+    comparison, axes = ([("c and d of b = c/D + d", f"{model.c:.0f}, {model.d:.3f}", "not printed")], panels(2, 2))
     for name, ax in zip(_CHECKS, axes, strict=True):
         measured, predicted, size = (column(rows, key, data=name) for key in ("relative", "model", "rows"))
         title = f"{'LED' if 'led' in name else 'MX11'}, {size[0]:,} rows"
@@ -80,11 +65,7 @@ def figure_7(setup: Setup) -> Report:
         ax.set(title=title, xlabel="strata", ylabel="α′", ylim=(0, 1.2), xticks=_STRATA)
         printed = "quite accurate" if size[0] < 10_000 else "not tried"
         comparison.append(
-            (
-                f"{title}: largest gap between model and measured α′",
-                f"{abs(measured - predicted).max():.2f}",
-                printed,
-            )
+            (f"{title}: largest gap between model and measured α′", f"{abs(measured - predicted).max():.2f}", printed)
         )
     axes[0].legend()
     return Report(rows, comparison, axes[0])

@@ -45,27 +45,15 @@ def figure_2(setup: Setup) -> Report:
         accuracy, speed_up, length = (
             column(rows, key, data=name) for key in ("test_accuracy", "speed_up", "population_rules")
         )
-        curves = {
-            "test accuracy, %": 100 * accuracy,
-            "speed-up": speed_up,
-            "mean rules per individual": length,
-        }
+        curves = {"test accuracy, %": 100 * accuracy, "speed-up": speed_up, "mean rules per individual": length}
         for ax, (label, values) in zip(axes[index // 3 * 3 :], curves.items(), strict=False):
             ax.plot(strata, values, "o-", label=name)
             ax.set(xlabel="strata", ylabel=label, xticks=strata)
             ax.legend()
         listed = ", ".join(map(str, strata))
         comparison += [
-            (
-                f"{name}: accuracy at {listed} strata",
-                ", ".join(f"{100 * value:.1f}" for value in accuracy),
-                printed,
-            ),
-            (
-                f"{name}: speed-up at {strata[-1]} strata",
-                f"{speed_up[-1]:.2f}",
-                f"about {strata[-1]} expected",
-            ),
+            (f"{name}: accuracy at {listed} strata", ", ".join(f"{100 * value:.1f}" for value in accuracy), printed),
+            (f"{name}: speed-up at {strata[-1]} strata", f"{speed_up[-1]:.2f}", f"about {strata[-1]} expected"),
         ]
     lengths = ", ".join(f"{value:.1f}" for value in column(rows, "population_rules", data="pim"))
     return Report(rows, [*comparison, ("pim: mean rules at 1, 2, 3, 4 strata", lengths, "falling")], axes[0])

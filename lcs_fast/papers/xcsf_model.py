@@ -16,9 +16,7 @@ def figure_2(setup: Setup) -> Report:
         structure = theory.linear_structure(gradients, dim)
         volumes, sizes = theory.optimal_volume(structure, dim), theory.minimal_population(structure, dim)
         for values in zip(gradients, volumes, sizes, strict=True):
-            rows.append(
-                {"dim": dim} | dict(zip(("gradient", "optimal_volume", "n_min"), values, strict=True))
-            )
+            rows.append({"dim": dim} | dict(zip(("gradient", "optimal_volume", "n_min"), values, strict=True)))
         volume_ax.plot(gradients, volumes, label=f"n = {dim}")
         size_ax.plot(gradients, sizes)
         integrated = theory.integrated_structure(functools.partial(problems.linear, gradient=1.0), dim)

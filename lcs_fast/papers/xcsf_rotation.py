@@ -18,9 +18,7 @@ def figure_4(setup: Setup) -> Report:
     surface_ax, growth_ax, *condition_axes = panels(2, 2)
     comparison = []
     for (condition, printed), ax in zip(_PRINTED_EXPONENTS.items(), condition_axes, strict=True):
-        gradients, sizes = (
-            column(rows, name, condition=condition) for name in ("gradient", "population_size")
-        )
+        gradients, sizes = (column(rows, name, condition=condition) for name in ("gradient", "population_size"))
         slope, label = exponent(gradients, sizes), condition.replace("_", " ") + "s"
         comparison.append((f"{label}: exponent of N in the gradient", f"{slope:.2f}", printed))
         (points,) = growth_ax.plot(gradients, sizes, "o", label=f"{label}, exponent {slope:.2f}")
@@ -30,9 +28,7 @@ def figure_4(setup: Setup) -> Report:
             color=points.get_color(),
         )
         model = XCSF(
-            XCSFParams.paper(population_size=int(sizes[-1]), condition=condition, condensation_start=450_000),
-            2,
-            seed=0,
+            XCSFParams.paper(population_size=int(sizes[-1]), condition=condition, condensation_start=450_000), 2, seed=0
         )
         model.learn_function(functools.partial(problems.linear, gradient=gradients[-1]), 500_000)
         plot_conditions(model, ax, scale=0.2).set_title(f"{label} at 20% of their size")

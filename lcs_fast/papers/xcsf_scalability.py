@@ -21,32 +21,22 @@ _MARKS = {
 
 def figure_3(setup: Setup) -> Report:
     dims = [1, 2, 3] if setup.quick else [1, 2, 3, 4, 5, 6]
-    rows = setup.sweep(
-        dim=dims, **{"n_min": N_MINS[:3:2], "runs": 3} if setup.quick else {"n_min": N_MINS}
-    ).rows
+    rows = setup.sweep(dim=dims, **{"n_min": N_MINS[:3:2], "runs": 3} if setup.quick else {"n_min": N_MINS}).rows
     comparison = []
     for name, (label, printed) in _FACTORS.items():
-        means = [
-            column(rows, name, dim=dim).mean() for dim in dims
-        ]  # footnote 4 averages per dimension first
+        means = [column(rows, name, dim=dim).mean() for dim in dims]  # footnote 4 averages per dimension first
         comparison.append((label, f"{np.mean(means):.2f} ± {np.std(means, ddof=1):.2f}", printed))
     axes = panels(len(dims) // 3, 3)
     for dim, ax in zip(dims, axes, strict=True):
         gradients, n_mins = column(rows, "gradient", dim=dim), column(rows, "n_min", dim=dim)
         ax.plot(
-            gradients,
-            np.column_stack([n_mins, 1 / n_mins]),
-            "k-",
-            linewidth=1,
-            label=["theory: N_min and V_opt", None],
+            gradients, np.column_stack([n_mins, 1 / n_mins]), "k-", linewidth=1, label=["theory: N_min and V_opt", None]
         )
         for name, (mark, label) in _MARKS.items():
             ax.plot(gradients, column(rows, name, dim=dim), mark, label=label)
         ax.set(title=f"n = {dim}", xlabel="gradient γ", ylabel="volume; classifiers", ylim=(3e-4, 5e4))
         log_scale(ax, "xy")
-        raw, clipped = (
-            (column(rows, name, dim=dim) * n_mins).mean() for name in ("volume", "clipped_volume")
-        )
+        raw, clipped = ((column(rows, name, dim=dim) * n_mins).mean() for name in ("volume", "clipped_volume"))
         comparison += [
             (
                 f"n = {dim}: exponent of N in the gradient",

@@ -19,20 +19,13 @@ def plot_learning_curve(model: Any, ax: Any = None) -> Any:
         steps, size, size_label = curve.iteration, curve.macroclassifiers, "macroclassifiers"
         ax.plot(steps, curve.error, color="C0")
         ax.axhline(engine.params.target_error, color="C0", linestyle=":", label="target error")
-        ax.set(
-            xlabel="iteration",
-            ylabel="mean absolute error" + ("" if engine is model else ", in deviations of y"),
-        )
+        ax.set(xlabel="iteration", ylabel="mean absolute error" + ("" if engine is model else ", in deviations of y"))
         log_scale(ax, "y")
         ax.locator_params(axis="x", nbins=5)
         ax.legend(loc="center right")
     else:
         history = model.history_ if hasattr(model, "history_") else model.history
-        steps, size, size_label = (
-            np.arange(1, len(history.rules) + 1),
-            history.rules,
-            "rules of the best list",
-        )
+        steps, size, size_label = (np.arange(1, len(history.rules) + 1), history.rules, "rules of the best list")
         ax.plot(steps, history.accuracy, color="C0")
         ax.set(xlabel="generation", ylabel="best accuracy on the window")
     ax.yaxis.label.set_color("C0")

@@ -19,17 +19,10 @@ def plot_rule_coverage(model: Any, ax: Any = None) -> Any:
     ax = axes(ax, (9, 1.5 + 0.3 * min(len(places), _MOST_DESCRIBED)))
     right = np.array([rule.counts[rule.label] for rule in rules.rules])
     ax.barh(places, right, color="C0", label="correct")
-    ax.barh(
-        places,
-        np.array([rule.support for rule in rules.rules]) - right,
-        left=right,
-        color="C1",
-        label="wrong",
-    )
+    ax.barh(places, np.array([rule.support for rule in rules.rules]) - right, left=right, color="C1", label="wrong")
     if len(places) <= _MOST_DESCRIBED:
         labels = [
-            f"{literal(rules.describe(r) or 'else', 45)} → {literal(rules.classes[r.label], 20)}"
-            for r in rules.rules
+            f"{literal(rules.describe(r) or 'else', 45)} → {literal(rules.classes[r.label], 20)}" for r in rules.rules
         ]
         ax.set_yticks(places, labels, fontsize=8)
     else:

@@ -14,9 +14,9 @@ def axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
 
 
 def panels(rows: int, columns: int) -> Any:
-    return plt.subplots(
-        rows, columns, figsize=(4.3 * columns, 3.5 * rows), layout="constrained", squeeze=False
-    )[1].ravel()
+    return plt.subplots(rows, columns, figsize=(4.3 * columns, 3.5 * rows), layout="constrained", squeeze=False)[
+        1
+    ].ravel()
 
 
 def literal(text: Any, longest: int = 70) -> str:

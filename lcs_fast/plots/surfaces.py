@@ -29,12 +29,7 @@ class _Plane:
 
     def frame(self, ax: Any) -> None:
         (left, bottom), (right, top) = self.corners()
-        ax.set(
-            xlim=(left, right),
-            ylim=(bottom, top),
-            xlabel=literal(self.names[0]),
-            ylabel=literal(self.names[1]),
-        )
+        ax.set(xlim=(left, right), ylim=(bottom, top), xlabel=literal(self.names[0]), ylabel=literal(self.names[1]))
         ax.set_box_aspect(1)
 
     def grid(self) -> Array:
@@ -70,9 +65,7 @@ def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
     offsets = real_number("scale", scale, "(0, inf)") * outline * population.stretches[:, None]
     if population.rotations.size:
         offsets = offsets @ population.rotations.transpose(0, 2, 1)
-    shapes = plane.to_user_units((population.centres[:, None] + offsets).reshape(-1, 2)).reshape(
-        offsets.shape
-    )
+    shapes = plane.to_user_units((population.centres[:, None] + offsets).reshape(-1, 2)).reshape(offsets.shape)
     strength = population.fitness / population.fitness.max()
     colours = np.column_stack([np.tile([0.12, 0.35, 0.65], (len(strength), 1)), 0.04 + 0.5 * strength])
     ax = axes(ax, (4.8, 4.6))

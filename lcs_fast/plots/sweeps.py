@@ -10,17 +10,13 @@ _PREFERRED_AXES = ("n_strata", "population_size", "n_min", "gradient", "frequenc
 _MOST_IN_LEGEND = 12
 
 
-def plot_sweep(
-    rows: Sequence[Mapping[str, Any]], ax: Any = None, *, x: str | None = None, y: str | None = None
-) -> Any:
+def plot_sweep(rows: Sequence[Mapping[str, Any]], ax: Any = None, *, x: str | None = None, y: str | None = None) -> Any:
     """One line for each combination of the other varied settings. `x` and `y` name columns of the rows."""
     rows = [row for row in rows if "failure" not in row]
     if not rows:
         raise ValueError("the sweep has no finished cell to plot")
     names, bisected = column_names(rows), "sizes_tried" in rows[0]
-    first_finding = (
-        "population_size" if bisected else "macroclassifiers" if "error" in names else "train_accuracy"
-    )
+    first_finding = "population_size" if bisected else "macroclassifiers" if "error" in names else "train_accuracy"
     settings = list(rows[0])[: list(rows[0]).index(first_finding)]
     varied = [name for name in settings if len({row.get(name) for row in rows}) > 1]
     if "n_min" in varied and "gradient" in varied:  # they say the same; keep the one that the grid listed

@@ -39,9 +39,7 @@ def multiplexer(
     if samples is None and width > _MOST_ENUMERATED_BITS:
         raise ValueError(f"{width} bits have too many combinations to list: pass samples")
     rows = 2**width if samples is None else whole_number("samples", samples, 1)
-    must_fit_in_memory(
-        rows * whole_number("repeats", repeats, 1) * (2 * width + 32), "the table", "ask for fewer rows"
-    )
+    must_fit_in_memory(rows * whole_number("repeats", repeats, 1) * (2 * width + 32), "the table", "ask for fewer rows")
     if samples is None:
         X = np.unpackbits(np.arange(rows, dtype=">u4").view(np.uint8).reshape(rows, 4), axis=1)[:, -width:]
     else:

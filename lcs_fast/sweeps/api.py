@@ -93,9 +93,7 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     with closing(Store(folder)) as store:
         scheduler = Scheduler(cells, store)
     states = scheduler.states
-    stored = sum(
-        state.used_runs + (len(state.results) - state.waiting if state.waiting else 0) for state in states
-    )
+    stored = sum(state.used_runs + (len(state.results) - state.waiting if state.waiting else 0) for state in states)
     tasks = list({id(state): run.task for state, _, run in scheduler.ready}.values())
     seconds = 0.0
     if tasks:

@@ -42,9 +42,7 @@ class Dataset:
 def generated_dataset(name: str) -> Dataset:
     """mx11; mx6_2 with redundant bits; mx6x4 with repeated rows; mx37:5000 as a sample; led or led:10000."""
     if not (parts := GENERATED.fullmatch(name)):
-        raise ValueError(
-            f"data must be a Dataset or a name such as mx11, mx6_2, mx6x4, mx37:5000 or led, not {name!r}"
-        )
+        raise ValueError(f"data must be a Dataset or a name such as mx11, mx6_2, mx6x4, mx37:5000 or led, not {name!r}")
     numbers = {key: int(value) for key, value in parts.groupdict().items() if value}
     X, y = problems.multiplexer(**numbers) if "size" in numbers else problems.led(numbers.get("digits", 2000))
     return Dataset(name, X, y, (True,) * X.shape[1])

@@ -43,11 +43,7 @@ class GAssistTask:
         model = GAssist(self.params, seed=seed)
         model.fit(X[~test], y[~test], self.data.nominal, callback=lambda _: stop(), every=None)
         right = model.predict(X) == y
-        result = {
-            "train_accuracy": float(right[~test].mean()),
-            "rules": model.n_rules,
-            "generations": model.generation,
-        }
+        result = {"train_accuracy": float(right[~test].mean()), "rules": model.n_rules, "generations": model.generation}
         if model.generation:
             result["population_rules"] = float(model.history.mean_rules.mean())
         return result | ({"test_accuracy": float(right[test].mean())} if test.any() else {})
@@ -71,9 +67,7 @@ class GAssistTask:
 class GAssistCell:
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
         chosen = DEFAULTS | settings
-        data = (
-            chosen["data"] if isinstance(chosen["data"], Dataset) else generated_dataset(str(chosen["data"]))
-        )
+        data = chosen["data"] if isinstance(chosen["data"], Dataset) else generated_dataset(str(chosen["data"]))
         params = PRESETS[one_of("preset", chosen["preset"], PRESETS)](
             **{k: v for k, v in settings.items() if k in PARAMETERS}
         )

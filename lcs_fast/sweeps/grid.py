@@ -46,9 +46,7 @@ def expand(spec: Spec) -> list[Cell]:
     axes = {name: _values(name, value) for name, value in settings.items() if value is not None}
     if (count := math.prod(map(len, axes.values()))) > MOST_CELLS:
         raise ValueError(f"the grid has {count:,} cells, and the limit is {MOST_CELLS:,}")
-    cells = [
-        make_cell(dict(zip(axes, values, strict=True)), seed) for values in itertools.product(*axes.values())
-    ]
+    cells = [make_cell(dict(zip(axes, values, strict=True)), seed) for values in itertools.product(*axes.values())]
     if (count := sum(cell.expected_runs for cell in cells)) > MOST_RUNS:
         raise ValueError(f"the grid has about {count:,} runs, and the limit is {MOST_RUNS:,}")
     return cells

@@ -68,9 +68,7 @@ class Store:
         except sqlite3.Error as error:
             name = error.sqlite_errorname
             if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-                raise OSError(
-                    f"another sweep is using {self._path}; wait for it or choose another folder"
-                ) from None
+                raise OSError(f"another sweep is using {self._path}; wait for it or choose another folder") from None
             if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 raise OSError(
                     f"cannot write to {self._path} ({error}): is the disk full? The runs stored so far are "

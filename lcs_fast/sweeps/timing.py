@@ -10,9 +10,7 @@ from lcs_fast.sweeps.datasets import Dataset, generated_dataset
 from lcs_fast.theory import CostModel, fit_overhead
 
 
-def generation_seconds(
-    data: Dataset, params: GAssistParams, n_strata: Sequence[int], repeats: int = 3
-) -> list[float]:
+def generation_seconds(data: Dataset, params: GAssistParams, n_strata: Sequence[int], repeats: int = 3) -> list[float]:
     """α for each number of strata: the median over seeds of a generation's time, the unwindowed last one left out."""
     seconds = np.empty((repeats, len(n_strata)))
     for seed in range(repeats):  # the outer loop, so that a slow spell of the machine hits all alike

@@ -142,9 +142,7 @@ class XCSFCell:
             structure = theory.linear_structure(arguments["gradient"], dim)
             self.n_min = float(f"{theory.minimal_population(structure, dim, params.target_error):.12g}")
         self.label = {"function": name, "dim": dim, **arguments, "n_min": self.n_min}
-        self.label |= {
-            k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings and k not in self.label
-        }
+        self.label |= {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings and k not in self.label}
 
     @property
     def expected_runs(self) -> int:
@@ -167,9 +165,7 @@ class XCSFCell:
                 return tried[end.value] | {"sizes_tried": len(tried)}
 
     def _runs(self, size: int) -> list[Run]:
-        task = dataclasses.replace(
-            self.task, params=dataclasses.replace(self.task.params, population_size=size)
-        )
+        task = dataclasses.replace(self.task, params=dataclasses.replace(self.task.params, population_size=size))
         return [Run(task, self.seed, index) for index in range(self.runs)]
 
     def _estimate(self) -> float:

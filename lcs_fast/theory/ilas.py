@@ -19,17 +19,13 @@ def missing_rule_probability(coverage: ArrayLike, n_rows: ArrayLike, n_strata: A
     return (1 - numbers_in("coverage", coverage, "(0, 1]")) ** _stratum_size(n_rows, n_strata)
 
 
-def success_probability(
-    coverage: ArrayLike, n_rules: ArrayLike, n_rows: ArrayLike, n_strata: ArrayLike
-) -> Array:
+def success_probability(coverage: ArrayLike, n_rules: ArrayLike, n_rows: ArrayLike, n_strata: ArrayLike) -> Array:
     """Eq. 2: the chance that each of r such rules has a row in every stratum."""
     missing = missing_rule_probability(coverage, n_rows, n_strata)
     return (1 - missing) ** (numbers_in("n_rules", n_rules, "[1, inf)") * np.asarray(n_strata))
 
 
-def approximate_success(
-    coverage: ArrayLike, n_rules: ArrayLike, n_rows: ArrayLike, n_strata: ArrayLike
-) -> Array:
+def approximate_success(coverage: ArrayLike, n_rules: ArrayLike, n_rows: ArrayLike, n_strata: ArrayLike) -> Array:
     """Eq. 3: exp(−r·s·exp(−pD/s))."""
     missing = np.exp(-numbers_in("coverage", coverage, "(0, 1]") * _stratum_size(n_rows, n_strata))
     return np.exp(-numbers_in("n_rules", n_rules, "[1, inf)") * np.asarray(n_strata) * missing)
@@ -44,17 +40,11 @@ def safe_strata(coverages: ArrayLike, n_rows: int, success: float = 0.95) -> int
     low, high = 1, whole_number("n_rows", n_rows, 1) + 1
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (
-            (middle, high)
-            if approximate_success(shares, 1, n_rows, middle).prod() >= wanted
-            else (low, middle)
-        )
+        low, high = (middle, high) if approximate_success(shares, 1, n_rows, middle).prod() >= wanted else (low, middle)
     return low
 
 
-def simulated_success(
-    rules: ArrayLike, labels: ArrayLike, n_strata: int, trials: int = 2500, seed: int = 0
-) -> float:
+def simulated_success(rules: ArrayLike, labels: ArrayLike, n_strata: int, trials: int = 2500, seed: int = 0) -> float:
     """The share of real stratifications that put every rule in every stratum. `rules` names each row's rule."""
     rule_ids, label_ids = (np.unique(values, return_inverse=True)[1] for values in (rules, labels))
     if rule_ids.shape != label_ids.shape or rule_ids.ndim != 1 or not len(rule_ids):

@@ -30,9 +30,7 @@ def covering_bound(match_probability: ArrayLike, confidence: ArrayLike) -> Array
     return numbers_in("confidence", confidence, "(0, inf)") * math.log(10) / p
 
 
-def niche_distribution(
-    representatives: ArrayLike, population_size: ArrayLike, match_probability: ArrayLike
-) -> Array:
+def niche_distribution(representatives: ArrayLike, population_size: ArrayLike, match_probability: ArrayLike) -> Array:
     """Eq. 14: the binomial chance that a niche has exactly j representatives."""
     j = numbers_in("representatives", representatives, "[0, inf)")
     size = numbers_in("population_size", population_size, "[0, inf)")
@@ -75,9 +73,7 @@ def optimal_volume(structure: ArrayLike, dim: ArrayLike, target_error: ArrayLike
 
 def minimal_population(structure: ArrayLike, dim: ArrayLike, target_error: ArrayLike = 0.01) -> Array:
     """Eq. 20: N_min = (Γ/ε0)^n."""
-    ratio = numbers_in("structure", structure, "[0, inf)") / numbers_in(
-        "target_error", target_error, "(0, inf)"
-    )
+    ratio = numbers_in("structure", structure, "[0, inf)") / numbers_in("target_error", target_error, "(0, inf)")
     with np.errstate(over="ignore"):
         return ratio ** numbers_in("dim", dim, "[1, inf)")
 

@@ -102,9 +102,7 @@ class Workspace(NamedTuple):
 def make_settings(params: XCSFParams, n_inputs: int, centred: bool) -> XCSFSettings:
     values = {name: getattr(params, name, None) for name in XCSFSettings._fields}
     values.update(
-        shape=CONDITIONS.index(params.condition),
-        predictor=PREDICTORS.index(params.predictor),
-        centred=centred,
+        shape=CONDITIONS.index(params.condition), predictor=PREDICTORS.index(params.predictor), centred=centred
     )
     if params.mutation_rate is None:
         values["mutation_rate"] = 1 / (2 * n_inputs + _count_angles(params, n_inputs))

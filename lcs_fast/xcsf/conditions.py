@@ -7,13 +7,7 @@ import numpy as np
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
 from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, keep_marked
-from lcs_fast.kernels.geometry import (
-    RECTANGLE,
-    is_round,
-    local_coordinate,
-    rotates,
-    set_rotation,
-)
+from lcs_fast.kernels.geometry import RECTANGLE, is_round, local_coordinate, rotates, set_rotation
 from lcs_fast.kernels.random import random_bits, random_uniform
 from lcs_fast.xcsf.buffers import Classifiers, XCSFSettings
 

@@ -8,16 +8,7 @@ from lcs_fast.kernels._bits import ZERO, keep_marked
 from lcs_fast.kernels.geometry import matches
 from lcs_fast.kernels.random import random_below, random_uniform
 from lcs_fast.kernels.selection import select_roulette, select_tournament
-from lcs_fast.xcsf.buffers import (
-    CONDENSING,
-    COPIES,
-    COVERS,
-    ITERATION,
-    Classifiers,
-    Workspace,
-    XCSFSettings,
-    XCSFState,
-)
+from lcs_fast.xcsf.buffers import CONDENSING, COPIES, COVERS, ITERATION, Classifiers, Workspace, XCSFSettings, XCSFState
 from lcs_fast.xcsf.conditions import (
     cover_condition,
     cross_conditions,
@@ -57,20 +48,13 @@ def _reproduce(settings: XCSFSettings, state: XCSFState, work: Workspace, member
     pop = state.classifiers
     if settings.tournament_fraction > 0.0:
         parent = select_tournament(
-            state.random,
-            members,
-            pop.fitness,
-            pop.numerosity,
-            settings.tournament_fraction,
-            work.member_values,
+            state.random, members, pop.fitness, pop.numerosity, settings.tournament_fraction, work.member_values
         )
     else:
         parent = select_roulette(state.random, members, pop.fitness)
     copy_genes(pop, parent, child)
     # The floor keeps a match set's total fitness, the divisor of eq. 6, above 0.
-    pop.fitness[child] = max(
-        settings.offspring_fitness * pop.fitness[parent] / pop.numerosity[parent], 1e-250
-    )
+    pop.fitness[child] = max(settings.offspring_fitness * pop.fitness[parent] / pop.numerosity[parent], 1e-250)
     pop.error[child] = settings.offspring_error * pop.error[parent]
     pop.set_size[child], pop.time_stamp[child] = pop.set_size[parent], pop.time_stamp[parent]
     return parent
@@ -93,13 +77,7 @@ def _is_reliable(settings: XCSFSettings, pop: Classifiers, slot: int) -> bool:
 
 @kernel
 def find_subsumer(
-    settings: XCSFSettings,
-    state: XCSFState,
-    work: Workspace,
-    members: Array,
-    mother: int,
-    father: int,
-    child: int,
+    settings: XCSFSettings, state: XCSFState, work: Workspace, members: Array, mother: int, father: int, child: int
 ) -> int:
     """A parent that subsumes the child, else a uniformly drawn member that does, else -1."""
     pop, found = state.classifiers, work.subsumers

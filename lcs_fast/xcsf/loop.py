@@ -65,12 +65,7 @@ def learn_rows(
 
 @entry()
 def predict_rows(
-    settings: XCSFSettings,
-    state: XCSFState,
-    work: Workspace,
-    inputs: Array,
-    predictor_inputs: Array,
-    out: Array,
+    settings: XCSFSettings, state: XCSFState, work: Workspace, inputs: Array, predictor_inputs: Array, out: Array
 ) -> None:
     pop = state.classifiers
     for row in range(len(inputs)):
@@ -99,9 +94,7 @@ def _match(settings: XCSFSettings, state: XCSFState, work: Workspace, x: Array, 
 
 
 @routine
-def _match_closest(
-    settings: XCSFSettings, pop: Classifiers, index: MatchIndex, work: Workspace, x: Array
-) -> int:
+def _match_closest(settings: XCSFSettings, pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
     return match_closest_index(
         index,
         settings.shape,

@@ -57,9 +57,7 @@ class XCSF:
         self.n_inputs = whole_number("n_inputs", n_inputs, 1, 10_000)
         self.n_outputs = whole_number("n_outputs", n_outputs, 1, 10_000)
         centred = n_predictor_inputs is None
-        self.n_predictor_inputs = (
-            None if centred else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
-        )
+        self.n_predictor_inputs = None if centred else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
         self.input_range = _check_range(input_range, self.n_inputs)
         self.seed = _checks.resolve_seed(seed)
         self._settings = buffers.make_settings(self._params, self.n_inputs, centred)
@@ -71,10 +69,7 @@ class XCSF:
         self._work = buffers.new_workspace(self._state)
         self._curve = np.zeros((0, 3))
         self._chunk = 8
-        self._covering_mark: tuple[int, int] | None = (
-            0,
-            0,
-        )  # iteration and covers; None silences the warning
+        self._covering_mark: tuple[int, int] | None = (0, 0)  # iteration and covers; None silences the warning
 
     @property
     def params(self) -> XCSFParams:
@@ -105,9 +100,7 @@ class XCSF:
     def curve(self) -> LearningCurve:
         error, size, stretch_product = self._curve[: self.iteration // CURVE_WINDOW].T.copy()
         volume = stretch_product * unit_volume(self.params.condition, self.n_inputs)
-        return LearningCurve(
-            CURVE_WINDOW * np.arange(1, len(error) + 1), error, size.astype(np.int64), volume
-        )
+        return LearningCurve(CURVE_WINDOW * np.arange(1, len(error) + 1), error, size.astype(np.int64), volume)
 
     def learn(
         self,
@@ -158,9 +151,7 @@ class XCSF:
             nonlocal current, points, values
             block, start = divmod(self.iteration, sampling.BLOCK)
             if block != current:
-                points, values = sampling.sample_block(
-                    function, self.seed, block, *self.input_range, self.n_outputs
-                )
+                points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
                 current, values = block, _kernel_array(_bounded("the function's result", values))
             rows = slice(start, start + count)
             return points[rows], points[rows], values[rows]

@@ -37,30 +37,19 @@ def reset_gains(settings: XCSFSettings, pop: Classifiers, slot: int) -> None:
 
 
 @kernel
-def _update_one(
-    settings: XCSFSettings, pop: Classifiers, work: Workspace, slot: int, z: Array, y: Array
-) -> float:
+def _update_one(settings: XCSFSettings, pop: Classifiers, work: Workspace, slot: int, z: Array, y: Array) -> float:
     if settings.predictor == CONSTANT:
         return widrow_hoff_update(pop.weights, slot, y, settings.beta, work.residuals)
     fill_features(settings, pop, slot, z, work.features)
     if settings.predictor == LINEAR_NLMS:
         return nlms_update(pop.weights, slot, work.features, y, settings.nlms_rate, work.residuals)
     return rls_update(
-        pop.weights,
-        pop.gains,
-        slot,
-        work.features,
-        y,
-        settings.rls_forgetting,
-        work.residuals,
-        work.feature_values,
+        pop.weights, pop.gains, slot, work.features, y, settings.rls_forgetting, work.residuals, work.feature_values
     )
 
 
 @kernel
-def _update_constants(
-    settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, y: Array
-) -> float:
+def _update_constants(settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, y: Array) -> float:
     """`update_predictors` for one constant output, where the general loop's overhead would be most of the work."""
     mixed = total_weight = 0.0
     for position in range(len(members)):
@@ -87,9 +76,7 @@ def update_predictors(
 
 
 @routine
-def _update_any(
-    settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array
-) -> float:
+def _update_any(settings: XCSFSettings, pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> float:
     for output in range(len(y)):
         work.mixed[output] = 0.0
     total_weight = 0.0
@@ -109,9 +96,7 @@ def _update_any(
 
 
 @kernel
-def predict_one(
-    settings: XCSFSettings, pop: Classifiers, features: Array, slot: int, z: Array, output: int
-) -> float:
+def predict_one(settings: XCSFSettings, pop: Classifiers, features: Array, slot: int, z: Array, output: int) -> float:
     if settings.predictor == CONSTANT:
         return pop.weights[slot, output, 0]
     fill_features(settings, pop, slot, z, features)

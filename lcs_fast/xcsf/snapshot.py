@@ -78,9 +78,7 @@ class Population:
         if not clipped:
             return raw
         if self.condition == "rectangle":
-            sides = np.minimum(self.centres + self.stretches, 1) - np.maximum(
-                self.centres - self.stretches, 0
-            )
+            sides = np.minimum(self.centres + self.stretches, 1) - np.maximum(self.centres - self.stretches, 0)
             return sides.prod(axis=1)
         # Sample whichever is smaller, the condition or the cube.
         in_cube, in_condition = np.zeros(len(self)), np.zeros(len(self))

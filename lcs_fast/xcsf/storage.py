@@ -29,16 +29,10 @@ _LIMITS = {
 def export_arrays(state: XCSFState) -> dict[str, Array]:
     slots = np.flatnonzero(state.classifiers.numerosity)
     arrays = {name: field[slots] for name, field in state.classifiers._asdict().items()}
-    return (
-        arrays
-        | {name: getattr(state, name).copy() for name in ("counts", "totals", "random")}
-        | {"slots": slots}
-    )
+    return arrays | {name: getattr(state, name).copy() for name in ("counts", "totals", "random")} | {"slots": slots}
 
 
-def import_arrays(
-    settings: XCSFSettings, shapes: dict[str, tuple[int, ...]], arrays: Mapping[str, Array]
-) -> XCSFState:
+def import_arrays(settings: XCSFSettings, shapes: dict[str, tuple[int, ...]], arrays: Mapping[str, Array]) -> XCSFState:
     size = settings.population_size
     state = buffers.new_state(size, shapes, np.zeros(4, np.uint64))
     slots = arrays["slots"]
@@ -50,9 +44,7 @@ def import_arrays(
         getattr(state, name)[:] = _checked(name, arrays[name], getattr(state, name))
 
     counts, totals, pop = state.counts, state.totals, state.classifiers
-    if not counts[buffers.COPIES] == pop.numerosity.sum() <= size or counts[buffers.MACROCLASSIFIERS] != len(
-        slots
-    ):
+    if not counts[buffers.COPIES] == pop.numerosity.sum() <= size or counts[buffers.MACROCLASSIFIERS] != len(slots):
         raise ValueError("the numerosities do not add up")
     if abs(totals[buffers.FITNESS_SUM] - pop.fitness.sum()) > 1e-3 or totals[buffers.WHEEL_MEAN] > 2:
         raise ValueError("the fitness values do not add up")

@@ -39,9 +39,7 @@ def test_a_sweep_of_the_users_function_and_of_a_file(cli, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_bowl.py").write_text("def bowl(X):\n    return 0.05 * (X**2).sum(axis=1)\n")
-    (tmp_path / "spec.toml").write_text(
-        'function = "my_bowl:bowl"\ndim = [1, 2]\niterations = 9000\nruns = 2\n'
-    )
+    (tmp_path / "spec.toml").write_text('function = "my_bowl:bowl"\ndim = [1, 2]\niterations = 9000\nruns = 2\n')
     assert "2 cells" in cli("sweep", "spec.toml", "--out", "a", "--dry-run")[1]
     assert cli("sweep", "spec.toml", "--out", "a")[0] == 0 and (tmp_path / "a/results.png").exists()
     assert "computed 0 runs" in cli("sweep", "spec.toml", "--out", "a")[2]
@@ -49,12 +47,7 @@ def test_a_sweep_of_the_users_function_and_of_a_file(cli, tmp_path, monkeypatch)
     (tmp_path / "t.csv").write_text(
         "x,kind,y\n" + "".join(f"{i * 7 % 40 / 3},{'ab'[i % 2]},{'pn'[i % 2]}\n" for i in range(40))
     )
-    assert (
-        cli("sweep", "--data", "t.csv,mx6", "--strata", "1,2", "--iterations", 30, "--runs", 1, "--out", "b")[
-            0
-        ]
-        == 0
-    )
+    assert cli("sweep", "--data", "t.csv,mx6", "--strata", "1,2", "--iterations", 30, "--runs", 1, "--out", "b")[0] == 0
     with open("b/results.csv") as stream:
         assert [(row["data"], row["solved"]) for row in csv.DictReader(stream)][:2] == [("t.csv", "1.0")] * 2
 
@@ -76,7 +69,4 @@ def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monke
     data = ["--data", request.getfixturevalue("data_folder")] if name == "ilas-2" else []
     code, out, err = cli("reproduce", name, "--quick", "--out", tmp_path, *data)
     assert code == 0, err
-    assert (
-        out.split()[:3] == ["quantity", "lcs_fast", "paper"]
-        and len(list(tmp_path.glob(f"{name}-quick*"))) == 3
-    )
+    assert out.split()[:3] == ["quantity", "lcs_fast", "paper"] and len(list(tmp_path.glob(f"{name}-quick*"))) == 3

@@ -35,9 +35,7 @@ def test_fit_predict_and_show_a_classifier(cli, files, tmp_path):
         and "\\x1b" in out
         and "\x1b" not in out
     )
-    assert (
-        cli("show", model, "--plot", tmp_path / "rules.png")[1] in out and (tmp_path / "rules.png").exists()
-    )
+    assert cli("show", model, "--plot", tmp_path / "rules.png")[1] in out and (tmp_path / "rules.png").exists()
     assert json.loads(cli("show", model, "--json")[1])["classes"] == ["=yes", "no"]
 
     expected = ["class", *FRAME["class"].replace("=yes", "'=yes")]
@@ -85,9 +83,7 @@ def test_cv_and_strata(cli, files):
 )
 def test_mistakes_exit_with_2_and_write_nothing(cli, files, arguments, message):
     code, out, err = cli("fit", files[0], "--out", files[1], *arguments)
-    assert (
-        (code, out) == (2, "") and any(part in err for part in message.split("|")) and not files[1].exists()
-    )
+    assert (code, out) == (2, "") and any(part in err for part in message.split("|")) and not files[1].exists()
 
 
 def test_the_table_is_never_overwritten_and_is_no_model(cli, files):

@@ -24,11 +24,7 @@ def test_rules_speak_of_the_users_columns_and_units():
     model = classifier().fit(FRAME, np.where(RICH, "yes", "no"))
     table = model.rules_table()
     assert model.rules_text().startswith("if income >= 50000 and city = Rome then yes")
-    assert (
-        table.support.tolist() == [RICH.sum(), (~RICH).sum()]
-        and (table.accuracy == 1).all()
-        and model.n_rules_ == 2
-    )
+    assert table.support.tolist() == [RICH.sum(), (~RICH).sum()] and (table.accuracy == 1).all() and model.n_rules_ == 2
 
 
 @pytest.mark.parametrize("labels", [["no", "yes"], [0, 2], [False, True]])
@@ -48,11 +44,7 @@ def test_one_class_and_a_default_rule_that_covers_nothing():
     rules = classifier().fit(FRAME, RICH).decision_list_
     unreached = rules.counted(np.array([[80_000.0, 2]]), np.array([1]))
     probabilities = unreached.predict_proba([[0, 0]])
-    assert (
-        unreached.rules[-1].support == 0
-        and probabilities.sum() == pytest.approx(1)
-        and probabilities.argmax() == 0
-    )
+    assert unreached.rules[-1].support == 0 and probabilities.sum() == pytest.approx(1) and probabilities.argmax() == 0
 
 
 def test_imbalanced_noisy_classes():
@@ -63,18 +55,14 @@ def test_imbalanced_noisy_classes():
     )
     for model in (plain, balanced, vote):
         assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == model.predict(X)).all()
-    assert (balanced.predict(X) == balanced.decision_list_.predict(X)).all() and len(
-        vote.decision_lists_
-    ) == 3
+    assert (balanced.predict(X) == balanced.decision_list_.predict(X)).all() and len(vote.decision_lists_) == 3
     assert recall_score(y, balanced.predict(X)) > 0.7 > recall_score(y, plain.predict(X))
     assert cross_val_score(classifier(class_weight="balanced"), X, y, cv=2, scoring="roc_auc").min() > 0.7
 
 
 def test_new_categories_and_useless_columns():
     model = classifier().fit(FRAME.assign(constant=1, empty=None), RICH)
-    rows = pd.DataFrame(
-        {"income": 80_000, "city": ["Paris", None, FRAME.city.mode()[0]], "constant": 5, "empty": 2}
-    )
+    rows = pd.DataFrame({"income": 80_000, "city": ["Paris", None, FRAME.city.mode()[0]], "constant": 5, "empty": 2})
     assert len(set(model.predict(rows))) == 1
 
 

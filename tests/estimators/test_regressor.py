@@ -22,14 +22,7 @@ def test_raw_scales_score_as_scaled_data_does():
 
 @pytest.mark.parametrize(
     "form",
-    [
-        np.asfortranarray,
-        lambda a: np.repeat(a, 2, axis=0)[::2],
-        np.float32,
-        np.uint8,
-        pd.DataFrame,
-        np.ndarray.tolist,
-    ],
+    [np.asfortranarray, lambda a: np.repeat(a, 2, axis=0)[::2], np.float32, np.uint8, pd.DataFrame, np.ndarray.tolist],
 )
 def test_every_form_of_the_same_values_gives_the_same_model(form):
     assert_same_state(small().fit(form(X), Y).engine_, small().fit(X, Y).engine_)
@@ -46,8 +39,7 @@ def test_a_bad_target_names_its_row_and_keeps_the_model(method, bad):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [{"population_size": 0}, {"params": {"beta": -1}}, {"target_error": -1}, {"n_iterations": "many"}],
+    "arguments", [{"population_size": 0}, {"params": {"beta": -1}}, {"target_error": -1}, {"n_iterations": "many"}]
 )
 def test_a_bad_parameter_is_named_and_leaves_no_model(arguments):
     model = small(**arguments)
@@ -66,9 +58,7 @@ def test_categories_gaps_constants_and_far_points():
     frame.loc[::50, "x"] = pd.NA
     model = small().fit(frame, y)
     assert model.score(frame.dropna(subset="x"), y[frame.x.notna()]) > 0.98
-    strange = pd.DataFrame(
-        {"x": [1e90, None], "kind": ["new", None], "flag": [True, None], "constant": 7, "empty": 3}
-    )
+    strange = pd.DataFrame({"x": [1e90, None], "kind": ["new", None], "flag": [True, None], "constant": 7, "empty": 3})
     assert (abs(model.predict(strange)) < 20).all()
 
 
@@ -78,10 +68,7 @@ def test_free_text_and_dates_are_named_and_left_out():
     )
     with pytest.warns(UserWarning) as caught:
         model = small().fit(frame, Y)
-    assert ["'day' looks like a date" in str(caught[0].message), "'name'" in str(caught[1].message)] == [
-        True,
-        True,
-    ]
+    assert ["'day' looks like a date" in str(caught[0].message), "'name'" in str(caught[1].message)] == [True, True]
     assert model.engine_.n_inputs == 1
 
 
@@ -90,14 +77,10 @@ def test_the_table_of_local_models_reproduces_predictions_in_the_users_units(pre
     frame, y = pd.DataFrame(X + 1000, columns=["a", "b"]), np.column_stack([Y, 50 * X[:, 1]])
     model = small(condition="rectangle", predictor=predictor).fit(frame, y)
     table, point = model.local_models(), {"a": 1100.5, "b": 1050.5}
-    inside = table[
-        np.all([(table[f"low[{n}]"] < v) & (v < table[f"high[{n}]"]) for n, v in point.items()], axis=0)
-    ]
+    inside = table[np.all([(table[f"low[{n}]"] < v) & (v < table[f"high[{n}]"]) for n, v in point.items()], axis=0)]
     factors = {"intercept": 1} | {f"slope[{n}]": v for n, v in point.items()}
     factors |= {f"curvature[{m}, {n}]": point[m] * point[n] for m, n in ("aa", "ab", "bb")}
-    local = [
-        sum(inside.get(f"y{o}:{term}", 0) * factor for term, factor in factors.items()) for o in range(2)
-    ]
+    local = [sum(inside.get(f"y{o}:{term}", 0) * factor for term, factor in factors.items()) for o in range(2)]
     np.testing.assert_allclose(
         np.average(local, axis=1, weights=inside.fitness), model.predict(pd.DataFrame([point]))[0], rtol=1e-6
     )
@@ -117,10 +100,7 @@ def test_early_stopping_condensation_and_progress(capsys):
     assert stopped.n_iter_ == 750 * (1 + np.argmin(stopped.validation_errors_)) < 15_000
     assert "validation error" in capsys.readouterr().err
     condensed = small(condensation=1.0).fit(X, Y)
-    assert (
-        len(condensed.local_models()) < len(small().fit(X, Y).local_models()) / 2
-        and condensed.score(X, Y) > 0.95
-    )
+    assert len(condensed.local_models()) < len(small().fit(X, Y).local_models()) / 2 and condensed.score(X, Y) > 0.95
 
 
 def test_ctrl_c_leaves_a_usable_model():
@@ -141,8 +121,5 @@ def test_unseeded_fits_record_their_seeds():
 
 def test_256_inputs_do_not_cover_for_ever(recwarn):
     wide = np.random.default_rng(0).random((300, 256))
-    assert (
-        small(population_size=20, n_iterations=600, predictor="linear_nlms").fit(wide, wide[:, 0]).n_iter_
-        == 600
-    )
+    assert small(population_size=20, n_iterations=600, predictor="linear_nlms").fit(wide, wide[:, 0]).n_iter_ == 600
     assert not recwarn

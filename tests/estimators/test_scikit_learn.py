@@ -22,7 +22,5 @@ def test_pipelines_and_searches():
     X = np.random.default_rng(0).normal(size=(200, 2))
     pipeline = make_pipeline(StandardScaler(), XCSFRegressor(population_size=200, random_state=0))
     assert cross_val_score(pipeline, X, abs(X[:, 0]), cv=2).min() > 0.9
-    search = GridSearchCV(GAssistClassifier(random_state=0), {"max_rules": [2, 4]}, cv=2).fit(
-        X, X[:, 0] * X[:, 1] > 0
-    )
+    search = GridSearchCV(GAssistClassifier(random_state=0), {"max_rules": [2, 4]}, cv=2).fit(X, X[:, 0] * X[:, 1] > 0)
     assert search.best_params_ == {"max_rules": 4}

@@ -17,9 +17,7 @@ def read_test(encoding, genes, attribute):
     first, values = encoding.first_word[attribute], encoding.n_values[attribute]
     if values:
         return (
-            [bit for word in genes[first : encoding.first_word[attribute + 1]] for bit in bits(word, 32)][
-                :values
-            ],
+            [bit for word in genes[first : encoding.first_word[attribute + 1]] for bit in bits(word, 32)][:values],
             None,
             None,
         )
@@ -34,9 +32,7 @@ def matches(evolution, data, genes):
         passing, starts, grid = read_test(encoding, genes, attribute)
         place = np.array([sum(value >= thresholds) for value in data.column(attribute)])
         if starts:
-            edges = (
-                encoding.grid_columns[attribute, grid, 1 : len(passing)] - encoding.first_column[attribute]
-            )
+            edges = encoding.grid_columns[attribute, grid, 1 : len(passing)] - encoding.first_column[attribute]
             place = np.array([sum(level >= edges) for level in place])
         passes &= np.array(passing, bool)[place]
     return passes
@@ -49,9 +45,7 @@ def theory_length(encoding, genes):
         if starts is None:
             length += len(passing) + passing.count(0)
         else:
-            length += (
-                sum(starts) + len(list(itertools.groupby(passing))) - (not passing[0]) - (not passing[-1])
-            )
+            length += sum(starts) + len(list(itertools.groupby(passing))) - (not passing[0]) - (not passing[-1])
     return length
 
 
@@ -65,13 +59,9 @@ def run_printed(text, row):
     for line in text.splitlines():
         condition, label = re.fullmatch(r"(?:else |always )?(?:if (.*) then )?(\S+)  \[.*\]", line).groups()
         expression = re.sub(
-            r"(\w+) (!=|not in) (\S+(?:, \S+)*?)(?=\)| or| and|$)",
-            r"(\1 == \1 and \1 \2 \3)",
-            condition or "True",
+            r"(\w+) (!=|not in) (\S+(?:, \S+)*?)(?=\)| or| and|$)", r"(\1 == \1 and \1 \2 \3)", condition or "True"
         )
-        expression = re.sub(
-            r"(\w+) is missing", r"\1 != \1", re.sub(r"(\w+) is present", r"\1 == \1", expression)
-        )
+        expression = re.sub(r"(\w+) is missing", r"\1 != \1", re.sub(r"(\w+) is present", r"\1 == \1", expression))
         if eval(expression.replace(" = ", " == "), dict(row)):
             return label
     raise AssertionError("no rule matched")

@@ -83,9 +83,7 @@ def test_scores_equal_the_row_by_row_twin(seed, rows, generations, weights, para
     for row in latest_rows(evolution):
         rules = rule_numbers(evolution, row)
         passes = [naive.matches(evolution, data, pool.genes[rule])[window] for rule in rules]
-        alive, correct = score_list(
-            passes, pool.label[rules].astype(int), lists.default[row], data.labels[window], 3
-        )
+        alive, correct = score_list(passes, pool.label[rules].astype(int), lists.default[row], data.labels[window], 3)
         theory = sum(naive.theory_length(evolution.encoding, pool.genes[rule]) for rule in rules[alive[:-1]])
         accuracy, mdl_weight = (
             correct @ weight / weight[data.labels[window]].sum(),
@@ -93,9 +91,7 @@ def test_scores_equal_the_row_by_row_twin(seed, rows, generations, weights, para
         )
         assert (lists.n_alive[row], int(lists.theory_length[row])) == (alive.sum(), theory)
         assert lists.accuracy[row] == (pytest.approx(accuracy) if weights else accuracy)
-        assert lists.fitness[row] == pytest.approx(
-            naive.fitness(params, mdl_weight, accuracy, theory, alive.sum())
-        )
+        assert lists.fitness[row] == pytest.approx(naive.fitness(params, mdl_weight, accuracy, theory, alive.sum()))
         assert lists.default[row] not in pool.label[rules].tolist()
         if params.deletion_start < generations:
             assert alive[:-1].all() or len(rules) <= max(params.deletion_floor - (lists.default[row] >= 0), 1)
@@ -116,9 +112,7 @@ def test_seeded_rules_cover_a_row_of_their_class(initialisation):
     pool = evolution.state.pool
     for rule in range(200):
         assert pool.label[rule] in y[naive.matches(evolution, data, pool.genes[rule])]
-    assert_frequencies(
-        pool.label[:200].astype(int), np.bincount(y) if initialisation == "smart" else np.ones(3)
-    )
+    assert_frequencies(pool.label[:200].astype(int), np.bincount(y) if initialisation == "smart" else np.ones(3))
 
 
 def test_mutation_changes_one_gene():
@@ -135,11 +129,7 @@ def test_crossover_cuts_both_parents_at_one_offset():
     offsets = set()
     for seed in range(120):
         params = GAssistParams.paper(
-            **FROZEN | {"crossover_rate": 1},
-            population_size=2,
-            tournament_size=1,
-            elitism=False,
-            initial_rules=3,
+            **FROZEN | {"crossover_rate": 1}, population_size=2, tournament_size=1, elitism=False, initial_rules=3
         )
         evolution, _ = start(params, *problems.multiplexer(6), [True] * 6, seed)
         p, q = ("".join(chromosomes(evolution)[i : i + 3]) for i in (0, 3))
@@ -195,16 +185,12 @@ def _change_test(random, test, operator):
 
 def test_interval_operators_hit_each_test_at_their_rate():
     X = np.random.default_rng(0).random((100, 6))
-    params = GAssistParams(
-        **FROZEN | {"merge_rate": 0.2}, max_intervals=2, population_size=200, initial_rules=5
-    )
+    params = GAssistParams(**FROZEN | {"merge_rate": 0.2}, max_intervals=2, population_size=200, initial_rules=5)
     evolution, _ = start(params, X, X[:, 0] > 0.5, None)
     evolution.advance(1)
     rules = np.concatenate([rule_numbers(evolution, row) for row in latest_rows(evolution)])
     intervals = np.bitwise_count(evolution.state.pool.genes[rules] >> MOST_BINS & 2**MOST_BINS - 1)
-    assert_frequencies(
-        (intervals == 1).sum(axis=1), [1 * 4**6, 6 * 4**5, 15 * 4**4, 20 * 4**3, 15 * 4**2, 6 * 4, 1]
-    )
+    assert_frequencies((intervals == 1).sum(axis=1), [1 * 4**6, 6 * 4**5, 15 * 4**4, 20 * 4**3, 15 * 4**2, 6 * 4, 1])
 
 
 @numba.njit
@@ -249,10 +235,7 @@ def test_the_mdl_weight_starts_relaxes_and_freezes():
     evolution.advance(25)
     best = evolution.state.counts[buffers.BEST]
     expected = (
-        0.075
-        / 0.925
-        * (105 - 100 * lists.accuracy[best])
-        / (lists.theory_length[best] * 2 / lists.n_alive[best])
+        0.075 / 0.925 * (105 - 100 * lists.accuracy[best]) / (lists.theory_length[best] * 2 / lists.n_alive[best])
     )
     weights = []
     for generation in range(25, 48):
@@ -264,16 +247,12 @@ def test_the_mdl_weight_starts_relaxes_and_freezes():
     solving.advance(200)
     frozen = solving.state.reals[buffers.MDL_WEIGHT]
     solving.advance(400)
-    assert (
-        solving.state.counts[buffers.PERFECT_STREAK] == 10
-        and solving.state.reals[buffers.MDL_WEIGHT] == frozen
-    )
+    assert solving.state.counts[buffers.PERFECT_STREAK] == 10 and solving.state.reals[buffers.MDL_WEIGHT] == frozen
 
 
 def test_lists_outgrow_their_first_buffers_without_a_change_in_the_result():
     small, large = (
-        start_multiplexer(initial_rules=4, deletion_start=999, mdl=False, population_size=30)
-        for _ in range(2)
+        start_multiplexer(initial_rules=4, deletion_start=999, mdl=False, population_size=30) for _ in range(2)
     )
     for _ in range(5):
         large.state = buffers.widened(large.settings, large.encoding, large.state)

@@ -40,8 +40,7 @@ def test_mx6_breaks_at_three_strata():
 
 
 @pytest.mark.parametrize(
-    "form",
-    [np.asfortranarray, lambda a: np.repeat(a, 2, axis=0)[::2], np.float32, np.int32, pd.DataFrame, list],
+    "form", [np.asfortranarray, lambda a: np.repeat(a, 2, axis=0)[::2], np.float32, np.int32, pd.DataFrame, list]
 )
 def test_every_form_of_the_same_values_gives_the_same_list(form):
     whole = np.nan_to_num(X * 10).round()
@@ -104,14 +103,9 @@ def test_bad_parameters_and_early_use():
 def test_callbacks_threads_and_pickling_change_nothing():
     seen, expected = [], fitted()
     assert (
-        fitted(callback=lambda model: seen.append(model.generation), every=15).decision_list
-        == expected.decision_list
+        fitted(callback=lambda model: seen.append(model.generation), every=15).decision_list == expected.decision_list
     )
-    assert (
-        seen == [15, 30]
-        and len(expected.history.accuracy) == 40
-        and (np.diff(expected.history.seconds) > 0).all()
-    )
+    assert seen == [15, 30] and len(expected.history.accuracy) == 40 and (np.diff(expected.history.seconds) > 0).all()
     with ThreadPoolExecutor(2) as pool:
         for other in [*pool.map(fitted, [X, X]), pickle.loads(pickle.dumps(expected))]:
             assert other.decision_list == expected.decision_list
@@ -121,8 +115,7 @@ def test_callbacks_threads_and_pickling_change_nothing():
 def test_scoring_threads_give_the_same_result_on_a_large_table():
     table = problems.multiplexer(20, samples=150_001)
     one, three = (
-        fitted(*table, [True] * 20, GAssistParams(population_size=30, n_generations=12), n_jobs=n)
-        for n in (1, 3)
+        fitted(*table, [True] * 20, GAssistParams(population_size=30, n_generations=12), n_jobs=n) for n in (1, 3)
     )
     assert one.decision_list == three.decision_list and (one.history.accuracy == three.history.accuracy).all()
     assert one.history.accuracy[-1] == (one.predict(table[0]) == table[1]).mean()
@@ -134,14 +127,10 @@ def test_a_callback_and_ctrl_c_leave_the_best_list_so_far():
     with pytest.raises(KeyboardInterrupt), ctrl_c_when(lambda: model.generation > 50):
         model.fit(X, Y, NOMINAL)
     assert (model.predict(X) == Y).mean() > 0.8
-    assert (
-        fitted(params=endless, callback=lambda model: model.generation == 7 and model.n_rules).generation == 7
-    )
+    assert fitted(params=endless, callback=lambda model: model.generation == 7 and model.n_rules).generation == 7
 
 
 @pytest.mark.parametrize("default_rule", ["disabled", "auto"])
 def test_the_cap_on_rules_holds(default_rule):
-    model = fitted(
-        *problems.led(), [True] * 7, GAssistParams(n_generations=40, max_rules=4, default_rule=default_rule)
-    )
+    model = fitted(*problems.led(), [True] * 7, GAssistParams(n_generations=40, max_rules=4, default_rule=default_rule))
     assert len(model.decision_list.rules) in (3, 4)

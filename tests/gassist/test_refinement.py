@@ -14,9 +14,7 @@ from tests.helpers import seeds
 @settings(max_examples=15)
 @given(seeds, st.sampled_from([5, 64, 1100]), st.sampled_from([None, 3]), st.sampled_from([None, {1: 4.0}]))
 def test_the_editable_list_agrees_with_classifying_each_row_anew(seed, rows, max_rules, weights):
-    params = GAssistParams.tuned(
-        population_size=10, n_generations=2, max_rules=max_rules, refinement_edits=200
-    )
+    params = GAssistParams.tuned(population_size=10, n_generations=2, max_rules=max_rules, refinement_edits=200)
     data = check_training_data(*mixed_table(seed, rows), NOMINAL, None, weights, False)
     evolution = Evolution(params, data, seed)
     evolution.advance(2)
@@ -27,9 +25,7 @@ def test_the_editable_list_agrees_with_classifying_each_row_anew(seed, rows, max
         order = rules.order[: rules.length[0] + 1]
         owners = [next(slot for slot in order if rules.allowed[slot, row].all()) for row in cells]
         assert rules.owner.tolist() == owners and (rules.right == (rules.label[owners] == data.labels)).all()
-        assert (rules.position[rules.order] == np.arange(len(rules.order))).all() and len(order) <= (
-            max_rules or 500
-        )
+        assert (rules.position[rules.order] == np.arange(len(rules.order))).all() and len(order) <= (max_rules or 500)
 
 
 @pytest.mark.parametrize("rows", [600, 60_000])

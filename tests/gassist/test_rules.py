@@ -18,11 +18,7 @@ from tests.helpers import seeds
 
 def small_fit(seed, **changes):
     X, y = mixed_table(seed, 150)
-    return (
-        GAssist(GAssistParams(population_size=20, n_generations=8, **changes), seed=seed).fit(X, y, NOMINAL),
-        X,
-        y,
-    )
+    return (GAssist(GAssistParams(population_size=20, n_generations=8, **changes), seed=seed).fit(X, y, NOMINAL), X, y)
 
 
 @settings(max_examples=20)
@@ -33,12 +29,8 @@ def small_fit(seed, **changes):
     st.sampled_from(["by_class", "class_free"]),
     st.sampled_from([0, 60]),
 )
-def test_printed_rules_give_the_predictions_even_on_and_beside_the_cuts(
-    seed, grid, default_rule, missing, edits
-):
-    model, X, y = small_fit(
-        seed, grids=grid, default_rule=default_rule, missing=missing, refinement_edits=edits
-    )
+def test_printed_rules_give_the_predictions_even_on_and_beside_the_cuts(seed, grid, default_rule, missing, edits):
+    model, X, y = small_fit(seed, grids=grid, default_rule=default_rule, missing=missing, refinement_edits=edits)
     rules, probes = model.decision_list, [X]
     for condition in (c for rule in rules.rules for c in rule.conditions if not NOMINAL[c.attribute]):
         column = X[:, condition.attribute]
@@ -49,9 +41,7 @@ def test_printed_rules_give_the_predictions_even_on_and_beside_the_cuts(
                 [np.nextafter(cut, -np.inf), cut, np.nextafter(cut, np.inf)], 3
             )
     points = np.vstack(probes)[:400]
-    printed = [
-        int(naive.run_printed(str(model), {f"x{i}": value for i, value in enumerate(row)})) for row in points
-    ]
+    printed = [int(naive.run_printed(str(model), {f"x{i}": value for i, value in enumerate(row)})) for row in points]
     assert printed == model.predict(points).tolist()
     assert sum(rule.support for rule in rules.rules) == len(X)
     assert sum(rule.counts[rule.label] for rule in rules.rules) == (model.predict(X) == y).sum()
@@ -62,10 +52,7 @@ def test_adjacent_intervals_print_as_one_short_condition():
     x = np.random.default_rng(0).uniform(0, 100, (300, 1))
     model = GAssist(GAssistParams(n_generations=100, size_penalty=0, default_rule="minor"), seed=1)
     model.fit(x[abs(x[:, 0] - 50) > 2], x[abs(x[:, 0] - 50) > 2, 0] > 50, names=["age"])
-    assert (
-        str(model).split("  [")[0] in ("if age >= 50 then True", "if age < 50 then False")
-        and model.n_rules == 2
-    )
+    assert str(model).split("  [")[0] in ("if age >= 50 then True", "if age < 50 then False") and model.n_rules == 2
 
 
 @given(st.floats(-1e300, 1e300), st.floats(-1e300, 1e300))
@@ -83,9 +70,7 @@ def test_thresholds_have_few_digits(below, above, expected):
 
 def test_each_kind_of_grid_cuts_where_it_should():
     values = np.arange(1000.0) ** 2
-    first = {
-        kind: grids.make_grids(kind, values, values, (values >= 49).astype(int))[0].tolist() for kind in GRIDS
-    }
+    first = {kind: grids.make_grids(kind, values, values, (values >= 49).astype(int))[0].tolist() for kind in GRIDS}
     assert first["equal_width"] == pytest.approx(np.arange(1, 5) * 999**2 / 5)
     assert first["equal_frequency"] == [200**2, 400**2, 600**2, 800**2] and first["supervised"] == [49]
 

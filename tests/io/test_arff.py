@@ -40,10 +40,7 @@ def read(tmp_path_factory):
 def test_quotes_comments_and_sparse_rows(read):
     table = read(ARFF)
     np.testing.assert_equal(table.frame["leaf size"].tolist(), [1.5, np.nan, -2000, 0, 0])
-    assert (
-        table.frame.kind.tolist() == ["a, b", "it's", "50%", "x'y", "a, b"]
-        and table.frame.note[9] == 'say "hi"'
-    )
+    assert table.frame.kind.tolist() == ["a, b", "it's", "50%", "x'y", "a, b"] and table.frame.note[9] == 'say "hi"'
     assert table.frame["class"].tolist() == list("01110") and table.declared_unusable == {"note": "free text"}
 
 
@@ -71,12 +68,7 @@ def test_mistakes_are_named(read, old, new, message):
 
 
 @settings(max_examples=300)
-@given(
-    st.sampled_from([ARFF, KEEL]),
-    st.integers(0, 250),
-    st.integers(0, 12),
-    st.text("{}'\",%@\n\\ ?9a", max_size=3),
-)
+@given(st.sampled_from([ARFF, KEEL]), st.integers(0, 250), st.integers(0, 12), st.text("{}'\",%@\n\\ ?9a", max_size=3))
 def test_damage_gives_a_table_or_a_clear_error(read, text, place, removed, inserted):
     try:
         assert read(text[:place] + inserted + text[place + removed :]).frame.size

@@ -10,11 +10,7 @@ from lcs_fast.io import limits, read_table
 from lcs_fast.io.columns import unusable_reason
 
 CLEAN = "size,weight,colour,class\n1.5,1200,red,yes\n2.25,3400,grün,no\n0.5,15000,red,yes\n3,,red,no\n"
-EXPECTED = {
-    "size": [1.5, 2.25, 0.5, 3],
-    "weight": [1200, 3400, 15000, np.nan],
-    "colour": ["red", "grün", "red", "red"],
-}
+EXPECTED = {"size": [1.5, 2.25, 0.5, 3], "weight": [1200, 3400, 15000, np.nan], "colour": ["red", "grün", "red", "red"]}
 EXPECTED["class"] = ["yes", "no", "yes", "no"]
 LINES = CLEAN.splitlines()
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -70,19 +66,11 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, form):
 @pytest.mark.parametrize(
     ("content", "message", "options"),
     [
-        (
-            CLEAN.replace("class\n", "class\nm,kg,,\n"),
-            "line 2, column 'size'.*--skip-lines",
-            {"skip_lines": [2]},
-        ),
+        (CLEAN.replace("class\n", "class\nm,kg,,\n"), "line 2, column 'size'.*--skip-lines", {"skip_lines": [2]}),
         (CLEAN + "4 rows\n", "line 6 has 1 cell.*--skip-lines 6", {"skip_lines": [6]}),
         (CLEAN.replace("3400", "#DIV/0!"), "line 3, column 'weight'.*--missing", {"missing": ["#DIV/0!"]}),
         (CLEAN.replace("3400", "inf"), "line 3, column 'weight'.*infinite", {"missing": ["inf"]}),
-        (
-            "doors,class\n2,a\n3,b\n4,a\n5more,b\n",
-            "line 5, column 'doors'.*--categorical",
-            {"categorical": ["doors"]},
-        ),
+        ("doors,class\n2,a\n3,b\n4,a\n5more,b\n", "line 5, column 'doors'.*--categorical", {"categorical": ["doors"]}),
         ("a,b\n5%,1\n7%,2\n", "line 2, column 'a'.*unit", {"categorical": ["1"]}),
         ("a;b\n1,200;x\n3,400;y\n", "line 2: '1,200'.*--decimal", {"decimal": ","}),
         ("a;b\n1.200;x\n3.400;y\n", "line 2: '1.200'.*--decimal", {"decimal": "."}),
@@ -123,15 +111,10 @@ def test_a_first_row_of_data_is_kept(read, content):
 
 def test_line_numbers_survive_line_breaks_in_cells_and_spellings_are_noted(read):
     table = read('a,b\n1,"x\ny"\n\n2,Red\n3,red\n')
-    assert (
-        table.frame.index.tolist() == [2, 5, 6] and table.frame.b[2] == "x\ny" and "line 6" in table.notes[0]
-    )
+    assert table.frame.index.tolist() == [2, 5, 6] and table.frame.b[2] == "x\ny" and "line 6" in table.notes[0]
 
 
-@given(
-    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=9),
-    st.sampled_from(",\t "),
-)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=9), st.sampled_from(",\t "))
 def test_numbers_are_read_exactly(read, values, separator):
     assert read("".join(f"{v}{separator}a\n" for v in values), header=False).frame.column1.tolist() == values
 

@@ -79,11 +79,7 @@ def test_arrays_are_checked_before_a_kernel_sees_them(saved, name, change):
         ({"x": np.zeros(3)}, "did not write it"),
         ({"document": np.array([print], object)}, "allow_pickle"),
         (
-            {
-                "document": np.frombuffer(
-                    json.dumps({"format": "lcs_fast model", "version": 99}).encode(), np.uint8
-                )
-            },
+            {"document": np.frombuffer(json.dumps({"format": "lcs_fast model", "version": 99}).encode(), np.uint8)},
             "upgrade",
         ),
     ],

@@ -29,9 +29,7 @@ def closest(distances, numerosity, copies):
 
 def rls(weights, gains, features, y, forgetting):
     gain = gains @ features / (forgetting + features @ gains @ features)
-    return weights + np.outer(y - weights @ features, gain), (
-        gains - np.outer(gain, features @ gains)
-    ) / forgetting
+    return weights + np.outer(y - weights @ features, gain), (gains - np.outer(gain, features @ gains)) / forgetting
 
 
 def nlms(weights, features, y, rate):

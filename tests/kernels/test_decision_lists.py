@@ -16,16 +16,13 @@ from tests.kernels import naive
 def test_bit_sliced_scoring_equals_row_by_row(seed, rows, n_rules, default):
     random = np.random.default_rng(seed)
     n_levels = [*random.integers(1, 80, 3).tolist(), 3]
-    first, levels = (
-        np.cumsum([0, *np.add(n_levels, 1)]).tolist(),
-        random.integers(n_levels, size=(rows, 4)).T.copy(),
-    )
+    first, levels = (np.cumsum([0, *np.add(n_levels, 1)]).tolist(), random.integers(n_levels, size=(rows, 4)).T.copy())
     table = kernels.new_table(rows, first[-1])
     for attribute in range(4):
         kernels.pack_attribute(table, first[attribute], n_levels[attribute], levels[attribute])
-        unpacked = np.unpackbits(
-            table.transpose(1, 0, 2).copy().view(np.uint8), axis=-1, bitorder="little"
-        ).reshape(first[-1], -1)
+        unpacked = np.unpackbits(table.transpose(1, 0, 2).copy().view(np.uint8), axis=-1, bitorder="little").reshape(
+            first[-1], -1
+        )
         expected = levels[attribute] >= np.arange(n_levels[attribute] + 1)[:, None]
         assert (unpacked[first[attribute] : first[attribute + 1], :rows] == expected).all() and not unpacked[
             :, rows:

@@ -20,9 +20,7 @@ def draw_condition(random, conditions, angles, slot):
 
 
 @pytest.mark.parametrize("shape", range(4))
-@given(
-    seed=seeds, n=st.integers(1, 7), size=st.sampled_from([1, 5, 64, 150]), reach=st.sampled_from([1.0, 1.7])
-)
+@given(seed=seeds, n=st.integers(1, 7), size=st.sampled_from([1, 5, 64, 150]), reach=st.sampled_from([1.0, 1.7]))
 def test_index_scan_and_closest_agree_with_the_twin_after_any_changes(shape, seed, n, size, reach):
     random = np.random.default_rng(seed)
     conditions = shape, np.zeros((size, n)), np.ones((size, n)), np.zeros((size, n, n))
@@ -55,12 +53,7 @@ def test_index_scan_and_closest_agree_with_the_twin_after_any_changes(shape, see
 
 
 def test_a_point_on_the_edge_does_not_match_and_its_neighbour_does():
-    conditions = (
-        kernels.RECTANGLE,
-        np.asfortranarray([[0.5, 0.5]] * 2),
-        np.full((2, 2), 0.25),
-        np.zeros((2, 0, 0)),
-    )
+    conditions = (kernels.RECTANGLE, np.asfortranarray([[0.5, 0.5]] * 2), np.full((2, 2), 0.25), np.zeros((2, 0, 0)))
     index, members = kernels.new_index(2, 2), np.zeros(2, np.int64)
     kernels.index_insert(index, *conditions, 0)
     assert kernels.match_index(index, *conditions, np.array([0.5, 0.75]), members) == 0

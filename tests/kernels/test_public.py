@@ -35,9 +35,7 @@ def test_arrays_of_another_rank_or_type_are_refused(name):
     doctest.DocTestRunner().run(examples)
     for place, argument in enumerate(calls[0]):
         for wrong in (
-            (argument[None], argument.astype(np.float32), argument.tolist())
-            if isinstance(argument, np.ndarray)
-            else ()
+            (argument[None], argument.astype(np.float32), argument.tolist()) if isinstance(argument, np.ndarray) else ()
         ):
             with pytest.raises((TypeError, ValueError), match="must"):
                 kernel(*calls[0][:place], wrong, *calls[0][place + 1 :])
@@ -93,8 +91,7 @@ def test_another_project_can_use_prange_and_the_cache(tmp_path):
         os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
     )
     outputs = [
-        subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
-        for _ in range(2)
+        subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout for _ in range(2)
     ]
     assert outputs == ["[2, 2, 2, 2] 0\n", "[2, 2, 2, 2] 1\n"]
 
@@ -107,14 +104,7 @@ def test_inner_loops_use_vectors_and_count_no_references():
 
     lanes, whole = np.zeros((1, 16), np.uint64), np.zeros(1, np.int64)
     user(
-        lanes,
-        whole,
-        np.zeros((1, 1, 2), np.int64),
-        whole,
-        lanes,
-        np.zeros((1, 4, 4)),
-        np.zeros((1, 4, 4)),
-        np.zeros(4),
+        lanes, whole, np.zeros((1, 1, 2), np.int64), whole, lanes, np.zeros((1, 4, 4)), np.zeros((1, 4, 4)), np.zeros(4)
     )
     code = user.inspect_llvm(user.signatures[0])
     assert "and <16 x i64>" in code and "fmul <4 x double>" in code

@@ -11,9 +11,7 @@ from tests.kernels import naive
 def test_the_generator_is_numpys_sfc64(seed):
     state, oracle = kernels.random_state(seed), np.random.SFC64(seed)
     assert [kernels.random_bits(state) for _ in range(20)] == oracle.random_raw(20).tolist()
-    assert [kernels.random_uniform(state) for _ in range(20)] == np.random.Generator(oracle).random(
-        20
-    ).tolist()
+    assert [kernels.random_uniform(state) for _ in range(20)] == np.random.Generator(oracle).random(20).tolist()
 
 
 def test_integers_are_uniform():
@@ -32,10 +30,7 @@ def test_integers_are_uniform():
     ],
 )
 def test_tournament_frequencies(fitness, numerosity, fraction):
-    state, arrays = (
-        kernels.random_state(1),
-        (np.arange(len(fitness)), np.array(fitness), np.array(numerosity)),
-    )
+    state, arrays = (kernels.random_state(1), (np.arange(len(fitness)), np.array(fitness), np.array(numerosity)))
     draws = [kernels.select_tournament(state, *arrays, fraction, np.zeros(5)) for _ in range(8000)]
     assert_frequencies(draws, naive.tournament_odds(fitness, numerosity, fraction))
 

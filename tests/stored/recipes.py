@@ -16,9 +16,7 @@ from lcs_fast.sweeps import run_sweep
 
 X = np.column_stack([np.arange(120) * 37 % 101 / 100, np.arange(120) * 11 % 17 / 16])
 VALUES, LABELS = X[:, 0] * X[:, 1], np.where(X[:, 0] > X[:, 1], "high", "low")
-FRAME = pd.DataFrame(
-    {"size": 1000 * X[:, 0], "kind": np.array(["a", "b", "c", None])[(3 * X[:, 1]).astype(int)]}
-)
+FRAME = pd.DataFrame({"size": 1000 * X[:, 0], "kind": np.array(["a", "b", "c", None])[(3 * X[:, 1]).astype(int)]})
 SWEEPS = [
     {"n_min": 5, "population_size": 60, "iterations": 3000, "runs": 2},
     {"data": "mx6", "n_strata": 2, "n_generations": 30, "population_size": 30, "runs": 2},
@@ -34,12 +32,8 @@ def _xcsf():
 MODELS = {
     "xcsf": _xcsf,
     "gassist": lambda: GAssist(GAssistParams(n_generations=20), seed=1).fit(X, LABELS),
-    "regressor": lambda: XCSFRegressor(population_size=40, n_iterations=1200, random_state=1).fit(
-        FRAME, VALUES
-    ),
-    "classifier": lambda: GAssistClassifier(class_weight={"low": 2}, n_lists=2, random_state=1).fit(
-        FRAME, LABELS
-    ),
+    "regressor": lambda: XCSFRegressor(population_size=40, n_iterations=1200, random_state=1).fit(FRAME, VALUES),
+    "classifier": lambda: GAssistClassifier(class_weight={"low": 2}, n_lists=2, random_state=1).fit(FRAME, LABELS),
 }
 
 

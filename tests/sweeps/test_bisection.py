@@ -24,11 +24,7 @@ def test_the_appendix_step_by_step():
 def test_the_answer_learns_and_a_size_within_five_percent_failed(smallest, estimate):
     found, tried = answer(smallest, estimate=estimate)
     failed = max([2] + [size for size in tried if size < smallest])
-    assert (
-        found in tried
-        and smallest <= found <= max(failed / 0.95, failed + 1)
-        and len(set(tried)) == len(tried)
-    )
+    assert found in tried and smallest <= found <= max(failed / 0.95, failed + 1) and len(set(tried)) == len(tried)
 
 
 def test_giving_up_names_the_limit():

@@ -82,12 +82,7 @@ def test_dask_gives_the_same_results_though_it_loses_a_worker(tmp_path, undistur
     import psutil
     from distributed import Client, LocalCluster
 
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         victims = [cluster.workers[0].pid]
 
@@ -95,10 +90,7 @@ def test_dask_gives_the_same_results_though_it_loses_a_worker(tmp_path, undistur
             if done >= 10 and victims:
                 psutil.Process(victims.pop()).kill()
 
-        assert (
-            run_sweep(SPEC, executor=client.get_executor(pure=False), progress=kill_one).rows
-            == undisturbed[0].rows
-        )
+        assert run_sweep(SPEC, executor=client.get_executor(pure=False), progress=kill_one).rows == undisturbed[0].rows
         assert not victims
         assert cli(*COMMAND[3:], "--out", tmp_path, "--scheduler", cluster.scheduler_address)[0] == 0
     assert (tmp_path / "results.csv").read_bytes() == undisturbed[1]

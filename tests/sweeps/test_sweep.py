@@ -16,12 +16,7 @@ SMALL = {"dim": [1, 2], "n_min": 5, "population_size": [50, 100], "iterations": 
 
 def test_a_larger_grid_reuses_runs_and_other_settings_do_not(tmp_path, monkeypatch):
     first = run_sweep(SMALL, tmp_path)
-    assert [(row["dim"], row["population_size"]) for row in first.rows] == [
-        (1, 50),
-        (1, 100),
-        (2, 50),
-        (2, 100),
-    ]
+    assert [(row["dim"], row["population_size"]) for row in first.rows] == [(1, 50), (1, 100), (2, 50), (2, 100)]
     larger = run_sweep(SMALL | {"dim": [3, 2, 1]}, tmp_path, jobs=1)
     assert (first.computed_runs, larger.computed_runs) == (12, 6) and larger.rows[4:] == first.rows[:2]
     assert run_sweep(SMALL | {"runs": 4}, tmp_path).computed_runs == 4
@@ -38,9 +33,7 @@ def test_any_executor_gives_the_same_rows():
 
 def test_an_edited_function_is_not_mixed_with_its_stored_runs(tmp_path):
     spec = {"population_size": 50, "iterations": 1000, "runs": 2}
-    computed = [
-        run_sweep(spec | {"function": lambda X, k=k: k * X}, tmp_path).computed_runs for k in (1, 1, 2)
-    ]
+    computed = [run_sweep(spec | {"function": lambda X, k=k: k * X}, tmp_path).computed_runs for k in (1, 1, 2)]
     assert computed == [2, 0, 2]
 
 
@@ -49,13 +42,10 @@ def test_a_failing_run_is_reported_and_the_rest_go_on(tmp_path):
         return X[:, 2]
 
     result = run_sweep(
-        {"function": third_input, "dim": [2, 3], "population_size": 50, "iterations": 1000, "runs": 2},
-        tmp_path,
+        {"function": third_input, "dim": [2, 3], "population_size": 50, "iterations": 1000, "runs": 2}, tmp_path
     )
     assert (
-        "IndexError" in result.rows[0]["failure"]
-        and result.failures == result.rows[:1]
-        and result.rows[1]["error"] > 0
+        "IndexError" in result.rows[0]["failure"] and result.failures == result.rows[:1] and result.rows[1]["error"] > 0
     )
 
 

@@ -17,9 +17,7 @@ def features(params, z):
 
 def distances(params, pop, x):
     conditions = zip(pop["centres"], pop["stretches"], pop["rotations"], strict=True)
-    return np.array(
-        [naive.distance(CONDITIONS.index(params.condition), *condition, x) for condition in conditions]
-    )
+    return np.array([naive.distance(CONDITIONS.index(params.condition), *condition, x) for condition in conditions])
 
 
 def predict(params, pop, members, x, own_input=None):
@@ -44,9 +42,7 @@ def learn(params, pop, members, x, y, own_input=None):
         rate = max(1 / pop["experience"][i], params.beta)
         pop["error"][i] += rate * (abs(pop["weights"][i] @ phi - y).sum() - pop["error"][i])
         pop["set_size"][i] += rate * (pop["numerosity"][members].sum() - pop["set_size"][i])
-    accuracy = [
-        naive.accuracy(pop["error"][i], params.target_error, params.alpha, params.nu) for i in members
-    ]
+    accuracy = [naive.accuracy(pop["error"][i], params.target_error, params.alpha, params.nu) for i in members]
     shares = accuracy * pop["numerosity"][members]
     pop["fitness"][members] += params.beta * (shares / shares.sum() - pop["fitness"][members])
     return abs(predicted - y).sum()
@@ -56,11 +52,7 @@ def more_general(shape, pop, a, b):
     """By trying every corner of a rectangle, or every end of an ellipsoid's axes."""
     n = pop.centres.shape[1]
     turn = pop.rotations[b] if shape >= 2 else np.eye(n)
-    ends = (
-        np.vstack([np.eye(n), -np.eye(n)])
-        if shape % 2
-        else np.array(list(itertools.product((-1, 1), repeat=n)))
-    )
+    ends = np.vstack([np.eye(n), -np.eye(n)]) if shape % 2 else np.array(list(itertools.product((-1, 1), repeat=n)))
     points = pop.centres[b] + (ends * pop.stretches[b]) @ turn.T
     return all(
         naive.distance(shape, pop.centres[a], pop.stretches[a], pop.rotations[a], point) <= 1 + 1e-12

@@ -25,7 +25,5 @@ def test_errors_and_sizes_match_the_reference(settings, expected):
 
 
 def test_the_lean_preset_learns_with_half_the_population():
-    paper, lean = run_sweep(
-        {"n_min": 100, "population_size": 750, "runs": 3, "preset": ["paper", "lean"]}
-    ).rows
+    paper, lean = run_sweep({"n_min": 100, "population_size": 750, "runs": 3, "preset": ["paper", "lean"]}).rows
     assert lean["learned"] and lean["macroclassifiers"] <= 130 and not paper["learned"]

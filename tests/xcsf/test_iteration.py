@@ -28,9 +28,7 @@ def without_ga(model):
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_learning_and_predicting_follow_the_twin(condition, predictor, variant):
     random, outputs = np.random.default_rng(0), 1 if variant == "one output" else 2
-    params = XCSFParams(
-        population_size=150, condition=condition, predictor=predictor, offset=0.7, target_error=0.05
-    )
+    params = XCSFParams(population_size=150, condition=condition, predictor=predictor, offset=0.7, target_error=0.05)
     X, own = random.random((1520, 3)), random.normal(size=(1520, 2)) if variant == "own input" else None
     y, model = (
         two_outputs(X)[:, :outputs],
@@ -42,15 +40,10 @@ def test_learning_and_predicting_follow_the_twin(condition, predictor, variant):
     model, compared = without_ga(model), 0
     for row in range(1500, 1520):
         pop, z = model.__getstate__(), None if own is None else own[row]
-        distances, inputs = (
-            naive.distances(params, pop, X[row]),
-            {"predictor_inputs": None if own is None else [z]},
-        )
+        distances, inputs = (naive.distances(params, pop, X[row]), {"predictor_inputs": None if own is None else [z]})
         matching = np.flatnonzero(distances < 1).tolist()
         members = (
-            matching
-            if matching and not model.condensing
-            else naive_kernels.closest(distances, pop["numerosity"], 20)
+            matching if matching and not model.condensing else naive_kernels.closest(distances, pop["numerosity"], 20)
         )
         np.testing.assert_allclose(
             model.predict([X[row]], **inputs).ravel(), naive.predict(params, pop, members, X[row], z)[0]
@@ -78,11 +71,7 @@ def test_offspring_inherit_as_specified():
     model = XCSF(XCSFParams.paper(population_size=50, theta_ga=0, mutation_rate=1), 2, seed=1)
     model.learn([[0.5, 0.5]], [3.0])
     pop = model.population
-    assert (pop.experience.tolist(), pop.numerosity.tolist(), pop.time_stamp.tolist()) == (
-        [1, 0, 0],
-        [1] * 3,
-        [1] * 3,
-    )
+    assert (pop.experience.tolist(), pop.numerosity.tolist(), pop.time_stamp.tolist()) == ([1, 0, 0], [1] * 3, [1] * 3)
     np.testing.assert_allclose(pop.fitness[1:], 0.1 * pop.fitness[0])
     assert (pop.weights == 3).all() and (abs(np.log2(pop.stretches[1:] / pop.stretches[0])) <= 1).all()
     assert (abs(pop.centres[1:] - 0.5) <= pop.stretches[0]).all()
@@ -94,9 +83,7 @@ def test_identical_offspring_merge_and_accurate_parents_subsume():
     assert clones.population.numerosity.tolist() == [21]
     sizes = []
     for subsumption in (True, False):
-        model = XCSF(
-            XCSFParams.paper(population_size=400, subsumption=subsumption, mutation_rate=0.3), 2, seed=1
-        )
+        model = XCSF(XCSFParams.paper(population_size=400, subsumption=subsumption, mutation_rate=0.3), 2, seed=1)
         model.learn_function(lambda X: 0 * X[:, 0], 10_000)
         sizes.append(model.macroclassifiers)
     assert sizes[0] < 0.8 * sizes[1]
@@ -105,9 +92,7 @@ def test_identical_offspring_merge_and_accurate_parents_subsume():
 @pytest.mark.parametrize("condition", CONDITIONS)
 @pytest.mark.parametrize("size", [2, 3, 130])
 def test_bookkeeping_stays_exact(condition, size):
-    model = XCSF(
-        XCSFParams(population_size=size, condition=condition, theta_ga=5, mutation_rate=0.1), 2, seed=2
-    )
+    model = XCSF(XCSFParams(population_size=size, condition=condition, theta_ga=5, mutation_rate=0.1), 2, seed=2)
     model._covering_mark = None
     model.learn_function(problems.crossed_ridge, 20_500)
     state, pop, rebuilt = model._state, model.population, without_ga(model)._state
@@ -119,9 +104,7 @@ def test_bookkeeping_stays_exact(condition, size):
         == model.macroclassifiers
     )
     assert (state.wheel == rebuilt.wheel).all() and (state.index.live == rebuilt.index.live).all()
-    assert ((pop.centres >= 0) & (pop.centres <= 1)).all() and (
-        (pop.angles >= 0) & (pop.angles <= 2 * np.pi)
-    ).all()
+    assert ((pop.centres >= 0) & (pop.centres <= 1)).all() and ((pop.angles >= 0) & (pop.angles <= 2 * np.pi)).all()
 
 
 @numba.njit
@@ -139,9 +122,7 @@ def test_deletion_frequencies():
     pop, odds = model._state.classifiers, np.zeros(300)
     pop.fitness[::7] *= 0.05  # evolution leaves too few weak classifiers to test
     _rebuild(model._settings, model._state)
-    mean = (
-        0.7 * model._state.totals[buffers.WHEEL_MEAN]
-    )  # far below the wheel's, so that rejection has work to do
+    mean = 0.7 * model._state.totals[buffers.WHEEL_MEAN]  # far below the wheel's, so that rejection has work to do
     for i in np.flatnonzero(pop.numerosity):
         odds[i] = naive_kernels.vote(
             pop.set_size[i], pop.numerosity[i], pop.fitness[i], pop.experience[i], mean, 20, 0.1
@@ -152,17 +133,12 @@ def test_deletion_frequencies():
 
 @numba.njit
 def _generality(shape, pop, a, b):
-    return conditions.more_general(shape, pop, a, b), conditions.keep_more_general(
-        shape, pop, np.array([a]), 1, b
-    )
+    return conditions.more_general(shape, pop, a, b), conditions.keep_more_general(shape, pop, np.array([a]), 1, b)
 
 
 @pytest.mark.parametrize("shape", range(4))
 def test_generality_agrees_with_trying_the_corners(shape):
-    model, random = (
-        XCSF(XCSFParams(population_size=40, condition=CONDITIONS[shape]), 3),
-        np.random.default_rng(shape),
-    )
+    model, random = (XCSF(XCSFParams(population_size=40, condition=CONDITIONS[shape]), 3), np.random.default_rng(shape))
     pop = model._state.classifiers
     pop.centres[:], pop.stretches[:] = (
         random.random((42, 3)),
@@ -184,11 +160,7 @@ def test_crossover_and_mutation_have_their_distributions():
     model = XCSF(XCSFParams(population_size=4, mutation_rate=0.5), 2, seed=1)
     pop, swapped, factors, steps, turns = model._state.classifiers, [], [], [], []
     for _ in range(3000):
-        pop.centres[:3], pop.stretches[:3], pop.angles[:3] = (
-            [[0], [1], [0.5]],
-            [[1], [2], [0.1]],
-            [[0], [1], [3]],
-        )
+        pop.centres[:3], pop.stretches[:3], pop.angles[:3] = ([[0], [1], [0.5]], [[1], [2], [0.1]], [[0], [1], [3]])
         vary(model._settings, pop, model._state.random)
         assert (pop.centres[0] + pop.centres[1] == 1).all()
         swapped.append(int(pop.centres[0].sum() + pop.stretches[0].sum() - 2 + pop.angles[0, 0]))
@@ -228,19 +200,13 @@ def test_pruning_credits_what_the_mixture_would_lose_and_removes_the_least_usefu
     model.start_condensation()
     pop, x = model.__getstate__(), np.array([0.4, 0.5])
     members = np.flatnonzero(naive.distances(params, pop, x) < 1).tolist()
-    error = [
-        abs(naive.predict(params, pop, [m for m in members if m != i], x)[0][0] - 0.9) for i in [*members, -1]
-    ]
+    error = [abs(naive.predict(params, pop, [m for m in members if m != i], x)[0][0] - 0.9) for i in [*members, -1]]
     model.learn([x], [0.9])
-    np.testing.assert_allclose(
-        model.__getstate__()["benefit"][members], np.subtract(error[:-1], error[-1]), atol=1e-9
-    )
+    np.testing.assert_allclose(model.__getstate__()["benefit"][members], np.subtract(error[:-1], error[-1]), atol=1e-9)
 
     model.learn_function(problems.linear, 497)  # the next iteration but one removes a classifier
     before = model.__getstate__()
     model.learn([x], [0.9])
-    assert set(before["slots"]) - set(model.__getstate__()["slots"]) == {
-        before["slots"][before["benefit"].argmin()]
-    }
+    assert set(before["slots"]) - set(model.__getstate__()["slots"]) == {before["slots"][before["benefit"].argmin()]}
     model.learn_function(problems.linear, 10_000)
     assert model.macroclassifiers == int(params.pruned_share * 200)

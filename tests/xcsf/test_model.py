@@ -32,14 +32,7 @@ def read_only(array):
 
 @pytest.mark.parametrize(
     "form",
-    [
-        np.asfortranarray,
-        lambda a: np.repeat(a, 2, axis=0)[::2],
-        read_only,
-        np.float32,
-        pd.DataFrame,
-        np.ndarray.tolist,
-    ],
+    [np.asfortranarray, lambda a: np.repeat(a, 2, axis=0)[::2], read_only, np.float32, pd.DataFrame, np.ndarray.tolist],
 )
 def test_every_form_of_the_same_values_gives_the_same_model(form):
     assert_same_state(trained(form(X), form(Y)), trained())
@@ -125,9 +118,7 @@ def test_one_seed_gives_one_model_whatever_the_chunks_and_threads():
 def test_unseeded_models_differ_and_record_their_seeds():
     first, second = XCSF(PARAMS, 2), XCSF(PARAMS, 2)
     errors = first.learn(X, Y)
-    assert (errors != second.learn(X, Y)).any() and (
-        errors == XCSF(PARAMS, 2, seed=first.seed).learn(X, Y)
-    ).all()
+    assert (errors != second.learn(X, Y)).any() and (errors == XCSF(PARAMS, 2, seed=first.seed).learn(X, Y)).all()
 
 
 @pytest.mark.parametrize("pause", [0, 1234, 9000, 9001])
@@ -168,9 +159,7 @@ def test_njit_and_vectorised_functions_give_the_same_model():
     np.testing.assert_allclose(models[0].predict([[0.5, 2.0]]), [[1, 2]], atol=0.1)
 
 
-@pytest.mark.parametrize(
-    "function", [lambda X: X, lambda X: X[:5, 0], lambda X: X[:, 0] * np.nan, lambda X: 1.0]
-)
+@pytest.mark.parametrize("function", [lambda X: X, lambda X: X[:5, 0], lambda X: X[:, 0] * np.nan, lambda X: 1.0])
 def test_a_bad_function_is_named(function):
     model = XCSF(PARAMS, 2)
     with pytest.raises(ValueError, match="the function"):
@@ -179,18 +168,14 @@ def test_a_bad_function_is_named(function):
 
 
 def test_endless_covering_names_the_setting_that_ends_it(recwarn):
-    XCSF(XCSFParams.paper(population_size=200, min_stretch=1), 256, seed=1).learn_function(
-        problems.linear, 1000
-    )
+    XCSF(XCSFParams.paper(population_size=200, min_stretch=1), 256, seed=1).learn_function(problems.linear, 1000)
     assert not recwarn
     with pytest.warns(CoveringWarning, match="min_stretch"):
         XCSF(XCSFParams.paper(), 256, seed=1).learn_function(problems.linear, 1000)
 
 
 def test_stretches_stay_finite_in_a_long_random_walk():
-    model = XCSF(
-        XCSFParams.paper(population_size=4, mutation_rate=1, theta_ga=0, subsumption=False), 1, seed=1
-    )
+    model = XCSF(XCSFParams.paper(population_size=4, mutation_rate=1, theta_ga=0, subsumption=False), 1, seed=1)
     model.learn_function(lambda X: 0 * X, 300_000)
     assert 0 < model.population.stretches.min() <= model.population.stretches.max() <= 1e9
 

@@ -1,0 +1,71 @@
+"""The options that say which table to read, and how."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lcs_fast._checks import whole_number
+from lcs_fast.cli import tables
+from lcs_fast.cli.options import parse_list
+from lcs_fast.io import Table
+
+
+@dataclass
+class FileOptions:
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, whitespace, ARFF or KEEL table, perhaps gzipped.")]
+    separator: Annotated[str | None, typer.Option(help="One character, tab or space. [default: detected]")] = None
+    decimal: Annotated[str | None, typer.Option(help=". or , [default: detected]")] = None
+    header: Annotated[
+        bool | None, typer.Option(help="Whether the first row names the columns. [default: detected]")
+    ] = None
+    encoding: Annotated[str | None, typer.Option(help="[default: UTF-8, UTF-16 or Windows-1252]")] = None
+    skip_lines: Annotated[str | None, typer.Option(metavar="1,2,...", help="Lines to leave out.")] = None
+    missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
+    categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
+
+    def read(self) -> Table:
+        lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
+        detected = {name: getattr(self, name) for name in ("separator", "decimal", "header", "encoding")}
+        return tables.read(
+            self.file, **detected, skip_lines=lines, missing=self.missing or (), categorical=self.categorical or ()
+        )
+
+
+@dataclass
+class ProblemOptions(FileOptions):
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]")
+    ] = None
+    learner: Annotated[
+        str | None, typer.Option(help="gassist (classes) or xcsf (numbers). [default: from the target]")
+    ] = None
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Do not learn from it; repeatable.")] = None
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Use it though it looks unusable; repeatable.")
+    ] = None
+
+    def problem(self) -> tables.Problem:
+        return tables.make_problem(self.read(), self.target, self.learner, self.ignore or (), self.keep or ())
+
+
+def spread_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of the command's `source` dataclass as parameters of the command itself."""
+    parameters = list(inspect.signature(command).parameters.values())
+    place = [parameter.name for parameter in parameters].index("source")
+    group = parameters[place].annotation
+    fields = inspect.signature(group).parameters
+
+    @functools.wraps(command)
+    def spread(**values: Any) -> None:
+        source = group(**{name: values.pop(name) for name in fields})
+        command(source=source, **values)
+
+    listed = [p.replace(kind=p.KEYWORD_ONLY) for p in (*parameters[:place], *parameters[place + 1 :], *fields.values())]
+    vars(spread)["__signature__"] = inspect.Signature(listed)
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in listed}
+    return spread
