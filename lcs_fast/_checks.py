@@ -25,6 +25,8 @@ class NotFittedError(ValueError, AttributeError):
 
 
 def whole_number(name: str, value: Any, low: int, high: int = LARGEST_COUNT) -> int:
+    if isinstance(value, float) and value.is_integer():  # such as 5e5
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
     return int(value)

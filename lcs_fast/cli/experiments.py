@@ -136,10 +136,10 @@ def sweep(
     chosen = read_spec(spec) if spec else {}
     if "data" in chosen and spec:
         chosen["data"] = _datasets(chosen["data"], spec.parent)
+    chosen |= {"data": _datasets(data.split(","), Path())} if data else {}
     lists = given(function=function, dim=dim, gradient=gradient, n_min=n_min, population_size=population_size)
     lists |= given(preset=preset, condition=condition, predictor=predictor, n_strata=strata)
     chosen |= {name: parse_list(text) for name, text in lists.items()}
-    chosen |= {"data": _datasets(data.split(","), Path())} if data else {}
     chosen |= given(
         seed=seed, runs=runs, start=start, **{"n_generations" if "data" in chosen else "iterations": iterations}
     )

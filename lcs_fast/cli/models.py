@@ -29,7 +29,7 @@ def _estimator(learner: str, seed: int | None, settings: list[str] | None, **arg
     model = (estimators.GAssistClassifier if classifying else estimators.XCSFRegressor)(
         random_state=resolve_seed(seed), **arguments
     )
-    own, chosen = set(model.get_params()) - {"params"}, parse_settings(settings)
+    own, chosen = set(model.get_params()) - {"params", "random_state"}, parse_settings(settings)
     known_names(
         "setting", chosen, sorted(own | set((GAssistParams if classifying else XCSFParams).__dataclass_fields__))
     )
@@ -52,7 +52,7 @@ def fit(
         raise ValueError(f"--out must name a file in an existing folder, other than the table: {out}")
     problem = source.problem()
     model = _estimator(problem.learner, seed, settings, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))
-    model._source = {"target": problem.y.name, "columns": problem.columns}
+    model._source = {"target": problem.y.name, "columns": problem.columns, "missing": source.missing or []}
     try:
         model.fit(problem.X, problem.y)
     except KeyboardInterrupt:
@@ -82,13 +82,9 @@ def predict(
     fitted = load(model)
     if probabilities and not hasattr(fitted, "predict_proba"):
         raise ValueError("--probabilities needs a classifier that fit wrote")
-    table, origin = source.read(), getattr(fitted, "_source", None) or {}
-    X = table.frame
-    if hasattr(fitted, "feature_names_in_"):
-        X = tables.match_columns(
-            table, list(fitted.feature_names_in_), origin.get("columns", list(fitted.feature_names_in_))
-        )
-    predicted = fitted.predict(X if hasattr(fitted, "feature_names_in_") else X.to_numpy()).reshape(len(X), -1)
+    origin = getattr(fitted, "_source", None) or {}
+    X = _read_inputs(fitted, source, origin) if hasattr(fitted, "feature_names_in_") else source.read().frame.to_numpy()
+    predicted = fitted.predict(X).reshape(len(X), -1)
     header = (
         [origin.get("target", "prediction")]
         if predicted.shape[1] == 1
@@ -99,6 +95,22 @@ def predict(
         header += [f"P({label})" for label in fitted.classes_]
         rows = [row + shares for row, shares in zip(rows, fitted.predict_proba(X).tolist(), strict=True)]
     write_csv(sys.stdout, header, rows)
+
+
+def _read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any:
+    """Read the file as the model's columns demand: what was a label stays one, even if it looks like a number here."""
+    needed = list(fitted.feature_names_in_)
+
+    def matched(names: list[str], has_header: bool) -> list[str]:
+        return tables.match_columns(names, has_header, needed, origin.get("columns", needed))
+
+    def as_text(names: list[str], has_header: bool) -> set[str]:
+        found = matched(names, has_header)
+        return set(names) - {found[column.position] for column in fitted._encoder.columns if column.categories is None}
+
+    source.missing = [*(source.missing or ()), *origin.get("missing", ())]
+    table = source.read(as_text=as_text)
+    return table.frame[matched(list(table.frame.columns), table.has_header)].set_axis(needed, axis=1)
 
 
 def show(

@@ -31,7 +31,7 @@ def parse_settings(assignments: list[str] | None, lists: bool = False) -> dict[s
         name, equals, value = assignment.partition("=")
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
-        settings[name.strip().replace("-", "_")] = parse_list(value) if lists else parse_value(value)
+        settings[name.strip().replace("-", "_")] = parse_list(value) if lists and "," in value else parse_value(value)
     return settings
 
 

@@ -13,6 +13,7 @@ from lcs_fast._checks import whole_number
 from lcs_fast.cli import tables
 from lcs_fast.cli.options import parse_list
 from lcs_fast.io import Table
+from lcs_fast.io.table import ReadOptions
 
 
 @dataclass
@@ -28,12 +29,10 @@ class FileOptions:
     missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
     categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
 
-    def read(self) -> Table:
+    def read(self, **further: Any) -> Table:
         lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
-        detected = {name: getattr(self, name) for name in ("separator", "decimal", "header", "encoding")}
-        return tables.read(
-            self.file, **detected, skip_lines=lines, missing=self.missing or (), categorical=self.categorical or ()
-        )
+        layout = self.separator, self.decimal, self.header, self.encoding, lines
+        return tables.read(self.file, ReadOptions(*layout, self.missing or (), self.categorical or (), **further))
 
 
 @dataclass

@@ -9,9 +9,10 @@ import numpy as np
 
 from lcs_fast._checks import one_of
 from lcs_fast.cli.output import tell
-from lcs_fast.io import Table, read_table
+from lcs_fast.io import Table
 from lcs_fast.io.columns import unusable_reason
-from lcs_fast.io.table import choose_column, find_column
+from lcs_fast.io.reading import read_with
+from lcs_fast.io.table import ReadOptions, choose_column, find_column
 from lcs_fast.sweeps import Dataset
 
 _MOST_NUMBERED_CLASSES = 12  # a target with more distinct whole numbers is taken for a quantity
@@ -25,8 +26,8 @@ class Problem:
     columns: list[str]  # of the file
 
 
-def read(path: Path, **options: Any) -> Table:
-    table = read_table(path, **options)
+def read(path: Path, options: ReadOptions) -> Table:
+    table = read_with(path, options)
     for note in table.notes:
         tell(f"{path}: {note}")
     return table
@@ -61,7 +62,7 @@ def make_problem(
         else:  # an estimator takes a declared category at its word
             inputs[name] = frame[name].astype("category") if frame[name].dtype.kind == "O" else frame[name]
     if not inputs:
-        raise ValueError(f"there is no column to learn {chosen!r} from; check --separator and --target")
+        raise ValueError(f"there is no column to learn {chosen!r} from; check --separator, --target and --keep")
     learner, y = _choose_learner(y, learner)
     return Problem(type(frame)(inputs), y, learner, names)
 
@@ -85,27 +86,23 @@ def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
         raise ValueError(f"XCSF needs numbers, and the target {y.name!r} holds labels") from None
 
 
-def match_columns(table: Table, needed: Sequence[str], file_columns: Sequence[str]) -> Any:
-    """The model's inputs from a table: by name, or without a header by their place in the training file."""
-    frame = table.frame
-    if not table.has_header:
-        layouts = [names for names in (file_columns, needed) if len(names) == frame.shape[1]]
-        if not layouts and frame.shape[1] == len(file_columns) - 1 and file_columns[-1] not in needed:
-            layouts = [file_columns[:-1]]
-        if not layouts:
-            raise ValueError(
-                f"the file has no header and {frame.shape[1]} columns, but the model has {len(needed)} inputs"
-            )
-        frame = frame.set_axis(list(layouts[0]), axis=1)
-    found = {name: find_column(list(frame.columns), name) for name in needed}
-    if absent := [name for name, match in found.items() if match is None]:
-        raise ValueError(f"the file lacks the column(s) {', '.join(map(repr, absent))} that the model was fitted on")
-    return frame[list(found.values())].set_axis(list(needed), axis=1)
+def match_columns(names: list[str], has_header: bool, needed: Sequence[str], trained_on: Sequence[str]) -> list[str]:
+    """The file's column for each of the model's inputs: by name, or without a header by place in the training file."""
+    if not has_header:
+        layouts = trained_on, needed, trained_on[:-1] if trained_on[-1] not in needed else ()
+        if not (layout := next((layout for layout in layouts if len(layout) == len(names)), None)):
+            raise ValueError(f"the file has no header and {len(names)} columns, but the model has {len(needed)} inputs")
+        return [names[layout.index(name)] for name in needed]
+    if absent := [name for name in needed if find_column(names, name) is None]:
+        raise ValueError(
+            f"the model needs the column(s) {', '.join(map(repr, absent))}; if there is no header, pass --no-header"
+        )
+    return [find_column(names, name) or name for name in needed]
 
 
 def read_dataset(paths: Sequence[Path], name: str) -> Dataset:
     """Files with the same columns as one table for GAssist's engine. The target is the last column."""
-    tables = [read(path) for path in paths]
+    tables = [read(path, ReadOptions()) for path in paths]
     import pandas as pd
 
     from lcs_fast.estimators.encoding import TableEncoder

@@ -19,6 +19,7 @@ from lcs_fast.estimators.encoding import TableEncoder
 class TableEstimator(BaseEstimator):
     random_state: Any
     verbose: Any
+    params: Any
     _encoder: TableEncoder
 
     def __sklearn_tags__(self) -> Any:
@@ -54,7 +55,8 @@ class TableEstimator(BaseEstimator):
         frame, targets = self._as_frame(X, reset), np.asarray(y)
         if targets.ndim not in (1, 2) or len(targets) != len(frame) or not targets.size:
             raise ValueError(f"X has {len(frame)} rows but y has shape {targets.shape}")
-        cells = targets.reshape(len(frame), -1)
+        # In a list with text, NumPy would turn NaN into "nan".
+        cells = (np.asarray(y, object) if targets.dtype.kind == "U" else targets).reshape(len(frame), -1)
         refuse_cells(
             "y",
             cells,
@@ -77,6 +79,11 @@ class TableEstimator(BaseEstimator):
         except BaseException:
             self.__dict__ = before
             raise
+
+    def _engine_changes(self) -> dict[str, Any]:
+        if not isinstance(self.params, dict | None):
+            raise ValueError(f"params must be a dictionary of engine parameters, not {type(self.params).__name__}")
+        return self.params or {}
 
     def _draw_seed(self) -> int:
         if isinstance(self.random_state, np.random.RandomState | np.random.Generator):

@@ -61,12 +61,12 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         with self._unchanged_on_error():
             table, targets = self._training_table(X, y)
             targets = column_or_1d(targets, warn=True)
-            if targets.dtype.kind in "fc":
-                check_classification_targets(targets)
+            if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
+                check_classification_targets(np.array(targets.tolist()))
             _, labels = encode_labels(targets, len(table))
             self.classes_, self.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
             n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
-            params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | (self.params or {}))
+            params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | self._engine_changes())
             self.n_strata_, self.decision_lists_ = params.n_strata, list[DecisionList]()
             for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
                 engine = GAssist(params, seed=self.seed_ + (number << 65))

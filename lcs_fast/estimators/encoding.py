@@ -11,6 +11,7 @@ import pandas as pd
 
 from lcs_fast._checks import Array
 from lcs_fast.io import limits
+from lcs_fast.io.cells import MISSING, is_number
 from lcs_fast.io.columns import unusable_reason
 
 _LARGEST_VALUE = 1e100
@@ -35,6 +36,10 @@ class TableEncoder:
         columns = []
         for position, (label, values) in enumerate(frame.items()):
             name, numeric = str(label), _holds_numbers(values)
+            if not numeric and values.dtype != "category" and _mostly_numbers(values):
+                warnings.warn(
+                    f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric", stacklevel=4
+                )
             if (named or not numeric) and (reason := unusable_reason(name, values)):
                 advice = "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
                 warnings.warn(f"the column {name!r} looks like {reason}: {advice}", stacklevel=4)
@@ -55,9 +60,7 @@ class TableEncoder:
         table = np.empty((len(frame), len(self.columns)), order="F")
         for index, column in enumerate(self.columns):
             values = frame.iloc[:, column.position]
-            table[:, index] = (
-                _numbers(values, column) if column.categories is None else _positions(values, column.categories)
-            )
+            table[:, index] = _numbers(values, column) if column.categories is None else _positions(values, column)
         return table
 
     @classmethod
@@ -81,6 +84,11 @@ def _holds_numbers(values: Any) -> bool:
     return values.dtype.kind in "fiu"
 
 
+def _mostly_numbers(values: Any) -> bool:
+    texts = _spellings(values)[1][:1000]
+    return len(texts) > 5 and sum(map(is_number, texts)) > 0.8 * len(texts)
+
+
 def _spelling(value: Any) -> str:
     """One spelling for 1, 1.0 and "1", which pandas turns into each other as a column's other values demand."""
     whole = isinstance(value, numbers.Real) and not isinstance(value, bool) and float(value).is_integer()
@@ -96,13 +104,28 @@ def _spellings(values: Any) -> tuple[Array, list[str]]:
     return codes, [_spelling(value) for value in distinct]
 
 
-def _positions(values: Any, categories: tuple[str, ...]) -> Array:
-    known = {text: float(position) for position, text in enumerate(categories)}
-    for text in categories:  # "01" is read as 1 from a file in which that column has only digits
-        with contextlib.suppress(ValueError):
-            known.setdefault(_spelling(float(text)), known[text])
+def _loosely(text: str) -> str:
+    """What survives a spreadsheet, which rewrites 01 as 1 and true as TRUE."""
+    with contextlib.suppress(ValueError):
+        return _spelling(float(text))
+    return {"true": "1", "false": "0"}.get(text.casefold(), text.casefold())
+
+
+def _positions(values: Any, column: Column) -> Array:
+    exact = {text: float(position) for position, text in enumerate(column.categories or ())}
+    loose: dict[str, float] = {}
+    for text, position in exact.items():
+        loose[_loosely(text)] = np.nan if _loosely(text) in loose else position
     codes, texts = _spellings(values)
-    return np.array([known.get(text, np.nan) for text in texts] + [np.nan])[codes]
+    positions = [exact[text] if text in exact else loose.get(_loosely(text), np.nan) for text in texts]
+    if unseen := [
+        text for text, position in zip(texts, positions, strict=True) if np.isnan(position) and text not in MISSING
+    ]:
+        warnings.warn(
+            f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing",
+            stacklevel=2,
+        )
+    return np.array([*positions, np.nan])[codes]
 
 
 def _numbers(values: Any, column: Column) -> Array:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -118,7 +119,14 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         follow it for up to a quarter of the range. So let the first batch span what is to come.
         """
         with self._unchanged_on_error():
-            samples = self._samples(X, y, reset=not self.__sklearn_is_fitted__())
+            first = not self.__sklearn_is_fitted__()
+            samples = self._samples(X, y, reset=first)
+            if first and (fixed := np.isinf(self._scaler.spread)).any():
+                name = self._input_names()[fixed.argmax()]
+                warnings.warn(
+                    f"{name!r} does not vary in the first batch, so it is ignored for good; start with a larger batch",
+                    stacklevel=2,
+                )
             self._learn_rows(samples, np.arange(len(samples[0])))
         return self
 
@@ -196,7 +204,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             "theta_ga": 200.0,
             "mutation_rate": 0.35,
         }
-        params, self.seed_ = XCSFParams(**settings | (self.params or {})), self._draw_seed()
+        params, self.seed_ = XCSFParams(**settings | self._engine_changes()), self._draw_seed()
         self.engine_ = XCSF(params, n, n_outputs=targets.shape[1], n_predictor_inputs=n, seed=self.seed_)
 
     @property
@@ -270,8 +278,8 @@ def _linear_error(inputs: Array, targets: Array) -> float:
 
 def _in_user_units(weights: Array, params: XCSFParams, scaler: InputScaler, names: list[str]) -> dict[str, Array]:
     """The coefficients on x of a polynomial in z = a·x + b."""
-    n, a = len(names), 1 / scaler.span
-    b = -scaler.low * a - 0.5
+    n, a = len(names), 1 / scaler.spread
+    b = -scaler.middle * a
     if params.predictor == "constant":
         return {"intercept": weights[:, 0]}
     intercept, slopes, curvatures = (

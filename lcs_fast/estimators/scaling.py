@@ -10,6 +10,7 @@ from lcs_fast.estimators.encoding import Column
 
 MOST_INPUTS = 1_000  # after each category has become an input of its own
 _KNOTS = 64
+_FARTHEST = 1e4  # spreads from the middle; RLS loses its digits beyond
 _REACH = 0.25  # local models extrapolate this far beyond the training range, as a share of it
 
 
@@ -29,14 +30,14 @@ class InputScaler:
         return cls(fills, np.array(np.nanquantile(known, np.linspace(0, 1, _KNOTS), axis=0).T, order="C"))
 
     @property
-    def low(self) -> Array:
-        return self.knots[:, 0]
+    def middle(self) -> Array:
+        return self.knots[:, _KNOTS // 2]
 
     @property
-    def span(self) -> Array:
-        """Infinite for an input that never varied, which then has no effect."""
-        span = self.knots[:, -1] - self.low
-        return np.where(span > 0, span, np.inf)
+    def spread(self) -> Array:
+        """The range without its outliers. Infinite for an input that never varied, which then has no effect."""
+        whole, inner = (self.knots[:, -1 - cut] - self.knots[:, cut] for cut in (0, 1))
+        return np.where(inner > 0, inner, np.where(whole > 0, whole, np.inf))
 
     def _curve(self, index: int) -> tuple[Array, Array]:
         values, counts = np.unique(self.knots[index], return_counts=True)
@@ -47,9 +48,10 @@ class InputScaler:
         """The conditions' inputs, in which anything beyond the range counts as its edge, and the local models'."""
         filled = np.where(np.isnan(inputs), self.fills, inputs)
         ranked = np.column_stack([np.interp(column, *self._curve(i)) for i, column in enumerate(filled.T)])
+        low, high = self.knots[:, 0], self.knots[:, -1]
+        bounded = np.clip(filled, low - _REACH * (high - low), high + _REACH * (high - low))
         with np.errstate(over="ignore"):
-            linear = np.clip((filled - self.low) / self.span, -_REACH, 1 + _REACH)
-        return np.clip(ranked, 0, 1), linear - 0.5
+            return np.clip(ranked, 0, 1), np.clip((bounded - self.middle) / self.spread, -_FARTHEST, _FARTHEST)
 
     def to_user_units(self, points: Array) -> Array:
         return np.column_stack([np.interp(column, *self._curve(i)[::-1]) for i, column in enumerate(points.T)])

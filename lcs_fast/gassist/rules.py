@@ -155,10 +155,9 @@ class DecisionList:
         for rule in content["rules"]:
             for condition in rule["conditions"]:
                 condition["ranges"] = [[None if math.isinf(end) else end for end in r] for r in condition["ranges"]]
-        try:
-            return json.dumps({"format": _JSON_FORMAT, "version": JSON_VERSION} | content, allow_nan=False)
-        except TypeError as error:
-            raise ValueError(f"only text, numbers and booleans can be saved as classes: {error}") from None
+        if not all(isinstance(label, str | int | float) for label in self.classes):
+            raise ValueError(f"only text, numbers and booleans can be saved as classes, not {self.classes[0]!r}")
+        return json.dumps({"format": _JSON_FORMAT, "version": JSON_VERSION} | content, allow_nan=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

@@ -44,7 +44,9 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
         starts.append(number)
     categorical = {choose_column(names, name) for name in options.categorical}
     text = [i for i, attribute in enumerate(attributes) if attribute.kind != "number" or names[i] in categorical]
-    frame = cells.read_rows(rows, starts, names, text, ",", ".", {"?", "<null>", "", *options.missing})
+    frame = cells.read_rows(
+        rows, starts, names, text, ",", ".", dict.fromkeys(range(len(names)), ("?", "<null>", "", *options.missing))
+    )
     for attribute in attributes:
         column = frame[attribute.name]
         if attribute.kind == "nominal":

@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
-_WITH_UNIT = re.compile(r"[+-]?([$€£¥] ?[+-]?[\d.,]+|[\d.,]+ ?[%$€£¥])")
+_WITH_UNIT = re.compile(r"[+-]?([$€£¥] ?[+-]?[\d.,]+|[\d.,]+ ?[%$€£¥]|[\d.,]+ [^\W\d]{1,3})")
 
 
 def _plain(cell: str) -> str:
@@ -56,7 +56,7 @@ def read_rows(
     text_columns: Collection[int],
     separator: str,
     decimal: str,
-    missing: Collection[str],
+    missing: Mapping[int, Collection[str]],
 ) -> Any:
     """A frame whose columns are numbers where pandas finds only numbers, and otherwise stripped text."""
     if not rows:
@@ -70,7 +70,7 @@ def read_rows(
         header=None,
         usecols=range(len(names)),
         dtype=dict.fromkeys(text_columns, object),
-        na_values=list(missing),
+        na_values={index: list(words) for index, words in missing.items()},
         keep_default_na=False,
         skipinitialspace=True,
         skip_blank_lines=False,
@@ -78,10 +78,10 @@ def read_rows(
         **_EXACT_FLOATS,
     )
     columns = {}
-    for name, (_, column) in zip(names, frame.items(), strict=True):
+    for name, (index, column) in zip(names, frame.items(), strict=True):
         if column.dtype.kind not in "fiu":
             stripped = column.astype(object).map(lambda cell: str(cell).strip(), na_action="ignore")
-            column = stripped.mask(stripped.isin(missing))
+            column = stripped.mask(stripped.isin(missing[index]))
         columns[name] = column
     return pd.DataFrame(columns).set_axis(pd.Index(lines, name="line"))
 
@@ -107,14 +107,18 @@ def to_numbers(column: Any, decimal: str, advice: str) -> Any:
 
 
 def infer_column(column: Any, decimal: str) -> Any:
-    """Numbers if at least half of the cells are, in which case any other cell is an error."""
+    """Numbers if half of the cells, or nearly all distinct values, are, in which case any other cell is an error."""
     if column.dtype.kind not in "fiu":
         counts = column.value_counts()
-        if len(counts) and all(_WITH_UNIT.fullmatch(cell) for cell in counts.index):
+        numbers = counts[[is_number(cell) for cell in counts.index]]
+        with_unit = [cell for cell in counts.index if _WITH_UNIT.fullmatch(cell)]
+        if len(with_unit) > len(numbers) and len(with_unit) + len(numbers) == len(counts):
             refuse_first(
-                column, column.notna(), "is a number with a unit; remove the units, or pass the column as --categorical"
+                column,
+                column.isin(with_unit),
+                "is a number with a unit; remove the units, or pass the column as --categorical",
             )
-        if 2 * sum(count for cell, count in counts.items() if is_number(cell)) < counts.sum():
+        if 2 * numbers.sum() < counts.sum() and len(numbers) < 0.8 * len(counts):
             return column
     advice = (
         ", unlike most of the column. Pass it as --missing, or the line (units, a second header, a total) as "

@@ -7,7 +7,7 @@ import numpy as np
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
-    r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?"
+    r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?"
 )
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|key|index|idx|no|nr|number|serial|row)\.?)|.*[a-z](Id|ID)")
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
@@ -33,7 +33,7 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
 def _is_numeric_identifier(name: str, values: Any, unnamed_first: bool) -> bool:
     if len(values) < 3 or (values[:1000] % 1).any():
         return False
-    if len(values) >= _FEWEST_ROWS and (np.diff(values) == 1).all():
+    if len(values) >= _FEWEST_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all():
         return True
     suspect = _IDENTIFIER_NAME.fullmatch(name) or (unnamed_first and len(values) >= 100)
     return bool(suspect) and len(np.unique(values)) >= 0.9 * len(values)

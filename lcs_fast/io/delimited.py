@@ -27,16 +27,25 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
         sample = sample[titles:]
     has_header = layout.starts_with_header(sample, width, missing) if options.header is None else options.header
     names = _names(sample[0] if has_header else None, width)
+    if has_header and len(sample[0].cells) < width and not _has_row_names(lines, sample[1:]):
+        raise _wrong_length(sample[0], width)
+    if options.header is None and not has_header:
+        notes.append(f"took line {sample[0].line} for data; if it names the columns, pass --header")
     has_index = has_header and width > 1 and names[0] in ("", "Unnamed: 0")
     names = [name or f"column{i + 1}" for i, name in enumerate(names)]
     sample = sample[has_header:]
 
-    categorical = {choose_column(names, name) for name in options.categorical}
+    categorical = {choose_column(names, name) for name in options.categorical} | {*options.as_text(names, has_header)}
     numeric = {i for i in layout.numeric_columns(sample, width, missing) if names[i] not in categorical}
-    numbers = ((row.line, cell) for row in sample for i, cell in enumerate(row.cells) if i in numeric)
+    numbers = [(row.line, cell) for row in sample for i, cell in enumerate(row.cells) if i in numeric]
     decimal = options.decimal or cells.detect_decimal(numbers, separator)
     rows, starts = _data_rows(lines, separator, titles + has_header, width)
-    frame = cells.read_rows(rows, starts, names, set(range(width)) - numeric, separator, decimal, missing)
+    # In a column of labels, NA may well be one.
+    gaps = {i: {"", "?", *options.missing} if name in categorical else missing for i, name in enumerate(names)}
+    frame = cells.read_rows(rows, starts, names, set(range(width)) - numeric, separator, decimal, gaps)
+    if not options.decimal:  # rows after the sample may be the first with a comma
+        later = (frame[names[i]].dropna().drop_duplicates() for i in numeric if frame[names[i]].dtype.kind == "O")
+        decimal = cells.detect_decimal(itertools.chain(numbers, *(column.items() for column in later)), separator)
     if has_index and frame[names[0]].is_unique:
         notes.append("skipped the first column, which is an exported index")
         del frame[names[0]]
@@ -52,6 +61,13 @@ def _names(header: layout.Record | None, width: int) -> list[str]:
     if len(header.cells) < width - 1 or any(header.cells[width:]):
         raise _wrong_length(header, width)
     return [""] * (width - len(header.cells)) + header.cells[:width]  # R leaves out the index column's name
+
+
+def _has_row_names(lines: Sequence[str], rows: Sequence[layout.Record]) -> bool:
+    """Whether rows begin as R writes them under a header that is one cell short: distinct, and quoted or counted."""
+    first = [row.cells[0] for row in rows]
+    quoted = all(lines[row.line - 1].startswith('"') for row in rows) and len(set(first)) == len(first)
+    return quoted or first == [str(i + 1) for i in range(len(rows))]
 
 
 def _data_rows(lines: Sequence[str], separator: str, skip: int, width: int) -> tuple[list[str], list[int]]:

@@ -56,7 +56,8 @@ def detect_separator(lines: Sequence[str]) -> str:
         if not rows or (separator == " " and best_share):
             continue
         length, share = usual_length(rows)
-        if length > 1 and share > best_share:
+        words_only = separator == " " and share < 1 and not any(is_number(cell) for row in rows for cell in row.cells)
+        if length > 1 and share > best_share and not words_only:
             best, best_share = separator, share
     return best
 
@@ -81,22 +82,27 @@ def count_title_rows(rows: Sequence[Record], width: int, missing: Collection[str
     for row in rows[:-1]:
         filled = [cell for cell in row.cells if cell]
         index_header = len(filled) == width - 1 > 1 or (width == len(row.cells) == 2 and not row.cells[0])
-        if len(filled) > 2 or len(filled) >= width or is_number(filled[0]) or index_header:
+        if (
+            len(filled) > 2
+            or len(filled) >= width
+            or is_number(filled[0])
+            or index_header
+            or (len(filled) == 2 and filled != row.cells[:2])
+        ):
             break
         count += 1
     if not count:
         return 0
     below = rows[count]
-    set_apart = below.line > rows[count - 1].last_line + 1 or all(len(row.cells) == 1 for row in rows[:count])
+    set_apart = below.line > rows[count - 1].last_line + 1
     above_header = not any(is_number(cell) or cell in missing for cell in below.cells[1:width])
     return count if set_apart or above_header else 0
 
 
 def starts_with_header(rows: Sequence[Record], width: int, missing: Collection[str]) -> bool:
     first, rest = rows[0].cells[:width], [row for row in rows[1:] if len(row.cells) >= width]
-    counting = [cell for cell in first if cell]
-    if len(first) < width or (len(counting) > 2 and counting == [str(i) for i in range(len(counting))]):
-        return True  # an index column without a name, or pandas' numbered columns
+    if len(first) < width:
+        return True  # an index column without a name
     if not rest:
         return not any(map(is_number, first))
     numeric = numeric_columns(rest, width, missing)
@@ -110,7 +116,16 @@ def starts_with_header(rows: Sequence[Record], width: int, missing: Collection[s
         return True
     if numbers and not words:
         # Numbers can be names too, as years are. A lone word above columns of categories gives that away.
-        if any(recurring) or not any(5 * len(set(column)) <= len(column) for _, column in others):
+        lone_word = not any(recurring) and any(5 * len(set(column)) <= len(column) for _, column in others)
+        # So do whole numbers above columns of fractions, and the 0, 1, 2 of pandas.
+        whole = all(first[i].isdecimal() for i in numbers)
+        fractions = [
+            sum(not row.cells[i].lstrip("-").isdecimal() for row in rest) >= max(0.9 * len(rest), 3) for i in numbers
+        ]
+        counting = len(numbers) > 2 and [first[i] for i in numbers] == [str(i) for i in range(len(numbers))]
+        if counting and (all(fractions) or not first[0]):
+            return True
+        if not (lone_word or counting or (whole and len(numbers) > 1 and all(fractions))):
             return False
     elif not numbers and not any(recurring):
         return True

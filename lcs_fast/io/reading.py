@@ -8,12 +8,11 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from lcs_fast._checks import needs_extra, one_of
+from lcs_fast._checks import needs_extra
 from lcs_fast.io import limits
 from lcs_fast.io.table import ReadOptions, Table
 
 _ARFF_KEYWORD = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 
 def read_table(
@@ -32,22 +31,21 @@ def read_table(
     Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
     option that settles it. `skip_lines` count from 1; `missing` adds to the words that mean "no value".
     """
+    words, columns = ([given] if isinstance(given, str) else list(map(str, given)) for given in (missing, categorical))
+    return read_with(path, ReadOptions(separator, decimal, header, encoding, skip_lines, words, columns))
+
+
+def read_with(path: str | os.PathLike[str], options: ReadOptions) -> Table:
     with needs_extra("full"):
         from lcs_fast.io import arff, delimited
 
-    separator = _SEPARATOR_NAMES.get(separator or "", separator)
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise ValueError(f"separator must be one character, tab or space, not {separator!r}")
-    if decimal is not None:
-        one_of("decimal", decimal, (".", ","))
-    options = ReadOptions(separator, decimal, header, skip_lines, missing, categorical)
     try:
-        text = _read_text(Path(path), encoding)
+        text = _read_text(Path(path), options.encoding)
         limits.check_limit("rows", text.count("\n") - 1, limits.MOST_ROWS)
         reader = arff if _ARFF_KEYWORD.search(text, 0, 2**20) else delimited
         lines = text.split("\n")
         del text
-        for number in skip_lines:
+        for number in options.skip_lines:
             if 1 <= number <= len(lines):
                 lines[number - 1] = ""
         return reader.parse(lines, options)
@@ -79,8 +77,9 @@ def _read_text(path: Path, encoding: str | None) -> str:
             text = content.decode(encoding)
         except LookupError:
             raise ValueError(f"there is no encoding {encoding!r}") from None
-    elif best := from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best():
-        text = str(best)
+    elif readings := from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100):
+        # Bytes that are valid UTF-8 are UTF-8, however odd the result looks to the library.
+        text = str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
     else:
         text = "\0"
     if "\0" in text:

@@ -1,18 +1,32 @@
 """What the readers take and return."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lcs_fast._checks import one_of
 
-@dataclass(frozen=True)
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
+
+
+@dataclass
 class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
+    encoding: str | None = None
     skip_lines: Sequence[int] = ()
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    # Given the names and whether they come from a header, the further columns to leave as text.
+    as_text: Callable[[list[str], bool], Collection[str]] = lambda names, has_header: ()
+
+    def __post_init__(self) -> None:
+        self.separator = _SEPARATOR_NAMES.get(self.separator or "", self.separator)
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise ValueError(f"separator must be one character, tab or space, not {self.separator!r}")
+        if self.decimal is not None:
+            one_of("decimal", self.decimal, (".", ","))
 
 
 @dataclass(frozen=True)

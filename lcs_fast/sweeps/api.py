@@ -99,6 +99,9 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     if tasks:
         tasks[0].warm_up()
         count = min(len(tasks), _MOST_TRIALS)
-        trials = [tasks[(2 * i + 1) * len(tasks) // (2 * count)].estimate_seconds() for i in range(count)]
+        try:
+            trials = [tasks[(2 * i + 1) * len(tasks) // (2 * count)].estimate_seconds() for i in range(count)]
+        except Exception as error:  # the user's function can raise anything
+            raise ValueError(f"a trial run failed: {type(error).__name__}: {error}") from error
         seconds = scheduler.runs_left * sum(trials) / count
     return SweepEstimate(len(cells), stored, scheduler.runs_left, seconds)

@@ -59,10 +59,17 @@ def probe(function: Function, dim: int) -> tuple[int, str]:
     return n_outputs, digest(_source(function).encode())
 
 
-def _source(function: Function) -> str:
-    if isinstance(function, functools.partial):
-        return _source(function.func) + repr((function.args, function.keywords))
-    try:
-        return inspect.getsource(function)
-    except (OSError, TypeError):
-        return repr(function)
+def _source(value: Any, depth: int = 3) -> str:
+    """A function's code, with the constants, arrays and helpers that it refers to."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, functools.partial):
+        return _source(value.func, depth) + repr((value.args, value.keywords))
+    if not inspect.isfunction(value):
+        plain = isinstance(value, int | float | str | tuple | list | dict)
+        return (
+            digest(value.tobytes()) if isinstance(value, np.ndarray) else repr(value) if plain else type(value).__name__
+        )
+    used = inspect.getclosurevars(value)
+    named = sorted({**used.globals, **used.nonlocals}.items()) if depth else []
+    constants = [constant for constant in value.__code__.co_consts if not inspect.iscode(constant)]
+    return repr((value.__code__.co_code, constants, value.__defaults__, [(k, _source(v, depth - 1)) for k, v in named]))

@@ -206,7 +206,7 @@ def _function_arguments(
     given = {key: chosen[key] for key in ("gradient", "frequency", "n_min") if chosen[key] is not None}
     if function is linear:
         if ("gradient" in given) == ("n_min" in given):
-            raise ValueError("the linear function needs either gradient or n_min")
+            raise ValueError("the linear function needs either gradient or n_min, and not both")
         if "n_min" in given:
             n_min = real_number("n_min", given.pop("n_min"), "(0, 1e12]")
             # Rounded, so that the last digit of a power cannot differ between machines and change the seeds.

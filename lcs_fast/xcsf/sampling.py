@@ -12,6 +12,7 @@ from lcs_fast._checks import Array, matrix
 
 # Fixed, so that a vectorised function always sees the same batches and rounds the same way.
 BLOCK = 8192
+_CONVENTION = "an @njit function gets one point, shape (n,), and any other gets many, shape (rows, n)"
 
 
 def sample_block(
@@ -27,7 +28,11 @@ def sample_block(
 def evaluate(function: Callable[..., Any], points: Array, n_outputs: int) -> Array:
     """An `@njit` function takes one point; any other function takes all of them, one per row."""
     if is_jitted(function):
-        if np.size(first := function(points[0])) != n_outputs:
+        try:
+            first = function.py_func(points[0])  # type: ignore[attr-defined]  # Python checks the indices
+        except (IndexError, ValueError) as error:
+            raise ValueError(f"the function failed on a point ({error}); {_CONVENTION}") from error
+        if np.size(first) != n_outputs:
             raise ValueError(f"the function must return {n_outputs} value(s) for a point, not {first!r}")
         values = np.empty((len(points), n_outputs))
         _pointwise(function)(points, values)
@@ -35,7 +40,7 @@ def evaluate(function: Callable[..., Any], points: Array, n_outputs: int) -> Arr
         values = function(points)
     values = matrix("the function's result", values, n_outputs)
     if len(values) != len(points):
-        raise ValueError(f"the function must return one row per point: {len(points)}, not {len(values)}")
+        raise ValueError(f"the function must return one row per point: {len(points)}, not {len(values)}; {_CONVENTION}")
     return values
 
 

@@ -47,10 +47,16 @@ def test_fit_predict_and_show_a_classifier(cli, files, tmp_path):
         assert cli("predict", model, path)[1].splitlines() == expected
     assert cli("predict", model, table, "--probabilities")[1].startswith("class,P(=yes),P(no)\n")
     FRAME[["size", "class"]].to_csv(table, index=False)
-    assert cli("predict", model, table)[::2] == (
-        2,
-        "error: the file lacks the column(s) 'kind' that the model was fitted on\n",
-    )
+    code, _, err = cli("predict", model, table)
+    assert code == 2 and "needs the column(s) 'kind'" in err
+
+
+def test_predict_reads_columns_as_they_were_read_in_training(cli, files):
+    table, model = files
+    table.write_text("code,x,y\n" + "1.1,1,a\n1.10,1,b\nNA,1,c\n7,1,d\n7,-999,d\n" * 20)
+    assert cli("fit", table, "--out", model, "--categorical", "code", "--missing", -999, "--seed", 1)[0] == 0
+    table.write_text("note,code,x\n5,1.1,1\n6,1.10,1\nsee,NA,1\n7,7,-999\n")
+    assert cli("predict", model, table)[1].split() == ["y", *"abcd"]
 
 
 def test_fit_predict_and_show_a_regressor(cli, files, tmp_path):
@@ -62,7 +68,7 @@ def test_fit_predict_and_show_a_regressor(cli, files, tmp_path):
     predicted = np.array(cli("predict", model, table)[1].split()[1:], float)
     assert abs(predicted - FRAME.weight).mean() < 5
     assert "slope[size]" in cli("show", model, "--plot", tmp_path / "curve.svg")[1]
-    (tmp_path / "one.csv").write_text("size,kind\n10,01\n")  # the category 01 is read as a number here
+    (tmp_path / "one.csv").write_text("size,kind\n10,01\n")
     assert float(cli("predict", model, tmp_path / "one.csv")[1].split()[1]) == pytest.approx(30, abs=8)
 
 

@@ -63,7 +63,19 @@ def test_imbalanced_noisy_classes():
 def test_new_categories_and_useless_columns():
     model = classifier().fit(FRAME.assign(constant=1, empty=None), RICH)
     rows = pd.DataFrame({"income": 80_000, "city": ["Paris", None, FRAME.city.mode()[0]], "constant": 5, "empty": 2})
-    assert len(set(model.predict(rows))) == 1
+    with pytest.warns(UserWarning, match="such as 'Paris'"):
+        assert len(set(model.predict(rows))) == 1
+
+
+def test_a_category_survives_being_saved_by_a_spreadsheet():
+    model = classifier().fit(pd.DataFrame({"flag": RICH}), RICH)
+    for spelled in (RICH.astype(int), np.where(RICH, "TRUE", "FALSE")):
+        assert (model.predict(pd.DataFrame({"flag": spelled})) == RICH).all()
+
+
+def test_a_missing_label_in_a_list_names_its_row():
+    with pytest.raises(ValueError, match="y at row 1"):
+        classifier().fit([[0], [1], [2]], ["a", np.nan, "b"])
 
 
 def test_missing_can_be_a_value_of_its_own():

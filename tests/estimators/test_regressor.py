@@ -59,7 +59,8 @@ def test_categories_gaps_constants_and_far_points():
     model = small().fit(frame, y)
     assert model.score(frame.dropna(subset="x"), y[frame.x.notna()]) > 0.98
     strange = pd.DataFrame({"x": [1e90, None], "kind": ["new", None], "flag": [True, None], "constant": 7, "empty": 3})
-    assert (abs(model.predict(strange)) < 20).all()
+    with pytest.warns(UserWarning, match="such as 'new'"):
+        assert (abs(model.predict(strange)) < 20).all()
 
 
 def test_free_text_and_dates_are_named_and_left_out():
@@ -92,6 +93,15 @@ def test_streams_visit_every_row_once_even_beyond_the_first_range():
         model.partial_fit(X[:300], Y[:300]).partial_fit(X[300:], Y[300:])
     assert model.n_iter_ == 6000 and model.score(X, Y) > 0.9
     assert np.isfinite(model.partial_fit(X + 1000, Y).predict(X + 1000)).all()
+
+
+def test_a_first_batch_without_variation_is_named():
+    with pytest.warns(UserWarning, match="'x0' does not vary"):
+        small().partial_fit(X[:1], Y[:1])
+
+
+def test_one_outlier_does_not_flatten_the_rest():
+    assert small().fit(np.vstack([X, [1e6, 0]]), [*Y, 0]).score(X, Y) > 0.95
 
 
 def test_early_stopping_condensation_and_progress(capsys):

@@ -72,6 +72,16 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, form):
         (CLEAN.replace("3400", "inf"), "line 3, column 'weight'.*infinite", {"missing": ["inf"]}),
         ("doors,class\n2,a\n3,b\n4,a\n5more,b\n", "line 5, column 'doors'.*--categorical", {"categorical": ["doors"]}),
         ("a,b\n5%,1\n7%,2\n", "line 2, column 'a'.*unit", {"categorical": ["1"]}),
+        ("400,410\n" + "0.5,1.25\n" * 5, "line 1 could be a header.*--header", {"header": True}),
+        ("0,1,2\n5,6,7\n", "line 1 could be a header.*--no-header", {"header": False}),
+        ("age,income\n31,500,yes\n42,600,no\n", "line 1 has 2 cell", {"skip_lines": [1]}),
+        ("x\n4,5\n7,5\n", "line 1 has 1 cell.*--separator", {"separator": ";"}),
+        (
+            "x,y\n" + "".join(f"-,a\n-,b\n{i}.5,a\n" for i in range(9)),
+            "line 2, column 'x'.*--missing",
+            {"missing": "-"},
+        ),
+        ("a;b\n" + "1;2\n" * 400 + "1,234;2\n", "line 402: '1,234'.*--decimal", {"decimal": ","}),
         ("a;b\n1,200;x\n3,400;y\n", "line 2: '1,200'.*--decimal", {"decimal": ","}),
         ("a;b\n1.200;x\n3.400;y\n", "line 2: '1.200'.*--decimal", {"decimal": "."}),
         ("id,2019,2020\n1,5,6\n2,7,8\n", "line 1 could be a header.*--header", {"header": True}),
@@ -102,11 +112,22 @@ def test_a_broken_file_is_named(read, content, message):
 
 
 @pytest.mark.parametrize(
-    "content", ["1,2,a\n3,4,b\n5,6,a\n", "x,y,a\nx,z,b\nw,y,a\n", "red,,,yes\nblue,1,2,no\nred,3,4,no\n"]
+    "content",
+    [
+        "1,2,a\n3,4,b\n5,6,a\n",
+        "x,y,a\nx,z,b\nw,y,a\n",
+        "red,,,yes\nblue,1,2,no\nred,3,4,no\n",
+        "red,,,yes\nblue,a,b,no\nred,a,b,yes\n",
+    ],
 )
 def test_a_first_row_of_data_is_kept(read, content):
     table = read(content)
     assert not table.has_header and len(table.frame) == 3 and table.frame.columns[0] == "column1"
+
+
+@pytest.mark.parametrize("sign", "≥€→")
+def test_valid_utf_8_is_never_taken_for_windows_1252(read, sign):
+    assert read("dose,y\n" + f"{sign}5,yes\n<5,no\n" * 50).frame.dose[2] == f"{sign}5"
 
 
 def test_line_numbers_survive_line_breaks_in_cells_and_spellings_are_noted(read):

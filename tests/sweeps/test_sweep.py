@@ -37,6 +37,14 @@ def test_an_edited_function_is_not_mixed_with_its_stored_runs(tmp_path):
     assert computed == [2, 0, 2]
 
 
+def test_a_noisy_function_is_told_by_its_code_and_constants(tmp_path):
+    def noisy(slope):
+        return lambda X: slope * X[:, 0] + np.random.default_rng().normal(size=len(X))
+
+    spec = {"population_size": 50, "iterations": 1000, "runs": 2}
+    assert [run_sweep(spec | {"function": noisy(k)}, tmp_path).computed_runs for k in (1, 1, 2)] == [2, 0, 2]
+
+
 def test_a_failing_run_is_reported_and_the_rest_go_on(tmp_path):
     def third_input(X):
         return X[:, 2]
