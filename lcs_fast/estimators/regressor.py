@@ -26,7 +26,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     Parameters
     ----------
-    population_size, condition, predictor : as in `XCSFParams`.
+    population_size, condition, predictor : as in `XCSFParams`; "auto" is half the rows, from 1,500 to 3,500.
     target_error : the absolute error, in y's units, at which a local model is accurate enough, or "auto".
     n_iterations : how many rows to learn from, in shuffled passes, or "auto".
     early_stopping : hold out `validation_fraction` of the rows and keep the model that did best on them.
@@ -42,7 +42,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def __init__(
         self,
         *,
-        population_size: int = 2500,
+        population_size: int | str = "auto",
         condition: str = "rectangle",
         predictor: str = "linear_rls",
         target_error: float | str = "auto",
@@ -191,13 +191,15 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             target_error = real_number("target_error", self.target_error, "(0, inf)") * (1 / self._y_scale).sum()
         # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
         settings: dict[str, Any] = {
-            "population_size": self.population_size,
+            "population_size": min(max(len(inputs) // 2, 1500), 3500)
+            if self.population_size == "auto"
+            else self.population_size,
             "condition": self.condition,
             "predictor": self.predictor,
             "target_error": target_error,
             "min_stretch": 0.1 * math.sqrt(n),
             "cover_stretch": 0.2 * math.sqrt(n),
-            "rls_scale": 300.0,
+            "rls_scale": 100.0,
             # Rows repeat, so judge rules on many of them, and then vary them boldly.
             "beta": 0.05,
             "nu": 10.0,
@@ -265,7 +267,7 @@ class _Passes:
 
 def _auto_iterations(rows: int, n_inputs: int) -> int:
     """From 3 to 100 passes. Wide tables get fewer iterations, since each costs n² per matching rule."""
-    return min(100 * rows, max(min(130_000, 1_000_000 // n_inputs), 3 * rows))
+    return min(100 * rows, max(min(150_000, 1_200_000 // n_inputs), 3 * rows))
 
 
 def _linear_error(inputs: Array, targets: Array) -> float:

@@ -34,7 +34,7 @@ def figure_4(setup: Setup) -> Report:
         comparison.append(
             (
                 f"{name}: simulated minus eq. 3, least and most",
-                f"{gap.min():.2f}, {gap.max():.2f}",
+                f"{gap.min():z.2f}, {gap.max():.2f}",
                 "close; the model slightly lower",
             )
         )
