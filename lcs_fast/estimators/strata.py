@@ -8,8 +8,8 @@ from lcs_fast._checks import Array
 from lcs_fast.theory import CostModel, safe_strata
 
 # Fixed rather than timed, so that a seed gives the same model on every machine. It says that evolving costs as
-# much as scoring 5,000 rows, which holds to within a factor of three on the tables that were measured.
-_TYPICAL_COST = CostModel(c=5000.0, d=0.0)
+# much as scoring 20,000 rows, which is about the middle of what tables with 7 to 20 attributes show.
+_TYPICAL_COST = CostModel(c=20_000.0, d=0.0)
 _RULES_PER_CLASS = 8  # a guess at how finely each class is divided, before any rule is known
 _NEGLIGIBLE_SHARE = 0.002  # rarer classes would force one stratum for the sake of hardly any accuracy
 

@@ -13,7 +13,7 @@ _PRINTED_EXPONENTS = {"rectangle": "2 (quadratic)", "rotating_rectangle": "1 (li
 
 
 def figure_4(setup: Setup) -> Report:
-    grid = {"n_min": N_MINS[:4:3], "runs": 2} if setup.quick else {"n_min": N_MINS}
+    grid = {"n_min": N_MINS[:4:3], "runs": 2} if setup.quick else {"n_min": N_MINS[::3]}
     rows = setup.sweep(dim=2, condition=list(_PRINTED_EXPONENTS), **grid).rows
     surface_ax, growth_ax, *condition_axes = panels(2, 2)
     comparison = []

@@ -22,7 +22,7 @@ def plot_learning_curve(model: Any, ax: Any = None) -> Any:
         ax.set(xlabel="iteration", ylabel="mean absolute error" + ("" if engine is model else ", in deviations of y"))
         log_scale(ax, "y")
         ax.locator_params(axis="x", nbins=5)
-        ax.legend(loc="center right")
+        ax.legend(loc="center left")
     else:
         history = model.history_ if hasattr(model, "history_") else model.history
         steps, size, size_label = (np.arange(1, len(history.rules) + 1), history.rules, "rules of the best list")
