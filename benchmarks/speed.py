@@ -1,6 +1,6 @@
 """The tables of docs/performance.md: lcs_fast beside its peers on one core, and how its cost grows."""
 
-import resource
+import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -120,11 +120,15 @@ def _generation_row(name, ours, theirs):
     }
 
 
+def _megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def _measured(action, *arguments):
-    """Seconds, and the megabytes by which the peak memory rose."""
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    """Seconds, and the peak memory beyond what the process held before. Linux only."""
+    before = _megabytes("VmRSS")
     seconds, _ = cpu_seconds(lambda: action(*arguments))
-    return f"{seconds:.1f} s, {(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024:.0f} MB"
+    return f"{seconds:.1f} s, {_megabytes('VmHWM') - before:.0f} MB"
 
 
 def _fit(rows):
@@ -156,12 +160,10 @@ def sweeps_and_startup():
         started = time.perf_counter()
         return run_sweep(spec, **options).seconds[0], time.perf_counter() - started
 
-    spec = {"n_min": 100, "population_size": 1760, "runs": 16}
+    spec = {"n_min": 100, "population_size": 1760, "runs": 6}
     wall(spec | {"runs": 1})
-    yield {
-        "what": "runs per second, two threads over one",
-        "measured": f"{wall(spec, jobs=1)[1] / wall(spec, jobs=2)[1]:.2f}",
-    }
+    gain = np.median([wall(spec, jobs=1)[1] / wall(spec, jobs=2)[1] for _ in range(5)])
+    yield {"what": "runs per second, two threads over one", "measured": f"{gain:.2f}"}
     with tempfile.TemporaryDirectory() as folder:
         tiny = {"n_min": 1, "population_size": 2, "iterations": 1000, "condensation": 0, "runs": 100_000}
         (running, whole), (_, again) = wall(tiny, out=folder, jobs=1), wall(tiny, out=folder)

@@ -67,7 +67,9 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
         task = bar.add_task(what, total=None) if bar else progress.TaskID(0)
 
         def update(done: int, total: int) -> None:
-            nonlocal logged
+            nonlocal logged, started
+            if not done:  # compiling is no part of the pace
+                logged = started = time.monotonic()
             if bar:
                 bar.update(task, completed=done, total=total)
             elif done and (now := time.monotonic()) > logged + _LOG_INTERVAL:

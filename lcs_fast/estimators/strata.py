@@ -8,7 +8,7 @@ from lcs_fast._checks import Array
 from lcs_fast.theory import CostModel, safe_strata
 
 # Fixed rather than timed, so that a seed gives the same model on every machine. It says that evolving costs as
-# much as scoring 20,000 rows, which is about the middle of what tables with 7 to 20 attributes show.
+# much as scoring 20,000 rows. Timings give about 5,000 for nominal tables and up to 35,000 for numeric ones.
 _TYPICAL_COST = CostModel(c=20_000.0, d=0.0)
 _RULES_PER_CLASS = 8  # a guess at how finely each class is divided, before any rule is known
 _NEGLIGIBLE_SHARE = 0.002  # rarer classes would force one stratum for the sake of hardly any accuracy
