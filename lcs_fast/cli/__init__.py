@@ -1,5 +1,7 @@
 """The `lcs-fast` command. Results go to standard output, and everything else to standard error."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -48,6 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Exits with 2 for bad input, 1 if a run failed or a bisection gave up, and 130 on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    atexit.register(gc.freeze)  # collecting Numba's objects would delay the exit, and so Ctrl-C
     os.environ.setdefault("MPLBACKEND", "Agg")
     try:
         with warnings.catch_warnings():
