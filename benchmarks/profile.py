@@ -7,7 +7,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from benchmarks.report import main
-from benchmarks.suite.workloads import linear_workload, ridge_workload, samples
+from benchmarks.suite.workloads import peer_workloads, samples
 from lcs_fast import XCSF
 from lcs_fast._jit import callable_from_python
 from lcs_fast.xcsf.buffers import ITERATION
@@ -46,12 +46,7 @@ def _timed_learning(settings, state, work, X, y, clocks):
 
 
 def iteration():
-    workloads = {
-        "linear, n = 2": linear_workload(2),
-        "linear, n = 6": linear_workload(6),
-        "crossed ridge": ridge_workload(),
-    }
-    for name, (params, dim, function) in workloads.items():
+    for name, (params, dim, function) in peer_workloads().items():
         model, (X, y), clocks = (XCSF(params, dim, seed=1), samples(dim, function, 100_000), np.ones((100_000, 5), int))
         _timed_learning(model._settings, model._state, model._work, X, y.reshape(-1, 1), clocks)
         cycles = np.diff(clocks).sum(axis=0)

@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks import datasets, peers
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
-from benchmarks.suite.workloads import linear_workload, numeric_table, ridge_workload, samples
+from benchmarks.suite.workloads import linear_workload, numeric_table, peer_workloads, ridge_workload, samples
 from lcs_fast import XCSF, GAssist, GAssistParams, problems
 from lcs_fast.gassist.evolution import Evolution
 from lcs_fast.gassist.training_data import check_training_data
@@ -36,12 +36,7 @@ def _predict(model, X):
 
 
 def xcsf_beside_peer():
-    workloads = {
-        "linear, n = 2": linear_workload(2),
-        "linear, n = 6": linear_workload(6),
-        "crossed ridge": ridge_workload(),
-    }
-    for name, (params, dim, function) in workloads.items():
+    for name, (params, dim, function) in peer_workloads().items():
         (X, y), peer = samples(dim, function, ITERATIONS), peers.peer_xcsf(params, dim, ITERATIONS // 10)
         # A shared machine's speed drifts, so each tenth of the peer's run is followed by a whole run of ours.
         theirs, runs = 0.0, []

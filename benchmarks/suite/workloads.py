@@ -16,6 +16,11 @@ def ridge_workload(condition: str = "ellipsoid"):
     return XCSFParams(condition=condition, predictor="linear_rls"), 2, problems.crossed_ridge
 
 
+def peer_workloads():
+    """The rows of the speed table, which the profile breaks down."""
+    return {"linear, n = 2": linear_workload(2), "linear, n = 6": linear_workload(6), "crossed ridge": ridge_workload()}
+
+
 def samples(dim: int, function, rows: int, seed: int = 0):
     X = np.random.default_rng(seed).random((rows, dim))
     return X, function(X)
