@@ -36,7 +36,7 @@ def operands(shape=k.RECTANGLE):
     index, wheel = k.new_index(SLOTS, INPUTS, reach=1.2), k.new_wheel(SLOTS)
     _enter_all(index, conditions, angles)
     wheel[:] = 1  # any positive sums time the same
-    low = random.integers(9, size=(MEMBERS, 4, 1))
+    low = random.integers(9, size=(4 * MEMBERS, 1))
     return Operands(
         conditions,
         angles,
@@ -50,7 +50,7 @@ def operands(shape=k.RECTANGLE):
         wheel,
         k.random_state(0),
         random.integers(2**63, size=(1, 16, 16), dtype=np.uint64),
-        np.concatenate([low, low + 1], axis=2),
+        np.concatenate([low, low + 1], axis=1),
         k.new_table(1, MEMBERS)[0],
         np.zeros(MEMBERS + 1, bool),
     )
@@ -70,6 +70,7 @@ def _reinsert(o, i):
 
 
 _FIRST_RULES = np.arange(MEMBERS)
+_STARTS = 4 * np.arange(MEMBERS + 1)
 SHAPED = {
     "distance": lambda o, i: k.distance(*o.conditions, i, o.points[i]),
     "match_scan": lambda o, i: k.match_scan(*o.conditions, o.counts[0], o.points[i], o.members[1]),
@@ -107,7 +108,7 @@ PLAIN = {
     "set_votes": lambda o, i: k.set_votes(o.wheel, o.members[0, :MEMBERS], o.reals[0]),
     "spin_wheel": lambda o, i: k.spin_wheel(o.random, o.wheel),
     "pack_attribute": lambda o, i: k.pack_attribute(o.table, 0, 5, o.counts[0, :1024]),
-    "match_rules": lambda o, i: k.match_rules(o.table[0], 10, _FIRST_RULES, o.exclusions, o.counts[0], o.matches),
+    "match_rules": lambda o, i: k.match_rules(o.table[0], 10, _FIRST_RULES, o.exclusions, _STARTS, o.matches),
     "score_list": lambda o, i: k.score_list(
         o.table[0], 10, _FIRST_RULES, o.matches, o.counts[0], 0, o.alive, o.counts[2, :1]
     ),

@@ -10,6 +10,7 @@ import numpy as np
 
 from lcs_fast._checks import Array, must_fit_in_memory
 from lcs_fast.kernels._lanes import lane_array
+from lcs_fast.kernels._memory import aligned_zeros
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
@@ -26,15 +27,17 @@ NICHE_MEMORY = 15  # generations
     BEST,  # the row of the last generation's best list
     N_SCORED,  # lists in the generation, with the copies of champions
     N_DISTINCT,  # their distinct rules
+    N_MEANINGS,
     FIRST_BLOCK,
     END_BLOCK,
-    POOL_CURSOR,  # no free rule lies before it
+    POOL_END,  # no rule from here on has been used
+    N_FREE,  # unused rules before that
     LONGEST,
     NICHING,
     MDL_ACTIVE,
     STALL,
     PERFECT_STREAK,
-) = range(14)
+) = range(16)
 # Positions in GAssistState.reals.
 MDL_WEIGHT, RECORD = range(2)
 
@@ -80,8 +83,9 @@ class Encoding(NamedTuple):
     first_column: Array  # (A + 1,); the last is the label's
     n_values: Array  # (A,): 0 for a numeric attribute
     numeric: Array  # the numeric attributes
-    grid_bins: Array  # (A, grids)
-    grid_columns: Array  # (A, grids, bins + 1): the column at which each bin starts
+    start_bits: Array  # (words,): the bits that mark where intervals start; none in a nominal word
+    grid_bins: Array  # (words, grids); a nominal word has one grid, whose bins are its values
+    grid_columns: Array  # (words, grids, bins + 1): the column at which each bin starts
 
 
 class Windows(NamedTuple):
@@ -100,10 +104,20 @@ class RulePool(NamedTuple):
     label: Array
     theory_length: Array
     size: Array  # 1 + intervals + nominal bits
-    exclusions: Array
-    n_exclusions: Array
+    meaning: Array  # in the latest generation that used the rule
     fresh: Array  # made in this generation, so it has one owner, who may still change it
     last_used: Array  # the generation, plus 2
+
+
+class Meanings(NamedTuple):
+    """What the latest generation's rules do, without repeats, in the form that `match_rules` takes."""
+
+    exclusions: Array
+    starts: Array
+    label: Array
+    order: Array  # by rising number of exclusions
+    length_places: Array  # scratch for that sort
+    buckets: Array  # a hash table; -1 is empty
 
 
 class Lists(NamedTuple):
@@ -125,6 +139,7 @@ class Tallies(NamedTuple):
     correct: Array
     alive: Array
     matches: Array
+    meanings: Array  # of each list's rules
 
 
 class Niches(NamedTuple):
@@ -140,10 +155,12 @@ class Niches(NamedTuple):
 
 class GAssistState(NamedTuple):
     pool: RulePool
+    meanings: Meanings
     lists: Lists
     tallies: Tallies
     niches: Niches
     distinct: Array
+    free: Array
     counts: Array
     reals: Array
     random: Array
@@ -155,9 +172,10 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
     half = size + max(2, settings.n_strata)
     rows = 2 * half + settings.n_strata
     n_rules, words = (2 * size + settings.n_strata) * width, int(encoding.first_word[-1])
+    most_scored = min(half * width, n_rules)
     most_exclusions = int(((np.where(encoding.n_values, encoding.n_values, settings.max_intervals) + 1) // 2).sum())
     must_fit_in_memory(
-        n_rules * (8 * words + 8 * most_exclusions + 170),
+        n_rules * (8 * words + 30) + most_scored * (8 * most_exclusions + 170),
         f"population_size={size:,} with lists of up to {width:,} rules",
         "lower population_size, initial_rules or max_rules",
     )
@@ -172,14 +190,21 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
 
     return GAssistState(
         RulePool(
-            whole(n_rules, words),
+            aligned_zeros((n_rules, words), np.int64),
             unsigned(n_rules),
             unsigned(n_rules),
             unsigned(n_rules),
-            unsigned(n_rules, most_exclusions, 2),
             unsigned(n_rules),
             np.zeros(n_rules, bool),
             unsigned(n_rules),
+        ),
+        Meanings(
+            unsigned(most_scored * most_exclusions, 2),
+            whole(most_scored + 1),
+            unsigned(most_scored),
+            unsigned(most_scored),
+            whole(most_exclusions + 1),
+            np.zeros(2 << most_scored.bit_length(), np.int32),
         ),
         Lists(
             unsigned(rows, width),
@@ -191,7 +216,12 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
             whole(rows),
             np.zeros(rows),
         ),
-        Tallies(whole(half, n_weights), np.zeros((half, width + 1), bool), lane_array(n_rules)),
+        Tallies(
+            whole(half, n_weights),
+            np.zeros((half, width + 1), bool),
+            lane_array(most_scored),
+            unsigned(half, width),
+        ),
         Niches(
             unsigned(size),
             whole(classes + 1),
@@ -200,6 +230,7 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
             whole(classes + 1),
             np.zeros((NICHE_MEMORY, classes)),
         ),
+        unsigned(n_rules + 1),
         unsigned(n_rules + 1),
         counts,
         np.array([0.0, np.inf]),
@@ -211,6 +242,6 @@ def widened(settings: GAssistSettings, encoding: Encoding, state: GAssistState) 
     """The same state between two generations, with room for lists twice as long."""
     width = 2 * state.lists.rules.shape[1]
     wider = new_state(settings, encoding, state.tallies.correct.shape[1], width, state.random)
-    for old, new in zip((*state.pool, *state.lists), (*wider.pool, *wider.lists), strict=True):
+    for old, new in zip((*state.pool, *state.lists, state.free), (*wider.pool, *wider.lists, wider.free), strict=True):
         new[tuple(map(slice, old.shape))] = old
     return wider._replace(niches=state.niches, counts=state.counts, reals=state.reals)

@@ -4,15 +4,19 @@ A nominal (GABIL) test is one bit per value, 32 to a word. A numeric (ADI) test 
 that passes, a bit for each bin at which an interval starts, and the number of its grid.
 """
 
+import numpy as np
+
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import Encoding, GAssistSettings, RulePool
+from lcs_fast.gassist.buffers import GAssistSettings
 from lcs_fast.gassist.params import MOST_BINS
 from lcs_fast.kernels._bits import popcount, trailing_zeros
 from lcs_fast.kernels.random import random_below, random_uniform
 
 WORD_VALUES = 32
+START_BITS = (2**MOST_BINS - 1) << MOST_BINS
 _GRID_SHIFT = 2 * MOST_BINS
+_USUAL_INTERVALS = 5
 
 
 @kernel
@@ -26,8 +30,8 @@ def _starts(test: int) -> int:
 
 
 @kernel
-def grid_of(test: int) -> int:
-    return test >> _GRID_SHIFT
+def grid_of(test: int) -> np.uint32:
+    return np.uint32(test >> _GRID_SHIFT)
 
 
 @kernel
@@ -39,7 +43,9 @@ def count_intervals(test: int) -> int:
 def interval_bounds(test: int, bins: int, interval: int) -> tuple[int, int]:
     """The first bin of an interval, and the first one after it."""
     starts = _starts(test) | (1 << bins)
-    for _ in range(interval):
+    for skipped in range(_USUAL_INTERVALS - 1):  # a loop of fixed length has no branch to mispredict
+        starts &= starts - (skipped < interval)
+    for _ in range(_USUAL_INTERVALS - 1, interval):
         starts &= starts - 1
     return trailing_zeros(starts), trailing_zeros(starts & (starts - 1))
 
@@ -85,46 +91,6 @@ def merge_test(random: Array, test: int, bins: int) -> int:
     passes = (test >> (start if left_wins else middle)) & 1
     union = ones(stop) - ones(start)
     return test & ~union & ~(1 << (MOST_BINS + middle)) | passes * union
-
-
-@kernel
-def _exclude(pool: RulePool, rule: int, count: int, low_column: int, high_column: int) -> int:
-    pool.exclusions[rule, count, 0], pool.exclusions[rule, count, 1] = low_column, high_column
-    return count + (low_column != high_column)  # bins that hold no training value need no work
-
-
-@routine
-def decode_rule(encoding: Encoding, pool: RulePool, rule: int) -> None:
-    """Derive a rule's exclusions, theory length and size from its genes."""
-    count = theory = 0
-    size = 1 + encoding.first_bit[len(encoding.n_values)]
-    for attribute in range(len(encoding.n_values)):
-        word, values = encoding.first_word[attribute], encoding.n_values[attribute]
-        if values:
-            theory += values
-            for first in range(0, values, WORD_VALUES):
-                zeros = ~pool.genes[rule, word + first // WORD_VALUES] & ones(min(values - first, WORD_VALUES))
-                theory += popcount(zeros)
-                column = encoding.first_column[attribute] + first
-                while zeros:
-                    carried = zeros + (zeros & -zeros)  # the carry clears the lowest run and marks its end
-                    count = _exclude(
-                        pool, rule, count, column + trailing_zeros(zeros), column + trailing_zeros(carried)
-                    )
-                    zeros &= carried
-        else:
-            test = pool.genes[rule, word]
-            columns = encoding.grid_columns[attribute, grid_of(test)]
-            bins = encoding.grid_bins[attribute, grid_of(test)]
-            zeros = ~test & ones(bins)
-            runs = 1 + popcount((zeros ^ (zeros >> 1)) & ones(bins - 1))
-            theory += count_intervals(test) + runs - (zeros & 1) - (zeros >> (bins - 1))
-            size += count_intervals(test)
-            while zeros:
-                carried = zeros + (zeros & -zeros)
-                count = _exclude(pool, rule, count, columns[trailing_zeros(zeros)], columns[trailing_zeros(carried)])
-                zeros &= carried
-    pool.n_exclusions[rule], pool.theory_length[rule], pool.size[rule] = count, theory, size
 
 
 @kernel

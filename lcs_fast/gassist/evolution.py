@@ -7,15 +7,15 @@ import numpy as np
 from lcs_fast._checks import LARGEST_COUNT, Array
 from lcs_fast.gassist import buffers
 from lcs_fast.gassist.buffers import Encoding, GAssistSettings, Tallies, Windows
-from lcs_fast.gassist.encoding import WORD_VALUES
+from lcs_fast.gassist.encoding import START_BITS, WORD_VALUES
 from lcs_fast.gassist.grids import CUT_COUNTS, make_grids, readable_thresholds
 from lcs_fast.gassist.ilas import stratify
 from lcs_fast.gassist.loop import evolve, score_share
 from lcs_fast.gassist.packing import Levels, nominal_thresholds, pack, row_positions
-from lcs_fast.gassist.params import INITIALISATIONS, MOST_BINS, GAssistParams
+from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 from lcs_fast.gassist.rules import Rule
 from lcs_fast.gassist.training_data import TrainingData
-from lcs_fast.kernels._lanes import lane_array
+from lcs_fast.kernels._memory import aligned_zeros
 from lcs_fast.kernels.random import random_state
 
 _FEWEST_SHARED_BLOCKS = 8  # smaller windows take less time than handing them to threads
@@ -57,9 +57,7 @@ class Evolution:
         """Tallies are whole numbers and flags, so the way the window is divided cannot change their sum."""
         state, total = self.state, self.state.tallies
         while len(self._shares) < threads - 1:
-            self._shares.append(
-                Tallies(np.zeros_like(total.correct), np.zeros_like(total.alive), lane_array(len(total.matches)))
-            )
+            self._shares.append(Tallies(*(aligned_zeros(array.shape, array.dtype.type) for array in total)))
         window = self.windows.table[state.counts[buffers.FIRST_BLOCK] : state.counts[buffers.END_BLOCK]]
         for start in range(0, len(window), threads * _BLOCKS_PER_CALL):
             own, *others = np.array_split(window[start : start + threads * _BLOCKS_PER_CALL], threads)
@@ -77,14 +75,14 @@ class Evolution:
             share.correct[:], share.alive[:] = 0, False
 
     def rules_of(self, row: int) -> tuple[list[Rule], int]:
-        """A list's explicit rules, and its default class or -1."""
-        pool, lists = self.state.pool, self.state.lists
+        """The explicit rules of a list of the latest generation, and its default class or -1."""
+        pool, lists, meanings = self.state.pool, self.state.lists, self.state.meanings
         rules = []
-        for rule in lists.rules[row, : lists.length[row]]:
+        for meaning in pool.meaning[lists.rules[row, : lists.length[row]]]:
             allowed = np.ones(self.encoding.first_column[-1], bool)
-            for low, high in pool.exclusions[rule, : pool.n_exclusions[rule]]:
+            for low, high in meanings.exclusions[meanings.starts[meaning] : meanings.starts[meaning + 1]]:
                 allowed[low:high] = False
-            rules.append(Rule(self.levels.conditions(allowed), int(pool.label[rule])))
+            rules.append(Rule(self.levels.conditions(allowed), int(meanings.label[meaning])))
         return rules, int(lists.default[row])
 
     def best(self) -> tuple[list[Rule], int]:
@@ -112,34 +110,42 @@ def _make_settings(params: GAssistParams, data: TrainingData) -> GAssistSettings
 
 
 def _encode(params: GAssistParams, data: TrainingData) -> tuple[Levels, Encoding]:
-    width = len(data.attributes)
-    n_values, thresholds = np.zeros(width, np.int64), list[Array]()
-    grid_bins = np.ones((width, len(CUT_COUNTS)), np.int64)
-    grid_levels = np.zeros((width, len(CUT_COUNTS), MOST_BINS + 1), np.int64)
+    thresholds: list[Array] = []
+    words: list[tuple[int, list[Array]]] = []  # each word's attribute, and the levels at its grids' bin edges
+    n_values = np.zeros(len(data.attributes), np.int64)
     for index, attribute in enumerate(data.attributes):
         if attribute.values is not None:
             thresholds.append(nominal_thresholds(attribute))
             n_values[index] = len(thresholds[-1]) + 1
+            edges = np.arange(n_values[index] + 1)
+            words += [(index, [edges[first:][: WORD_VALUES + 1]]) for first in edges[:-1:WORD_VALUES]]
             continue
         column = data.column(index)
         ordered = np.sort(column)
         grids = make_grids(params.grids, column, ordered, data.labels)
         cuts, starts = readable_thresholds(np.concatenate(grids), ordered)
         thresholds.append(cuts)
-        for grid, inner in enumerate(np.split(starts, np.cumsum([len(grid) for grid in grids])[:-1])):
-            grid_bins[index, grid] = len(inner) + 1
-            grid_levels[index, grid, : len(inner) + 2] = 0, *inner, len(cuts) + 1
+        inner_edges = np.split(starts, np.cumsum([len(grid) for grid in grids])[:-1])
+        words.append((index, [np.array([0, *inner, len(cuts) + 1]) for inner in inner_edges]))
+
     levels = Levels(thresholds)
-    encoding = Encoding(
-        first_word=np.cumsum([0, *np.maximum(-(-n_values // WORD_VALUES), 1)]),
+    first_columns, owners = levels.first_columns, [index for index, _ in words]
+    grid_bins = np.ones((len(words), len(CUT_COUNTS)), np.int64)
+    grid_columns = np.zeros((*grid_bins.shape, WORD_VALUES + 1), np.uint32)
+    for word, (index, grid_edges) in enumerate(words):
+        for grid, edges in enumerate(grid_edges):
+            grid_bins[word, grid] = len(edges) - 1
+            grid_columns[word, grid, : len(edges)] = first_columns[index] + edges
+    return levels, Encoding(
+        first_word=np.cumsum([0, *np.bincount(owners)]),
         first_bit=np.cumsum([0, *n_values]),
-        first_column=levels.first_columns,
+        first_column=first_columns,
         n_values=n_values,
         numeric=np.flatnonzero(n_values == 0).copy(),
+        start_bits=np.where(n_values[owners], 0, START_BITS),
         grid_bins=grid_bins,
-        grid_columns=grid_levels + levels.first_columns[:-1, None, None],
+        grid_columns=grid_columns,
     )
-    return levels, encoding
 
 
 def _make_windows(data: TrainingData, levels: Levels, strata: Array, n_strata: int) -> Windows:

@@ -9,7 +9,7 @@ from lcs_fast.gassist.buffers import (
     GENERATION,
     MDL_ACTIVE,
     MDL_WEIGHT,
-    N_DISTINCT,
+    N_MEANINGS,
     N_SCORED,
     PERFECT_STREAK,
     RECORD,
@@ -23,31 +23,39 @@ from lcs_fast.gassist.buffers import (
 )
 from lcs_fast.gassist.population import offspring_row
 from lcs_fast.kernels._bits import signed
+from lcs_fast.kernels._memory import prefetch_words
 from lcs_fast.kernels.decision_lists import match_rules, score_list
 from lcs_fast.kernels.random import random_below
 
 _DEFAULT_RULE_LENGTH = 1e-8
+_COLUMNS_AHEAD = 4  # per list
 _PATIENCE = 10  # generations: of stalling before W relaxes, and of perfection before it freezes
 
 
 @routine
 def score_blocks(
-    encoding: Encoding, table: Array, state: GAssistState, tallies: Tallies, rules: Array, first_row: int, n_lists: int
+    encoding: Encoding, table: Array, state: GAssistState, tallies: Tallies, needed: Array, first_row: int, n_lists: int
 ) -> None:
-    """Add the blocks of `table` to the tallies of `n_lists` lists, whose distinct rules are `rules`."""
-    pool, lists, label_column = state.pool, state.lists, encoding.first_column[len(encoding.n_values)]
+    """Add the blocks of `table` to the tallies of `n_lists` lists, whose rules have the meanings in `needed`."""
+    meanings, lists, label_column = state.meanings, state.lists, encoding.first_column[len(encoding.n_values)]
+    for i in range(n_lists):
+        for position in range(lists.length[first_row + i]):
+            tallies.meanings[i, position] = state.pool.meaning[lists.rules[first_row + i, position]]
     for index in range(len(table)):
-        block = table[index]
-        match_rules(block, label_column, rules, pool.exclusions, pool.n_exclusions, tallies.matches)
+        block, upcoming = table[index], table[min(index + 1, len(table) - 1)]
+        match_rules(block, label_column, needed, meanings.exclusions, meanings.starts, tallies.matches)
         for i in range(n_lists):
+            # Matching reads columns in no order, so fetch the next block's meanwhile.
+            for column in range(_COLUMNS_AHEAD * i, min(_COLUMNS_AHEAD * (i + 1), len(upcoming))):
+                prefetch_words(upcoming[column])
             row = first_row + i
-            ordered = lists.rules[row, : lists.length[row]]
+            ordered = tallies.meanings[i, : lists.length[row]]
             score_list(
                 block,
                 label_column,
                 ordered,
                 tallies.matches,
-                pool.label,
+                meanings.label,
                 lists.default[row],
                 tallies.alive[i],
                 tallies.correct[i],
@@ -56,8 +64,8 @@ def score_blocks(
 
 @kernel
 def score_offspring(encoding: Encoding, table: Array, state: GAssistState, tallies: Tallies) -> None:
-    rules = state.distinct[: state.counts[N_DISTINCT]]
-    score_blocks(encoding, table, state, tallies, rules, offspring_row(state), state.counts[N_SCORED])
+    needed = state.meanings.order[: state.counts[N_MEANINGS]]
+    score_blocks(encoding, table, state, tallies, needed, offspring_row(state), state.counts[N_SCORED])
 
 
 @kernel

@@ -45,7 +45,7 @@ def _draw_tests(settings: GAssistSettings, encoding: Encoding, random: Array, ge
         word = encoding.first_word[attribute]
         if encoding.n_values[attribute] == 0:
             genes[word] = new_numeric_test(
-                random, encoding.grid_bins[attribute], settings.max_intervals, settings.one_probability
+                random, encoding.grid_bins[word], settings.max_intervals, settings.one_probability
             )
         for value in range(encoding.n_values[attribute]):
             passes = random_uniform(random) < settings.one_probability
@@ -93,7 +93,7 @@ def _cover_seed(encoding: Encoding, table: Array, genes: Array, seed: int) -> No
             genes[word + value // WORD_VALUES] |= 1 << (value % WORD_VALUES)
             continue
         test = genes[word]
-        bins, columns = (encoding.grid_bins[attribute, grid_of(test)], encoding.grid_columns[attribute, grid_of(test)])
+        bins, columns = (encoding.grid_bins[word, grid_of(test)], encoding.grid_columns[word, grid_of(test)])
         for interval in range(count_intervals(test)):
             if not _reaches(table, columns[interval_bounds(test, bins, interval)[1]], seed):
                 genes[word] |= interval_bits(test, bins, interval)

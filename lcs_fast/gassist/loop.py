@@ -18,6 +18,7 @@ from lcs_fast.gassist.buffers import (
     Tallies,
     Windows,
 )
+from lcs_fast.gassist.decoding import decode_rules
 from lcs_fast.gassist.fitness import (
     assess_offspring,
     score_blocks,
@@ -61,7 +62,8 @@ def evolve(
                 mutate(settings, encoding, state)
                 adapt_intervals(settings, encoding, state)
             _enter_champions(settings, state, window)
-            collect_rules(encoding, state)
+            collect_rules(state)
+            decode_rules(encoding, state)
             _open_window(settings, windows, state, window)
             if counts[END_BLOCK] - counts[FIRST_BLOCK] > most_blocks:
                 return
@@ -145,7 +147,7 @@ def _close_generation(
 def _is_perfect(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState, row: int) -> bool:
     """Whether a list is right on the whole training set."""
     tallies, length = state.tallies, state.lists.length[row]
-    score_blocks(encoding, windows.table, state, tallies, state.lists.rules[row, :length], row, 1)
+    score_blocks(encoding, windows.table, state, tallies, tallies.meanings[0, :length], row, 1)
     for position in range(length + 1):
         tallies.alive[0, position] = False
     return take_accuracy(windows, tallies.correct[0], settings.n_strata) == 1.0

@@ -20,6 +20,7 @@ from lcs_fast.gassist.encoding import (
 )
 from lcs_fast.gassist.population import copy_rules, new_rule, offspring_row, own_rule
 from lcs_fast.kernels._bits import signed
+from lcs_fast.kernels._memory import prefetch_words
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _CLASS_MUTATION = 0.1
@@ -134,7 +135,7 @@ def _flip_bit(encoding: Encoding, random: Array, genes: Array) -> None:
         genes[word + value // WORD_VALUES] ^= 1 << (value % WORD_VALUES)
     else:
         test = genes[word]
-        bins = encoding.grid_bins[attribute, grid_of(test)]
+        bins = encoding.grid_bins[word, grid_of(test)]
         genes[word] ^= interval_bits(test, bins, random_below(random, count_intervals(test)))
 
 
@@ -142,6 +143,12 @@ def _flip_bit(encoding: Encoding, random: Array, genes: Array) -> None:
 def _gap(random: Array, scale: float) -> int:
     """How many tests pass before the next one is hit. One geometric draw replaces a draw for each test."""
     return int(min(math.log(1.0 - random_uniform(random)) * scale, 1e15))
+
+
+@kernel
+def _prefetch_genes(state: GAssistState, row: int) -> None:
+    for rule in state.lists.rules[row, : state.lists.length[row]]:
+        prefetch_words(state.pool.genes[rule])
 
 
 @routine
@@ -158,9 +165,11 @@ def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssis
         scale = 1.0 / math.log1p(-rate) if rate < 1.0 else 0.0
         hit = _gap(random, scale)
         for row in range(first, first + settings.population_size):
+            _prefetch_genes(state, row + 1)
             while hit < lists.length[row] * n_numeric:
-                position, attribute = hit // n_numeric, encoding.numeric[hit % n_numeric]
-                word, grid_bins = encoding.first_word[attribute], encoding.grid_bins[attribute]
+                position, place = np.uint64(hit) // np.uint64(n_numeric), np.uint64(hit) % np.uint64(n_numeric)
+                word = np.uint32(encoding.first_word[np.uint32(encoding.numeric[place])])
+                grid_bins = encoding.grid_bins[word]
                 test = state.pool.genes[lists.rules[row, position], word]
                 if operator == _SPLIT:
                     changed = split_test(random, test, grid_bins[grid_of(test)], settings.max_intervals)
@@ -169,6 +178,6 @@ def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssis
                 else:
                     changed = new_numeric_test(random, grid_bins, settings.max_intervals, settings.one_probability)
                 if changed != test:
-                    state.pool.genes[own_rule(state, row, position), word] = changed
+                    state.pool.genes[own_rule(state, row, signed(position)), word] = changed
                 hit += 1 + _gap(random, scale)
             hit -= lists.length[row] * n_numeric

@@ -1,8 +1,9 @@
 """Bookkeeping of lists and of the rule pool."""
 
+import numpy as np
+
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_SCORED, POOL_CURSOR, Encoding, GAssistState, Lists
-from lcs_fast.gassist.encoding import decode_rule
+from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_FREE, N_SCORED, POOL_END, GAssistState, Lists
 from lcs_fast.kernels._bits import signed
 
 
@@ -40,10 +41,13 @@ def copy_scored(lists: Lists, source: int, target: int) -> None:
 @kernel
 def new_rule(state: GAssistState) -> int:
     """A rule that neither the parents nor the champions use. The pool is sized so that there always is one."""
-    rule = state.counts[POOL_CURSOR]
-    while state.pool.last_used[rule] > max(state.counts[GENERATION], 0):
-        rule += 1
-    state.counts[POOL_CURSOR] = rule + 1
+    counts = state.counts
+    if counts[N_FREE]:
+        counts[N_FREE] -= 1
+        rule = signed(state.free[np.uint32(counts[N_FREE])])
+    else:
+        rule = counts[POOL_END]
+        counts[POOL_END] += 1
     state.pool.fresh[rule] = True
     return rule
 
@@ -62,8 +66,8 @@ def own_rule(state: GAssistState, row: int, position: int) -> int:
 
 
 @routine
-def collect_rules(encoding: Encoding, state: GAssistState) -> None:
-    """List the distinct rules of the generation, decode the new ones, and mark all that must be kept."""
+def collect_rules(state: GAssistState) -> None:
+    """List the distinct rules of the generation, and those that nobody uses any more."""
     pool, lists, first = state.pool, state.lists, offspring_row(state)
     stamp, count = state.counts[GENERATION] + 2, 0
     for row in range(first, first + state.counts[N_SCORED]):
@@ -71,12 +75,11 @@ def collect_rules(encoding: Encoding, state: GAssistState) -> None:
             state.distinct[count] = rule
             count += pool.last_used[rule] != stamp
             pool.last_used[rule] = stamp
-    for rule in state.distinct[:count]:
-        if pool.fresh[rule]:
-            decode_rule(encoding, pool, rule)
-    for rule in range(state.counts[POOL_CURSOR]):
-        pool.fresh[rule] = False
     for row in range(champion_row(state, 0), len(lists.length)):
         for rule in lists.rules[row, : lists.length[row]]:
             pool.last_used[rule] = stamp
-    state.counts[N_DISTINCT], state.counts[POOL_CURSOR] = count, 0
+    free = 0
+    for rule in range(state.counts[POOL_END] - 1, -1, -1):
+        state.free[np.uint32(free)], pool.fresh[np.uint32(rule)] = rule, False
+        free += pool.last_used[np.uint32(rule)] != stamp
+    state.counts[N_DISTINCT], state.counts[N_FREE] = count, free

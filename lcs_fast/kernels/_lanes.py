@@ -1,6 +1,5 @@
 """A lane: 1,024 bits that stay in vector registers. Without the JIT it is an array of 16 words."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +11,7 @@ from numba.extending import models, register_model
 
 from lcs_fast._checks import Array
 from lcs_fast.kernels._bits import element_address, instruction
+from lcs_fast.kernels._memory import aligned_zeros
 
 LANE_WORDS = 16
 LANE_BITS = 64 * LANE_WORDS
@@ -19,11 +19,8 @@ _VECTOR = ir.VectorType(ir.IntType(64), LANE_WORDS)
 
 
 def lane_array(*shape: int) -> Array:
-    """Zeroed lanes, uint64 (*shape, 16), aligned so that no load straddles two cache lines."""
-    size = math.prod(shape) * LANE_WORDS
-    words = np.zeros(size + 8, np.uint64)
-    start = -words.ctypes.data % 64 // 8
-    return words[start : start + size].reshape(*shape, LANE_WORDS)
+    """Zeroed lanes, uint64 (*shape, 16)."""
+    return aligned_zeros((*shape, LANE_WORDS), np.uint64)
 
 
 class _LaneType(types.Type):

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcs_fast._checks import Array, whole_number
 from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import ZERO, bit
+from lcs_fast.kernels._bits import ZERO, bit, signed
 from lcs_fast.kernels._lanes import (
     LANE_BITS,
     LANE_WORDS,
@@ -83,34 +83,37 @@ def _check_lanes(**arguments: Any) -> None:
     )
 
 
-def _check_rules(rules: Array, exclusions: Array, n_exclusions: Array, **arguments: Any) -> None:
+def _check_rules(rules: Array, exclusions: Array, starts: Array, **arguments: Any) -> None:
     _check_lanes(**arguments)
-    require((n_exclusions[rules] <= exclusions.shape[1]).all(), "n_exclusions must not exceed exclusions.shape[1]")
+    require(len(starts) > arguments["sizes"]["R"], "starts needs one entry more than matches has rows")
+    ends = starts[:-1][rules], starts[1:][rules]
+    require(np.all((ends[0] >= 0) & (ends[1] <= len(exclusions))), f"starts must lie in 0..{len(exclusions)}")
 
 
 _LANES = {"block": "uint64[K,16]", "label_column": "int<K", "matches": "uint64[R,16]", "rules": "int[m]<R"}
 
 
-@public(_check_rules, **_LANES, exclusions="int[R,T,2]<K", n_exclusions="int[R]")
+@public(_check_rules, **_LANES, exclusions="int[E,2]<K", starts="int[s]")
 def match_rules(
-    block: Array, label_column: int, rules: Array, exclusions: Array, n_exclusions: Array, matches: Array
+    block: Array, label_column: int, rules: Array, exclusions: Array, starts: Array, matches: Array
 ) -> None:
     """For each r in `rules`, integer (m,), write the rows of `block` that rule r matches to `matches[r]`.
 
     `block` is one block of a table, uint64 (K, 16), and `label_column` the label's first column. Rule r is
-    `exclusions[r, :n_exclusions[r]]`, from integer (R, T, 2) and (R,). `matches` is uint64 (R, 16).
+    `exclusions[starts[r] : starts[r + 1]]`, from integer (E, 2) and (R + 1,). `matches` is uint64 (R, 16).
+    Matching is fastest with `rules` in the order of their lengths.
 
     >>> table, matches = new_table(3, 6), np.zeros((1, 16), np.uint64)
     >>> pack_attribute(table, 0, 2, np.array([1, 0, 1]))  # an attribute
     >>> pack_attribute(table, 3, 2, np.array([0, 0, 1]))  # the label
-    >>> match_rules(table[0], 3, np.array([0]), np.array([[[0, 1]]]), np.array([1]), matches)  # not level 0
+    >>> match_rules(table[0], 3, np.array([0]), np.array([[0, 1]]), np.array([0, 1]), matches)  # not level 0
     >>> bin(matches[0, 0])
     '0b101'
     """
     for rule in rules:
         rows = load(block, label_column)
-        for i in range(n_exclusions[rule]):
-            rows = without(rows, rows_between(block, exclusions[rule, i, 0], exclusions[rule, i, 1]))
+        for i in range(starts[rule], starts[signed(rule) + 1]):
+            rows = without(rows, rows_between(block, exclusions[np.uint64(i), 0], exclusions[np.uint64(i), 1]))
         store(matches, rule, rows)
 
 

@@ -22,7 +22,7 @@ def read_test(encoding, genes, attribute):
             None,
         )
     grid = genes[first] >> 2 * MOST_BINS
-    bins = encoding.grid_bins[attribute, grid]
+    bins = encoding.grid_bins[first, grid]
     return bits(genes[first], bins), bits(genes[first] >> MOST_BINS, bins), grid
 
 
@@ -32,10 +32,26 @@ def matches(evolution, data, genes):
         passing, starts, grid = read_test(encoding, genes, attribute)
         place = np.array([sum(value >= thresholds) for value in data.column(attribute)])
         if starts:
-            edges = encoding.grid_columns[attribute, grid, 1 : len(passing)] - encoding.first_column[attribute]
+            columns = encoding.grid_columns[encoding.first_word[attribute], grid]
+            edges = columns[1 : len(passing)] - encoding.first_column[attribute]
             place = np.array([sum(level >= edges) for level in place])
         passes &= np.array(passing, bool)[place]
     return passes
+
+
+def exclusions(encoding, genes):
+    """The column pairs of each run of failing bins. A run of nominal values ends with its word."""
+    pairs = []
+    for attribute in range(len(encoding.n_values)):
+        passing, starts, grid = read_test(encoding, genes, attribute)
+        columns = encoding.first_column[attribute] + np.arange(len(passing) + 1)
+        if starts:
+            columns = encoding.grid_columns[encoding.first_word[attribute], grid]
+        for (passes, _), run in itertools.groupby(range(len(passing)), lambda i, p=passing: (p[i], i // 32)):
+            run = list(run)
+            if not passes and columns[run[0]] != columns[run[-1] + 1]:
+                pairs.append([columns[run[0]], columns[run[-1] + 1]])
+    return pairs
 
 
 def theory_length(encoding, genes):

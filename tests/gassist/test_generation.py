@@ -1,5 +1,7 @@
 """The compiled generation against the specification."""
 
+import itertools
+
 import numba
 import numpy as np
 import pytest
@@ -102,6 +104,25 @@ def test_scores_equal_the_row_by_row_twin(seed, rows, generations, weights, para
                 assert all(starts[i] or passing[i] == passing[i - 1] for i in range(1, len(passing)))
 
 
+@pytest.mark.parametrize(("numeric", "values"), [(3, 32), (70, 33), (0, 70)])
+def test_rules_share_a_meaning_exactly_if_they_exclude_the_same_and_agree_in_class(numeric, values):
+    random = np.random.default_rng(values)
+    X = np.column_stack([np.arange(90) % values, random.random((90, numeric))])
+    params = GAssistParams(population_size=20, initial_rules=3, one_probability=0.98, n_strata=1, deletion_start=99)
+    evolution, _ = start(params, X, random.integers(3, size=90), [True] + [False] * numeric)
+    evolution.advance(6)
+    pool, meanings, numbers = evolution.state.pool, evolution.state.meanings, {}
+    rules = np.unique(np.concatenate([rule_numbers(evolution, row) for row in latest_rows(evolution)]))
+    for rule, meaning in zip(rules, pool.meaning[rules], strict=True):
+        exclusions = meanings.exclusions[meanings.starts[meaning] : meanings.starts[meaning + 1]].tolist()
+        assert exclusions == naive.exclusions(evolution.encoding, pool.genes[rule])
+        assert pool.theory_length[rule] == naive.theory_length(evolution.encoding, pool.genes[rule])
+        assert meanings.label[meaning] == pool.label[rule]
+        assert numbers.setdefault((str(exclusions), pool.label[rule]), meaning) == meaning
+    order = meanings.order[: evolution.state.counts[buffers.N_MEANINGS]]
+    assert sorted(order) == list(range(len(order))) and (np.diff(np.diff(meanings.starts)[order]) >= 0).all()
+
+
 @pytest.mark.parametrize("initialisation", ["smart", "classwise"])
 def test_seeded_rules_cover_a_row_of_their_class(initialisation):
     X, y = mixed_table(1, 200)
@@ -170,6 +191,17 @@ def test_interval_operators_have_their_distributions(operator, before, odds):
         for _ in range(2000)
     ]
     assert_frequencies(draws, list(odds.values()))
+
+
+@given(st.lists(st.integers(1, 2), min_size=1, max_size=13))
+def test_interval_bounds_follow_the_widths(widths):
+    test, edges = adi_test(*((width, 1) for width in widths)), np.cumsum([0, *widths]).tolist()
+    assert [_bounds(test, edges[-1], i) for i in range(len(widths))] == list(itertools.pairwise(edges))
+
+
+@numba.njit
+def _bounds(test, bins, interval):
+    return encoding.interval_bounds(test, bins, interval)
 
 
 @numba.njit

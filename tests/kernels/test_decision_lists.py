@@ -28,15 +28,12 @@ def test_bit_sliced_scoring_equals_row_by_row(seed, rows, n_rules, default):
             :, rows:
         ].any()
 
-    exclusions, n_exclusions, passes = (
-        np.zeros((6, 4, 2), np.int64),
-        random.integers(0, 5, 6),
-        np.ones((6, rows), bool),
-    )
+    starts = np.cumsum([0, *random.integers(0, 5, 6)])
+    exclusions, passes = np.zeros((starts[-1], 2), np.int64), np.ones((6, rows), bool)
     for rule in range(6):
-        for i, attribute in enumerate(random.integers(3, size=n_exclusions[rule])):
+        for i, attribute in enumerate(random.integers(3, size=starts[rule + 1] - starts[rule]), starts[rule]):
             low, high = np.sort(random.integers(n_levels[attribute] + 1, size=2))
-            exclusions[rule, i] = first[attribute] + low, first[attribute] + high
+            exclusions[i] = first[attribute] + low, first[attribute] + high
             passes[rule] &= (levels[attribute] < low) | (levels[attribute] >= high)
     rules, labels, matches = (
         random.integers(6, size=n_rules),
@@ -45,7 +42,7 @@ def test_bit_sliced_scoring_equals_row_by_row(seed, rows, n_rules, default):
     )
     alive, by_class, total = np.zeros(n_rules + 1, bool), np.zeros(3, np.int64), np.zeros(1, np.int64)
     for block in table:
-        kernels.match_rules(block, first[3], rules, exclusions, n_exclusions, matches)
+        kernels.match_rules(block, first[3], rules, exclusions, starts, matches)
         for correct in (by_class, total):
             kernels.score_list(block, first[3], rules, matches, labels, default, alive, correct)
 

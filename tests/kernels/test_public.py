@@ -41,6 +41,7 @@ def test_arrays_of_another_rank_or_type_are_refused(name):
                 kernel(*calls[0][:place], wrong, *calls[0][place + 1 :])
 
 
+LANES = kernels.new_table(1, 1)[0]
 CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
 
 
@@ -59,6 +60,9 @@ CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
         ("select_roulette", (kernels.random_state(0), np.zeros(0, int), np.ones(2))),
         ("pack_attribute", (kernels.new_table(5, 3), 1, 2, np.zeros(5, int))),
         ("pack_attribute", (kernels.new_table(5, 3), 0, 2, np.full(5, 2))),
+        ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0]), LANES)),
+        ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0, 2]), LANES)),
+        ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([-1, 1]), LANES)),
     ],
 )
 def test_calls_that_would_leave_an_array_are_refused(name, arguments):
@@ -98,14 +102,12 @@ def test_another_project_can_use_prange_and_the_cache(tmp_path):
 
 def test_inner_loops_use_vectors_and_count_no_references():
     @numba.njit
-    def user(block, rules, exclusions, counts, matches, weights, gains, row):
-        kernels.match_rules(block, 0, rules, exclusions, counts, matches)
+    def user(block, rules, exclusions, starts, matches, weights, gains, row):
+        kernels.match_rules(block, 0, rules, exclusions, starts, matches)
         return kernels.rls_update(weights, gains, 0, row, row, 1.0, row, row)
 
-    lanes, whole = np.zeros((1, 16), np.uint64), np.zeros(1, np.int64)
-    user(
-        lanes, whole, np.zeros((1, 1, 2), np.int64), whole, lanes, np.zeros((1, 4, 4)), np.zeros((1, 4, 4)), np.zeros(4)
-    )
+    lanes, whole = np.zeros((1, 16), np.uint64), np.zeros(2, np.int64)
+    user(lanes, whole, np.zeros((1, 2), np.int64), whole, lanes, np.zeros((1, 4, 4)), np.zeros((1, 4, 4)), np.zeros(4))
     code = user.inspect_llvm(user.signatures[0])
     assert "and <16 x i64>" in code and "fmul <4 x double>" in code
     for kernel in (kernels.match_rules.inlined, kernels.rls_update.inlined):
