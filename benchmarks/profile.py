@@ -38,9 +38,9 @@ def _timed_learning(settings, state, work, X, y, clocks):
         members, clocks[row, 1] = work.members[:count], _cycles()
         update_predictors(settings, state.classifiers, work, members, X[row], y[row])
         clocks[row, 2] = _cycles()
-        _update_statistics(settings, state, members, work.member_values)
+        copies = _update_statistics(settings, state, members, work.member_values)
         clocks[row, 3] = _cycles()
-        if ga_is_due(settings, state.classifiers, members, state.counts[ITERATION]):
+        if ga_is_due(settings, state.classifiers, members, copies, state.counts[ITERATION]):
             run_ga(settings, state, work, members, X[row])
         clocks[row, 4] = _cycles()
 

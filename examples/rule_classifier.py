@@ -27,7 +27,7 @@ def train(X, y, centres, stretches, labels, fitness, numerosity, wheel, random):
             continue
         centre, stretch = x.copy(), np.full(len(x), 0.2)
         if len(correct):
-            parent = kernels.select_tournament(random, correct, fitness, numerosity, 0.4, scratch)
+            parent, _ = kernels.select_tournament_pair(random, correct, fitness, numerosity, 0.4, scratch)
             for axis in range(len(x)):
                 centre[axis] = centres[parent, axis] + (random_uniform(random) - 0.5) * stretches[parent, axis]
                 stretch[axis] = stretches[parent, axis] * (0.6 + 0.8 * random_uniform(random))

@@ -13,51 +13,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from llvmlite import ir
-from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
+from numba.core import event
+
+from lcs_fast._pipeline import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_DISABLED = bool(numba.config.DISABLE_JIT)
 
-
-class _ShortLoops(lowering.Lower):
-    """Keeps LLVM from splitting each loop into an unrolled part and a remainder.
-
-    Our loops are short and of varying length, so a second exit is a second mispredicted branch: about a tenth of
-    an XCSF iteration.
-    """
-
-    def post_lower(self) -> None:
-        super().post_lower()
-        hint = self.module.add_metadata(["llvm.loop.unroll.runtime.disable"])
-        loop = ir.MDValue(self.module, [], name=str(len(self.module.metadata)))
-        loop.operands = loop, hint  # LLVM wants a loop's description to begin with itself
-        for block in self.function.blocks:
-            if isinstance(block.terminator, ir.Branch):
-                block.terminator.set_metadata("llvm.loop", loop)
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _ShortLoopLowering(typed_passes.NativeLowering):
-    _name = "lcs_fast_lowering"
-    lowering_class = _ShortLoops
-
-
-class _Compiler(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_ShortLoopLowering if step is typed_passes.NativeLowering else step, name)
-            for step, name in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
-
-
 # Without the runtime (_nrt) no references are counted, which would otherwise cost more than most kernels do.
 # The price: compiled code cannot allocate, assign slices or return views.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "pipeline_class": _Compiler}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "pipeline_class": Compiler}
 _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 _announcements: dict[Any, str] = {}
@@ -109,9 +75,9 @@ def entry(announce: str = "") -> Callable[[Function], Function]:
 
 @functools.cache
 def _source_digest(package: Path) -> str:
-    here = Path(__file__)
+    top = Path(__file__).parent
     digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
-    for path in [here, *sorted((here.parent / "kernels").glob("*.py")), *sorted(package.glob("*.py"))]:
+    for path in sorted([top / "_jit.py", top / "_pipeline.py", *top.glob("kernels/*.py"), *package.glob("*.py")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

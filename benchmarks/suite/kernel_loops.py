@@ -100,9 +100,9 @@ PLAIN = {
     "update_fitness": lambda o, i: k.update_fitness(
         o.members[0, :MEMBERS], o.counts[0], o.reals[0], o.reals[1], 0.01, 1.0, 5.0, 0.1, o.reals[3]
     ),
-    "select_tournament": lambda o, i: k.select_tournament(
+    "select_tournament_pair": lambda o, i: k.select_tournament_pair(
         o.random, o.members[0, :MEMBERS], o.reals[1], o.counts[0], 0.4, o.reals[3]
-    ),
+    )[1],
     "select_roulette": lambda o, i: k.select_roulette(o.random, o.members[0, :MEMBERS], o.reals[1]),
     "deletion_vote": lambda o, i: k.deletion_vote(20.0, o.counts[0, i], o.reals[1, i], i, 0.05, 20.0, 0.1),
     "set_votes": lambda o, i: k.set_votes(o.wheel, o.members[0, :MEMBERS], o.reals[0]),

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lcs_fast._checks import Array, must_fit_in_memory
-from lcs_fast.kernels._lanes import lane_array
-from lcs_fast.kernels._memory import aligned_zeros
+from lcs_fast.kernels._lanes import LANE_WORDS
+from lcs_fast.kernels._memory import aligned_array
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
@@ -185,29 +185,29 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
     def whole(*shape: int) -> Array:
         return np.zeros(shape, np.int64)
 
-    def unsigned(*shape: int) -> Array:  # indexing with these needs no test for negative values
-        return np.zeros(shape, np.uint32)
+    def uncleared(*shape: int) -> Array:  # these are sized for the worst case, and unused parts then cost nothing
+        return np.empty(shape, np.uint32)
 
     return GAssistState(
         RulePool(
-            aligned_zeros((n_rules, words), np.int64),
-            unsigned(n_rules),
-            unsigned(n_rules),
-            unsigned(n_rules),
-            unsigned(n_rules),
+            aligned_array((n_rules, words), np.int64, np.empty),
+            uncleared(n_rules),
+            uncleared(n_rules),
+            uncleared(n_rules),
+            uncleared(n_rules),
             np.zeros(n_rules, bool),
-            unsigned(n_rules),
+            uncleared(n_rules),
         ),
         Meanings(
-            unsigned(most_scored * most_exclusions, 2),
-            whole(most_scored + 1),
-            unsigned(most_scored),
-            unsigned(most_scored),
+            uncleared(most_scored * most_exclusions, 2),
+            np.empty(most_scored + 1, np.int64),
+            uncleared(most_scored),
+            uncleared(most_scored),
             whole(most_exclusions + 1),
-            np.zeros(2 << most_scored.bit_length(), np.int32),
+            np.empty(2 << most_scored.bit_length(), np.int32),
         ),
         Lists(
-            unsigned(rows, width),
+            uncleared(rows, width),
             whole(rows),
             whole(rows),
             np.zeros(rows),
@@ -219,19 +219,19 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
         Tallies(
             whole(half, n_weights),
             np.zeros((half, width + 1), bool),
-            lane_array(most_scored),
-            unsigned(half, width),
+            aligned_array((most_scored, LANE_WORDS), np.uint64, np.empty),
+            uncleared(half, width),
         ),
         Niches(
-            unsigned(size),
+            uncleared(size),
             whole(classes + 1),
             whole(classes),
-            unsigned(size),
+            uncleared(size),
             whole(classes + 1),
             np.zeros((NICHE_MEMORY, classes)),
         ),
-        unsigned(n_rules + 1),
-        unsigned(n_rules + 1),
+        uncleared(n_rules + 1),
+        uncleared(n_rules + 1),
         counts,
         np.array([0.0, np.inf]),
         random,
@@ -242,6 +242,7 @@ def widened(settings: GAssistSettings, encoding: Encoding, state: GAssistState) 
     """The same state between two generations, with room for lists twice as long."""
     width = 2 * state.lists.rules.shape[1]
     wider = new_state(settings, encoding, state.tallies.correct.shape[1], width, state.random)
-    for old, new in zip((*state.pool, *state.lists, state.free), (*wider.pool, *wider.lists, wider.free), strict=True):
+    pool = [field[: state.counts[POOL_END]] for field in (*state.pool, state.free)]
+    for old, new in zip((*pool, *state.lists), (*wider.pool, wider.free, *wider.lists), strict=True):
         new[tuple(map(slice, old.shape))] = old
     return wider._replace(niches=state.niches, counts=state.counts, reals=state.reals)

@@ -23,12 +23,12 @@ def _decode(encoding: Encoding, pool: RulePool, rule: int, meanings: Meanings, e
         # Few tests reject anything, so find those without branches.
         restricting = ZERO
         for step in range(min(len(genes) - first, 64)):
-            word = np.uint32(first + step)
+            word = first + step
             intervals += popcount(genes[word] & encoding.start_bits[word])
             failing = ~genes[word] & ones(encoding.grid_bins[word, grid_of(genes[word])])
             restricting |= np.uint64(failing != 0) << np.uint64(step)
         while restricting:
-            word = np.uint32(first + trailing_zeros(restricting))
+            word = first + trailing_zeros(restricting)
             restricting &= restricting - ONE
             grid = grid_of(genes[word])
             bins, columns = encoding.grid_bins[word, grid], encoding.grid_columns[word, grid]
@@ -38,7 +38,7 @@ def _decode(encoding: Encoding, pool: RulePool, rule: int, meanings: Meanings, e
             while failing:
                 carried = failing + (failing & -failing)  # the carry clears the lowest run and marks its end
                 low, high = columns[trailing_zeros(failing)], columns[trailing_zeros(carried)]
-                meanings.exclusions[np.uint64(end), 0], meanings.exclusions[np.uint64(end), 1] = low, high
+                meanings.exclusions[end, 0], meanings.exclusions[end, 1] = low, high
                 end += low != high  # bins that hold no training value need no work
                 failing &= carried
     pool.theory_length[rule] = nominal_bits + intervals + len(encoding.numeric) + restrictions
@@ -97,6 +97,7 @@ def decode_rules(encoding: Encoding, state: GAssistState) -> None:
         hash_bits += 1
     for bucket in range(1 << hash_bits):
         meanings.buckets[bucket] = -1
+    meanings.starts[0] = 0
     for rule in state.distinct[: state.counts[N_DISTINCT]]:
         meanings.starts[count + 1] = _decode(encoding, pool, rule, meanings, meanings.starts[count])
         meanings.label[count] = pool.label[rule]

@@ -41,7 +41,7 @@ def list_rows(mask: Array, listed: Array) -> int:
     for word in range(len(mask)):
         bits = mask[word]
         while bits:
-            listed[np.uint32(count)] = 64 * word + trailing_zeros(bits)
+            listed[count] = 64 * word + trailing_zeros(bits)
             count += 1
             bits &= bits - ONE
     return count

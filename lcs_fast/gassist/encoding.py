@@ -4,8 +4,6 @@ A nominal (GABIL) test is one bit per value, 32 to a word. A numeric (ADI) test 
 that passes, a bit for each bin at which an interval starts, and the number of its grid.
 """
 
-import numpy as np
-
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
 from lcs_fast.gassist.buffers import GAssistSettings
@@ -30,8 +28,8 @@ def _starts(test: int) -> int:
 
 
 @kernel
-def grid_of(test: int) -> np.uint32:
-    return np.uint32(test >> _GRID_SHIFT)
+def grid_of(test: int) -> int:
+    return test >> _GRID_SHIFT
 
 
 @kernel

@@ -15,7 +15,7 @@ from lcs_fast.gassist.packing import Levels, nominal_thresholds, pack, row_posit
 from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 from lcs_fast.gassist.rules import Rule
 from lcs_fast.gassist.training_data import TrainingData
-from lcs_fast.kernels._memory import aligned_zeros
+from lcs_fast.kernels._memory import aligned_array
 from lcs_fast.kernels.random import random_state
 
 _FEWEST_SHARED_BLOCKS = 8  # smaller windows take less time than handing them to threads
@@ -57,7 +57,7 @@ class Evolution:
         """Tallies are whole numbers and flags, so the way the window is divided cannot change their sum."""
         state, total = self.state, self.state.tallies
         while len(self._shares) < threads - 1:
-            self._shares.append(Tallies(*(aligned_zeros(array.shape, array.dtype.type) for array in total)))
+            self._shares.append(Tallies(*(aligned_array(array.shape, array.dtype.type) for array in total)))
         window = self.windows.table[state.counts[buffers.FIRST_BLOCK] : state.counts[buffers.END_BLOCK]]
         for start in range(0, len(window), threads * _BLOCKS_PER_CALL):
             own, *others = np.array_split(window[start : start + threads * _BLOCKS_PER_CALL], threads)

@@ -41,6 +41,8 @@ def initialise(settings: GAssistSettings, encoding: Encoding, windows: Windows, 
 
 @kernel
 def _draw_tests(settings: GAssistSettings, encoding: Encoding, random: Array, genes: Array) -> None:
+    for word in range(len(genes)):
+        genes[word] = 0
     for attribute in range(len(encoding.n_values)):
         word = encoding.first_word[attribute]
         if encoding.n_values[attribute] == 0:

@@ -74,7 +74,7 @@ def _splice(
     length = min(i + lists.length[tail] - j, settings.most_explicit_rules)
     for position in range(length):
         source, offset = (head, 0) if position < i else (tail, j - i)
-        lists.rules[child, position] = lists.rules[source, np.uint32(position + offset)]
+        lists.rules[child, position] = lists.rules[source, position + offset]
     lists.rules[child, i] = hybrid
     lists.length[child], lists.default[child] = length, lists.default[head]
 
@@ -168,7 +168,7 @@ def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssis
             _prefetch_genes(state, row + 1)
             while hit < lists.length[row] * n_numeric:
                 position, place = np.uint64(hit) // np.uint64(n_numeric), np.uint64(hit) % np.uint64(n_numeric)
-                word = np.uint32(encoding.first_word[np.uint32(encoding.numeric[place])])
+                word = encoding.first_word[encoding.numeric[place]]
                 grid_bins = encoding.grid_bins[word]
                 test = state.pool.genes[lists.rules[row, position], word]
                 if operator == _SPLIT:

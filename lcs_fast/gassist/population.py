@@ -1,7 +1,5 @@
 """Bookkeeping of lists and of the rule pool."""
 
-import numpy as np
-
 from lcs_fast._jit import kernel, routine
 from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_FREE, N_SCORED, POOL_END, GAssistState, Lists
 from lcs_fast.kernels._bits import signed
@@ -44,10 +42,10 @@ def new_rule(state: GAssistState) -> int:
     counts = state.counts
     if counts[N_FREE]:
         counts[N_FREE] -= 1
-        rule = signed(state.free[np.uint32(counts[N_FREE])])
+        rule = signed(state.free[counts[N_FREE]])
     else:
         rule = counts[POOL_END]
-        counts[POOL_END] += 1
+        counts[POOL_END], state.pool.last_used[rule] = rule + 1, 0
     state.pool.fresh[rule] = True
     return rule
 
@@ -78,8 +76,10 @@ def collect_rules(state: GAssistState) -> None:
     for row in range(champion_row(state, 0), len(lists.length)):
         for rule in lists.rules[row, : lists.length[row]]:
             pool.last_used[rule] = stamp
+    while pool.last_used[state.counts[POOL_END] - 1] != stamp:
+        state.counts[POOL_END] -= 1
     free = 0
     for rule in range(state.counts[POOL_END] - 1, -1, -1):
-        state.free[np.uint32(free)], pool.fresh[np.uint32(rule)] = rule, False
-        free += pool.last_used[np.uint32(rule)] != stamp
+        state.free[free], pool.fresh[rule] = rule, False
+        free += pool.last_used[rule] != stamp
     state.counts[N_DISTINCT], state.counts[N_FREE] = count, free

@@ -13,20 +13,12 @@ from lcs_fast.kernels.geometry import (
     distance,
     set_rotation,
 )
-from lcs_fast.kernels.matching import (
-    index_insert,
-    index_remove,
-    match_closest,
-    match_closest_index,
-    match_index,
-    match_scan,
-    new_index,
-    share_index,
-)
+from lcs_fast.kernels.index import index_insert, index_remove, new_index, share_index
+from lcs_fast.kernels.matching import match_closest, match_closest_index, match_index, match_scan
 from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.kernels.random import random_below, random_bits, random_state, random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
-from lcs_fast.kernels.selection import select_roulette, select_tournament
+from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 
 __all__ = [
     "ELLIPSOID",
@@ -55,7 +47,7 @@ __all__ = [
     "rls_update",
     "score_list",
     "select_roulette",
-    "select_tournament",
+    "select_tournament_pair",
     "set_rotation",
     "set_votes",
     "share_index",

@@ -73,7 +73,7 @@ def keep_marked(values: Array, kept: int, start: int, marks: np.uint64) -> int:
     Filters collect marks in a register first: a store whose address waits for a test stalls every later load.
     """
     while marks:
-        values[np.uint32(kept)] = values[np.uint32(start + trailing_zeros(marks))]
+        values[kept] = values[start + trailing_zeros(marks)]
         kept += 1
         marks &= marks - ONE
     return kept

@@ -11,7 +11,7 @@ from numba.extending import models, register_model
 
 from lcs_fast._checks import Array
 from lcs_fast.kernels._bits import element_address, instruction
-from lcs_fast.kernels._memory import aligned_zeros
+from lcs_fast.kernels._memory import aligned_array
 
 LANE_WORDS = 16
 LANE_BITS = 64 * LANE_WORDS
@@ -20,7 +20,7 @@ _VECTOR = ir.VectorType(ir.IntType(64), LANE_WORDS)
 
 def lane_array(*shape: int) -> Array:
     """Zeroed lanes, uint64 (*shape, 16)."""
-    return aligned_zeros((*shape, LANE_WORDS), np.uint64)
+    return aligned_array((*shape, LANE_WORDS), np.uint64)
 
 
 class _LaneType(types.Type):
@@ -76,6 +76,14 @@ def _any(typing: Any, lane: Any) -> Any:
     return types.boolean(_LANE), generate
 
 
+def _nonzero(typing: Any, lane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.icmp_unsigned("!=", args[0], _VECTOR(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(LANE_WORDS)), _VECTOR.element)
+
+    return types.uint64(_LANE), generate
+
+
 def _count(typing: Any, lane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, "vector.reduce.add", _VECTOR.element, _call(builder, "ctpop", _VECTOR, args[0]))
@@ -111,6 +119,12 @@ def without(a: Array, b: Array) -> Array:
 @instruction(_any)
 def any_set(lane: Array) -> bool:
     return bool(lane.any())
+
+
+@instruction(_nonzero)
+def nonzero_words(lane: Array) -> np.uint64:
+    """A bit for each word that is not 0."""
+    return np.uint64(sum(1 << int(word) for word in np.flatnonzero(lane)))
 
 
 @instruction(_count)

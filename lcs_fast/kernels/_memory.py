@@ -1,6 +1,7 @@
 """Working with the processor's cache."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,10 @@ from lcs_fast.kernels._bits import element_address, instruction
 CACHE_LINE = 64  # bytes
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Array:
-    """Zeros that start on a cache line, so that a row touches as few lines as it can."""
+def aligned_array(shape: tuple[int, ...], dtype: type, allocate: Callable[..., Array] = np.zeros) -> Array:
+    """An array that starts on a cache line, so that a row touches as few lines as it can."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + CACHE_LINE, np.uint8)
+    spare = allocate(size + CACHE_LINE, np.uint8)
     start = -spare.ctypes.data % CACHE_LINE
     return spare[start : start + size].view(dtype).reshape(shape)
 

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import models, register_model
 
 from lcs_fast._checks import Array
 from lcs_fast.kernels._bits import element_address, instruction
 
 QUAD = 4
-_REALS, _WHOLES = ir.VectorType(ir.DoubleType(), QUAD), ir.VectorType(ir.IntType(64), QUAD)
+_REALS = ir.VectorType(ir.DoubleType(), QUAD)
 _INT32 = ir.IntType(32)
 
 
@@ -72,6 +71,15 @@ def _add(typing: Any, a: Any, b: Any) -> Any:
     return _QUAD(_QUAD, _QUAD), lambda context, builder, signature, args: builder.fadd(*args)
 
 
+def _total(typing: Any, quad: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        swapped = builder.shuffle_vector(args[0], args[0], ir.VectorType(_INT32, QUAD)([2, 3, 0, 1]))
+        halves = builder.fadd(args[0], swapped)
+        return builder.fadd(builder.extract_element(halves, _INT32(0)), builder.extract_element(halves, _INT32(1)))
+
+    return types.float64(_QUAD), generate
+
+
 @instruction(_load)
 def load_quad(row: Array, first: int) -> Array:
     return row[first : first + QUAD].copy()
@@ -92,34 +100,6 @@ def plus(a: Array, b: Array) -> Array:
     return np.add(a, b)
 
 
-def _inside_box_plain(centres: Array, stretches: Array, slot: int, x: Array, first: int) -> bool:
-    inside = True
-    for axis in range(first, min(first + QUAD, len(x))):
-        inside &= abs(x[axis] - centres[slot, axis]) < stretches[slot, axis]
-    return inside
-
-
-def _inside_box(typing: Any, centres: Any, stretches: Any, slot: Any, x: Any, first: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if not _holds_quads(centres, stretches, x):
-            return context.compile_internal(builder, _inside_box_plain, signature, args)
-        remaining = builder.sub(context.make_array(x)(context, builder, args[3]).nitems, args[4])
-        present = builder.icmp_signed("<", _WHOLES(list(range(QUAD))), _repeated(builder, remaining))
-
-        def call(name: str, *values: Any) -> Any:
-            kind = ir.FunctionType(_REALS, [value.type for value in values])
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-        def load(kind: Any, array: Any, *indices: Any) -> Any:
-            address = _pointer(context, builder, kind, array, [*indices, args[4]])
-            return call("llvm.masked.load.v4f64.p0", address, _INT32(8), present, _REALS(None))
-
-        offset = call("llvm.fabs.v4f64", builder.fsub(load(x, args[3]), load(centres, args[0], args[2])))
-        outside = builder.and_(builder.fcmp_unordered(">=", offset, load(stretches, args[1], args[2])), present)
-        return cgutils.is_false(builder, builder.bitcast(outside, ir.IntType(QUAD)))
-
-    return types.boolean(centres, stretches, types.int64, x, types.int64), generate
-
-
-# Whether x lies strictly inside the slot's intervals on up to four axes from `first`.
-inside_box = instruction(_inside_box)(_inside_box_plain)
+@instruction(_total)
+def total_of(quad: Array) -> float:
+    return float((quad[0] + quad[2]) + (quad[1] + quad[3]))

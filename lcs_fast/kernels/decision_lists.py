@@ -113,7 +113,7 @@ def match_rules(
     for rule in rules:
         rows = load(block, label_column)
         for i in range(starts[rule], starts[signed(rule) + 1]):
-            rows = without(rows, rows_between(block, exclusions[np.uint64(i), 0], exclusions[np.uint64(i), 1]))
+            rows = without(rows, rows_between(block, exclusions[i, 0], exclusions[i, 1]))
         store(matches, rule, rows)
 
 

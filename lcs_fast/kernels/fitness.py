@@ -1,7 +1,7 @@
 """Error, set-size and fitness updates of a match set (Stalph et al. 2012, eqs. 2 to 5)."""
 
 from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._bits import larger, signed
 from lcs_fast.kernels._public import public
 
 # Keeps Σκ above 0 when every member is hopeless.
@@ -18,26 +18,29 @@ _SMALLEST_ACCURACY = 1e-200
 )
 def update_errors(
     members: Array, observed: Array, beta: float, numerosity: Array, experience: Array, error: Array, set_size: Array
-) -> None:
+) -> int:
     """Count one more sample for each member, and update its error (eq. 2) and set size (eq. 3).
 
     `members`, integer (m,), lists slots, and `observed`, float64 (m,), their errors on this sample.
     `numerosity` and `experience` are integer (N,), `error` and `set_size` float64 (N,); the last three change.
+    Returns the number of copies in the set.
 
     >>> experience, error, set_size = np.array([1]), np.array([0.5]), np.array([1.0])
     >>> update_errors(np.array([0]), np.array([1.5]), 0.1, np.array([3]), experience, error, set_size)
+    3
     >>> experience.item(), error.item(), set_size.item()
     (2, 1.0, 2.0)
     """
     copies = 0
     for slot in members:
-        copies += int(numerosity[slot])
+        copies += signed(numerosity[slot])
     for position in range(len(members)):
         slot = members[position]
         experience[slot] += 1
         rate = larger(1.0 / experience[slot], beta)
         error[slot] += rate * (observed[position] - error[slot])
         set_size[slot] += rate * (copies - set_size[slot])
+    return copies
 
 
 @public()
@@ -50,7 +53,9 @@ def accuracy(error: float, target_error: float, alpha: float, nu: float) -> floa
     ratio = target_error / larger(error, target_error)
     squared = ratio * ratio
     power = squared * squared * ratio if nu == 5.0 else ratio**nu  # pow would cost a third of an iteration
-    return larger(power * (alpha if error > target_error else 1.0), _SMALLEST_ACCURACY)
+    if alpha != 1.0:
+        power *= alpha if error > target_error else 1.0
+    return larger(power, _SMALLEST_ACCURACY)
 
 
 @public(numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]", scratch="float64[m+]")

@@ -6,8 +6,6 @@ y − p, as it stood before the update, to `residuals`, and returns the factor b
 
 from typing import Any
 
-import numpy as np
-
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel
 from lcs_fast.kernels._public import public, require
@@ -43,8 +41,9 @@ def widrow_hoff_update(weights: Array, slot: int, y: Array, rate: float, residua
     (0.75, 0.5)
     """
     for output in range(len(y)):
-        residuals[output] = y[output] - weights[slot, output, 0]
-        weights[slot, output, 0] += rate * residuals[output]
+        residual = y[output] - weights[slot, output, 0]
+        weights[slot, output, 0] += rate * residual
+        residuals[output] = residual
     return 1.0 - rate
 
 
@@ -108,8 +107,8 @@ def rls_update(
     for column in range(in_quads, k):
         total = 0.0
         for i in range(k):
-            total += matrix[np.uint32(column), i] * features[i]
-        scratch[np.uint32(column)] = total
+            total += matrix[column, i] * features[i]
+        scratch[column] = total
     spread = 0.0
     for i in range(k):
         spread += scratch[i] * features[i]
@@ -126,9 +125,9 @@ def rls_update(
         for i in range(k):
             store_quad(matrix[i], first, plus(load_quad(matrix[i], first), times(times(quad, scratch[i]), -inverse)))
     for column in range(in_quads, k):
-        along = scratch[np.uint32(column)]
+        along = scratch[column]
         for i in range(k):
-            matrix[i, np.uint32(column)] -= along * scratch[i] * inverse
+            matrix[i, column] -= along * scratch[i] * inverse
     for i in range(k if forgetting != 1.0 else 0):
         for j in range(k):
             matrix[i, j] /= forgetting

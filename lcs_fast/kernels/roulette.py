@@ -11,8 +11,10 @@ import numpy as np
 
 from lcs_fast._checks import Array, whole_number
 from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import larger
+from lcs_fast.kernels._bits import larger, signed
+from lcs_fast.kernels._memory import aligned_array
 from lcs_fast.kernels._public import public, require
+from lcs_fast.kernels._quads import QUAD, load_quad, plus, total_of
 from lcs_fast.kernels.random import random_uniform
 
 _SMALLEST_FITNESS = 1e-250  # keeps votes finite
@@ -48,20 +50,19 @@ def new_wheel(capacity: int) -> Array:
     leaves = 8
     while leaves < whole_number("capacity", capacity, 1):
         leaves *= 8
-    return np.zeros(2 * leaves)
+    return aligned_array((2 * leaves,), np.float64)
 
 
 def _check_wheel(wheel: Array, members: Any = 0, **_: Any) -> None:
     leaves = len(wheel) // 2
-    require(leaves >= 8 and leaves.bit_count() == 1 == leaves.bit_length() % 3, "wheel must come from new_wheel")
+    shaped = leaves >= 8 and leaves.bit_count() == 1 == leaves.bit_length() % 3
+    require(shaped and wheel.flags.c_contiguous, "wheel must come from new_wheel")
     require(np.all((members >= 0) & (members < leaves)), f"slots must lie in 0..{leaves - 1}")
 
 
 @kernel
 def _sum_children(wheel: Array, node: int) -> float:
-    first = np.uint32(node) * 8
-    left = (wheel[first] + wheel[first + 1]) + (wheel[first + 2] + wheel[first + 3])
-    return left + ((wheel[first + 4] + wheel[first + 5]) + (wheel[first + 6] + wheel[first + 7]))
+    return total_of(plus(load_quad(wheel, 8 * node), load_quad(wheel, 8 * node + QUAD)))
 
 
 @kernel
@@ -76,7 +77,7 @@ def resum_range(wheel: Array, first: int, last: int) -> None:
     while first >= 64:
         first, last = first >> 3, last >> 3
         for node in range(first, last + 1):
-            wheel[np.uint32(node)] = _sum_children(wheel, node)
+            wheel[node] = _sum_children(wheel, node)
 
 
 @kernel
@@ -85,7 +86,7 @@ def set_vote(wheel: Array, slot: int, vote: float) -> None:
     wheel[node] = vote
     while node >= 64:
         node >>= 3
-        wheel[np.uint32(node)] = _sum_children(wheel, node)
+        wheel[node] = _sum_children(wheel, node)
 
 
 @public(_check_wheel, wheel="float64[w]", members="int[m]", votes="float64[m+]")
@@ -97,21 +98,19 @@ def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     >>> spin_wheel(random_state(1), wheel)
     70
     """
-    if len(members) == 0:
-        return
-    base = stored_votes(wheel)
-    first, last = 2 * base, 0
+    base, slot_bits = stored_votes(wheel), 0
     for position in range(len(members)):
-        node = base + int(members[position])
-        wheel[np.uint32(node)] = votes[position]
-        first, last = min(first, node), max(last, node)
+        slot = signed(members[position])
+        wheel[base + slot] = votes[position]
+        slot_bits |= slot  # at most twice the highest slot, and cheaper to find
+    first, last = base, base + slot_bits
     # Follow each member up the tree until a whole level has fewer nodes than there are members.
     shift = 0
     while first >= 64 and (last >> 3) - (first >> 3) >= len(members):
         first, last, shift = first >> 3, last >> 3, shift + 3
         for slot in members:
-            node = (base + int(slot)) >> shift
-            wheel[np.uint32(node)] = _sum_children(wheel, node)
+            node = (base + signed(slot)) >> shift
+            wheel[node] = _sum_children(wheel, node)
     resum_range(wheel, first, last)
 
 
@@ -128,15 +127,14 @@ def spin_wheel(state: Array, wheel: Array) -> int:
     while 0.0 < total < np.inf:
         node, target = 1, random_uniform(state) * total
         while node < base:
-            first = np.uint32(node) * 8
+            first = node * 8
             # Counting the partial sums up to the target has no branch to mispredict.
             running, skipped, child = 0.0, 0.0, 0
             for offset in range(7):
                 running += wheel[first + offset]
                 child += running <= target
-            for offset in range(7):
-                skipped += wheel[first + offset] * (offset < child)
-            node, target = int(first) + child, target - skipped
+                skipped = larger(running if running <= target else 0.0, skipped)
+            node, target = first + child, target - skipped
         if wheel[node] > 0.0:  # rounding can overshoot into an empty slot
             return node - base
     return -1

@@ -1,10 +1,11 @@
-"""Choosing a parent from a match set."""
+"""Choosing parents from a match set."""
 
 import math
 from typing import Any
 
 from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import larger
+from lcs_fast._jit import kernel
+from lcs_fast.kernels._bits import larger, signed
 from lcs_fast.kernels._public import public, require
 from lcs_fast.kernels.random import random_uniform
 
@@ -21,37 +22,46 @@ def _check_tournament(members: Array, numerosity: Array, fraction: float, **_: A
     require((numerosity[members] > 0).all(), "every member needs a numerosity above 0")
 
 
+@kernel
+def _draw_rank(state: Array, copies: int, scale: float) -> int:
+    """The winner is the r-th best copy with r geometric; wrapping around is the repeated empty tournament."""
+    passed_over = math.log(1.0 - random_uniform(state)) / scale if scale else 0.0
+    return int(passed_over) if passed_over < copies else int(min(passed_over, 1e18)) % copies
+
+
 @public(_check_tournament, **_SELECTION, numerosity="int[N]", scratch="float64[m+]")
-def select_tournament(
+def select_tournament_pair(
     state: Array, members: Array, fitness: Array, numerosity: Array, fraction: float, scratch: Array
-) -> int:
-    """The slot that wins a tournament which each copy enters with probability `fraction`.
+) -> tuple[int, int]:
+    """The slots that win two independent tournaments, which each copy enters with probability `fraction`.
 
     The highest fitness per copy wins, the earliest member on a tie, and an empty tournament is repeated.
     `members` is integer (m,), `fitness` float64 (N,) and not negative, `numerosity` integer (N,) and
-    `scratch` float64 (m,). Changes `state` and `scratch`.
+    `scratch` float64 (m,). Changes `state` and `scratch`. The second winner costs little more than the first.
 
     >>> fitness, numerosity = np.array([0.5, 0.8]), np.array([1, 2])
-    >>> select_tournament(random_state(1), np.arange(2), fitness, numerosity, 1.0, np.zeros(2))
-    0
+    >>> select_tournament_pair(random_state(1), np.arange(2), fitness, numerosity, 1.0, np.zeros(2))
+    (0, 0)
     """
     copies = 0
     for position in range(len(members)):
         slot = members[position]
-        scratch[position] = fitness[slot] / numerosity[slot]
-        copies += int(numerosity[slot])
-    # The winner is the r-th best copy with r geometric; wrapping around is the repeated empty tournament.
-    passed_over = math.log(1.0 - random_uniform(state)) / math.log1p(-fraction) if fraction < 1.0 else 0.0
-    rank = int(passed_over) if passed_over < copies else int(min(passed_over, 1e18)) % copies
-    while True:
+        own_copies = signed(numerosity[slot])
+        scratch[position] = fitness[slot] / own_copies
+        copies += own_copies
+    scale = math.log1p(-fraction) if fraction < 1.0 else 0.0
+    first_rank, second_rank = _draw_rank(state, copies, scale), _draw_rank(state, copies, scale)
+    first = second = passed = 0
+    while passed <= max(first_rank, second_rank):
         best, best_value = 0, -1.0
         for position in range(len(members)):
             best = position if scratch[position] > best_value else best
             best_value = larger(scratch[position], best_value)
-        rank -= int(numerosity[members[best]])
-        if rank < 0:
-            return members[best]
-        scratch[best] = -1.0
+        slot, scratch[best] = signed(members[best]), -1.0
+        first = slot if passed <= first_rank else first
+        second = slot if passed <= second_rank else second
+        passed += signed(numerosity[slot])
+    return first, second
 
 
 @public(_check_members, **_SELECTION)

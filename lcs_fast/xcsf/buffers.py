@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lcs_fast._checks import Array, must_fit_in_memory
-from lcs_fast.kernels.matching import MatchIndex, new_index
+from lcs_fast.kernels.index import MatchIndex, new_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS, XCSFParams
 
@@ -86,7 +86,7 @@ class XCSFState(NamedTuple):
     wheel: Array
     buckets: Array  # a hash table of conditions: the first slot of each bucket, or -1
     chain: Array  # each slot's successor in its bucket, or -1
-    bucket_of: Array
+    hashes: Array
 
 
 class Workspace(NamedTuple):
@@ -137,8 +137,8 @@ def slot_shapes(
     return shapes
 
 
-def new_state(population_size: int, shapes: dict[str, tuple[int, ...]], random: Array) -> XCSFState:
-    slots = population_size + 2
+def new_state(settings: XCSFSettings, shapes: dict[str, tuple[int, ...]], random: Array) -> XCSFState:
+    slots = settings.population_size + 2
     whole = ("numerosity", "experience", "time_stamp")
     fields = {name: np.zeros((slots, *s), np.int64 if name in whole else float) for name, s in shapes.items()}
     return XCSFState(
@@ -146,8 +146,8 @@ def new_state(population_size: int, shapes: dict[str, tuple[int, ...]], random: 
         np.zeros(6, np.int64),
         np.zeros(3),
         random,
-        new_index(slots, shapes["centres"][0]),
-        new_wheel(population_size),
+        new_index(slots, shapes["centres"][0], shape=settings.shape),
+        new_wheel(settings.population_size),
         np.full(2 << slots.bit_length(), -1, np.int32),
         np.zeros(slots, np.int32),
         np.zeros(slots, np.uint32),
@@ -157,7 +157,7 @@ def new_state(population_size: int, shapes: dict[str, tuple[int, ...]], random: 
 def new_workspace(state: XCSFState) -> Workspace:
     slots, n_outputs, n_features = state.classifiers.weights.shape
     return Workspace(
-        np.empty(slots, np.uint32),  # unsigned, so that indexing needs no test for negative values
+        np.empty(slots, np.uint32),
         np.empty(slots, np.uint32),
         np.empty(slots),
         np.empty(n_features),

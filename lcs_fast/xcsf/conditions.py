@@ -6,7 +6,7 @@ import numpy as np
 
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, keep_marked
+from lcs_fast.kernels._bits import ONE
 from lcs_fast.kernels.geometry import RECTANGLE, is_round, local_coordinate, rotates, set_rotation
 from lcs_fast.kernels.random import random_bits, random_uniform
 from lcs_fast.xcsf.buffers import Classifiers, XCSFSettings
@@ -97,37 +97,14 @@ def _axis_in_frame(shape: int, pop: Classifiers, a: int, b: int, i: int, j: int)
 
 
 @kernel
-def _spans(pop: Classifiers, a: int, b: int, axis: int) -> bool:
-    return abs(pop.centres[a, axis] - pop.centres[b, axis]) + pop.stretches[b, axis] <= pop.stretches[a, axis]
-
-
-@kernel
 def more_general(shape: int, pop: Classifiers, a: int, b: int) -> bool:
     """Whether A holds B: all of it for rectangles, and the ends of its axes for ellipsoids."""
     if shape != RECTANGLE:
         return _holds(shape, pop, a, b)
     inside = True
     for axis in range(pop.centres.shape[1]):
-        inside &= _spans(pop, a, b, axis)
+        inside &= abs(pop.centres[a, axis] - pop.centres[b, axis]) + pop.stretches[b, axis] <= pop.stretches[a, axis]
     return inside
-
-
-@kernel
-def keep_more_general(shape: int, pop: Classifiers, slots: Array, count: int, b: int) -> int:
-    """Filter the first `count` slots in place. Rectangles go axis by axis, without branches."""
-    kept = 0
-    for start in range(0, count, 64):
-        group, holding = slots[start : min(start + 64, count)], ALL_BITS
-        for axis in range(pop.centres.shape[1] if shape == RECTANGLE else 1):
-            passed = ZERO
-            for position in range(len(group) - 1, -1, -1):
-                a = group[position]
-                passed += passed + np.uint64(
-                    _spans(pop, a, b, axis) if shape == RECTANGLE else _holds(shape, pop, a, b)
-                )
-            holding &= passed
-        kept = keep_marked(slots, kept, start, holding)
-    return kept
 
 
 @routine

@@ -1,18 +1,16 @@
 """Covering and the steady-state genetic algorithm."""
 
-import numpy as np
-
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ZERO, keep_marked
+from lcs_fast.kernels._bits import signed
 from lcs_fast.kernels.geometry import matches
+from lcs_fast.kernels.index import screen_holders
 from lcs_fast.kernels.random import random_below, random_uniform
-from lcs_fast.kernels.selection import select_roulette, select_tournament
+from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.xcsf.buffers import CONDENSING, COPIES, COVERS, ITERATION, Classifiers, Workspace, XCSFSettings, XCSFState
 from lcs_fast.xcsf.conditions import (
     cover_condition,
     cross_conditions,
-    keep_more_general,
     more_general,
     mutate_condition,
 )
@@ -34,30 +32,28 @@ def cover(settings: XCSFSettings, state: XCSFState, x: Array, y: Array) -> int:
 
 
 @kernel
-def ga_is_due(settings: XCSFSettings, pop: Classifiers, members: Array, now: int) -> bool:
-    waited = copies = 0
+def ga_is_due(settings: XCSFSettings, pop: Classifiers, members: Array, copies: int, now: int) -> bool:
+    waited = now * copies
     for slot in members:
-        waited += (now - pop.time_stamp[slot]) * pop.numerosity[slot]
-        copies += pop.numerosity[slot]
+        waited -= pop.time_stamp[slot] * pop.numerosity[slot]
     return waited >= settings.theta_ga * copies
 
 
 @kernel
-def _reproduce(settings: XCSFSettings, state: XCSFState, work: Workspace, members: Array, child: int) -> int:
-    """Select a parent, copy it to the spare slot `child`, and return it."""
-    pop = state.classifiers
-    if settings.tournament_fraction > 0.0:
-        parent = select_tournament(
-            state.random, members, pop.fitness, pop.numerosity, settings.tournament_fraction, work.member_values
-        )
-    else:
-        parent = select_roulette(state.random, members, pop.fitness)
+def _select_parents(settings: XCSFSettings, state: XCSFState, work: Workspace, members: Array) -> tuple[int, int]:
+    pop, random, fraction = state.classifiers, state.random, settings.tournament_fraction
+    if fraction > 0.0:
+        return select_tournament_pair(random, members, pop.fitness, pop.numerosity, fraction, work.member_values)
+    return signed(select_roulette(random, members, pop.fitness)), signed(select_roulette(random, members, pop.fitness))
+
+
+@kernel
+def _reproduce(settings: XCSFSettings, pop: Classifiers, parent: int, child: int) -> None:
     copy_genes(pop, parent, child)
     # The floor keeps a match set's total fitness, the divisor of eq. 6, above 0.
     pop.fitness[child] = max(settings.offspring_fitness * pop.fitness[parent] / pop.numerosity[parent], 1e-250)
     pop.error[child] = settings.offspring_error * pop.error[parent]
     pop.set_size[child], pop.time_stamp[child] = pop.set_size[parent], pop.time_stamp[parent]
-    return parent
 
 
 @kernel
@@ -85,13 +81,10 @@ def find_subsumer(
         if _is_reliable(settings, pop, parent) and more_general(settings.shape, pop, parent, child):
             return parent
     count = 0
-    for start in range(0, len(members), 64):
-        reliable = ZERO
-        for position in range(min(start + 64, len(members)) - 1, start - 1, -1):
-            slot = found[np.uint32(position)] = members[np.uint32(position)]
-            reliable += reliable + np.uint64(_is_reliable(settings, pop, slot))
-        count = keep_marked(found, count, start, reliable)
-    count = keep_more_general(settings.shape, pop, found, count, child)
+    for slot in found[: screen_holders(state.index, settings.shape, pop.centres, pop.stretches, child, members, found)]:
+        if _is_reliable(settings, pop, slot) and more_general(settings.shape, pop, slot, child):
+            found[count] = slot
+            count += 1
     return int(found[random_below(state.random, count)]) if count else -1
 
 
@@ -119,14 +112,14 @@ def _insert(
         refresh_vote(settings, state, taker)
 
 
-@routine
+@kernel
 def run_ga(settings: XCSFSettings, state: XCSFState, work: Workspace, members: Array, x: Array) -> None:
     pop, first, second = state.classifiers, settings.population_size, settings.population_size + 1
     for slot in members:
         pop.time_stamp[slot] = state.counts[ITERATION]
-    mother = father = 0
+    mother, father = _select_parents(settings, state, work, members)
     for child in range(first, second + 1):
-        mother, father = father, _reproduce(settings, state, work, members, child)
+        _reproduce(settings, pop, mother if child == first else father, child)
     if not state.counts[CONDENSING]:
         _blend(pop, first, second)
         if random_uniform(state.random) < settings.crossover_rate:

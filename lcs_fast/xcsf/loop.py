@@ -3,7 +3,8 @@
 from lcs_fast._checks import Array
 from lcs_fast._jit import entry, kernel, routine
 from lcs_fast.kernels.fitness import update_errors, update_fitness
-from lcs_fast.kernels.matching import MatchIndex, match_closest_index, match_index
+from lcs_fast.kernels.index import MatchIndex
+from lcs_fast.kernels.matching import match_closest_index, match_index
 from lcs_fast.kernels.roulette import set_votes
 from lcs_fast.xcsf.buffers import (
     CONDENSING,
@@ -52,10 +53,10 @@ def learn_rows(
         if pruning:
             credit_members(settings, pop, work, members, z, y)
         errors[row] = update_predictors(settings, pop, work, members, z, y)
-        _update_statistics(settings, state, members, work.member_values)
+        copies = _update_statistics(settings, state, members, work.member_values)
         if pruning:
             prune(settings, state)
-        elif ga_is_due(settings, pop, members, now):
+        elif ga_is_due(settings, pop, members, copies, now):
             run_ga(settings, state, work, members, x)
 
         state.totals[WINDOW_ERROR] += errors[row]
@@ -110,10 +111,13 @@ def _match_closest(settings: XCSFSettings, pop: Classifiers, index: MatchIndex, 
 
 
 @kernel
-def _update_statistics(settings: XCSFSettings, state: XCSFState, members: Array, values: Array) -> None:
-    """Eqs. 2 to 5 and the votes of eq. 7. `values` comes with the members' errors and is then scratch."""
+def _update_statistics(settings: XCSFSettings, state: XCSFState, members: Array, values: Array) -> int:
+    """Eqs. 2 to 5 and the votes of eq. 7. Returns the set's size in copies.
+
+    `values` comes with the members' errors and is then scratch.
+    """
     pop, beta = state.classifiers, settings.beta
-    update_errors(members, values, beta, pop.numerosity, pop.experience, pop.error, pop.set_size)
+    copies = update_errors(members, values, beta, pop.numerosity, pop.experience, pop.error, pop.set_size)
     state.totals[FITNESS_SUM] += update_fitness(
         members,
         pop.numerosity,
@@ -129,6 +133,7 @@ def _update_statistics(settings: XCSFSettings, state: XCSFState, members: Array,
     for position in range(len(members)):
         values[position] = vote_of(settings, pop, members[position], mean)
     set_votes(state.wheel, members, values)
+    return copies
 
 
 @routine

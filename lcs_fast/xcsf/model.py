@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from lcs_fast import _checks
 from lcs_fast._checks import Array, NotFittedError, matrix, refuse_cells, whole_number
-from lcs_fast.kernels.matching import share_index
+from lcs_fast.kernels.index import share_index
 from lcs_fast.kernels.random import random_state
 from lcs_fast.xcsf import buffers, sampling, storage
 from lcs_fast.xcsf.buffers import CURVE_WINDOW
@@ -25,6 +25,7 @@ Callback = Callable[["XCSF"], Any]
 Samples = tuple[Array, Array, Array]  # condition inputs in the unit cube, predictor inputs, targets
 
 STATE_VERSION = 1
+_LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
 _CHUNK_SECONDS = 0.03  # Ctrl-C is noticed between chunks
 _LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
 _FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
@@ -65,7 +66,7 @@ class XCSF:
             self._params, self.n_inputs, self.n_outputs, self.n_predictor_inputs or self.n_inputs
         )
         random = random_state(np.random.SeedSequence(self.seed, spawn_key=(0,)))
-        self._state = buffers.new_state(self._params.population_size, self._shapes, random)
+        self._state = buffers.new_state(self._settings, self._shapes, random)
         self._work = buffers.new_workspace(self._state)
         self._curve = np.zeros((0, 3))
         self._chunk = 8
@@ -186,8 +187,16 @@ class XCSF:
         def fill(start: int) -> None:
             state = self._state._replace(index=share_index(self._state.index))
             rows = slice(start, start + step)
-            prepared = self._prepare(inputs, own_inputs, rows)
-            predict_rows(self._settings, state, buffers.new_workspace(state), *prepared, out[rows])
+            unit, own = self._prepare(inputs, own_inputs, rows)
+            unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
+            predict_rows(
+                self._settings,
+                state,
+                buffers.new_workspace(state),
+                unit,
+                unit if own_inputs is None else own,
+                out[rows],
+            )
 
         starts = range(0, len(inputs), step)
         if (threads := _checks.resolve_jobs(n_jobs, "n_jobs")) == 1:
@@ -210,11 +219,10 @@ class XCSF:
 
     def _prepare(self, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
         low, high = self.input_range
-        unit = np.array(inputs[rows], np.float64, order="C")
+        unit = _kernel_array(inputs[rows])
         if low.any() or (high != 1).any():
             with np.errstate(over="ignore"):
                 unit = (unit - low) / (high - low)
-        np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT, out=unit)
         return unit, unit if own_inputs is None else _kernel_array(own_inputs[rows])
 
     def _run(
@@ -251,7 +259,7 @@ class XCSF:
         started = time.perf_counter()
         learn_rows(self._settings, self._state, self._work, *samples, errors, self._curve)
         affordable = len(errors) * _CHUNK_SECONDS / max(time.perf_counter() - started, 1e-6)
-        self._chunk = int(max(1, min(affordable, 4 * self._chunk, sampling.BLOCK)))
+        self._chunk = int(max(1, min(affordable, 4 * self._chunk, _LONGEST_CHUNK)))
 
     def _warn_if_only_covering(self) -> None:
         if self._covering_mark is None or self.iteration - self._covering_mark[0] < 200:
@@ -300,7 +308,7 @@ class XCSF:
 
 def _kernel_array(array: Array) -> Array:
     """The one array type that the loop is compiled for: float64, C order, writable."""
-    return np.array(array, np.float64, order="C")
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
 
 
 def _bounded(name: str, array: Array, limit: float = _LARGEST_VALUE) -> Array:

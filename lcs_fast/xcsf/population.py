@@ -1,11 +1,9 @@
 """Adding and deleting classifiers, with the index, the wheel and the hash table kept in step."""
 
-import numpy as np
-
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ALL_BITS, trailing_zeros
-from lcs_fast.kernels.matching import index_insert, index_remove
+from lcs_fast.kernels._bits import ALL_BITS, signed, trailing_zeros
+from lcs_fast.kernels.index import index_insert, index_remove, word_place
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, spin_wheel, stored_votes
 from lcs_fast.xcsf.buffers import (
@@ -73,10 +71,16 @@ def copy_genes(pop: Classifiers, source: int, target: int) -> None:
 
 
 @kernel
+def _bucket_of(state: XCSFState, slot: int) -> int:
+    return signed(state.hashes[slot]) & (len(state.buckets) - 1)
+
+
+@kernel
 def find_identical(state: XCSFState, slot: int) -> int:
     """A classifier in the population with the condition of `slot`, or -1."""
-    other = state.buckets[condition_hash(state.classifiers, slot) & (len(state.buckets) - 1)]
-    while other >= 0 and not same_condition(state.classifiers, other, slot):
+    digest = state.hashes[slot] = condition_hash(state.classifiers, slot)
+    other = state.buckets[_bucket_of(state, slot)]
+    while other >= 0 and not (state.hashes[other] == digest and same_condition(state.classifiers, other, slot)):
         other = state.chain[other]
     return other
 
@@ -86,8 +90,8 @@ def register(settings: XCSFSettings, state: XCSFState, slot: int) -> None:
     """Enter a filled slot in the index and the hash table."""
     pop = state.classifiers
     index_insert(state.index, settings.shape, pop.centres, pop.stretches, pop.rotations, slot)
-    bucket = condition_hash(pop, slot) & (len(state.buckets) - 1)
-    state.bucket_of[slot] = bucket
+    state.hashes[slot] = condition_hash(pop, slot)
+    bucket = _bucket_of(state, slot)
     state.chain[slot] = state.buckets[bucket]
     state.buckets[bucket] = slot
 
@@ -96,10 +100,10 @@ def register(settings: XCSFSettings, state: XCSFState, slot: int) -> None:
 def add_classifier(settings: XCSFSettings, state: XCSFState, source: int) -> int:
     """Move a new classifier from a spare slot to the lowest free one, which keeps the population dense."""
     pop, word = state.classifiers, state.counts[FREE_WORD]
-    while state.index.live[word] == ALL_BITS:
+    while state.index.live[word_place(word)] == ALL_BITS:
         word += 1
     state.counts[FREE_WORD] = word
-    slot = int(np.uint32(64 * word + trailing_zeros(~state.index.live[word])))
+    slot = 64 * word + trailing_zeros(~state.index.live[word_place(word)])
     copy_genes(pop, source, slot)
     reset_gains(settings, pop, slot)
     pop.fitness[slot], pop.error[slot] = pop.fitness[source], pop.error[source]
@@ -117,7 +121,7 @@ def add_classifier(settings: XCSFSettings, state: XCSFState, source: int) -> int
 def release(state: XCSFState, slot: int) -> None:
     """Free the slot of a classifier that has no copies left."""
     index_remove(state.index, slot)
-    bucket = state.bucket_of[slot]
+    bucket = _bucket_of(state, slot)
     if state.buckets[bucket] == slot:
         state.buckets[bucket] = state.chain[slot]
     else:
@@ -135,7 +139,7 @@ def release(state: XCSFState, slot: int) -> None:
 def _draw_victim(settings: XCSFSettings, state: XCSFState, mean: float) -> int:
     """A vote only grows with the mean fitness, so rejecting the excess gives eq. 7 exactly."""
     while True:
-        slot = int(np.uint32(spin_wheel(state.random, state.wheel)))
+        slot = spin_wheel(state.random, state.wheel)
         stored = state.wheel[stored_votes(state.wheel) + slot]
         if random_uniform(state.random) * stored <= vote_of(settings, state.classifiers, slot, mean):
             return slot

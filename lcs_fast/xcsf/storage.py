@@ -34,7 +34,7 @@ def export_arrays(state: XCSFState) -> dict[str, Array]:
 
 def import_arrays(settings: XCSFSettings, shapes: dict[str, tuple[int, ...]], arrays: Mapping[str, Array]) -> XCSFState:
     size = settings.population_size
-    state = buffers.new_state(size, shapes, np.zeros(4, np.uint64))
+    state = buffers.new_state(settings, shapes, np.zeros(4, np.uint64))
     slots = arrays["slots"]
     if slots.ndim != 1 or slots.dtype.kind != "i" or (np.diff(slots, prepend=-1, append=size) <= 0).any():
         raise ValueError("the classifiers' slots are out of order or out of range")

@@ -120,7 +120,10 @@ def test_rules_share_a_meaning_exactly_if_they_exclude_the_same_and_agree_in_cla
         assert meanings.label[meaning] == pool.label[rule]
         assert numbers.setdefault((str(exclusions), pool.label[rule]), meaning) == meaning
     order = meanings.order[: evolution.state.counts[buffers.N_MEANINGS]]
-    assert sorted(order) == list(range(len(order))) and (np.diff(np.diff(meanings.starts)[order]) >= 0).all()
+    assert (
+        sorted(order) == list(range(len(order)))
+        and (np.diff(meanings.starts[order + 1] - meanings.starts[order]) >= 0).all()
+    )
 
 
 @pytest.mark.parametrize("initialisation", ["smart", "classwise"])

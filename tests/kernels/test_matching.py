@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -20,12 +21,12 @@ def draw_condition(random, conditions, angles, slot):
 
 
 @pytest.mark.parametrize("shape", range(4))
-@given(seed=seeds, n=st.integers(1, 7), size=st.sampled_from([1, 5, 64, 150]), reach=st.sampled_from([1.0, 1.7]))
+@given(seed=seeds, n=st.integers(1, 10), size=st.sampled_from([1, 5, 64, 150]), reach=st.sampled_from([1.0, 1.7]))
 def test_index_scan_and_closest_agree_with_the_twin_after_any_changes(shape, seed, n, size, reach):
     random = np.random.default_rng(seed)
     conditions = shape, np.zeros((size, n)), np.ones((size, n)), np.zeros((size, n, n))
     angles, numerosity = np.zeros((size, n * (n - 1) // 2)), np.zeros(size, np.int64)
-    index, members, distances = kernels.new_index(size, n, reach), np.zeros(size, np.int64), np.zeros(size)
+    index, members, distances = kernels.new_index(size, n, reach, shape), np.zeros(size, np.int64), np.zeros(size)
     for slot in random.integers(size, size=2 * size).tolist():
         if numerosity[slot] and random.random() < 0.5:
             numerosity[slot] = 0
@@ -58,3 +59,39 @@ def test_a_point_on_the_edge_does_not_match_and_its_neighbour_does():
     kernels.index_insert(index, *conditions, 0)
     assert kernels.match_index(index, *conditions, np.array([0.5, 0.75]), members) == 0
     assert kernels.match_index(index, *conditions, np.array([0.5, np.nextafter(0.75, 0)]), members) == 1
+
+
+@given(seed=seeds, n=st.sampled_from([1, 4, 8, 9, 17]), offset=st.sampled_from([0.0, 0.0, 1.0, -40.0, 1e9, -1e13]))
+def test_the_index_is_exact_within_a_few_ticks_of_an_edge(seed, n, offset):
+    """`offset` moves the centre away while one edge stays put, which coarsens that edge's rounding."""
+    random = np.random.default_rng(seed)
+    edge = random.choice([random.uniform(-0.6, 1.6), random.integers(2**15) / 2**15, 0.5])
+    side, axis = np.sign(offset) or random.choice([-1, 1]), random.integers(n)
+    centres, stretches = np.full((1, n), 0.5), np.full((1, n), 0.3)
+    stretches[0, axis] += abs(offset)
+    centres[0, axis] = edge + side * stretches[0, axis]
+    conditions, index = (kernels.RECTANGLE, centres, stretches, np.zeros((1, 0, 0))), kernels.new_index(1, n)
+    kernels.index_insert(index, *conditions, 0)
+    x, members = np.full(n, 0.5), np.zeros(1, np.int64)
+    for step in np.outer([-1, 1], [0, 1e-16, 1e-13, 1e-10, 1e-5, 3e-5, 6e-5, 1e-4, 1e-2]).flat:
+        x[axis] = edge + step
+        assert kernels.match_index(index, *conditions, x, members) == (abs(x - centres) < stretches).all()
+
+
+@numba.njit
+def enter(index, conditions, slots):
+    for slot in slots:
+        kernels.index_insert(index, *conditions, slot)
+
+
+@pytest.mark.parametrize("size", [1024, 1025, 4097, 9000])
+def test_the_index_lists_slots_across_its_blocks(size):
+    random = np.random.default_rng(size)
+    centres, stretches = random.random((size, 4)), random.uniform(0.05, 0.5, (size, 4))
+    stretches[-1], live = 2, np.append(random.random(size - 1) < 0.7, True)
+    conditions, members = (kernels.RECTANGLE, centres, stretches, np.zeros((size, 0, 0))), np.zeros(size, np.int64)
+    index = kernels.new_index(size, 4, shape=kernels.RECTANGLE)
+    enter(index, conditions, np.flatnonzero(live))
+    for x in random.random((20, 4)):
+        expected = np.flatnonzero(live & (abs(x - centres) < stretches).all(axis=1)).tolist()
+        assert members[: kernels.match_index(index, *conditions, x, members)].tolist() == expected

@@ -31,8 +31,9 @@ def test_integers_are_uniform():
 )
 def test_tournament_frequencies(fitness, numerosity, fraction):
     state, arrays = (kernels.random_state(1), (np.arange(len(fitness)), np.array(fitness), np.array(numerosity)))
-    draws = [kernels.select_tournament(state, *arrays, fraction, np.zeros(5)) for _ in range(8000)]
-    assert_frequencies(draws, naive.tournament_odds(fitness, numerosity, fraction))
+    pairs = np.array([kernels.select_tournament_pair(state, *arrays, fraction, np.zeros(5)) for _ in range(8000)])
+    odds = naive.tournament_odds(fitness, numerosity, fraction)
+    assert_frequencies(pairs @ [len(odds), 1], np.outer(odds, odds).ravel())
 
 
 def test_roulette_selection_frequencies():

@@ -69,7 +69,8 @@ def test_errors_set_sizes_and_fitness_follow_equations_2_to_5(seed, nu, alpha):
     twin[3, members] += 0.1 * (shares / shares.sum() - fitness[members])
 
     total = fitness.sum()
-    kernels.update_errors(members, observed, 0.1, numerosity, experience, error, set_size)
+    copies = kernels.update_errors(members, observed, 0.1, numerosity, experience, error, set_size)
+    assert copies == numerosity[members].sum()
     change = kernels.update_fitness(members, numerosity, error, fitness, 0.01, alpha, nu, 0.1, np.zeros(7))
     np.testing.assert_allclose([experience, error, set_size, fitness], twin)
     assert change == pytest.approx(fitness.sum() - total)

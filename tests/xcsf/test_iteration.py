@@ -4,7 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from lcs_fast import XCSF, XCSFParams, problems
+from lcs_fast import XCSF, XCSFParams, kernels, problems
+from lcs_fast.kernels.index import screen_holders
 from lcs_fast.xcsf import buffers, conditions, population
 from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
 from tests.helpers import assert_frequencies
@@ -132,8 +133,11 @@ def test_deletion_frequencies():
 
 
 @numba.njit
-def _generality(shape, pop, a, b):
-    return conditions.more_general(shape, pop, a, b), conditions.keep_more_general(shape, pop, np.array([a]), 1, b)
+def _generality(shape, pop, index, a, b):
+    kernels.index_insert(index, shape, pop.centres, pop.stretches, pop.rotations, a)
+    offered = screen_holders(index, shape, pop.centres, pop.stretches, b, np.array([a]), np.array([-1]))
+    holds = conditions.more_general(shape, pop, a, b)
+    return holds, holds and offered == 1
 
 
 @pytest.mark.parametrize("shape", range(4))
@@ -147,7 +151,9 @@ def test_generality_agrees_with_trying_the_corners(shape):
     if shape >= 2:
         pop.rotations[:] = [naive_kernels.rotation(angles, 3) for angles in random.uniform(0, 7, (42, 3))]
     expected = [naive.more_general(shape, pop, a, b) for a in range(25) for b in range(25)]
-    assert [_generality(shape, pop, a, b) for a in range(25) for b in range(25)] == [(e, e) for e in expected]
+    assert [_generality(shape, pop, model._state.index, a, b) for a in range(25) for b in range(25)] == [
+        (e, e) for e in expected
+    ]
     assert 50 < sum(expected) < 500
 
 

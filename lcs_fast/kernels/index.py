@@ -1,0 +1,251 @@
+"""An index of the conditions' bounding boxes, which narrows a match set down in two steps.
+
+First, for each axis and bin of [0, 1], a bitset marks the slots whose box touches the bin. Then each box's edges,
+rounded to 16-bit *ticks*, settle all but the points that lie within two ticks of an edge.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lcs_fast._checks import Array, whole_number
+from lcs_fast._jit import kernel
+from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, bit, larger, popcount, signed, trailing_zeros
+from lcs_fast.kernels._lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
+from lcs_fast.kernels._memory import aligned_array, prefetch
+from lcs_fast.kernels._public import public, require
+from lcs_fast.kernels._ticks import TICK_ROW, none_above
+from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_rotations, half_extent, rotates
+
+_TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle
+_LAST_TICK = 32_000
+_AXES_PER_ROW = TICK_ROW // 2
+_FARTHEST_CENTRE = 1000.0  # beyond it, a box's margin may exceed a tick
+_BLIND_WRITES = 3
+_CACHED_SLOTS = 8192  # the edges of more outgrow the second-level cache
+
+
+class MatchIndex(NamedTuple):
+    """Slots come in blocks of 1,024, and axes in groups of 8."""
+
+    cells: Array  # uint64 (blocks, n·bins, 16); the end bins reach to infinity
+    edges: Array  # int16 (groups, N, 16): for each axis the lower edge, and the upper one negated
+    live: Array  # uint64 (blocks, 16): removal clears only this bit and leaves the cells to the slot's next user
+    used_words: Array  # int64 (1,): no live slot lies beyond
+    loose: Array  # bool (1,): a box may be larger than its condition's own by more than a tick
+    found: Array  # uint64 (blocks, 16), scratch
+    columns: Array  # uint32 (n,), scratch: the point's cells
+    point: Array  # int16 (groups, 2, 16), scratch: the point as `edges` would hold it, and the same less 2
+    sums: Array  # float64 (2, N), scratch
+    bins: int
+    reach: float  # boxes are scaled by this; above 1 they also hold near misses, for closest matching
+
+
+def new_index(capacity: int, n_inputs: int, reach: float = 1.0, shape: int | None = None) -> MatchIndex:
+    """An empty index for `capacity` slots. Python only.
+
+    A `reach` above 1 lets `match_closest_index` avoid more scans, at some cost to `match_index`.
+    `shape`, if all conditions have the same one, only tunes the index.
+
+    >>> new_index(capacity=100, n_inputs=2).reach
+    1.0
+    """
+    require(1.0 <= reach < math.inf, "reach must be at least 1")
+    blocks = -(-whole_number("capacity", capacity, 1) // LANE_BITS)
+    groups = -(-whole_number("n_inputs", n_inputs, 1) // _AXES_PER_ROW)
+    # With more inputs or fewer slots conditions are wider, so fine bins cost more upkeep and filter no better.
+    # For rectangles a false candidate is cheap, too: the ticks reject it.
+    bins = 64 if n_inputs <= 3 else 16 if shape == RECTANGLE and capacity <= _CACHED_SLOTS else 32
+    edges = aligned_array((groups, capacity, TICK_ROW), np.int16)
+    for axis in range(n_inputs):
+        group, place = divmod(2 * axis, TICK_ROW)
+        edges[group, :, place : place + 2] = _LAST_TICK  # an empty box
+    return MatchIndex(
+        cells=lane_array(blocks, n_inputs * bins),
+        edges=edges,
+        live=lane_array(blocks),
+        used_words=np.zeros(1, np.int64),
+        loose=np.zeros(1, bool),
+        found=lane_array(blocks),
+        columns=np.zeros(n_inputs, np.uint32),
+        point=aligned_array((groups, 2, TICK_ROW), np.int16),
+        sums=np.zeros((2, capacity)),
+        bins=bins,
+        reach=float(reach),
+    )
+
+
+def share_index(index: MatchIndex) -> MatchIndex:
+    """The same index with scratch space of its own, so that another thread can query it. Python only.
+
+    >>> index = new_index(100, 2)
+    >>> share_index(index).cells is index.cells
+    True
+    """
+    found, columns, point, sums = (
+        aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.sums)
+    )
+    return index._replace(found=found, columns=columns, point=point, sums=sums)
+
+
+def check_index(index: MatchIndex, **arguments: Any) -> None:
+    require(isinstance(index, MatchIndex), "index must come from new_index")
+    (groups, capacity, _), n, blocks = index.edges.shape, len(index.columns), len(index.live)
+    require(
+        index.cells.shape[:2] == (blocks, n * index.bins)
+        and len(index.found) == blocks
+        and n <= groups * _AXES_PER_ROW == len(index.point) * _AXES_PER_ROW
+        and index.sums.shape[1] == capacity <= LANE_BITS * blocks,
+        "index must come from new_index",
+    )
+    require(0 <= arguments.get("slot", 0) < capacity, f"slot must lie in 0..{capacity - 1}")
+    if "centres" in arguments:
+        check_rotations(**arguments)
+        require(arguments["centres"].shape == (capacity, n), f"the index is for centres of {(capacity, n)}")
+
+
+@kernel
+def word_place(word: int) -> tuple[int, int]:
+    """The block of a word of 64 slots, and its place in the block."""
+    return word >> 4, word & 15
+
+
+@kernel
+def _axis_place(axis: int) -> tuple[int, int]:
+    """The group of an axis, and the place of its lower edge in the group's row."""
+    return axis >> 3, 2 * axis & 15
+
+
+@kernel
+def _tick_of(value: float) -> int:
+    position = (value - 0.5) * 2**_TICK_BITS
+    return int(-larger(-larger(position, -_LAST_TICK), -_LAST_TICK))
+
+
+@kernel
+def _bin_of(tick: int, bins: int) -> int:
+    return min(max((tick + 2**_TICK_BITS // 2) * bins >> _TICK_BITS, 0), bins - 1)
+
+
+@kernel
+def _bins_between(low_tick: int, high_tick: int, bins: int) -> np.uint64:
+    return (ALL_BITS << np.uint64(_bin_of(low_tick, bins))) & (ALL_BITS >> np.uint64(63 - _bin_of(high_tick, bins)))
+
+
+@public(check_index, **CONDITION_ARGUMENTS, slot="int<N")
+def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, slot: int) -> None:
+    """Enter `slot`, or bring it up to date after its condition changed. Changes `index`.
+
+    The conditions are as for `distance`, with as many rows as the index has slots.
+
+    >>> conditions = RECTANGLE, np.array([[0.2], [0.6]]), np.full((2, 1), 0.3), np.zeros((2, 0, 0))
+    >>> index = new_index(2, 1)
+    >>> index_insert(index, *conditions, 1)
+    >>> int(index.live[0, 0])
+    2
+    """
+    (block, word), mask, bins = word_place(slot >> 6), bit(slot), index.bins
+    for axis in range(centres.shape[1]):
+        # The margin covers rounding, so that the box never misses a point that the exact test accepts.
+        half = half_extent(shape, stretches, rotations, slot, axis) * index.reach * (1 + 1e-9) + 1e-12
+        centre, (group, place) = centres[slot, axis], _axis_place(axis)
+        low, high, edges = _tick_of(centre - half), _tick_of(centre + half), index.edges[group, slot]
+        changed = _bins_between(low, high, bins) ^ _bins_between(signed(edges[place]), -signed(edges[place + 1]), bins)
+        edges[place], edges[place + 1] = low, -high
+        index.loose[0] |= not abs(centre) < _FARTHEST_CENTRE
+        while changed:
+            index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
+            changed &= changed - ONE
+    index.live[block, word] |= mask
+    index.used_words[0] = max(index.used_words[0], (slot >> 6) + 1)
+
+
+@public(check_index, slot="int")
+def index_remove(index: MatchIndex, slot: int) -> None:
+    """Take `slot` out. Changes `index`.
+
+    >>> conditions = RECTANGLE, np.array([[0.5]]), np.array([[0.3]]), np.zeros((1, 0, 0))
+    >>> index = new_index(1, 1)
+    >>> index_insert(index, *conditions, 0)
+    >>> index_remove(index, 0)
+    >>> int(index.live[0, 0])
+    0
+    """
+    index.live[word_place(slot >> 6)] &= ~bit(slot)
+
+
+@kernel
+def _locate(index: MatchIndex, x: Array) -> None:
+    for axis in range(len(x)):
+        tick, (group, place) = _tick_of(x[axis]), _axis_place(axis)
+        index.columns[axis] = axis * index.bins + _bin_of(tick, index.bins)
+        index.point[group, 0, place], index.point[group, 0, place + 1] = tick, -tick
+        index.point[group, 1, place], index.point[group, 1, place + 1] = tick - 2, -tick - 2
+
+
+@kernel
+def _append_slots(members: Array, count: int, word: int, bits: np.uint64) -> int:
+    if count + _BLIND_WRITES <= len(members):
+        # Writing a few entries whether or not they exist is cheaper than a mispredicted loop.
+        present = min(popcount(bits), _BLIND_WRITES)
+        for offset in range(_BLIND_WRITES):
+            members[count + offset] = 64 * word + trailing_zeros(bits)
+            bits &= bits - ONE
+        count += present
+    while bits:
+        members[count] = 64 * word + trailing_zeros(bits)
+        count += 1
+        bits &= bits - ONE
+    return count
+
+
+@kernel
+def list_candidates(index: MatchIndex, x: Array, members: Array) -> int:
+    """List, in rising order, the slots whose boxes touch the bins of `x`."""
+    _locate(index, x)
+    count, words = 0, index.used_words[0]
+    for first in range(0, words, 64):
+        occupied = ZERO
+        for offset in range(0, min(words - first, 64), LANE_WORDS):
+            block = word_place(first + offset)[0]
+            slots, cells = load(index.live, block), index.cells[block]
+            for column in index.columns:
+                slots = both(slots, load(cells, column))
+            store(index.found, block, slots)
+            occupied |= nonzero_words(slots) << np.uint64(offset)
+        while occupied:
+            word = first + trailing_zeros(occupied)
+            count = _append_slots(members, count, word, index.found[word_place(word)])
+            occupied &= occupied - ONE
+    return count
+
+
+@kernel
+def screen_candidates(index: MatchIndex, candidates: Array, kept: Array) -> tuple[int, bool]:
+    """Write those whose boxes hold the point to `kept`. Returns their number, and whether none is in doubt."""
+    count, sure = len(candidates), index.reach == 1.0 and not index.loose[0]
+    for group in range(len(index.edges)):
+        edges, point, slots = index.edges[group], index.point[group], (kept if group else candidates)[:count]
+        for position in range(count if len(edges) > _CACHED_SLOTS else 0):
+            prefetch(edges, slots[position])
+        count = well_inside = 0
+        for position in range(len(slots)):
+            slot = kept[count] = slots[position]
+            count += none_above(edges, slot, point, 0)
+            well_inside += none_above(edges, slot, point, 1)
+        sure &= well_inside == count
+    return count, sure
+
+
+@kernel
+def screen_holders(
+    index: MatchIndex, shape: int, centres: Array, stretches: Array, slot: int, members: Array, kept: Array
+) -> int:
+    """Write to `kept` the members whose boxes may hold the condition of `slot`, or if it rotates, its centre."""
+    for axis in range(centres.shape[1]):
+        half, (group, place) = 0.0 if rotates(shape) else stretches[slot, axis], _axis_place(axis)
+        # One tick of slack covers rounding.
+        index.point[group, 0, place] = _tick_of(centres[slot, axis] - half) + 1
+        index.point[group, 0, place + 1] = 1 - _tick_of(centres[slot, axis] + half)
+    return screen_candidates(index, members, kept)[0]
