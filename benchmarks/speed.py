@@ -19,16 +19,16 @@ from lcs_fast.gassist.training_data import check_training_data
 from lcs_fast.io import read_table
 from lcs_fast.sweeps import run_sweep
 
-ITERATIONS = 100_000
+ITERATIONS, TURN = 100_000, 20_000
 
 
-def _learn(params, dim, function, iterations=ITERATIONS, seeds=(0, 1, 2)):
+def _learn(params, dim, function, seeds=(0, 1, 2)):
     """Microseconds per iteration (the median over seeds), the mean final error, and the last model."""
-    X, y = samples(dim, function, iterations)
+    X, y = samples(dim, function, ITERATIONS)
     XCSF(params, dim).learn(X[:1], y[:1])
     models = [XCSF(params, dim, seed=seed) for seed in seeds]
     seconds, errors = zip(*(cpu_seconds(lambda model=model: model.learn(X, y)) for model in models), strict=True)
-    return 1e6 * np.median(seconds) / iterations, np.mean([each[-10_000:] for each in errors]), models[-1]
+    return 1e6 * np.median(seconds) / ITERATIONS, np.mean([each[-10_000:] for each in errors]), models[-1]
 
 
 def _predict(model, X):
@@ -59,18 +59,28 @@ def xcsf_beside_peer():
         }
 
 
+def _race(models, functions, iterations):
+    """Each model's microseconds per iteration and mean match set. They take turns, so that drift hits all alike."""
+    seconds, sizes = np.zeros((2, len(models)))
+    for _ in range(turns := iterations // TURN):
+        for i, model in enumerate(models):
+            X, y = samples(model.n_inputs, functions[i], TURN, seed=model.iteration)
+            seconds[i] += cpu_seconds(partial(model.learn, X, y))[0]
+            sizes[i] += np.mean([(model.population.distances(x) < 1).sum() for x in X[:20]])
+    return 1e6 * seconds / iterations, sizes / turns
+
+
 def xcsf_growth():
-    workloads = {
-        f"linear, n = {n}": [linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)] for n in (1, 2, 4, 6)
-    }
-    for name, pair in workloads.items():
-        small, large = (_learn(*workload, iterations=300_000)[0] for workload in pair)
-        yield {
-            "workload": name,
-            "µs at N = 1,760": f"{small:.2f}",
-            "at N = 17,600": f"{large:.2f}",
-            "ratio": f"{large / small:.1f}",
-        }
+    for n in (1, 2, 4, 6):
+        params, _, functions = zip(*(linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)), strict=True)
+        XCSF(params[0], n).learn_function(functions[0], 1)
+        models, row = [XCSF(each, n, seed=1) for each in params], {"n": n}
+        for phase, iterations in {"first 300,000": 300_000, "next million": 1_000_000}.items():
+            (small, large), sizes = _race(models, functions, iterations)
+            row[f"µs, {phase}"] = f"{small:.2f}, {large:.2f}"
+            row[f"ratio, {phase}"] = f"**{large / small:.1f}**"
+            row[f"match set, {phase}"] = "{:.0f}, {:.0f}".format(*sizes)
+        yield row
 
 
 def rotation():
@@ -85,9 +95,11 @@ def rotation():
 def gassist_beside_baseline():
     X, y = problems.multiplexer(11)
     lists, params = (X, y.astype(np.int64), *peers.baseline_lists()), GAssistParams.paper(n_generations=300)
-    baseline = np.median([cpu_seconds(lambda: peers.score_row_by_row(*lists))[0] for _ in range(7)])
-    fits = [cpu_seconds(lambda s=seed: GAssist(params, seed=s).fit(X, y, [True] * 11))[0] for seed in range(7)]
-    yield _generation_row("MX11, one stratum", np.median(fits) / 300, baseline)
+    baselines, fits = [], []
+    for seed in range(15):  # in turns, like the others
+        baselines.append(cpu_seconds(lambda: peers.score_row_by_row(*lists))[0])
+        fits.append(cpu_seconds(partial(GAssist(params, seed=seed).fit, X, y, [True] * 11))[0])
+    yield _generation_row("MX11, one stratum", np.median(fits) / 300, np.median(baselines))
 
     frame, y = datasets.load("pen")
     data = check_training_data(frame, y, None, None, None, True)

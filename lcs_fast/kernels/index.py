@@ -33,7 +33,7 @@ class MatchIndex(NamedTuple):
     edges: Array  # int16 (groups, N, 16): for each axis the lower edge, and the upper one negated
     live: Array  # uint64 (blocks, 16): removal clears only this bit and leaves the cells to the slot's next user
     used_words: Array  # int64 (1,): no live slot lies beyond
-    loose: Array  # bool (1,): a box may be larger than its condition's own by more than a tick
+    far_centre: Array  # bool (1,): some centre has lain beyond _FARTHEST_CENTRE
     found: Array  # uint64 (blocks, 16), scratch
     columns: Array  # uint32 (n,), scratch: the point's cells
     point: Array  # int16 (groups, 2, 16), scratch: the point as `edges` would hold it, and the same less 2
@@ -66,7 +66,7 @@ def new_index(capacity: int, n_inputs: int, reach: float = 1.0, shape: int | Non
         edges=edges,
         live=lane_array(blocks),
         used_words=np.zeros(1, np.int64),
-        loose=np.zeros(1, bool),
+        far_centre=np.zeros(1, bool),
         found=lane_array(blocks),
         columns=np.zeros(n_inputs, np.uint32),
         point=aligned_array((groups, 2, TICK_ROW), np.int16),
@@ -153,7 +153,7 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
         low, high, edges = _tick_of(centre - half), _tick_of(centre + half), index.edges[group, slot]
         changed = _bins_between(low, high, bins) ^ _bins_between(signed(edges[place]), -signed(edges[place + 1]), bins)
         edges[place], edges[place + 1] = low, -high
-        index.loose[0] |= not abs(centre) < _FARTHEST_CENTRE
+        index.far_centre[0] |= not abs(centre) < _FARTHEST_CENTRE
         while changed:
             index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
             changed &= changed - ONE
@@ -222,9 +222,24 @@ def list_candidates(index: MatchIndex, x: Array, members: Array) -> int:
 
 
 @kernel
+def _is_tight(index: MatchIndex) -> bool:
+    """Whether every box lies within a tick of its condition's own."""
+    return index.reach == 1.0 and not index.far_centre[0]
+
+
+@kernel
+def surely_holds(index: MatchIndex, slot: int) -> bool:
+    """Whether the ticks alone show that the slot's own box holds the point last given to `list_candidates`."""
+    sure = _is_tight(index)
+    for group in range(len(index.edges)):
+        sure &= none_above(index.edges[group], slot, index.point[group], 1)
+    return sure
+
+
+@kernel
 def screen_candidates(index: MatchIndex, candidates: Array, kept: Array) -> tuple[int, bool]:
-    """Write those whose boxes hold the point to `kept`. Returns their number, and whether none is in doubt."""
-    count, sure = len(candidates), index.reach == 1.0 and not index.loose[0]
+    """Write those whose boxes hold the point to `kept`. Returns their number, and whether all surely do."""
+    count, sure = len(candidates), _is_tight(index)
     for group in range(len(index.edges)):
         edges, point, slots = index.edges[group], index.point[group], (kept if group else candidates)[:count]
         for position in range(count if len(edges) > _CACHED_SLOTS else 0):

@@ -1,4 +1,4 @@
-"""Match sets: by scanning, through a bitset index, and by closeness."""
+"""Match sets: by scanning, through an index, and by closeness."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from lcs_fast.kernels.geometry import (
     matches,
     rotates,
 )
-from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates
+from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates, surely_holds
 
 _QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]"}
 _CLOSEST = {**_QUERY, "numerosity": "int[N]", "copies": "int", "distances": "float64[N+]"}
@@ -78,11 +78,16 @@ def match_index(
     [0, 1]
     """
     count = list_candidates(index, x, members)
-    if shape == RECTANGLE:
-        count, sure = screen_candidates(index, members[:count], members)
-        if sure:
-            return count
-    return _keep_within(index, shape, centres, stretches, rotations, x, members, count, 1.0)
+    if shape != RECTANGLE:
+        return _keep_within(index, shape, centres, stretches, rotations, x, members, count, 1.0)
+    count, sure = screen_candidates(index, members[:count], members)
+    if sure:
+        return count
+    kept = 0
+    for slot in members[:count]:
+        members[kept] = slot
+        kept += surely_holds(index, slot) or matches(RECTANGLE, centres, stretches, rotations, slot, x)
+    return kept
 
 
 @public(check_rotations, **_QUERY, numerosity="int[N]")
