@@ -26,9 +26,7 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
         notes.append(f"skipped the title above line {sample[titles].line}")
         sample = sample[titles:]
     has_header = layout.starts_with_header(sample, width, missing) if options.header is None else options.header
-    names = _names(sample[0] if has_header else None, width)
-    if has_header and len(sample[0].cells) < width and not _has_row_names(lines, sample[1:]):
-        raise _wrong_length(sample[0], width)
+    names = _header_names(lines, sample, width) if has_header else [""] * width
     if options.header is None and not has_header:
         notes.append(f"took line {sample[0].line} for data; if it names the columns, pass --header")
     has_index = has_header and width > 1 and names[0] in ("", "Unnamed: 0")
@@ -55,12 +53,12 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
     return Table(frame, has_header, notes=notes)
 
 
-def _names(header: layout.Record | None, width: int) -> list[str]:
-    if header is None:
-        return [""] * width
-    if len(header.cells) < width - 1 or any(header.cells[width:]):
+def _header_names(lines: Sequence[str], sample: Sequence[layout.Record], width: int) -> list[str]:
+    header, *rows = sample
+    unnamed = max(width - len(header.cells), 0)  # R leaves out the index column's name
+    if unnamed > 1 or any(header.cells[width:]) or (unnamed and not _has_row_names(lines, rows)):
         raise _wrong_length(header, width)
-    return [""] * (width - len(header.cells)) + header.cells[:width]  # R leaves out the index column's name
+    return [""] * unnamed + header.cells[:width]
 
 
 def _has_row_names(lines: Sequence[str], rows: Sequence[layout.Record]) -> bool:
