@@ -1,7 +1,7 @@
 """The state that compiled code works on.
 
 Rules live in a pool and never change once scored, and an individual is a row of rule numbers. So copying an
-individual is cheap, and a rule that many share is matched once.
+individual is cheap, and a rule that many share is decoded once.
 """
 
 from typing import NamedTuple

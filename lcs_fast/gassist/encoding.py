@@ -4,9 +4,11 @@ A nominal (GABIL) test is one bit per value, 32 to a word. A numeric (ADI) test 
 that passes, a bit for each bin at which an interval starts, and the number of its grid.
 """
 
+import numpy as np
+
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.gassist.buffers import GAssistSettings
+from lcs_fast.gassist.buffers import Encoding, GAssistSettings
 from lcs_fast.gassist.params import MOST_BINS
 from lcs_fast.kernels._bits import popcount, trailing_zeros
 from lcs_fast.kernels.random import random_below, random_uniform
@@ -89,6 +91,18 @@ def merge_test(random: Array, test: int, bins: int) -> int:
     passes = (test >> (start if left_wins else middle)) & 1
     union = ones(stop) - ones(start)
     return test & ~union & ~(1 << (MOST_BINS + middle)) | passes * union
+
+
+def allowed_columns(encoding: Encoding, genes: Array) -> Array:
+    """For each column of the table, whether a rule lets its level pass. Python only."""
+    allowed = np.ones(encoding.first_column[-1], bool)
+    for word, test in enumerate(genes.tolist()):
+        grid = test >> _GRID_SHIFT
+        edges = encoding.grid_columns[word, grid]
+        for cell in range(encoding.grid_bins[word, grid]):
+            if not test >> cell & 1:
+                allowed[edges[cell] : edges[cell + 1]] = False
+    return allowed
 
 
 @kernel

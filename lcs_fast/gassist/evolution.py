@@ -7,7 +7,7 @@ import numpy as np
 from lcs_fast._checks import LARGEST_COUNT, Array
 from lcs_fast.gassist import buffers
 from lcs_fast.gassist.buffers import Encoding, GAssistSettings, Tallies, Windows
-from lcs_fast.gassist.encoding import START_BITS, WORD_VALUES
+from lcs_fast.gassist.encoding import START_BITS, WORD_VALUES, allowed_columns
 from lcs_fast.gassist.grids import CUT_COUNTS, make_grids, readable_thresholds
 from lcs_fast.gassist.ilas import stratify
 from lcs_fast.gassist.loop import evolve, score_share
@@ -75,14 +75,15 @@ class Evolution:
             share.correct[:], share.alive[:] = 0, False
 
     def rules_of(self, row: int) -> tuple[list[Rule], int]:
-        """The explicit rules of a list of the latest generation, and its default class or -1."""
-        pool, lists, meanings = self.state.pool, self.state.lists, self.state.meanings
-        rules = []
-        for meaning in pool.meaning[lists.rules[row, : lists.length[row]]]:
-            allowed = np.ones(self.encoding.first_column[-1], bool)
-            for low, high in meanings.exclusions[meanings.starts[meaning] : meanings.starts[meaning + 1]]:
-                allowed[low:high] = False
-            rules.append(Rule(self.levels.conditions(allowed), int(meanings.label[meaning])))
+        """A list's explicit rules, and its default class or -1.
+
+        They are read from the genes, since after Ctrl-C the meanings may already be the next generation's.
+        """
+        pool, lists = self.state.pool, self.state.lists
+        rules = [
+            Rule(self.levels.conditions(allowed_columns(self.encoding, pool.genes[rule])), int(pool.label[rule]))
+            for rule in lists.rules[row, : lists.length[row]]
+        ]
         return rules, int(lists.default[row])
 
     def best(self) -> tuple[list[Rule], int]:

@@ -189,14 +189,8 @@ class XCSF:
             rows = slice(start, start + step)
             unit, own = self._prepare(inputs, own_inputs, rows)
             unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
-            predict_rows(
-                self._settings,
-                state,
-                buffers.new_workspace(state),
-                unit,
-                unit if own_inputs is None else own,
-                out[rows],
-            )
+            own = unit if own_inputs is None else own
+            predict_rows(self._settings, state, buffers.new_workspace(state), unit, own, out[rows])
 
         starts = range(0, len(inputs), step)
         if (threads := _checks.resolve_jobs(n_jobs, "n_jobs")) == 1:

@@ -12,6 +12,7 @@ from lcs_fast import GAssistParams, problems
 from lcs_fast.gassist import buffers, encoding, selection
 from lcs_fast.gassist.evolution import Evolution
 from lcs_fast.gassist.ilas import stratify
+from lcs_fast.gassist.loop import evolve
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS, INITIALISATIONS, MOST_BINS
 from lcs_fast.gassist.training_data import check_training_data
 from tests.gassist import naive
@@ -294,6 +295,16 @@ def test_lists_outgrow_their_first_buffers_without_a_change_in_the_result():
     small.advance(60)
     large.advance(60)
     assert small.state.lists.rules.shape[1] > 12 and chromosomes(small) == chromosomes(large)
+
+
+def test_the_best_list_is_intact_wherever_ctrl_c_can_strike():
+    evolution, _ = start(GAssistParams(population_size=30), *mixed_table(1, 200), NOMINAL)
+    evolution.advance(5)
+    best = evolution.best()
+    evolution.state = buffers.widened(evolution.settings, evolution.encoding, evolution.state)
+    assert evolution.best() == best
+    evolve(evolution.settings, evolution.encoding, evolution.windows, evolution.state, 6, 0, evolution.history)
+    assert evolution.state.counts[buffers.BRED] and evolution.best() == best
 
 
 @given(seeds, st.integers(1, 200), st.integers(1, 9))
