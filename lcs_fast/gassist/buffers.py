@@ -139,7 +139,7 @@ class Tallies(NamedTuple):
     correct: Array
     alive: Array
     matches: Array
-    meanings: Array  # of each list's rules
+    meanings: Array  # the scored lists, with each rule replaced by the number of its meaning
 
 
 class Niches(NamedTuple):

@@ -147,7 +147,8 @@ def _close_generation(
 def _is_perfect(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState, row: int) -> bool:
     """Whether a list is right on the whole training set."""
     tallies, length = state.tallies, state.lists.length[row]
-    score_blocks(encoding, windows.table, state, tallies, tallies.meanings[0, :length], row, 1)
+    needed = tallies.meanings[0, :length]  # score_blocks fills this before it matches
+    score_blocks(encoding, windows.table, state, tallies, needed, row, 1)
     for position in range(length + 1):
         tallies.alive[0, position] = False
     return take_accuracy(windows, tallies.correct[0], settings.n_strata) == 1.0

@@ -18,7 +18,8 @@ _DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+
 def public(check: Callable[..., None] | None = None, /, **declared: str) -> Callable[[Function], Function]:
     """Declare a public kernel's arguments, for example `members="int[m]<N"` or `fitness="float64[N]"`.
 
-    A letter stands for the same size wherever it appears, `N+` for at least that size, and `<N` bounds
+    A letter stands for the same size wherever it appears, `N+` for at least that size (and integers wide
+    enough to count to it), and `<N` bounds
     values to 0..N-1. `check` gets the arguments by name and raises for what declarations cannot say.
     """
 
@@ -56,6 +57,7 @@ def _check_declarations(declared: dict[str, str], arguments: dict[str, Any]) -> 
         if parts["shape"] is None:
             if not isinstance(value, numbers.Integral):
                 raise TypeError(f"{name} must be an integer, not {value!r}")
+            arguments[name] = int(value)  # a narrow type could overflow in the checks
         else:
             _check_array(name, value, parts["type"], parts["shape"].split(","), sizes)
         if parts["limit"]:
@@ -67,7 +69,7 @@ def _check_declarations(declared: dict[str, str], arguments: dict[str, Any]) -> 
 
 def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict[str, int]) -> None:
     if not isinstance(array, np.ndarray) or not (
-        np.result_type(array, np.int8).kind == "i" if dtype == "int" else array.dtype == dtype
+        array.dtype.kind in "iu" and array.dtype != np.uint64 if dtype == "int" else array.dtype == dtype
     ):
         raise TypeError(f"{name} must be a NumPy array of {dtype}, not {getattr(array, 'dtype', type(array))}")
     known = ", ".join(f"{axis}={size}" for axis, size in sizes.items())
@@ -76,5 +78,7 @@ def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict
     for axis, size in zip(axes, array.shape, strict=True):
         if axis.endswith("+"):
             require(size >= sizes[axis[:-1]], problem)
+            if dtype == "int" and np.iinfo(array.dtype).max < sizes[axis[:-1]]:
+                raise TypeError(f"{name} must have a type that can count to {sizes[axis[:-1]]}, not {array.dtype}")
         else:
             require(size == (int(axis) if axis.isdigit() else sizes.setdefault(axis, size)), problem)

@@ -86,8 +86,10 @@ def _check_lanes(**arguments: Any) -> None:
 def _check_rules(rules: Array, exclusions: Array, starts: Array, **arguments: Any) -> None:
     _check_lanes(**arguments)
     require(len(starts) > arguments["sizes"]["R"], "starts needs one entry more than matches has rows")
-    ends = starts[:-1][rules], starts[1:][rules]
-    require(np.all((ends[0] >= 0) & (ends[1] <= len(exclusions))), f"starts must lie in 0..{len(exclusions)}")
+    first, end = starts[:-1][rules], starts[1:][rules]
+    ordered = (first >= 0) & (first <= end) & (end <= len(exclusions))
+    require(ordered.all(), f"starts must not fall, and must lie in 0..{len(exclusions)}")
+    require(arguments["matches"].flags.writeable, "matches must be writable")
 
 
 _LANES = {"block": "uint64[K,16]", "label_column": "int<K", "matches": "uint64[R,16]", "rules": "int[m]<R"}

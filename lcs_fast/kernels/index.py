@@ -42,16 +42,18 @@ class MatchIndex(NamedTuple):
     reach: float  # boxes are scaled by this; above 1 they also hold near misses, for closest matching
 
 
-def new_index(capacity: int, n_inputs: int, reach: float = 1.0, shape: int | None = None) -> MatchIndex:
-    """An empty index for `capacity` slots. Python only.
+def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | None = None) -> MatchIndex:
+    """An empty index for `capacity` slots. Its fields are private. Python only.
 
     A `reach` above 1 lets `match_closest_index` avoid more scans, at some cost to `match_index`.
     `shape`, if all conditions have the same one, only tunes the index.
 
-    >>> new_index(capacity=100, n_inputs=2).reach
-    1.0
+    >>> conditions = RECTANGLE, np.zeros((9, 2)), np.ones((9, 2)), np.zeros((9, 0, 0))
+    >>> match_index(new_index(capacity=9, n_inputs=2), *conditions, np.zeros(2), np.zeros(9, int))
+    0
     """
     require(1.0 <= reach < math.inf, "reach must be at least 1")
+    require(shape is None or shape in range(4), "shape must be one of the four shape constants, or None")
     blocks = -(-whole_number("capacity", capacity, 1) // LANE_BITS)
     groups = -(-whole_number("n_inputs", n_inputs, 1) // _AXES_PER_ROW)
     # With more inputs or fewer slots conditions are wider, so fine bins cost more upkeep and filter no better.
@@ -79,10 +81,12 @@ def new_index(capacity: int, n_inputs: int, reach: float = 1.0, shape: int | Non
 def share_index(index: MatchIndex) -> MatchIndex:
     """The same index with scratch space of its own, so that another thread can query it. Python only.
 
-    >>> index = new_index(100, 2)
-    >>> share_index(index).cells is index.cells
-    True
+    >>> conditions, index = (RECTANGLE, np.array([[0.5]]), np.array([[0.3]]), np.zeros((1, 0, 0))), new_index(1, 1)
+    >>> index_insert(index, *conditions, 0)
+    >>> match_index(share_index(index), *conditions, np.array([0.4]), np.zeros(1, int))
+    1
     """
+    check_index(index)
     found, columns, point, sums = (
         aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.sums)
     )
@@ -137,13 +141,14 @@ def _bins_between(low_tick: int, high_tick: int, bins: int) -> np.uint64:
 def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, slot: int) -> None:
     """Enter `slot`, or bring it up to date after its condition changed. Changes `index`.
 
-    The conditions are as for `distance`, with as many rows as the index has slots.
+    The conditions are as for `distance`, with as many rows as the index has slots. Until a changed condition is
+    entered again, matches of its slot may be wrong.
 
     >>> conditions = RECTANGLE, np.array([[0.2], [0.6]]), np.full((2, 1), 0.3), np.zeros((2, 0, 0))
     >>> index = new_index(2, 1)
     >>> index_insert(index, *conditions, 1)
-    >>> int(index.live[0, 0])
-    2
+    >>> match_index(index, *conditions, np.array([0.4]), np.zeros(2, int))
+    1
     """
     (block, word), mask, bins = word_place(slot >> 6), bit(slot), index.bins
     for axis in range(centres.shape[1]):
@@ -169,7 +174,7 @@ def index_remove(index: MatchIndex, slot: int) -> None:
     >>> index = new_index(1, 1)
     >>> index_insert(index, *conditions, 0)
     >>> index_remove(index, 0)
-    >>> int(index.live[0, 0])
+    >>> match_index(index, *conditions, np.array([0.4]), np.zeros(1, int))
     0
     """
     index.live[word_place(slot >> 6)] &= ~bit(slot)

@@ -89,7 +89,12 @@ def set_vote(wheel: Array, slot: int, vote: float) -> None:
         wheel[node] = _sum_children(wheel, node)
 
 
-@public(_check_wheel, wheel="float64[w]", members="int[m]", votes="float64[m+]")
+def _check_votes(wheel: Array, members: Array, votes: Array, **_: Any) -> None:
+    _check_wheel(wheel, members)
+    require((votes[: len(members)] >= 0).all(), "votes must be numbers and not negative")
+
+
+@public(_check_votes, wheel="float64[w]", members="int[m]", votes="float64[m+]")
 def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     """Give the slots in `members`, integer (m,), the `votes`, float64 (m,) and not negative. Changes `wheel`.
 

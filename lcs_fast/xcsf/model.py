@@ -153,7 +153,8 @@ class XCSF:
             block, start = divmod(self.iteration, sampling.BLOCK)
             if block != current:
                 points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
-                current, values = block, _kernel_array(_bounded("the function's result", values))
+                # Copied, since the function may reuse its array when a callback calls it.
+                current, values = block, _kernel_array(_bounded("the function's result", values)).copy()
             rows = slice(start, start + count)
             return points[rows], points[rows], values[rows]
 

@@ -26,7 +26,11 @@ def test_index_scan_and_closest_agree_with_the_twin_after_any_changes(shape, see
     random = np.random.default_rng(seed)
     conditions = shape, np.zeros((size, n)), np.ones((size, n)), np.zeros((size, n, n))
     angles, numerosity = np.zeros((size, n * (n - 1) // 2)), np.zeros(size, np.int64)
-    index, members, distances = kernels.new_index(size, n, reach, shape), np.zeros(size, np.int64), np.zeros(size)
+    index, members, distances = (
+        kernels.new_index(size, n, reach=reach, shape=shape),
+        np.zeros(size, np.int64),
+        np.zeros(size),
+    )
     for slot in random.integers(size, size=2 * size).tolist():
         if numerosity[slot] and random.random() < 0.5:
             numerosity[slot] = 0

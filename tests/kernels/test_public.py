@@ -42,6 +42,7 @@ def test_arrays_of_another_rank_or_type_are_refused(name):
 
 
 LANES = kernels.new_table(1, 1)[0]
+READ_ONLY_LANES = np.frombuffer(bytes(128), np.uint64).reshape(1, 16)
 CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
 
 
@@ -60,6 +61,11 @@ CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
         ("select_roulette", (kernels.random_state(0), np.zeros(0, int), np.ones(2))),
         ("pack_attribute", (kernels.new_table(5, 3), 1, 2, np.zeros(5, int))),
         ("pack_attribute", (kernels.new_table(5, 3), 0, 2, np.full(5, 2))),
+        ("pack_attribute", (kernels.new_table(5, 210), np.uint8(200), 100, np.zeros(5, int))),
+        ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([9, -4]), LANES)),
+        ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0, 1]), READ_ONLY_LANES)),
+        ("set_votes", (kernels.new_wheel(8), np.array([0]), np.array([np.nan]))),
+        ("share_index", (None,)),
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0]), LANES)),
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0, 2]), LANES)),
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([-1, 1]), LANES)),
@@ -68,6 +74,13 @@ CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
 def test_calls_that_would_leave_an_array_are_refused(name, arguments):
     with pytest.raises(ValueError):
         getattr(kernels, name)(*arguments)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint8])
+def test_members_must_be_able_to_hold_every_slot(dtype):
+    conditions = np.zeros((300, 1)), np.ones((300, 1)), np.zeros((300, 0, 0))
+    with pytest.raises(TypeError, match="members must"):
+        kernels.match_scan(0, *conditions, np.ones(300, int), np.zeros(1), np.zeros(300, dtype))
 
 
 USER_MODULE = """

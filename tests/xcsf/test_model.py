@@ -195,3 +195,15 @@ def test_the_unit_ball_has_its_volume_in_four_dimensions():
     model = XCSF(XCSFParams(min_stretch=1, cover_stretch=0), 4)
     model.learn([[0.5] * 4], [0])
     assert model.population.volumes()[0] == pytest.approx(np.pi**2 / 2)
+
+
+def test_a_function_may_reuse_its_array():
+    out = np.empty(8192)
+
+    def function(points):
+        return np.sin(5 * points[:, 0], out=out)
+
+    plain, called = (XCSF(XCSFParams(population_size=50), 1, seed=1) for _ in range(2))
+    plain.learn_function(function, 2000)
+    called.learn_function(function, 2000, callback=lambda model: function(np.zeros((8192, 1))) is None)
+    assert_same_state(plain, called)
