@@ -6,7 +6,7 @@ import numpy as np
 
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ONE, bit, signed, trailing_zeros
+from lcs_fast.kernels._bits import append_positions, bit, signed
 
 DEFAULT_SLOT = 0  # the default rule, which matches every row and stays last
 
@@ -39,11 +39,7 @@ class EditableList(NamedTuple):
 def list_rows(mask: Array, listed: Array) -> int:
     count = 0
     for word in range(len(mask)):
-        bits = mask[word]
-        while bits:
-            listed[count] = 64 * word + trailing_zeros(bits)
-            count += 1
-            bits &= bits - ONE
+        count = append_positions(listed, count, word, mask[word])
     return count
 
 

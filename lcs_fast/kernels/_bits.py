@@ -67,6 +67,16 @@ def bit(position: int) -> np.uint64:
 
 
 @kernel
+def append_positions(listed: Array, count: int, word: int, bits: np.uint64) -> int:
+    """Append the positions of the bits set in a bitset's word number `word`. Returns the new count."""
+    while bits:
+        listed[count] = 64 * word + trailing_zeros(bits)
+        count += 1
+        bits &= bits - ONE
+    return count
+
+
+@kernel
 def keep_marked(values: Array, kept: int, start: int, marks: np.uint64) -> int:
     """Append `values[start + i]`, for each bit i of `marks`, to the first `kept` values.
 

@@ -19,8 +19,8 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
     """Declare a public kernel's arguments, for example `members="int[m]<N"` or `fitness="float64[N]"`.
 
     A letter stands for the same size wherever it appears, `N+` for at least that size (and integers wide
-    enough to count to it), and `<N` bounds
-    values to 0..N-1. `check` gets the arguments by name and raises for what declarations cannot say.
+    enough to count to it), and `<N` bounds values to 0..N-1. `check` gets the arguments by name and raises
+    for what declarations cannot say.
     """
 
     def decorate(function: Function) -> Function:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcs_fast._checks import Array, whole_number
 from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, bit, larger, popcount, signed, trailing_zeros
+from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, append_positions, bit, larger, popcount, signed, trailing_zeros
 from lcs_fast.kernels._lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
 from lcs_fast.kernels._memory import aligned_array, prefetch
 from lcs_fast.kernels._public import public, require
@@ -198,11 +198,7 @@ def _append_slots(members: Array, count: int, word: int, bits: np.uint64) -> int
             members[count + offset] = 64 * word + trailing_zeros(bits)
             bits &= bits - ONE
         count += present
-    while bits:
-        members[count] = 64 * word + trailing_zeros(bits)
-        count += 1
-        bits &= bits - ONE
-    return count
+    return append_positions(members, count, word, bits)
 
 
 @kernel
