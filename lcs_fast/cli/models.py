@@ -1,6 +1,7 @@
 """fit, predict, show and cv."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -138,7 +139,7 @@ def show(
         elif engine.n_inputs != 2:
             ax = plots.plot_learning_curve(fitted)
         else:
-            drawings = plots.plot_learning_curve, plots.plot_conditions, plots.plot_surface
+            drawings: list[Callable[..., Any]] = [plots.plot_learning_curve, plots.plot_conditions, plots.plot_surface]
             ax, *_ = [draw(fitted, ax) for draw, ax in zip(drawings, plots.style.panels(1, 3), strict=True)]
         plots.style.save(ax, plot)
         tell(f"wrote {plot}")
