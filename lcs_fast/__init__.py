@@ -2,8 +2,8 @@
 
 from lcs_fast._checks import NotFittedError
 from lcs_fast._files import load, save
+from lcs_fast._version import __version__ as __version__
 from lcs_fast.gassist import GAssist, GAssistParams
 from lcs_fast.xcsf import XCSF, XCSFParams
 
-__version__ = "0.1.0"
 __all__ = ["XCSF", "GAssist", "GAssistParams", "NotFittedError", "XCSFParams", "load", "save"]

@@ -87,7 +87,7 @@ class Parameters:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if value is not None or not (field.default is None or field.metadata.get("optional")):
+            if value is not None or not _is_optional(field):
                 check, *limits = field.metadata["check"]
                 object.__setattr__(self, field.name, check(field.name, value, *limits))
 
@@ -98,6 +98,15 @@ class Parameters:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self.changed().items())})"
+
+
+def _is_optional(field: dataclasses.Field[Any]) -> bool:
+    return field.default is None or bool(field.metadata.get("optional"))
+
+
+def optional_parameters(kind: type[Parameters]) -> list[str]:
+    """Those for which None is a value."""
+    return [field.name for field in dataclasses.fields(kind) if _is_optional(field)]
 
 
 def known_names(kind: str, names: Iterable[str], known: Collection[str], error: type[Exception] = ValueError) -> None:

@@ -14,7 +14,8 @@ from lcs_fast import __version__
 from lcs_fast.cli import experiments, models, papers, strata
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError
-from lcs_fast.sweeps.scheduler import RunFailedError
+from lcs_fast.sweeps.pools import PoolLostError
+from lcs_fast.sweeps.runs import RunFailedError
 
 __all__ = ["main"]
 
@@ -47,7 +48,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits with 2 for bad input, 1 if a run failed or a bisection gave up, and 130 on Ctrl-C."""
+    """Exits with 2 for bad input, 1 if a run, a bisection or the cluster failed, and 130 on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(gc.freeze)  # collecting Numba's objects would delay the exit, and so Ctrl-C
@@ -58,6 +59,9 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="lcs-fast")
     except (GaveUpError, RunFailedError) as error:
         tell(f"error: {error}")
+        sys.exit(1)
+    except PoolLostError as error:
+        tell(f"error: {error}. The finished runs are stored, and the same command resumes the sweep.")
         sys.exit(1)
     except OSError as error:
         tell(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")

@@ -1,19 +1,18 @@
 """run, bisect and sweep."""
 
 import contextlib
-from collections.abc import Iterator
-from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from lcs_fast import sweeps
-from lcs_fast._checks import needs_extra, resolve_jobs
+from lcs_fast._checks import resolve_jobs
 from lcs_fast.cli.options import Jobs, Json, Settings, given, parse_list, parse_settings
 from lcs_fast.cli.output import format_duration, print_json, print_table, progress_bar, tell
 from lcs_fast.cli.tables import read_dataset
 from lcs_fast.sweeps.api import run_cell
+from lcs_fast.sweeps.cluster import connect
 from lcs_fast.sweeps.datasets import GENERATED
 from lcs_fast.sweeps.grid import read_spec
 
@@ -131,6 +130,9 @@ def sweep(
     jobs: Jobs = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    recompute: Annotated[
+        bool, typer.Option("--recompute", help="Replace stored runs, as for a function that reads a file.")
+    ] = False,
 ) -> None:
     """Run a grid of bisections or repeated runs. The same command resumes it."""
     chosen = read_spec(spec) if spec else {}
@@ -145,19 +147,17 @@ def sweep(
     )
     chosen |= parse_settings(settings, lists=True)
     if dry_run:
-        estimate, threads = sweeps.estimate_sweep(chosen, out), resolve_jobs(jobs)
+        estimate, threads = sweeps.estimate_sweep(chosen, None if recompute else out), resolve_jobs(jobs)
         print(f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go")
         print(f"roughly {format_duration(estimate.cpu_seconds / threads)} on {threads} thread(s)")
         return
-    with _cluster(scheduler) as executor, progress_bar("runs") as update:
-        result = sweeps.run_sweep(chosen, out, jobs=jobs, executor=executor, progress=update)
+    with connect(scheduler) if scheduler else contextlib.nullcontext() as executor, progress_bar("runs") as update:
+        result = sweeps.run_sweep(chosen, out, jobs=jobs, executor=executor, progress=update, recompute=recompute)
     shown = [{k: v for k, v in row.items() if k not in (*_FEW_DETAILS, "failure")} for row in result.rows]
     print_table(shown[:_SHOWN_ROWS])
     tell(f"computed {result.computed_runs} runs; wrote {len(shown)} rows to {out / 'results.csv'}")
     _save_plot(result, out / "results.png")
-    for number, row in enumerate(result.rows, 1):
-        if "failure" in row:
-            tell(f"error in row {number}: {row['failure']}")
+    _tell_failures(result.rows)
     if result.failures:
         raise typer.Exit(1)
 
@@ -167,15 +167,13 @@ def _datasets(names: Any, folder: Path) -> list[Any]:
     return [name if GENERATED.fullmatch(name) else read_dataset([folder / name], name) for name in listed]
 
 
-@contextlib.contextmanager
-def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    with needs_extra("cluster"):
-        from distributed import Client
-    with Client(address, timeout=10, set_as_default=False) as client:
-        yield client.get_executor(pure=False)
+def _tell_failures(rows: list[dict[str, Any]]) -> None:
+    numbers: dict[str, list[int]] = {}
+    for number, row in enumerate(rows, 1):
+        if "failure" in row:
+            numbers.setdefault(row["failure"], []).append(number)
+    for failure, (first, *others) in numbers.items():
+        tell(f"error in row {first}{f' and {len(others)} more' if others else ''}: {failure}")
 
 
 def _save_plot(result: sweeps.SweepResult, path: Path) -> None:

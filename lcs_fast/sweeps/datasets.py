@@ -1,8 +1,10 @@
 """The tables that a GAssist sweep can name."""
 
+import dataclasses
 import functools
 import re
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from lcs_fast import problems
 from lcs_fast._checks import Array
 from lcs_fast.gassist.rules import check_table
 from lcs_fast.gassist.training_data import encode_labels
-from lcs_fast.sweeps.runs import digest
+from lcs_fast.sweeps.runs import Evidence, digest, distinct_labels
 
 GENERATED = re.compile(
     r"mx(?P<size>\d+)(_(?P<redundant>\d+))?(x(?P<repeats>\d+))?(:(?P<samples>\d+))?|led(:(?P<digits>\d+))?"
@@ -34,8 +36,45 @@ class Dataset:
     def content(self) -> str:
         """A digest, so that stored runs are reused for the same table under any name, and for no other."""
         table = np.nan_to_num(check_table(self.X).astype("<f8"), nan=np.inf)
-        kinds = [bool(kind) for kind in ([False] * table.shape[1] if self.nominal is None else self.nominal)]
+        given = [False] * table.shape[1] if self.nominal is None else self.nominal
+        kinds = [bool(np.ndim(kind) or kind) for kind in given]
         return digest(table.tobytes() + self.labels.astype("<i8").tobytes() + bytes(kinds))
+
+
+@dataclass(frozen=True, eq=False)
+class SweptTable:
+    """A `Dataset` as it stood when the sweep began."""
+
+    label: str
+    X: Array
+    labels: Array
+    nominal: tuple[Any, ...] | None
+    content: str
+    evidence: Evidence
+
+    def packed(self) -> Self:
+        return self
+
+    def verify(self) -> None:
+        """A table travels whole, so the worker has no version of its own."""
+
+
+def swept_tables(given: list[Any]) -> list[SweptTable]:
+    # Replaced, since the arrays may have been edited after a digest was cached.
+    tables = [
+        dataclasses.replace(item if isinstance(item, Dataset) else generated_dataset(str(item))) for item in given
+    ]
+    labels = distinct_labels([str(table.name) for table in tables])
+    return [
+        SweptTable(label, check_table(table.X), table.labels, table.nominal, table.content, _declared_values(table))
+        for label, table in zip(labels, tables, strict=True)
+    ]
+
+
+def _declared_values(table: Dataset) -> Evidence:
+    kinds = [] if table.nominal is None else table.nominal
+    declared = [(column, np.unique(kind).tolist()) for column, kind in enumerate(kinds) if np.ndim(kind)]
+    return Evidence(parts={"declared": digest(repr(declared).encode())} if declared else {})
 
 
 @functools.lru_cache(maxsize=32)

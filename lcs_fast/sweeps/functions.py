@@ -1,24 +1,122 @@
 """Finds the function that a sweep names, and tells whether it is still the one that stored runs saw."""
 
+import dataclasses
 import functools
 import importlib
-import inspect
+import logging
 import os
+import reprlib
+import secrets
 import sys
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+from numba.extending import is_jitted
 
-from lcs_fast._checks import known_names
+from lcs_fast._checks import Array, known_names
 from lcs_fast.problems.functions import FUNCTIONS
-from lcs_fast.sweeps.runs import digest
+from lcs_fast.sweeps.fingerprint import Fingerprint, take_fingerprint
+from lcs_fast.sweeps.imports import Imports
+from lcs_fast.sweeps.runs import Evidence, RefusedError, digest, distinct_labels
+from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.xcsf.sampling import evaluate
 
 Function = Callable[..., Any]
+Arguments = tuple[tuple[str, float], ...]
+
+_PROBED_POINTS = 2048
 
 
-def find_function(function: str | Function) -> Function:
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A function's behaviour at fixed points."""
+
+    n_outputs: int = 1
+    outcome: str = ""  # "noisy", "unknown" if it failed, or a digest of the values in single precision
+    values: Array | None = None
+
+    def agrees_with(self, other: Self) -> bool:
+        """Allows for the last digits, which vary between machines."""
+        if self.values is None or other.values is None or self.n_outputs != other.n_outputs:
+            return (self.n_outputs, self.outcome) == (other.n_outputs, other.outcome)
+        tolerance = 1e-6 * np.ptp(self.values, axis=0) + 1e-13 * abs(self.values).max(axis=0)
+        return bool((abs(self.values - other.values) <= tolerance).all())
+
+
+@dataclass(frozen=True, eq=False)
+class SweptFunction:
+    function: Function
+    name: str  # seeds derive from it
+    label: str
+    fingerprint: Fingerprint | None  # None for a built-in function
+    doubt: str = ""  # a random word where no stored run can be trusted
+    probes: dict[tuple[Arguments, int], Probe] = field(default_factory=dict)
+    imports: tuple[Imports, ...] = ()  # before its first call and when packed, since a call may fill a cache
+
+    def bound(self, arguments: Arguments) -> Function:
+        return functools.partial(self.function, **dict(arguments)) if arguments else self.function
+
+    def probe(self, arguments: Arguments, dim: int) -> Probe:
+        if self.fingerprint is None:
+            self.bound(arguments)(np.zeros((1, dim)))  # raises for a wrong dimension
+            return Probe()
+        if (arguments, dim) not in self.probes:
+            self.probes[arguments, dim] = interruptibly(lambda: _probe(self.bound(arguments), dim))
+        return self.probes[arguments, dim]
+
+    def evidence(self, arguments: Arguments, dim: int) -> Evidence:
+        if (known := self.fingerprint) is None:
+            return Evidence()
+        values = self.probe(arguments, dim).values
+        parts = {"code": known.code, "state": known.state, "source": known.source, "libraries": known.libraries}
+        parts |= {"values": "" if values is None else digest(values.tobytes()), "doubt": self.doubt}
+        return Evidence(f"{self.label} with " + ", ".join(f"{k}={v}" for k, v in (("dim", dim), *arguments)), parts)
+
+    def packed(self) -> Self:
+        if self.fingerprint is None:
+            return self
+        return dataclasses.replace(self, imports=(*self.imports, Imports.of(self.fingerprint)))
+
+    def verify(self) -> None:
+        differences = [imports.difference() for imports in self.imports]
+        if differences and all(differences):
+            difference = differences[0]
+        elif not all(probe.agrees_with(_probe(self.bound(key[0]), key[1])) for key, probe in self.probes.items()):
+            difference = "other values"
+        else:
+            return
+        raise RefusedError(
+            f"its {self.label} has {difference} than the client's. Give the workers the same files, and restart them"
+        )
+
+
+def swept_functions(given: list[str | Function]) -> list[SweptFunction]:
+    functions = [_find(item) for item in given]
+    labels = distinct_labels([_label(item) for item in given])
+    return [_swept(*parts) for parts in zip(functions, map(_name, given), labels, strict=True)]
+
+
+def _swept(function: Function, name: str, label: str) -> SweptFunction:
+    if name in FUNCTIONS:
+        return SweptFunction(function, name, name, None)
+    known = take_fingerprint(function)  # before any call can change its state
+    return SweptFunction(
+        function, name, label, known, secrets.token_hex(8) if known.doubts else "", imports=(Imports.of(known),)
+    )
+
+
+def warn_of_doubts(subject: Any) -> None:
+    if isinstance(subject, SweptFunction) and subject.fingerprint and subject.fingerprint.doubts:
+        logging.getLogger("lcs_fast").warning(
+            "Runs of %s are never reused, since an edit could go unnoticed: %s.",
+            subject.label,
+            "; ".join(subject.fingerprint.doubts),
+        )
+
+
+def _find(function: str | Function) -> Function:
     """A built-in function by name, or the user's by "module:name"; the current folder is searched last."""
     if callable(function):
         return function
@@ -37,39 +135,39 @@ def find_function(function: str | Function) -> Function:
     return found
 
 
-def function_name(function: str | Function) -> str:
+def _name(function: str | Function) -> str:
     if isinstance(function, str):
         return function
     name = getattr(function, "__name__", type(function).__name__)
-    return name if FUNCTIONS.get(name) is function else f"{function.__module__}:{name}"
+    return name if FUNCTIONS.get(name) is function else f"{getattr(function, '__module__', None)}:{name}"
 
 
-def probe(function: Function, dim: int) -> tuple[int, str]:
-    """The number of outputs, and a digest that changes when the function does."""
-    points = np.random.default_rng(0).random((2048, dim))
+def _label(function: str | Function) -> str:
+    if not isinstance(function, functools.partial):
+        return _name(function)
+    arguments = [*map(_brief, function.args), *(f"{name}={_brief(value)}" for name, value in function.keywords.items())]
+    return f"{_label(function.func)}({', '.join(arguments)})"
+
+
+def _brief(value: Any) -> str:
+    """Without an address, which would differ from sweep to sweep."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    text = getattr(value, "__name__", None) or reprlib.repr(value)
+    return type(value).__name__ if "<" in text and not isinstance(value, str) else text
+
+
+def _probe(function: Function, dim: int) -> Probe:
+    points = np.random.default_rng(0).random((_PROBED_POINTS, dim))
     try:
-        first = function(points[0] if hasattr(function, "py_func") else points.copy())
-        n_outputs = np.size(first) if hasattr(function, "py_func") else max(np.size(first) // len(points), 1)
-        values, again = (evaluate(function, points.copy(), n_outputs) for _ in range(2))
-    except Exception:
-        # Its runs will fail in turn and be reported, each in its own cell.
-        return 1, "unknown"
-    if np.array_equal(values, again):
-        return n_outputs, digest(values.astype(np.float32).tobytes())  # the last digits vary between machines
-    return n_outputs, digest(_source(function).encode())
-
-
-def _source(value: Any, depth: int = 3) -> str:
-    """A function's code, with the constants, arrays and helpers that it refers to."""
-    value = getattr(value, "py_func", value)
-    if isinstance(value, functools.partial):
-        return _source(value.func, depth) + repr((value.args, value.keywords))
-    if not inspect.isfunction(value):
-        plain = isinstance(value, int | float | str | tuple | list | dict)
-        return (
-            digest(value.tobytes()) if isinstance(value, np.ndarray) else repr(value) if plain else type(value).__name__
-        )
-    used = inspect.getclosurevars(value)
-    named = sorted({**used.globals, **used.nonlocals}.items()) if depth else []
-    constants = [constant for constant in value.__code__.co_consts if not inspect.iscode(constant)]
-    return repr((value.__code__.co_code, constants, value.__defaults__, [(k, _source(v, depth - 1)) for k, v in named]))
+        if is_jitted(function):
+            n_outputs = np.size(function.py_func(points[0].copy()))  # type: ignore[attr-defined]
+        else:
+            n_outputs = max(np.size(function(points.copy())) // len(points), 1)
+        values, again = (np.array(evaluate(function, points.copy(), n_outputs), "<f8") for _ in range(2))
+    except (Exception, SystemExit):
+        return Probe(1, "unknown")  # its runs will fail in turn and be reported, each in its own cell
+    if not np.array_equal(values, again):
+        return Probe(n_outputs, "noisy")
+    with np.errstate(over="ignore"):  # single precision, so that seeds are the same on every machine
+        return Probe(n_outputs, digest(values.astype(np.float32).tobytes()), values)

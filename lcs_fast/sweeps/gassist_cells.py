@@ -8,40 +8,46 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array, one_of, whole_number
+from lcs_fast._checks import Array, one_of, optional_parameters, whole_number
 from lcs_fast.gassist import GAssist, GAssistParams
 from lcs_fast.gassist.buffers import ALGORITHM_VERSION
 from lcs_fast.gassist.ilas import stratify
-from lcs_fast.sweeps.datasets import Dataset, generated_dataset
-from lcs_fast.sweeps.runs import Plan, Result, Run, Stop, identity_of
+from lcs_fast.sweeps.datasets import SweptTable, swept_tables
+from lcs_fast.sweeps.runs import Evidence, Plan, Result, Run, Stop, identity_of
 
 DEFAULTS: dict[str, Any] = {"data": None, "preset": "paper", "folds": 1, "runs": 10}
 PARAMETERS = [field.name for field in dataclasses.fields(GAssistParams)]
+OPTIONAL = optional_parameters(GAssistParams)
+SUBJECT, find_subjects = "data", swept_tables
 PRESETS = {"paper": GAssistParams.paper, "keel": GAssistParams.keel, "tuned": GAssistParams.tuned}
 
 
 @dataclass(frozen=True)
 class GAssistTask:
     params: GAssistParams
-    data: Dataset
+    subject: SweptTable
     folds: int
     fold_seed: int  # the sweep's, so that all cells of a table are compared on the same folds
 
     @functools.cached_property
     def identity(self) -> str:
         return identity_of(
-            gassist=ALGORITHM_VERSION, params=self.params.changed(), data=self.data.content, folds=self.folds
+            gassist=ALGORITHM_VERSION, params=self.params.changed(), data=self.subject.content, folds=self.folds
         )
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.subject.evidence
 
     def _held_out(self, index: int) -> Array:
         repetition, fold = divmod(index, self.folds)
-        folds = stratify(self.data.labels, self.folds, np.random.default_rng([self.fold_seed, repetition]))
+        folds = stratify(self.subject.labels, self.folds, np.random.default_rng([self.fold_seed, repetition]))
         return (folds == fold) & (self.folds > 1)
 
     def execute(self, seed: int, index: int, stop: Stop) -> Result:
-        X, y, test = np.asarray(self.data.X), self.data.labels, self._held_out(index)
+        X, y, test = self.subject.X, self.subject.labels, self._held_out(index)
         model = GAssist(self.params, seed=seed)
-        model.fit(X[~test], y[~test], self.data.nominal, callback=lambda _: stop(), every=None)
+        model.fit(X[~test], y[~test], self.subject.nominal, callback=lambda _: stop(), every=None)
         right = model.predict(X) == y
         result = {"train_accuracy": float(right[~test].mean()), "rules": model.n_rules, "generations": model.generation}
         if model.generation:
@@ -51,9 +57,9 @@ class GAssistTask:
     def estimate_seconds(self) -> float:
         model, started = GAssist(self.params, seed=0), time.perf_counter()
         model.fit(
-            self.data.X,
-            self.data.y,
-            self.data.nominal,
+            self.subject.X,
+            self.subject.labels,
+            self.subject.nominal,
             callback=lambda _: time.perf_counter() > started + 0.6,
             every=None,
         )
@@ -67,16 +73,16 @@ class GAssistTask:
 class GAssistCell:
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
         chosen = DEFAULTS | settings
-        data = chosen["data"] if isinstance(chosen["data"], Dataset) else generated_dataset(str(chosen["data"]))
+        data = chosen["data"]
         params = PRESETS[one_of("preset", chosen["preset"], PRESETS)](
             **{k: v for k, v in settings.items() if k in PARAMETERS}
         )
         folds = whole_number("folds", chosen["folds"], 1, len(data.labels))
         training_rows = len(data.labels) if folds == 1 else len(data.labels) * (folds - 1) // folds
-        whole_number(f"n_strata for {data.name}", params.n_strata, 1, training_rows)
+        whole_number(f"n_strata for {data.label}", params.n_strata, 1, training_rows)
         self.task, self.seed = GAssistTask(params, data, folds, seed), seed
         self.expected_runs = folds * whole_number("runs", chosen["runs"], 1, 10**6)
-        self.label = {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings} | {"data": data.name}
+        self.label = {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings} | {"data": data.label}
 
     def plan(self) -> Plan:
         results = yield [Run(self.task, self.seed, index) for index in range(self.expected_runs)]

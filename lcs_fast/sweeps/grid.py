@@ -39,17 +39,27 @@ def expand(spec: Spec) -> list[Cell]:
     learner = settings.pop("learner", "gassist" if "data" in settings else "xcsf")
     module, make_cell = _LEARNERS[one_of("learner", learner, _LEARNERS)]
     seed = whole_number("seed", settings.pop("seed", 0), 0, 2**128 - 1)
-    for name, value in settings.items():
-        if isinstance(value, Mapping):
-            raise ValueError(f"a sweep has no table [{name}]: write its settings at the top level")
-    known_names("setting", settings, [*module.DEFAULTS, *module.PARAMETERS, "learner", "seed"])
-    axes = {name: _values(name, value) for name, value in settings.items() if value is not None}
+    _check_names(settings, learner)
+    axes = {k: _values(k, value) for k, value in settings.items() if value is not None or k in module.OPTIONAL}
     if (count := math.prod(map(len, axes.values()))) > MOST_CELLS:
         raise ValueError(f"the grid has {count:,} cells, and the limit is {MOST_CELLS:,}")
+    axes[module.SUBJECT] = module.find_subjects(axes.get(module.SUBJECT, [module.DEFAULTS[module.SUBJECT]]))
     cells = [make_cell(dict(zip(axes, values, strict=True)), seed) for values in itertools.product(*axes.values())]
     if (count := sum(cell.expected_runs for cell in cells)) > MOST_RUNS:
         raise ValueError(f"the grid has about {count:,} runs, and the limit is {MOST_RUNS:,}")
     return cells
+
+
+def _check_names(settings: dict[str, Any], learner: str) -> None:
+    known = {key: [*module.DEFAULTS, *module.PARAMETERS] for key, (module, _) in _LEARNERS.items()}
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            raise ValueError(f"a sweep has no table [{name}]: write its settings at the top level")
+        if name == "condensation_start":
+            raise ValueError("a sweep sets condensation_start itself: give condensation, the share of the iterations")
+        if name not in known[learner] and (owners := [key for key, names in known.items() if name in names]):
+            raise ValueError(f"{name} is a setting of {owners[0]}, and this sweep runs {learner}; data selects gassist")
+    known_names("setting", settings, [*known[learner], "learner", "seed"])
 
 
 def _values(name: str, value: Any) -> list[Any]:

@@ -1,16 +1,18 @@
 """Drives the plans of all cells through one pool, storing each run as it finishes."""
 
 import queue
-import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass, field
 
-from lcs_fast.sweeps.runs import Cell, GaveUpError, Plan, Result, Run, execute
+from lcs_fast.sweeps.cluster import DaskPool, is_dask
+from lcs_fast.sweeps.pools import ExecutorPool, Pool, ThreadPool
+from lcs_fast.sweeps.runs import Cell, GaveUpError, Plan, Result, Run, RunFailedError, not_numbers
 from lcs_fast.sweeps.store import Store
+from lcs_fast.sweeps.threads import POLL_SECONDS
 
-Progress = Callable[[int, int], object]  # runs computed so far, and the expected total
+Progress = Callable[[int, int], object]  # runs finished so far, and the expected total
 
 _MOST_SUBMITTED = 2048  # enough to keep a cluster busy, few enough to cancel at once
 
@@ -59,68 +61,68 @@ class Scheduler:
     def __init__(self, cells: Sequence[Cell], store: Store) -> None:
         self.states = [CellState(cell.plan(), cell.expected_runs) for cell in cells]
         self.store = store
-        self.ready: deque[tuple[CellState, int, Run]] = deque()
+        self.ready: deque[Run] = deque()
+        self._wanted: dict[str, list[tuple[CellState, int]]] = {}  # by key, since cells can share a run
+        store.review({e.about: e for cell in cells if (e := cell.task.evidence).about}.values())
         for state in self.states:
             self._advance(state)
-        self.computed = 0
+        self.computed = self._finished = 0
         self.runs_left = sum(state.runs_left for state in self.states)
 
     def run(self, jobs: int, executor: Executor | None, progress: Progress | None) -> None:
         if not self.ready:
             return
-        self.ready[0][2].task.warm_up()
-        stopping = threading.Event()
-        pool = executor or ThreadPoolExecutor(jobs, "lcs-fast")
-        stop_argument = () if executor else (stopping.is_set,)
-        submitted: dict[Future[Result], tuple[CellState, int, Run]] = {}
+        self.ready[0].task.warm_up()
+        pool = ThreadPool(jobs) if executor is None else (DaskPool if is_dask(executor) else ExecutorPool)(executor)
+        submitted: dict[Future[Result], Run] = {}
         finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
         try:
             while self.ready or submitted:
                 while self.ready and len(submitted) < _MOST_SUBMITTED and finished.empty():
-                    item = self.ready.popleft()
-                    future = pool.submit(execute, item[2], *stop_argument)
-                    submitted[future] = item
+                    future = pool.submit(run := self.ready.popleft())
+                    submitted[future] = run
                     future.add_done_callback(finished.put)
                 if progress:
-                    progress(self.computed, self.computed + self.runs_left)
+                    progress(self._finished, self._finished + self.runs_left)
                 try:
-                    future = finished.get(timeout=0.2)  # a timeout lets Ctrl-C through on every system
+                    future = finished.get(timeout=POLL_SECONDS)
                 except queue.Empty:
+                    pool.check()
                     continue
-                self._record(future, *submitted.pop(future))
+                self._record(pool, future, submitted.pop(future))
             if progress:
-                progress(self.computed, self.computed)
+                progress(self._finished, self._finished)
         finally:
-            for future in submitted:
-                future.cancel()
-            stopping.set()
-            if not executor:
-                pool.shutdown()
+            pool.close(submitted)
 
     def _advance(self, state: CellState) -> None:
-        self.ready.extend((state, place, run) for place, run in state.advance(self.store))
+        for place, run in state.advance(self.store):
+            waiting = self._wanted.setdefault(run.key, [])
+            if not waiting:
+                self.ready.append(run)
+            waiting.append((state, place))
 
-    def _record(self, future: Future[Result], state: CellState, place: int, run: Run) -> None:
-        self.runs_left -= state.runs_left
+    def _record(self, pool: Pool, future: Future[Result], run: Run) -> None:
+        result = failure = None
         try:
-            result = future.result()
+            result = pool.result(future)
+            if names := not_numbers(result):
+                raise FloatingPointError(f"the result holds NaN, in {', '.join(names)}")
         except BrokenExecutor:
             raise
         except Exception as error:
-            # The earliest run's error is reported, whichever came in first.
-            if state.error is None or place < state.error.run_index:  # type: ignore[attr-defined]
-                state.error = RunFailedError(run, error)
+            failure = RunFailedError(run, error)
         else:
             self.store.put(run, result)
-            state.results[place] = result
-        self.computed += 1
-        state.waiting -= 1
-        if not state.waiting:
-            self._advance(state)
-        self.runs_left += state.runs_left
-
-
-class RunFailedError(RuntimeError):
-    def __init__(self, run: Run, cause: Exception) -> None:
-        super().__init__(f"run {run.index} (seed {run.seed}) failed: {type(cause).__name__}: {cause}")
-        self.run_index, self.__cause__ = run.index, cause
+            self.computed += 1
+        for state, place in self._wanted.pop(run.key):
+            self.runs_left -= state.runs_left
+            if failure is None:
+                state.results[place] = result
+            elif not isinstance(state.error, RunFailedError) or run.index < state.error.run_index:
+                state.error = failure  # the earliest run's, whichever came in first
+            self._finished += 1
+            state.waiting -= 1
+            if not state.waiting:
+                self._advance(state)
+            self.runs_left += state.runs_left

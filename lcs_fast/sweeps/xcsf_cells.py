@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from lcs_fast import theory
-from lcs_fast._checks import one_of, real_number, whole_number
-from lcs_fast.problems.functions import FUNCTIONS, linear
+from lcs_fast._checks import one_of, optional_parameters, real_number, whole_number
+from lcs_fast.problems.functions import linear
 from lcs_fast.sweeps import bisection
-from lcs_fast.sweeps.functions import Function, find_function, function_name, probe
-from lcs_fast.sweeps.runs import Plan, Result, Run, Stop, identity_of
+from lcs_fast.sweeps.functions import Arguments, Function, SweptFunction, swept_functions
+from lcs_fast.sweeps.runs import Evidence, Plan, Result, Run, Stop, identity_of
+from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.xcsf import XCSF, XCSFParams
 from lcs_fast.xcsf.buffers import ALGORITHM_VERSION, CURVE_WINDOW, slot_shapes
 from lcs_fast.xcsf.sampling import evaluate
@@ -35,6 +36,8 @@ DEFAULTS: dict[str, Any] = {
     "runs": 10,
 }
 PARAMETERS = [field.name for field in dataclasses.fields(XCSFParams) if field.name != "condensation_start"]
+OPTIONAL = optional_parameters(XCSFParams)
+SUBJECT, find_subjects = "function", swept_functions
 # Each preset, and the multiple of N_min at which its bisections usually end.
 PRESETS: dict[str, tuple[Any, float]] = {
     "paper": (XCSFParams.paper, 17.57),
@@ -48,8 +51,10 @@ _FINDINGS = ("macroclassifiers", "volume", "clipped_volume", "error_before", "ma
 @dataclass(frozen=True)
 class XCSFTask:
     params: XCSFParams
-    function: Function
+    subject: SweptFunction
+    arguments: Arguments
     function_identity: str
+    evidence: Evidence
     dim: int
     n_outputs: int
     iterations: int
@@ -65,6 +70,10 @@ class XCSFTask:
             iterations=self.iterations,
             judged_from=self.judged_from,
         )
+
+    @property
+    def function(self) -> Function:
+        return self.subject.bound(self.arguments)
 
     def learn(self, seed: int, iterations: int, stop: Stop = bool) -> XCSF:
         model = XCSF(self.params, self.dim, n_outputs=self.n_outputs, seed=seed)
@@ -127,21 +136,24 @@ class XCSFCell:
         if params.pruned_share and "pruning_iterations" not in changes:  # finish within the final phase
             params = dataclasses.replace(params, pruning_iterations=max(round(0.8 * share * iterations), 1))
 
-        function, name = find_function(chosen["function"]), function_name(chosen["function"])
-        arguments = _function_arguments(function, name, chosen, dim, params.target_error)
-        bound = functools.partial(function, **arguments) if arguments else function
-        if name in FUNCTIONS:
-            bound(np.zeros((1, dim)))  # raises for a wrong dimension
-        n_outputs, content = (1, "") if name in FUNCTIONS else probe(bound, dim)
-        identity = identity_of(name=name, content=content, **arguments)
-        self.task = XCSFTask(params, bound, identity, dim, n_outputs, iterations, judged_from)
-        slot_shapes(params, dim, n_outputs, dim)  # raises if it cannot fit in memory
+        swept: SweptFunction = chosen["function"]
+        arguments = _function_arguments(swept.function, swept.label, chosen, dim, params.target_error)
+        bound = tuple(arguments.items())
+        probe = swept.probe(bound, dim)
+        if probe.outcome == "noisy":  # an estimate would differ each time, and a resumed search take another path
+            self.start = "doubling"
+        identity, evidence = (
+            identity_of(name=swept.name, content=probe.outcome, **arguments),
+            swept.evidence(bound, dim),
+        )
+        self.task = XCSFTask(params, swept, bound, identity, evidence, dim, probe.n_outputs, iterations, judged_from)
+        slot_shapes(params, dim, probe.n_outputs, dim)  # raises if it cannot fit in memory
 
         self.n_min = None
-        if function is linear:
+        if swept.function is linear:
             structure = theory.linear_structure(arguments["gradient"], dim)
             self.n_min = float(f"{theory.minimal_population(structure, dim, params.target_error):.12g}")
-        self.label = {"function": name, "dim": dim, **arguments, "n_min": self.n_min}
+        self.label = {"function": swept.label, "dim": dim, **arguments, "n_min": self.n_min}
         self.label |= {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings and k not in self.label}
 
     @property
@@ -172,12 +184,11 @@ class XCSFCell:
         task, n_min = self.task, self.n_min
         if n_min is None:
             try:
-                structure = theory.integrated_structure(
-                    lambda X: evaluate(task.function, X, task.n_outputs), task.dim, side=0.05
-                )
+                values = functools.partial(evaluate, task.function, n_outputs=task.n_outputs)
+                structure = interruptibly(lambda: theory.integrated_structure(values, task.dim, side=0.05))
             except Exception:  # the runs will report it
                 structure = 0.0
-            # Two digits, so that a noisy function starts from the same size when the sweep resumes.
+            # Two digits, so that every machine starts from the same size.
             n_min = float(f"{theory.minimal_population(structure, task.dim, task.params.target_error):.2g}")
         if task.params.condition.startswith("rotating") or task.params.predictor != "constant":
             n_min **= 1 / task.dim  # aligned structure makes the growth linear (section 7)

@@ -1,6 +1,7 @@
 """How the files beside this one were made. They stand for what users have stored: never replace them.
 
 For a new format version, add a folder with: python -m tests.stored.recipes tests/stored/vN
+Keep only the files whose format changed.
 """
 
 import json

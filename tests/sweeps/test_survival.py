@@ -78,19 +78,37 @@ def test_a_full_disk_is_named_and_the_store_stays_intact(tmp_path, undisturbed):
     assert (tmp_path / "results.csv").read_bytes() == undisturbed[1]
 
 
-def test_dask_gives_the_same_results_though_it_loses_a_worker(tmp_path, undisturbed, cli):
-    import psutil
-    from distributed import Client, LocalCluster
+HANGING = {
+    "in a run": "import time\ndef f(X):\n    time.sleep(999 * (len(X) > 4000 and not mark()))\n    return X[:, 0]",
+    "at once": "import time\ndef f(X):\n    mark()\n    time.sleep(999)",
+    "in compiled code": """
+import numba, numba.extending
+def spin(x):
+    mark()
+    return x
+@numba.extending.overload(spin)
+def compiled_spin(x):
+    def endless(x):
+        while x >= 0:
+            x = (x * 1.1) % 7
+        return x
+    return endless
+f = numba.njit(lambda x: spin(x[0]))
+""",
+}
 
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
-        victims = [cluster.workers[0].pid]
 
-        def kill_one(done, total):
-            if done >= 10 and victims:
-                psutil.Process(victims.pop()).kill()
-
-        assert run_sweep(SPEC, executor=client.get_executor(pure=False), progress=kill_one).rows == undisturbed[0].rows
-        assert not victims
-        assert cli(*COMMAND[3:], "--out", tmp_path, "--scheduler", cluster.scheduler_address)[0] == 0
-    assert (tmp_path / "results.csv").read_bytes() == undisturbed[1]
+@posix_only
+@pytest.mark.parametrize("where", HANGING)
+def test_one_ctrl_c_ends_a_function_that_hangs(tmp_path, where):
+    (tmp_path / "stuck.py").write_text("def mark():\n    open('hanging', 'w').close()\n" + HANGING[where])
+    command = [*COMMAND[:4], "--function", "stuck:f", "--population-size", "50", "--out", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not (tmp_path / "hanging").exists():
+            time.sleep(0.02)
+        time.sleep(2 if "compiled" in where else 0.1)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode == 130
+        finally:
+            process.kill()

@@ -1,0 +1,103 @@
+"""Runs on Dask: each subject is sent once, and a lost scheduler or a lack of workers ends the sweep."""
+
+import contextlib
+import logging
+import math
+import pickle
+import threading
+import time
+import warnings
+from collections.abc import Collection, Iterator
+from concurrent.futures import Executor, Future
+from typing import Any
+
+from lcs_fast._checks import needs_extra
+from lcs_fast.sweeps import remote
+from lcs_fast.sweeps.pools import Pool, PoolLostError
+from lcs_fast.sweeps.runs import Result, Run, Subject
+from lcs_fast.sweeps.threads import in_background, interruptibly
+
+SILENCE_SECONDS = 40.0
+NO_WORKERS_SECONDS = 30.0
+_CONNECT_SECONDS = 10
+_PARTING_SECONDS = 2.0  # Dask would wait for a scheduler that no longer answers
+
+
+def is_dask(executor: Executor) -> bool:
+    return any(kind.__module__ == "distributed.cfexecutor" for kind in type(executor).__mro__)
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Executor]:
+    with needs_extra("cluster"):
+        from distributed import Client
+    for name in list(logging.root.manager.loggerDict):
+        if name.startswith(("distributed", "tornado", "asyncio")):  # tracebacks of what the sweep reports in a line
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    try:
+        client = interruptibly(lambda: Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+    except OSError as error:
+        raise ConnectionError(f"no Dask scheduler answers at {address} ({error})") from None
+    try:
+        yield client.get_executor(pure=False)
+    finally:
+        in_background(client.close, _PARTING_SECONDS)
+
+
+class DaskPool(Pool):
+    def __init__(self, executor: Any) -> None:
+        self._executor, self._client = executor, executor._client  # Dask offers no public way to its client
+        self._address = self._client.scheduler.address if self._client.scheduler else "an unknown address"
+        self._sent: dict[Subject, Any] = {}
+        self._answered = self._had_workers = time.monotonic()
+        self._closed = threading.Event()
+        in_background(self._listen)
+
+    def submit(self, run: Run) -> Future[Result]:
+        try:
+            return self._executor.submit(pickle.loads, remote.pack_order(run), buffers=[self._send(run.task.subject)])
+        except Exception as error:
+            if self._client.status != "running":
+                raise self._lost() from None
+            failed: Future[Result] = Future()  # as for a function that cannot be pickled
+            failed.set_exception(error)
+            return failed
+
+    def _send(self, subject: Subject) -> Any:
+        if subject not in self._sent:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                # A task and not scattered data, so that the scheduler can restore it when a worker is lost.
+                self._sent[subject] = self._client.submit(bytes, remote.pack_subject(subject), pure=False)
+        return self._sent[subject]
+
+    def check(self) -> None:
+        if self._client.status != "running" or time.monotonic() > self._answered + SILENCE_SECONDS:
+            raise self._lost()
+        if self._answered < self._had_workers + NO_WORKERS_SECONDS:
+            return
+        idle = f"the Dask scheduler at {self._address} has had no workers for {NO_WORKERS_SECONDS:.0f} s"
+        if not any(getattr(self._client.cluster, name, None) for name in ("plan", "_adaptive")):
+            raise PoolLostError(f'{idle}; start some with "dask worker {self._address}"')
+        # A cluster object has asked for workers, perhaps from a batch queue.
+        logging.getLogger("lcs_fast").warning("Still waiting: %s.", idle)
+        self._had_workers = math.inf
+
+    def close(self, unfinished: Collection[Future[Result]]) -> None:
+        self._closed.set()
+        sent, self._sent = list(self._sent.values()), {}
+        if unfinished and self._client.status == "running":  # this cancels the runs that depend on them
+            in_background(lambda: self._client.cancel(sent), _PARTING_SECONDS)
+
+    def _lost(self) -> PoolLostError:
+        """Dask also cancels all that is pending when its scheduler goes."""
+        return PoolLostError(f"lost the Dask scheduler at {self._address}")
+
+    def _listen(self) -> None:
+        """In a thread of its own, since a frozen scheduler never answers."""
+        while not self._closed.is_set():
+            with contextlib.suppress(Exception):  # silence is noticed by `check`
+                if self._client.nthreads():
+                    self._had_workers = time.monotonic()
+                self._answered = time.monotonic()
+            self._closed.wait(0.5)
