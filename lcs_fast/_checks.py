@@ -3,16 +3,15 @@
 import contextlib
 import dataclasses
 import difflib
-import math
 import numbers
-import os
 import secrets
 from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from lcs_fast._machine import memory_limit, usable_cores
 
 Array = NDArray[Any]
 
@@ -134,16 +133,19 @@ def resolve_seed(seed: int | None) -> int:
 
 
 def resolve_jobs(jobs: int | None, name: str = "jobs") -> int:
-    """A thread count; None and -1 mean every core that this process may use."""
-    if jobs is None or jobs == -1:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return whole_number(name, jobs, 1, 4096)
+    """A thread count. None and -1 mean every core that this process may use, -2 all but one, and so on."""
+    count = whole_number(name, -1 if jobs is None else jobs, -4096, 4096)
+    if count == 0:
+        raise ValueError(f"{name} must be a number of threads, or -1 for every core, not 0")
+    return count if count > 0 else max(usable_cores() + 1 + count, 1)
 
 
 def numeric_array(name: str, values: ArrayLike) -> Array:
-    """`values` as real numbers, without a copy if they already are."""
+    """`values` as real numbers, without a copy if they already are. Masked cells become NaN."""
     try:
         array = np.asarray(values)
+        if array is not values and isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+            array = np.where(values.mask, np.nan, array if array.dtype.kind in "fiubc" else array.astype(object))
         if array.dtype.kind == "c":
             raise TypeError("complex numbers are not supported")
         return array if array.dtype.kind in "fiub" else array.astype(np.float64)
@@ -158,7 +160,7 @@ def matrix(name: str, values: ArrayLike, columns: int) -> Array:
         array = array[:, None]
     if array.ndim != 2 or array.shape[1] != columns:
         raise ValueError(f"{name} must have shape (rows, {columns}), not {array.shape}")
-    refuse_cells(name, array, ~np.isfinite(array), "is not finite")
+    refuse_cells(name, array, ~np.isfinite(array), "is not finite" + " or is masked" * np.ma.is_masked(values))
     return array
 
 
@@ -168,19 +170,8 @@ def refuse_cells(name: str, array: Array, bad: Array, reason: str) -> None:
         raise ValueError(f"{name} at row {row}, column {column} {reason}: {array[row, column]}")
 
 
-def memory_limit() -> float:
-    """Bytes of memory that this process could have, as far as the system tells."""
-    limit = math.inf
-    if hasattr(os, "sysconf"):
-        limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    container = Path("/sys/fs/cgroup/memory.max")
-    if os.access(container, os.R_OK) and (text := container.read_text().strip()).isdigit():
-        limit = min(limit, int(text))
-    return limit
-
-
 def must_fit_in_memory(size: float, what: str, advice: str) -> None:
     if size > 2**28 and size > (limit := memory_limit()):
         raise ValueError(
-            f"{what} would need {size / 1e9:,.1f} GB of memory and this machine has {limit / 1e9:,.1f} GB; {advice}"
+            f"{what} would need {size / 1e9:,.1f} GB of memory and this process may use {limit / 1e9:,.1f} GB; {advice}"
         )

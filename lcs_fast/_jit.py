@@ -5,17 +5,16 @@
 - `entry`: a function that Python calls, cached on disk.
 """
 
-import functools
-import hashlib
 import logging
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import event, registry
 
+from lcs_fast._cache import compiler_digest, enable_cache
 from lcs_fast._pipeline import Compiler
+from lcs_fast._version import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,24 +29,33 @@ _announcements: dict[Any, str] = {}
 
 
 def kernel(function: Function) -> Function:
-    return _widening(numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
+    return _internal(numba.njit(forceinline=True, **_OPTIONS, **_INTERNAL)(function))
 
 
 def routine(function: Function) -> Function:
-    return _widening(numba.njit(**_OPTIONS, **_INTERNAL)(function))
+    return _internal(numba.njit(**_OPTIONS, **_INTERNAL)(function))
 
 
-def _widening(dispatcher: Any) -> Any:
-    """Pass literals and narrow integers as int64. Numba would compile the function anew for each kind."""
-    if JIT_DISABLED:
-        return dispatcher
-    resolve = dispatcher.get_call_template
+class _InternalDispatcher(registry.CPUDispatcher):
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """It has no wrapper for Python, so Numba would jump to address 0."""
+        raise TypeError(
+            f"{self.__name__} can only be called from compiled code; lcs_fast.kernels has those that Python can call"
+        )
 
-    def widen(kind: Any) -> Any:
-        kind = numba.types.unliteral(kind)
-        return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        """Pass literals and narrow integers as int64. Numba would compile the function anew for each kind."""
+        return super().get_call_template(tuple(map(_widened, args)), keywords)
 
-    dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(widen, args)), keywords)
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
+
+
+def _internal(dispatcher: Any) -> Any:
+    if not JIT_DISABLED:
+        dispatcher.__class__ = _InternalDispatcher
     return dispatcher
 
 
@@ -60,26 +68,18 @@ def entry(announce: str = "") -> Callable[[Function], Function]:
     """Compile on first use and cache. Callers must always pass the same types."""
 
     def decorate(function: Function) -> Function:
-        # Numba's own check misses edits to callees in other files, and the bounds-check setting.
-        function.__qualname__ += "_" + _source_digest(Path(function.__code__.co_filename).parent)
-        try:
-            compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-        except RuntimeError:  # no writable cache folder
-            compiled = numba.njit(**_OPTIONS)(function)
+        if JIT_DISABLED:
+            return function
+        # Numba's own check misses edits to callees in other files, and its index is not safe to share.
+        sources = source_digest("_jit.", "_pipeline.", "_cache.", "kernels/", function.__module__.split(".")[1] + "/")
+        function.__qualname__ += f"_{sources}_{compiler_digest()}"
+        compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+        enable_cache(compiled)
         if announce:
             _announcements[compiled] = announce
         return compiled
 
     return decorate
-
-
-@functools.cache
-def _source_digest(package: Path) -> str:
-    top = Path(__file__).parent
-    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
-    for path in sorted([top / "_jit.py", top / "_pipeline.py", *top.glob("kernels/*.py"), *package.glob("*.py")]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 class _Announcer(event.Listener):

@@ -26,5 +26,4 @@ def source_digest(*prefixes: str) -> str:
     return hashlib.sha256(repr((__version__, chosen)).encode()).hexdigest()[:12]
 
 
-HAS_SOURCES = "_version.py" in _FILES
 BUILD = f"{__version__} ({source_digest('')})"

@@ -1,5 +1,8 @@
 import _thread
 import contextlib
+import os
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -7,6 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 seeds = st.integers(0, 2**32 - 1)
+
+
+def python(code, folder=None, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
 
 
 def assert_frequencies(draws, probabilities):

@@ -1,16 +1,10 @@
 import importlib
-import os
 import pkgutil
-import subprocess
-import sys
 
 import pytest
 
 import lcs_fast
-
-
-def python(code, **environment):
-    return subprocess.run([sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True)
+from tests.helpers import python
 
 
 def test_importing_loads_only_numpy_and_numba():

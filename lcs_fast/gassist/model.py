@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._checks import Array, NotFittedError, resolve_jobs, resolve_seed, whole_number
+from lcs_fast._guards import Turns, one_at_a_time
 from lcs_fast.gassist.evolution import Evolution
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement import Refinement
@@ -44,7 +45,9 @@ class GAssist:
         self._decision_list: DecisionList | None = None
         self._history = np.zeros((0, 4))
         self._running: tuple[TrainingData, Evolution | Refinement] | None = None
+        self._turns = Turns()
 
+    @one_at_a_time
     def fit(
         self,
         X: ArrayLike,
@@ -81,20 +84,21 @@ class GAssist:
                 refinement = Refinement(self.params, data, evolution.levels, *evolution.best(), self.seed)
                 self._running = data, refinement
                 while not refinement.finished and not (callback and every is None and callback(self)):
-                    refinement.advance()
+                    with self._turns.take(writing=True):
+                        refinement.advance()
         finally:
             self._decision_list, self._running = self.decision_list, None
         return self
 
     def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
         """Whether the callback stopped the run."""
-        history, chunk, elapsed = np.zeros((self.params.n_generations, 4)), 1, 0.0
+        history, chunk, elapsed = np.zeros((len(evolution.history), 4)), 1, 0.0
         with ThreadPoolExecutor(threads) as pool:
             while not evolution.finished:
                 first, started = evolution.generation, time.perf_counter()
-                evolution.advance(
-                    first + min(chunk, every - first % every if callback and every else chunk), pool, threads
-                )
+                until = first + min(chunk, every - first % every if callback and every else chunk)
+                with self._turns.take(writing=True):
+                    evolution.advance(until, pool, threads)
                 done, seconds = evolution.generation, max(time.perf_counter() - started, 1e-9)
                 history[first:done, :3] = evolution.history[first:done]
                 history[first:done, 3] = elapsed + seconds * np.arange(1, done - first + 1) / (done - first)
@@ -107,8 +111,10 @@ class GAssist:
     @property
     def decision_list(self) -> DecisionList:
         """The result; during a run, the best list so far."""
-        if self._running:
-            return _finish(self._running[0], *self._running[1].best())
+        if running := self._running:
+            with self._turns.take():
+                best = running[1].best()
+            return _finish(running[0], *best)
         if self._decision_list is None:
             raise NotFittedError("this GAssist is not fitted yet: call fit() first")
         return self._decision_list
@@ -142,6 +148,7 @@ class GAssist:
             "history": self._history.copy(),
         }
 
+    @one_at_a_time
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if saved["version"] != STATE_VERSION:
             raise ValueError(f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it")

@@ -71,6 +71,8 @@ def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
     if given.shape not in ((rows,), (rows, 1)):
         raise ValueError(f"y must have one label for each of the {rows} rows, not shape {given.shape}")
     given = given.reshape(rows, 1)
+    if isinstance(y, np.ma.MaskedArray):
+        refuse_cells("y", given, np.ma.getmaskarray(y).reshape(rows, 1), "is missing; its mask hides")
     if given.dtype.kind == "f":
         refuse_cells("y", given, ~np.isfinite(given), "is not finite")
     elif given.dtype.kind == "O":

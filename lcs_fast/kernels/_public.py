@@ -12,15 +12,15 @@ import numpy as np
 
 from lcs_fast._jit import JIT_DISABLED, Function, callable_from_python, kernel
 
-_DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+))?")
+_DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+))?!?")
 
 
 def public(check: Callable[..., None] | None = None, /, **declared: str) -> Callable[[Function], Function]:
     """Declare a public kernel's arguments, for example `members="int[m]<N"` or `fitness="float64[N]"`.
 
     A letter stands for the same size wherever it appears, `N+` for at least that size (and integers wide
-    enough to count to it), and `<N` bounds values to 0..N-1. `check` gets the arguments by name and raises
-    for what declarations cannot say.
+    enough to count to it), `<N` bounds values to 0..N-1, and `!` marks an array that the kernel writes. Undeclared
+    arguments are numbers, or an index. `check` gets the arguments by name and raises for what declarations cannot say.
     """
 
     def decorate(function: Function) -> Function:
@@ -32,6 +32,10 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
         def checked(*args: Any, **kwargs: Any) -> Any:
             arguments = signature.bind(*args, **kwargs).arguments
             sizes = _check_declarations(declared, arguments)
+            _check_written(declared, arguments)
+            for name in arguments.keys() - {*declared, "index"}:
+                if not isinstance(arguments[name], numbers.Real):
+                    raise TypeError(f"{name} must be a number, not {type(arguments[name]).__name__}")
             if check:
                 check(**arguments, sizes=sizes)
             return compiled(*arguments.values())
@@ -67,11 +71,24 @@ def _check_declarations(declared: dict[str, str], arguments: dict[str, Any]) -> 
     return sizes
 
 
+def _check_written(declared: dict[str, str], arguments: dict[str, Any]) -> None:
+    # Writing into an array of slots or places would undo the check of its values.
+    places = [name for name, declaration in declared.items() if declaration.startswith("int[")]
+    for name in (name for name, declaration in declared.items() if declaration.endswith("!")):
+        require(arguments[name].flags.writeable, f"{name} must be writable")
+        for other in places:
+            shared = other != name and np.shares_memory(arguments[name], arguments[other])
+            require(not shared, f"{name} must not share memory with {other}")
+
+
 def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict[str, int]) -> None:
     if not isinstance(array, np.ndarray) or not (
         array.dtype.kind in "iu" and array.dtype != np.uint64 if dtype == "int" else array.dtype == dtype
     ):
         raise TypeError(f"{name} must be a NumPy array of {dtype}, not {getattr(array, 'dtype', type(array))}")
+    require(
+        array.dtype.isnative and not np.ma.isMaskedArray(array), f"{name} must be a plain array in native byte order"
+    )
     known = ", ".join(f"{axis}={size}" for axis, size in sizes.items())
     problem = f"{name} must have shape ({', '.join(axes)}){known and ' with ' + known}, not {array.shape}"
     require(array.ndim == len(axes), problem)

@@ -42,7 +42,7 @@ def _check_packing(table: Array, first_column: int, n_levels: int, levels: Array
     require((levels < n_levels).all(), f"levels must be below {n_levels}")
 
 
-@public(_check_packing, table="uint64[B,K,16]", first_column="int<K", n_levels="int", levels="int[r]")
+@public(_check_packing, table="uint64[B,K,16]!", first_column="int<K", n_levels="int", levels="int[r]")
 def pack_attribute(table: Array, first_column: int, n_levels: int, levels: Array) -> None:
     """Overwrite the `n_levels` + 1 columns of `table` from `first_column` with one attribute.
 
@@ -89,13 +89,12 @@ def _check_rules(rules: Array, exclusions: Array, starts: Array, **arguments: An
     first, end = starts[:-1][rules], starts[1:][rules]
     ordered = (first >= 0) & (first <= end) & (end <= len(exclusions))
     require(ordered.all(), f"starts must not fall, and must lie in 0..{len(exclusions)}")
-    require(arguments["matches"].flags.writeable, "matches must be writable")
 
 
 _LANES = {"block": "uint64[K,16]", "label_column": "int<K", "matches": "uint64[R,16]", "rules": "int[m]<R"}
 
 
-@public(_check_rules, **_LANES, exclusions="int[E,2]<K", starts="int[s]")
+@public(_check_rules, **_LANES | {"matches": "uint64[R,16]!"}, exclusions="int[E,2]<K", starts="int[s]")
 def match_rules(
     block: Array, label_column: int, rules: Array, exclusions: Array, starts: Array, matches: Array
 ) -> None:
@@ -127,7 +126,7 @@ def _check_list(rules: Array, labels: Array, default: int, alive: Array, correct
     require(default < classes and np.all((labels[rules] >= 0) & (labels[rules] < classes)), "a label has no column")
 
 
-@public(_check_list, **_LANES, labels="int[R]", default="int", alive="bool[a]", correct="int64[c]")
+@public(_check_list, **_LANES, labels="int[R]", default="int", alive="bool[a]!", correct="int64[c]!")
 def score_list(
     block: Array,
     label_column: int,

@@ -12,9 +12,9 @@ _SMALLEST_ACCURACY = 1e-200
     numerosity="int[N]",
     members="int[m]<N",
     observed="float64[m+]",
-    experience="int[N]",
-    error="float64[N]",
-    set_size="float64[N]",
+    experience="int[N]!",
+    error="float64[N]!",
+    set_size="float64[N]!",
 )
 def update_errors(
     members: Array, observed: Array, beta: float, numerosity: Array, experience: Array, error: Array, set_size: Array
@@ -58,7 +58,7 @@ def accuracy(error: float, target_error: float, alpha: float, nu: float) -> floa
     return larger(power, _SMALLEST_ACCURACY)
 
 
-@public(numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]", scratch="float64[m+]")
+@public(numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]!", scratch="float64[m+]!")
 def update_fitness(
     members: Array,
     numerosity: Array,

@@ -22,8 +22,12 @@ CONDITION_ARGUMENTS = {
 }
 
 
-def check_rotations(shape: int, sizes: dict[str, int], **_: Any) -> None:
+def check_conditions(shape: int, stretches: Array, sizes: dict[str, int], in_use: Any = None, **arguments: Any) -> None:
+    """Only the slots that the kernel reads need stretches: `in_use`, the one `slot`, or those with a numerosity."""
     require(shape < ROTATING_RECTANGLE or sizes["r"] == sizes["n"], "rotations must have shape (N, n, n)")
+    if in_use is None:
+        in_use = arguments["slot"] if "slot" in arguments else arguments["numerosity"] > 0
+    require((stretches[in_use] > 0).all(), "stretches must be above 0")
 
 
 @kernel
@@ -40,7 +44,7 @@ def _check_angles(sizes: dict[str, int], **_: Any) -> None:
     require(sizes["a"] == math.comb(sizes["n"], 2), "angles must have shape (N, n(n-1)/2)")
 
 
-@public(_check_angles, angles="float64[N,a]", rotations="float64[N,n,n]", slot="int<N")
+@public(_check_angles, angles="float64[N,a]", rotations="float64[N,n,n]!", slot="int<N")
 def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
     """Overwrite `rotations[slot]` with R = G_last···G_1, one plane rotation for each axis pair i < j.
 
@@ -79,7 +83,7 @@ def local_coordinate(
     return along / stretches[slot, axis]
 
 
-@public(check_rotations, **CONDITION_ARGUMENTS, slot="int<N", x="float64[n]")
+@public(check_conditions, **CONDITION_ARGUMENTS, slot="int<N", x="float64[n]")
 def distance(shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array) -> float:
     """max|u_i| for rectangles and Σu_i² for ellipsoids; below 1 is a match. Changes nothing.
 

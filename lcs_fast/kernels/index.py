@@ -16,7 +16,7 @@ from lcs_fast.kernels._lanes import LANE_BITS, LANE_WORDS, both, lane_array, loa
 from lcs_fast.kernels._memory import aligned_array, prefetch
 from lcs_fast.kernels._public import public, require
 from lcs_fast.kernels._ticks import TICK_ROW, none_above
-from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_rotations, half_extent, rotates
+from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_conditions, half_extent, rotates
 
 _TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle
 _LAST_TICK = 32_000
@@ -105,8 +105,9 @@ def check_index(index: MatchIndex, **arguments: Any) -> None:
     )
     require(0 <= arguments.get("slot", 0) < capacity, f"slot must lie in 0..{capacity - 1}")
     if "centres" in arguments:
-        check_rotations(**arguments)
         require(arguments["centres"].shape == (capacity, n), f"the index is for centres of {(capacity, n)}")
+        live = np.unpackbits(index.live.astype("<u8").view(np.uint8), count=capacity, bitorder="little").view(bool)
+        check_conditions(**arguments, in_use=arguments.get("slot", live))
 
 
 @kernel

@@ -11,7 +11,7 @@ from lcs_fast.kernels._public import public, require
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
     RECTANGLE,
-    check_rotations,
+    check_conditions,
     distance,
     is_round,
     matches,
@@ -19,8 +19,8 @@ from lcs_fast.kernels.geometry import (
 )
 from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates, surely_holds
 
-_QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]"}
-_CLOSEST = {**_QUERY, "numerosity": "int[N]", "copies": "int", "distances": "float64[N+]"}
+_QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]!"}
+_CLOSEST = {**_QUERY, "numerosity": "int[N]", "copies": "int", "distances": "float64[N+]!"}
 
 
 @kernel
@@ -90,7 +90,7 @@ def match_index(
     return kept
 
 
-@public(check_rotations, **_QUERY, numerosity="int[N]")
+@public(check_conditions, **_QUERY, numerosity="int[N]")
 def match_scan(
     shape: int, centres: Array, stretches: Array, rotations: Array, numerosity: Array, x: Array, members: Array
 ) -> int:
@@ -132,7 +132,7 @@ def _offer(
 
 def _check_closest(copies: int, **arguments: Any) -> None:
     require(copies >= 1, "copies must be at least 1")
-    (check_index if "index" in arguments else check_rotations)(**arguments)
+    (check_index if "index" in arguments else check_conditions)(**arguments)
 
 
 @public(_check_closest, **_CLOSEST)

@@ -11,7 +11,7 @@ from lcs_fast._jit import kernel
 from lcs_fast.kernels._public import public, require
 from lcs_fast.kernels._quads import QUAD, load_quad, plus, store_quad, times
 
-_MODEL = {"weights": "float64[N,m,k]", "slot": "int<N", "y": "float64[m]", "residuals": "float64[m]"}
+_MODEL = {"weights": "float64[N,m,k]!", "slot": "int<N", "y": "float64[m]", "residuals": "float64[m]!"}
 
 # Forgetting inflates V without end along directions that the inputs never take, so it pauses here.
 _LARGEST_GAIN = 1e12
@@ -72,7 +72,7 @@ def _check_order(gains: Array, scratch: Array, **_: Any) -> None:
     require(gains.flags.c_contiguous and scratch.flags.c_contiguous, "gains and scratch must be in C order")
 
 
-@public(_check_order, **_MODEL, gains="float64[N,k,k]", features="float64[k]", scratch="float64[k+]")
+@public(_check_order, **_MODEL, gains="float64[N,k,k]!", features="float64[k]", scratch="float64[k+]!")
 def rls_update(
     weights: Array,
     gains: Array,

@@ -17,7 +17,7 @@ def random_state(seed: int | np.random.SeedSequence | None) -> Array:
     return np.random.SFC64(seed).state["state"]["state"].copy()
 
 
-@public(state="uint64[4]")
+@public(state="uint64[4]!")
 def random_bits(state: Array) -> np.uint64:
     """64 random bits. Advances `state`, uint64 (4,).
 
@@ -33,7 +33,7 @@ def random_bits(state: Array) -> np.uint64:
     return result
 
 
-@public(state="uint64[4]")
+@public(state="uint64[4]!")
 def random_uniform(state: Array) -> float:
     """A uniform draw from [0, 1). Advances `state`, uint64 (4,).
 
@@ -47,7 +47,7 @@ def _check_bound(bound: int, **_: Any) -> None:
     require(1 <= bound <= 2**53, "bound must lie in 1..2**53")
 
 
-@public(_check_bound, state="uint64[4]", bound="int")
+@public(_check_bound, state="uint64[4]!", bound="int")
 def random_below(state: Array, bound: int) -> int:
     """An integer from 0 to `bound` - 1, uniform to within bound/2**53. Advances `state`, uint64 (4,).
 

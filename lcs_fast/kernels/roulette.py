@@ -94,7 +94,7 @@ def _check_votes(wheel: Array, members: Array, votes: Array, **_: Any) -> None:
     require((votes[: len(members)] >= 0).all(), "votes must be numbers and not negative")
 
 
-@public(_check_votes, wheel="float64[w]", members="int[m]", votes="float64[m+]")
+@public(_check_votes, wheel="float64[w]!", members="int[m]", votes="float64[m+]")
 def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     """Give the slots in `members`, integer (m,), the `votes`, float64 (m,) and not negative. Changes `wheel`.
 
@@ -119,7 +119,7 @@ def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     resum_range(wheel, first, last)
 
 
-@public(_check_wheel, state="uint64[4]", wheel="float64[w]")
+@public(_check_wheel, state="uint64[4]!", wheel="float64[w]")
 def spin_wheel(state: Array, wheel: Array) -> int:
     """A slot in proportion to its vote, or -1 unless the votes have a finite sum above 0. Advances `state`.
 

@@ -9,7 +9,7 @@ from lcs_fast.kernels._bits import larger, signed
 from lcs_fast.kernels._public import public, require
 from lcs_fast.kernels.random import random_uniform
 
-_SELECTION = {"state": "uint64[4]", "fitness": "float64[N]", "members": "int[m]<N"}
+_SELECTION = {"state": "uint64[4]!", "fitness": "float64[N]", "members": "int[m]<N"}
 
 
 def _check_members(members: Array, **_: Any) -> None:
@@ -29,7 +29,7 @@ def _draw_rank(state: Array, copies: int, scale: float) -> int:
     return int(passed_over) if passed_over < copies else int(min(passed_over, 1e18)) % copies
 
 
-@public(_check_tournament, **_SELECTION, numerosity="int[N]", scratch="float64[m+]")
+@public(_check_tournament, **_SELECTION, numerosity="int[N]", scratch="float64[m+]!")
 def select_tournament_pair(
     state: Array, members: Array, fitness: Array, numerosity: Array, fraction: float, scratch: Array
 ) -> tuple[int, int]:

@@ -90,8 +90,8 @@ class Store:
         with self._explained():
             row = self._database.execute("SELECT result, checksum FROM runs WHERE key = ?", (key,)).fetchone()
             if not row and key != run.bare_key and self._value("SELECT 1 FROM runs WHERE key = ?", run.bare_key):
-                about = run.task.evidence.about or "a table with declared values"
-                self._tell(f"Computing {about} again: an earlier lcs_fast stored too little to recognise it.")
+                about = run.task.evidence.about or "some runs"
+                self._tell(f"Computing {about} again: what an earlier lcs_fast stored is not certainly the same.")
         if not row:
             return None
         if (result := _intact(key, *row)) is None:

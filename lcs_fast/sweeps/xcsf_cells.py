@@ -20,6 +20,7 @@ from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.xcsf import XCSF, XCSFParams
 from lcs_fast.xcsf.buffers import ALGORITHM_VERSION, CURVE_WINDOW, slot_shapes
 from lcs_fast.xcsf.sampling import evaluate
+from lcs_fast.xcsf.stability import fragile_settings
 
 DEFAULTS: dict[str, Any] = {
     "function": "linear",
@@ -146,6 +147,8 @@ class XCSFCell:
             identity_of(name=swept.name, content=probe.outcome, **arguments),
             swept.evidence(bound, dim),
         )
+        if fragile_settings(params):  # format 1 holds such runs from before their safeguards
+            evidence = Evidence(evidence.about, evidence.parts | {"safeguards": "1"})
         self.task = XCSFTask(params, swept, bound, identity, evidence, dim, probe.n_outputs, iterations, judged_from)
         slot_shapes(params, dim, probe.n_outputs, dim)  # raises if it cannot fit in memory
 

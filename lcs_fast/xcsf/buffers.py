@@ -8,6 +8,7 @@ import numpy as np
 from lcs_fast._checks import Array, must_fit_in_memory
 from lcs_fast.kernels.index import MatchIndex, new_index
 from lcs_fast.kernels.roulette import new_wheel
+from lcs_fast.xcsf import stability
 from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS, XCSFParams
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
@@ -52,6 +53,9 @@ class XCSFSettings(NamedTuple):
     nlms_rate: float
     rls_scale: float
     rls_forgetting: float
+    watch_gains: bool  # whether rounding could ruin RLS
+    offset_gain: float  # V₀₀ of a new classifier
+    largest_gain: float  # forgetting pauses above it
     pruned_share: float
     pruning_iterations: int
     closest_matching: bool
@@ -104,6 +108,7 @@ def make_settings(params: XCSFParams, n_inputs: int, centred: bool) -> XCSFSetti
     values.update(
         shape=CONDITIONS.index(params.condition), predictor=PREDICTORS.index(params.predictor), centred=centred
     )
+    values.update(stability.safeguards(params, centred))
     if params.mutation_rate is None:
         values["mutation_rate"] = 1 / (2 * n_inputs + _count_angles(params, n_inputs))
     return XCSFSettings(**values)  # type: ignore[arg-type]

@@ -3,7 +3,24 @@
 import numpy as np
 
 from lcs_fast._checks import Array
+from lcs_fast.xcsf import buffers, stability
+from lcs_fast.xcsf.params import XCSFParams
 from lcs_fast.xcsf.snapshot import Population
+
+
+def condensed(params: XCSFParams, arrays: dict[str, Array], population: Population) -> dict[str, Array]:
+    """An exported state, changed in place to the one with which condensation begins."""
+    counts = arrays["counts"]
+    counts[buffers.CONDENSING] = 1
+    features = np.arange(arrays["gains"].shape[1])
+    arrays["gains"] += np.diag(np.where(features, params.rls_scale, stability.offset_gain(params)))
+    if params.compaction:
+        arrays["numerosity"] = compact_greedily(population, params.theta_sub)
+        kept = arrays["numerosity"] > 0
+        arrays |= {name: arrays[name][kept] for name in (*buffers.Classifiers._fields, "slots")}
+        counts[buffers.MACROCLASSIFIERS] = kept.sum()
+        arrays["totals"][buffers.FITNESS_SUM] = arrays["fitness"].sum()
+    return arrays
 
 
 def compact_greedily(population: Population, theta_sub: float) -> Array:

@@ -12,14 +12,17 @@ from numpy.typing import ArrayLike
 
 from lcs_fast import _checks
 from lcs_fast._checks import Array, NotFittedError, matrix, refuse_cells, whole_number
+from lcs_fast._guards import Turns, one_at_a_time
 from lcs_fast.kernels.index import share_index
 from lcs_fast.kernels.random import random_state
 from lcs_fast.xcsf import buffers, sampling, storage
 from lcs_fast.xcsf.buffers import CURVE_WINDOW
-from lcs_fast.xcsf.condensation import compact_greedily
+from lcs_fast.xcsf.condensation import condensed
+from lcs_fast.xcsf.inputs import bounded, check_range, kernel_array
 from lcs_fast.xcsf.loop import learn_rows, predict_rows
 from lcs_fast.xcsf.params import XCSFParams
 from lcs_fast.xcsf.snapshot import LearningCurve, Population, unit_volume
+from lcs_fast.xcsf.stability import DivergenceWatch
 
 Callback = Callable[["XCSF"], Any]
 Samples = tuple[Array, Array, Array]  # condition inputs in the unit cube, predictor inputs, targets
@@ -27,7 +30,6 @@ Samples = tuple[Array, Array, Array]  # condition inputs in the unit cube, predi
 STATE_VERSION = 1
 _LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
 _CHUNK_SECONDS = 0.03  # Ctrl-C is noticed between chunks
-_LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
 _FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
 
 
@@ -55,11 +57,11 @@ class XCSF:
         if not isinstance(params, XCSFParams | None):
             raise TypeError(f"params must be XCSFParams, not {type(params).__name__}")
         self._params = params or XCSFParams()
-        self.n_inputs = whole_number("n_inputs", n_inputs, 1, 10_000)
-        self.n_outputs = whole_number("n_outputs", n_outputs, 1, 10_000)
+        self._n_inputs = whole_number("n_inputs", n_inputs, 1, 10_000)
+        self._n_outputs = whole_number("n_outputs", n_outputs, 1, 10_000)
         centred = n_predictor_inputs is None
-        self.n_predictor_inputs = None if centred else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
-        self.input_range = _check_range(input_range, self.n_inputs)
+        self._n_predictor_inputs = None if centred else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
+        self.input_range = input_range
         self.seed = _checks.resolve_seed(seed)
         self._settings = buffers.make_settings(self._params, self.n_inputs, centred)
         self._shapes = buffers.slot_shapes(
@@ -69,12 +71,32 @@ class XCSF:
         self._state = buffers.new_state(self._settings, self._shapes, random)
         self._work = buffers.new_workspace(self._state)
         self._curve = np.zeros((0, 3))
-        self._chunk = 8
+        self._chunk, self._turns, self._watch = 8, Turns(), DivergenceWatch(self._params)
         self._covering_mark: tuple[int, int] | None = (0, 0)  # iteration and covers; None silences the warning
 
     @property
     def params(self) -> XCSFParams:
         return self._params
+
+    @property
+    def n_inputs(self) -> int:
+        return self._n_inputs
+
+    @property
+    def n_outputs(self) -> int:
+        return self._n_outputs
+
+    @property
+    def n_predictor_inputs(self) -> int | None:
+        return self._n_predictor_inputs
+
+    @property
+    def input_range(self) -> tuple[Array, Array]:
+        return self._input_range
+
+    @input_range.setter
+    def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
+        self._input_range = check_range(ends, self.n_inputs)
 
     @property
     def iteration(self) -> int:
@@ -92,17 +114,21 @@ class XCSF:
     @property
     def population(self) -> Population:
         """A read-only copy of the macroclassifiers."""
-        pop = self._state.classifiers
-        slots = np.flatnonzero(pop.numerosity)
         names = [field.name for field in dataclasses.fields(Population)[1:]]
-        return Population(self.params.condition, *(getattr(pop, name)[slots] for name in names))
+        with self._turns.take():
+            pop = self._state.classifiers
+            slots = np.flatnonzero(pop.numerosity)
+            return Population(self.params.condition, *(getattr(pop, name)[slots] for name in names))
 
     @property
     def curve(self) -> LearningCurve:
-        error, size, stretch_product = self._curve[: self.iteration // CURVE_WINDOW].T.copy()
-        volume = stretch_product * unit_volume(self.params.condition, self.n_inputs)
+        with self._turns.take():
+            error, size, volume = self._curve[: self.iteration // CURVE_WINDOW].T.copy()
+        with np.errstate(over="ignore"):
+            volume[np.isfinite(volume)] *= unit_volume(self.params.condition, self.n_inputs)
         return LearningCurve(CURVE_WINDOW * np.arange(1, len(error) + 1), error, size.astype(np.int64), volume)
 
+    @one_at_a_time
     def learn(
         self,
         X: ArrayLike,
@@ -117,21 +143,22 @@ class XCSF:
         `callback(model)` is called whenever `iteration` reaches a multiple of `every`, or with None every few
         milliseconds. If it returns a true value the run stops, and the errors so far are returned.
         """
-        inputs, own_inputs = self._check_inputs(X, predictor_inputs)
-        low, high = self.input_range
-        refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
-        targets = _bounded("y", matrix("y", y, self.n_outputs))
-        if len(targets) != len(inputs):
-            raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
+        inputs, own_inputs, targets = self._check_samples(X, predictor_inputs, y)
         errors, first = np.empty(len(inputs)), self.iteration
 
         def take(count: int) -> Samples:
             rows = slice(self.iteration - first, self.iteration - first + count)
-            return *self._prepare(inputs, own_inputs, rows), _kernel_array(targets[rows])
+            if rows.start:
+                try:
+                    self._check_samples(inputs[rows], None if own_inputs is None else own_inputs[rows], targets[rows])
+                except ValueError as error:
+                    raise ValueError(f"the samples from row {rows.start} changed during the call: {error}") from None
+            return *self._prepare(inputs, own_inputs, rows), kernel_array(targets[rows])
 
         self._run(take, len(inputs), errors, callback, every)
         return errors[: self.iteration - first]
 
+    @one_at_a_time
     def learn_function(
         self,
         function: Callable[..., Any],
@@ -154,7 +181,7 @@ class XCSF:
             if block != current:
                 points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
                 # Copied, since the function may reuse its array when a callback calls it.
-                current, values = block, _kernel_array(_bounded("the function's result", values)).copy()
+                current, values = block, kernel_array(bounded("the function's result", values)).copy()
             rows = slice(start, start + count)
             return points[rows], points[rows], values[rows]
 
@@ -162,20 +189,11 @@ class XCSF:
 
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
-        if self.condensing:
-            return
-        arrays = storage.export_arrays(self._state)
-        counts = arrays["counts"]
-        counts[buffers.CONDENSING] = 1
-        arrays["gains"] += self.params.rls_scale * np.eye(arrays["gains"].shape[1])
-        if self.params.compaction:
-            arrays["numerosity"] = compact_greedily(self.population, self.params.theta_sub)
-            kept = arrays["numerosity"] > 0
-            arrays |= {name: arrays[name][kept] for name in (*self._shapes, "slots")}
-            counts[buffers.MACROCLASSIFIERS] = kept.sum()
-            arrays["totals"][buffers.FITNESS_SUM] = arrays["fitness"].sum()
-        # One assignment, so that an interruption leaves either the old state or the new.
-        self._state = storage.import_arrays(self._settings, self._shapes, arrays)
+        with self._turns.take(writing=True):
+            if not self.condensing:
+                arrays = condensed(self.params, storage.export_arrays(self._state), self.population)
+                # One assignment, so that an interruption leaves either the old state or the new.
+                self._state = storage.import_arrays(self._settings, self._shapes, arrays)
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
         """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
@@ -194,11 +212,13 @@ class XCSF:
             predict_rows(self._settings, state, buffers.new_workspace(state), unit, own, out[rows])
 
         starts = range(0, len(inputs), step)
-        if (threads := _checks.resolve_jobs(n_jobs, "n_jobs")) == 1:
-            list(map(fill, starts))
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(fill, starts))
+        threads = _checks.resolve_jobs(n_jobs, "n_jobs")
+        with self._turns.take():
+            if threads == 1:
+                list(map(fill, starts))
+            else:
+                with ThreadPoolExecutor(threads) as pool:
+                    list(pool.map(fill, starts))
         return out[:, 0] if self.n_outputs == 1 else out
 
     def _check_inputs(self, X: ArrayLike, predictor_inputs: ArrayLike | None) -> tuple[Array, Array | None]:
@@ -210,15 +230,26 @@ class XCSF:
         own = matrix("predictor_inputs", predictor_inputs, self.n_predictor_inputs)
         if len(own) != len(inputs):
             raise ValueError(f"X has {len(inputs)} rows but predictor_inputs has {len(own)}")
-        return inputs, _bounded("predictor_inputs", own, 1e12)
+        return inputs, bounded("predictor_inputs", own, 1e12)
+
+    def _check_samples(
+        self, X: ArrayLike, predictor_inputs: ArrayLike | None, y: ArrayLike
+    ) -> tuple[Array, Array | None, Array]:
+        inputs, own_inputs = self._check_inputs(X, predictor_inputs)
+        low, high = self.input_range
+        refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
+        targets = bounded("y", matrix("y", y, self.n_outputs))
+        if len(targets) != len(inputs):
+            raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
+        return inputs, own_inputs, targets
 
     def _prepare(self, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
         low, high = self.input_range
-        unit = _kernel_array(inputs[rows])
+        unit = kernel_array(inputs[rows])
         if low.any() or (high != 1).any():
             with np.errstate(over="ignore"):
                 unit = (unit - low) / (high - low)
-        return unit, unit if own_inputs is None else _kernel_array(own_inputs[rows])
+        return unit, unit if own_inputs is None else kernel_array(own_inputs[rows])
 
     def _run(
         self,
@@ -242,7 +273,9 @@ class XCSF:
             if start is not None and self.iteration >= start:
                 self.start_condensation()
             count = len(samples[0])
-            self._learn_chunk(samples, np.empty(count) if errors is None else errors[done : done + count])
+            chunk_errors = np.empty(count) if errors is None else errors[done : done + count]
+            self._learn_chunk(samples, chunk_errors)
+            self._watch.look_at(samples[2], chunk_errors)
             if callback and self.iteration % (every or 1) == 0 and callback(self):
                 break
         self._warn_if_only_covering()
@@ -251,8 +284,9 @@ class XCSF:
         points = (self.iteration + len(errors)) // CURVE_WINDOW
         if points > len(self._curve):
             self._curve = np.concatenate([self._curve, np.zeros((points, 3))])
-        started = time.perf_counter()
-        learn_rows(self._settings, self._state, self._work, *samples, errors, self._curve)
+        with self._turns.take(writing=True):
+            started = time.perf_counter()
+            learn_rows(self._settings, self._state, self._work, *samples, errors, self._curve)
         affordable = len(errors) * _CHUNK_SECONDS / max(time.perf_counter() - started, 1e-6)
         self._chunk = int(max(1, min(affordable, 4 * self._chunk, _LONGEST_CHUNK)))
 
@@ -270,10 +304,12 @@ class XCSF:
                 "min_stretch (1 spans the input range for rectangles, sqrt(n_inputs) for the other shapes) "
                 "or population_size.",
                 CoveringWarning,
-                stacklevel=4,
+                stacklevel=5,
             )
 
     def __getstate__(self) -> dict[str, Any]:
+        with self._turns.take():
+            curve, arrays = self._curve[: self.iteration // CURVE_WINDOW].copy(), storage.export_arrays(self._state)
         return {
             "version": STATE_VERSION,
             "params": dataclasses.asdict(self.params),
@@ -282,40 +318,22 @@ class XCSF:
             "n_predictor_inputs": self.n_predictor_inputs,
             "input_range": np.array(self.input_range),
             "seed": self.seed,
-            "curve": self._curve[: self.iteration // CURVE_WINDOW].copy(),
-            **storage.export_arrays(self._state),
+            "curve": curve,
+            **arrays,
         }
 
+    @one_at_a_time
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if saved["version"] != STATE_VERSION:
             raise ValueError(f"this XCSF was saved in format {saved['version']}; upgrade lcs_fast to read it")
         arguments = ("n_inputs", "n_outputs", "n_predictor_inputs", "input_range", "seed")
         XCSF.__init__(self, XCSFParams(**saved["params"]), **{name: saved[name] for name in arguments})
         self._state = storage.import_arrays(self._settings, self._shapes, saved)
-        self._curve = _kernel_array(saved["curve"])
+        self._curve = kernel_array(saved["curve"])
         if self._curve.shape != (self.iteration // CURVE_WINDOW, 3):
             raise ValueError("the learning curve does not fit the number of iterations")
         self._covering_mark = self.iteration, int(self._state.counts[buffers.COVERS])
+        self._watch.scale = float(np.median(abs(saved["weights"]).max(axis=(1, 2)))) if self.iteration else 0.0
 
     def __repr__(self) -> str:
         return f"<XCSF with {self.macroclassifiers} macroclassifiers after {self.iteration:,} iterations>"
-
-
-def _kernel_array(array: Array) -> Array:
-    """The one array type that the loop is compiled for: float64, C order, writable."""
-    return np.require(array, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
-
-
-def _bounded(name: str, array: Array, limit: float = _LARGEST_VALUE) -> Array:
-    refuse_cells(name, array, abs(array) > np.float64(limit), f"is beyond ±{limit:g}")
-    return array
-
-
-def _check_range(input_range: tuple[ArrayLike, ArrayLike], n_inputs: int) -> tuple[Array, Array]:
-    try:
-        low, high = (np.broadcast_to(np.array(end, np.float64), n_inputs) for end in input_range)
-    except (TypeError, ValueError):
-        raise ValueError(f"input_range must be (low, high), each one number or {n_inputs}") from None
-    if not np.all((low < high) & (low > -1e300) & (high < 1e300)):
-        raise ValueError("input_range must be finite, with low below high for every input")
-    return low, high

@@ -21,6 +21,7 @@ from lcs_fast.xcsf.predictors import reset_gains
 
 # The wheel assumes a mean fitness this much too high. More means rarer rebuilds and more rejected draws.
 _HEADROOM = 1.04
+_MOST_REJECTIONS = 100_000
 
 
 @kernel
@@ -136,13 +137,24 @@ def release(state: XCSFState, slot: int) -> None:
 
 
 @kernel
-def _draw_victim(settings: XCSFSettings, state: XCSFState, mean: float) -> int:
+def _draw_victim(settings: XCSFSettings, state: XCSFState, mean: float, taken: int) -> int:
     """A vote only grows with the mean fitness, so rejecting the excess gives eq. 7 exactly."""
-    while True:
+    for _ in range(_MOST_REJECTIONS):
         slot = spin_wheel(state.random, state.wheel)
         stored = state.wheel[stored_votes(state.wheel) + slot]
         if random_uniform(state.random) * stored <= vote_of(settings, state.classifiers, slot, mean):
             return slot
+    return _draw_exactly(settings, state, mean, taken)
+
+
+@routine
+def _draw_exactly(settings: XCSFSettings, state: XCSFState, mean: float, taken: int) -> int:
+    """A stored vote can be 1/δ times too high. `taken` has lost its last copy to the first draw, or is -1."""
+    state.totals[WHEEL_MEAN] = mean
+    rebuild_wheel(settings, state.classifiers, state.wheel, used_slots(settings, state), mean)
+    if taken >= 0:
+        set_vote(state.wheel, taken, 0.0)
+    return spin_wheel(state.random, state.wheel)
 
 
 @kernel
@@ -156,12 +168,13 @@ def make_room(settings: XCSFSettings, state: XCSFState, newcomers: int) -> None:
     if not mean <= state.totals[WHEEL_MEAN] <= mean * _HEADROOM * _HEADROOM:
         state.totals[WHEEL_MEAN] = mean * _HEADROOM
         rebuild_wheel(settings, pop, state.wheel, used_slots(settings, state), mean * _HEADROOM)
-    first = last = 0
+    first, last, taken = 0, 0, -1
     for draw in range(excess):
-        last = _draw_victim(settings, state, mean)
+        last = _draw_victim(settings, state, mean, taken)
         first = last if draw == 0 else first
         if pop.numerosity[last] == 1:
             set_vote(state.wheel, last, 0.0)
+            taken = last
     for draw in range(excess):
         slot = first if draw == 0 else last
         pop.numerosity[slot] -= 1

@@ -2,8 +2,17 @@
 
 from lcs_fast._checks import Array
 from lcs_fast._jit import kernel, routine
+from lcs_fast.kernels._bits import larger
 from lcs_fast.kernels.predictors import linear_output, nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.xcsf.buffers import CONSTANT, LINEAR_NLMS, QUADRATIC_RLS, Classifiers, Workspace, XCSFSettings
+
+_SMALLEST_WEIGHT = 1e-250  # with β = 1 a fitness can round to 0, and so could the divisor of eq. 6
+_DIVERGED = 1e150  # far beyond any target, and far enough from overflow for one more update
+
+
+@kernel
+def mixing_weight(pop: Classifiers, slot: int) -> float:
+    return larger(pop.fitness[slot], _SMALLEST_WEIGHT)
 
 
 @kernel
@@ -33,7 +42,7 @@ def cover_predictor(settings: XCSFSettings, pop: Classifiers, slot: int, y: Arra
 def reset_gains(settings: XCSFSettings, pop: Classifiers, slot: int) -> None:
     for i in range(pop.gains.shape[1]):
         for j in range(pop.gains.shape[1]):
-            pop.gains[slot, i, j] = settings.rls_scale if i == j else 0.0
+            pop.gains[slot, i, j] = 0.0 if i != j else settings.rls_scale if i else settings.offset_gain
 
 
 @kernel
@@ -43,9 +52,22 @@ def _update_one(settings: XCSFSettings, pop: Classifiers, work: Workspace, slot:
     fill_features(settings, pop, slot, z, work.features)
     if settings.predictor == LINEAR_NLMS:
         return nlms_update(pop.weights, slot, work.features, y, settings.nlms_rate, work.residuals)
-    return rls_update(
-        pop.weights, pop.gains, slot, work.features, y, settings.rls_forgetting, work.residuals, work.feature_values
+    forgetting = settings.rls_forgetting
+    for i in range(pop.gains.shape[1] if settings.watch_gains else 0):
+        forgetting = 1.0 if pop.gains[slot, i, i] > settings.largest_gain else forgetting
+    remaining = rls_update(
+        pop.weights, pop.gains, slot, work.features, y, forgetting, work.residuals, work.feature_values
     )
+    for i in range(pop.gains.shape[1] if settings.watch_gains else 0):
+        if not pop.gains[slot, i, i] > 0.0:  # V is no longer positive definite, so each update would do harm
+            _restart(settings, pop, slot, y)
+    return remaining
+
+
+@routine
+def _restart(settings: XCSFSettings, pop: Classifiers, slot: int, y: Array) -> None:
+    cover_predictor(settings, pop, slot, y)
+    reset_gains(settings, pop, slot)
 
 
 @kernel
@@ -57,8 +79,8 @@ def _update_constants(settings: XCSFSettings, pop: Classifiers, work: Workspace,
         remaining = widrow_hoff_update(pop.weights, slot, y, settings.beta, work.residuals)
         residual = work.residuals[0]
         work.member_values[position] = abs(residual) * remaining
-        mixed += pop.fitness[slot] * residual
-        total_weight += pop.fitness[slot]
+        mixed += mixing_weight(pop, slot) * residual
+        total_weight += mixing_weight(pop, slot)
     return abs(mixed) / total_weight
 
 
@@ -83,10 +105,16 @@ def _update_any(settings: XCSFSettings, pop: Classifiers, work: Workspace, membe
     for position in range(len(members)):
         slot = members[position]
         remaining = _update_one(settings, pop, work, slot, z, y)
-        weight, error = pop.fitness[slot], 0.0
+        weight, error = mixing_weight(pop, slot), 0.0
+        for output in range(len(y)):
+            error += abs(work.residuals[output])
+        if not error < _DIVERGED:
+            _restart(settings, pop, slot, y)
+            for output in range(len(y)):
+                work.residuals[output] = _DIVERGED
+            error, remaining = _DIVERGED, 1.0
         for output in range(len(y)):
             work.mixed[output] += weight * work.residuals[output]
-            error += abs(work.residuals[output])
         work.member_values[position] = error * remaining
         total_weight += weight
     system_error = 0.0
@@ -110,6 +138,6 @@ def mix_predictions(
     for output in range(len(out)):
         total = total_weight = 0.0
         for slot in members:
-            total += pop.fitness[slot] * predict_one(settings, pop, features, slot, z, output)
-            total_weight += pop.fitness[slot]
+            total += mixing_weight(pop, slot) * predict_one(settings, pop, features, slot, z, output)
+            total_weight += mixing_weight(pop, slot)
         out[output] = total / total_weight

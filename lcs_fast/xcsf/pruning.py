@@ -6,7 +6,7 @@ from lcs_fast._checks import Array
 from lcs_fast._jit import routine
 from lcs_fast.xcsf.buffers import COPIES, ITERATION, MACROCLASSIFIERS, Classifiers, Workspace, XCSFSettings, XCSFState
 from lcs_fast.xcsf.population import release, used_slots
-from lcs_fast.xcsf.predictors import predict_one
+from lcs_fast.xcsf.predictors import mixing_weight, predict_one
 
 # Benefits fade by e^-5 while N classifiers go, since each removal changes what the neighbours are worth.
 _FORGETTING = 5.0
@@ -18,7 +18,7 @@ def credit_members(
 ) -> None:
     """Add to each member's benefit how much larger the system error would be without it."""
     if len(members) == 1:
-        pop.benefit[members[0]] += settings.target_error  # about what a neighbour's prediction would add
+        pop.benefit[members[0]] += min(settings.target_error, 1e100)  # about what a neighbour's prediction would add
         return
     residuals = work.member_values
     for output in range(len(y)):
@@ -26,10 +26,10 @@ def credit_members(
         for position in range(len(members)):
             slot = members[position]
             residuals[position] = y[output] - predict_one(settings, pop, work.features, slot, z, output)
-            mixed += pop.fitness[slot] * residuals[position]
-            total += pop.fitness[slot]
+            mixed += mixing_weight(pop, slot) * residuals[position]
+            total += mixing_weight(pop, slot)
         for position in range(len(members)):
-            weight = pop.fitness[members[position]]
+            weight = mixing_weight(pop, members[position])
             without = (mixed - weight * residuals[position]) / max(total - weight, 1e-9 * total)
             pop.benefit[members[position]] += abs(without) - abs(mixed / total)
 

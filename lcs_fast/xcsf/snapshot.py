@@ -8,14 +8,16 @@ import numpy as np
 from lcs_fast._checks import Array
 
 _VOLUME_SAMPLES = 1024
+_MOST_FACTORS = 25  # a product of more stretches could leave the range of floats on its way
+
+
+def _log_unit_volume(condition: str, n: int) -> float:
+    return n / 2 * math.log(math.pi) - math.lgamma(n / 2 + 1) if condition.endswith("ellipsoid") else n * math.log(2)
 
 
 def unit_volume(condition: str, n: int) -> float:
     """The volume of a condition whose stretches are all 1."""
-    log_volume = n * math.log(2)
-    if condition.endswith("ellipsoid"):
-        log_volume = n / 2 * math.log(math.pi) - math.lgamma(n / 2 + 1)
-    return math.exp(min(log_volume, 700))
+    return math.exp(min(_log_unit_volume(condition, n), 700))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,11 @@ class Population:
         Clipped volumes are exact for rectangles that do not rotate, and otherwise estimated from 1,024 points.
         """
         n = self.centres.shape[1]
-        raw = unit_volume(self.condition, n) * self.stretches.prod(axis=1)
+        if n <= _MOST_FACTORS:
+            raw = unit_volume(self.condition, n) * self.stretches.prod(axis=1)
+        else:
+            with np.errstate(over="ignore"):
+                raw = np.exp(_log_unit_volume(self.condition, n) + np.log(self.stretches).sum(axis=1))
         if not clipped:
             return raw
         if self.condition == "rectangle":
@@ -93,7 +99,7 @@ class Population:
             if self.rotations.size:
                 offset = np.einsum("cij,cj->ci", self.rotations, offset)
             in_cube += (abs(self.centres + offset - 0.5) <= 0.5).all(axis=1)
-        return np.where(raw < 1, raw * in_cube, in_condition) / _VOLUME_SAMPLES
+        return np.where(raw < 1, np.minimum(raw, 1) * in_cube, in_condition) / _VOLUME_SAMPLES
 
     def mean_volume(self, clipped: bool = False) -> float:
         """The mean volume over all copies."""

@@ -15,7 +15,7 @@ _LIMITS = {
     "centres": (0, 1),
     "stretches": (SMALLEST_STRETCH, LARGEST_STRETCH),
     "rotations": (-1.001, 1.001),
-    "fitness": (5e-324, 1.001),
+    "fitness": (0, 1.001),
     "error": (0, np.inf),
     "set_size": (0.999, 2e9),
     "numerosity": (1, 1e9),
@@ -40,6 +40,10 @@ def import_arrays(settings: XCSFSettings, shapes: dict[str, tuple[int, ...]], ar
         raise ValueError("the classifiers' slots are out of order or out of range")
     for name, field in state.classifiers._asdict().items():
         field[slots] = _checked(name, arrays[name], field[slots])
+    totals = arrays["totals"].copy()
+    if totals.shape == state.totals.shape and np.isnan(totals[buffers.WINDOW_ERROR]):
+        totals[buffers.WINDOW_ERROR] = 0.0  # older files hold it where a match set had no fitness left
+    arrays = {**arrays, "totals": totals}
     for name in ("counts", "totals", "random"):
         getattr(state, name)[:] = _checked(name, arrays[name], getattr(state, name))
 

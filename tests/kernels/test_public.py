@@ -1,6 +1,7 @@
 """The kernels as another project uses them."""
 
 import doctest
+import inspect
 import os
 import subprocess
 import sys
@@ -11,8 +12,10 @@ import numpy as np
 import pytest
 
 from lcs_fast import kernels
+from lcs_fast.gassist.fitness import exception_length
 
 FUNCTIONS = [name for name in kernels.__all__ if callable(getattr(kernels, name))]
+COMPILED = [name for name in FUNCTIONS if hasattr(getattr(kernels, name), "inlined")]
 ROOT = Path(__file__).parents[2]
 
 
@@ -28,17 +31,64 @@ def test_the_example_in_the_docstring_is_true_and_the_manual_lists_the_kernel(na
     assert f"`{name}(" in (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if hasattr(getattr(kernels, name), "inlined")])
-def test_arrays_of_another_rank_or_type_are_refused(name):
+def example_call(name):
     calls, kernel = [], getattr(kernels, name)
     examples = examples_of(name, **{name: lambda *arguments: calls.append(arguments) or kernel(*arguments)})
     doctest.DocTestRunner().run(examples)
-    for place, argument in enumerate(calls[0]):
-        for wrong in (
-            (argument[None], argument.astype(np.float32), argument.tolist()) if isinstance(argument, np.ndarray) else ()
-        ):
+    return kernel, calls[0]
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_arguments_of_another_rank_or_type_are_refused(name):
+    kernel, call = example_call(name)
+    for place, argument in enumerate(call):
+        wrongs = "1", None
+        if isinstance(argument, np.ndarray):
+            swapped = argument.astype(argument.dtype.newbyteorder() if argument.itemsize > 1 else object)
+            wrongs = argument[None], argument.astype(np.float32), argument.tolist(), swapped, np.ma.array(argument)
+        for wrong in wrongs:
             with pytest.raises((TypeError, ValueError), match="must"):
-                kernel(*calls[0][:place], wrong, *calls[0][place + 1 :])
+                kernel(*call[:place], wrong, *call[place + 1 :])
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_a_read_only_array_is_only_read_or_gets_a_short_error(name):
+    kernel, call = example_call(name)
+    arguments = [a.copy() if isinstance(a, np.ndarray) else a for a in call]
+    arrays = {k: a for k, a in zip(inspect.signature(kernel).parameters, arguments, strict=True) if hasattr(a, "flags")}
+    for array in arrays.values():
+        array.flags.writeable = False
+    while True:
+        try:
+            kernel(*arguments)
+            break
+        except ValueError as error:
+            arrays.pop(str(error).removesuffix(" must be writable")).flags.writeable = True
+    for key, original in zip(inspect.signature(kernel).parameters, call, strict=True):
+        assert key not in arrays or np.array_equal(arrays[key], original)
+
+
+@pytest.mark.parametrize("stretch", [0, -1, np.nan])
+@pytest.mark.parametrize(
+    "name", [n for n in COMPILED if "stretches" in inspect.signature(getattr(kernels, n)).parameters]
+)
+def test_stretches_must_be_above_0(name, stretch):
+    kernel, call = example_call(name)
+    inspect.signature(kernel).bind(*call).arguments["stretches"][:] = stretch
+    with pytest.raises(ValueError, match="stretches must be above 0"):
+        kernel(*call)
+
+
+def test_an_output_cannot_overwrite_the_slots_that_were_checked():
+    members, ones = np.array([1, 1]), np.ones(2)
+    with pytest.raises(ValueError, match="experience must not share memory with members"):
+        kernels.update_errors(members, ones, 0.1, np.ones(2, int), members, ones.copy(), ones.copy())
+
+
+def test_an_internal_kernel_refuses_a_call_from_python():
+    assert numba.njit(lambda share: exception_length(share))(0.5) > 0
+    with pytest.raises(TypeError, match="exception_length can only be called from compiled code"):
+        exception_length(0.5)
 
 
 LANES = kernels.new_table(1, 1)[0]

@@ -1,0 +1,58 @@
+"""The cores and memory that this process may use, within the limits of a container or a Slurm job."""
+
+import contextlib
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
+
+
+def usable_cores() -> int:
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    limits += _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE")
+    for folder in _cgroups("cpu"):
+        share = _numbers(folder / "cpu.max") or _numbers(folder / "cpu.cfs_quota_us", folder / "cpu.cfs_period_us")
+        if len(share) == 2:  # without a quota, only the period is a positive number
+            limits.append(math.ceil(share[0] / share[1]))
+    return min(limits)
+
+
+def memory_limit() -> int:
+    """In bytes."""
+    per_core = [size * cores for size in _slurm("MEM_PER_CPU") for cores in _slurm("CPUS_ON_NODE")]
+    limits = [psutil.virtual_memory().total, *(2**20 * size for size in _slurm("MEM_PER_NODE") + per_core)]
+    for folder in _cgroups("memory"):
+        limits += _numbers(folder / "memory.max", folder / "memory.limit_in_bytes")
+    return min(limits)
+
+
+def _cgroups(controller: str) -> Iterator[Path]:
+    """This process's groups and all above them, in version 2's single tree and in version 1's for `controller`."""
+    for line in _text(_MEMBERSHIP).splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            inner = PurePosixPath(group.lstrip("/"))
+            yield from (_CGROUPS / (controllers and controller) / level for level in (inner, *inner.parents))
+
+
+def _text(file: Path) -> str:
+    with contextlib.suppress(OSError):
+        return file.read_text()
+    return ""
+
+
+def _positive(words: list[str]) -> list[int]:
+    return [int(word) for word in words if word.isdecimal() and int(word)]
+
+
+def _numbers(*files: Path) -> list[int]:
+    return _positive([word for file in files for word in _text(file).split()])
+
+
+def _slurm(name: str) -> list[int]:
+    return _positive([os.environ.get(f"SLURM_{name}", "")])
