@@ -4,16 +4,22 @@ import contextlib
 import dataclasses
 import sys
 import time
+import warnings
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from lcs_fast._checks import Array, refuse_cells, resolve_seed, whole_number
+from lcs_fast._checks import Array, Parameters, known_names, refuse_cells, resolve_jobs, whole_number
 from lcs_fast.estimators.encoding import TableEncoder
+from lcs_fast.estimators.frames import as_frame, mask_of
+from lcs_fast.estimators.saved import list_of, of_type
+from lcs_fast.io import limits
+
+_NESTED = "params__"
 
 
 class TableEstimator(BaseEstimator):
@@ -21,6 +27,22 @@ class TableEstimator(BaseEstimator):
     verbose: Any
     params: Any
     _encoder: TableEncoder
+    _engine_parameters: ClassVar[type[Parameters]]
+    _labels: list[str] | None = None  # of a training frame whose labels are not text, which scikit-learn ignores
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, each entry of `params` is also listed as `params__NAME`."""
+        changes = self.params if deep and isinstance(self.params, dict) else {}
+        return super().get_params(deep) | {f"{_NESTED}{name}": value for name, value in changes.items()}
+
+    def set_params(self, **params: Any) -> Self:
+        """`params__NAME` sets one engine parameter, in a copy of `params`."""
+        changes = {name.removeprefix(_NESTED): params.pop(name) for name in list(params) if name.startswith(_NESTED)}
+        known_names("engine parameter", changes, [field.name for field in dataclasses.fields(self._engine_parameters)])
+        super().set_params(**params)
+        if changes:
+            self.params = self._engine_changes() | changes
+        return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -31,27 +53,32 @@ class TableEstimator(BaseEstimator):
         return hasattr(self, "seed_")
 
     def _as_frame(self, X: Any, reset: bool) -> Any:
-        frame = X
-        if not isinstance(X, pd.DataFrame):
-            if isinstance(X, list | tuple) and np.asarray(X, object).ndim == 2:
-                X = np.asarray(X, object)  # NumPy would turn the numbers into text if any cell is text
-            array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-            frame = pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
-            X = X if hasattr(X, "columns") else array
+        numeric = () if reset else {column.position for column in self._encoder.columns if column.categories is None}
+        frame = as_frame(X, self, numeric)
         if not frame.size:
             raise ValueError(f"X needs at least one row and one column, not shape {frame.shape}")
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        validate_data(self, frame, reset=reset, skip_check_array=True)
+        labels = list(map(str, frame.columns)) if hasattr(X, "columns") else None
         if reset:
             named = hasattr(self, "feature_names_in_")
-            frame = frame.set_axis(
-                self.feature_names_in_ if named else [f"x{i}" for i in range(frame.shape[1])], axis=1
-            )
+            self._labels = None if named else labels
+            names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(frame.shape[1])]
+            frame = frame.set_axis(names, axis=1)
             self._encoder = TableEncoder.fit(frame, named)
+        elif labels and self._labels and labels != self._labels:
+            difference = f"X has the columns {labels[:10]}, but the model was fitted on {self._labels[:10]}"
+            if sorted(labels) == sorted(self._labels):
+                raise ValueError(f"{difference}; put them in the same order")
+            if not _are_positions(labels) and not _are_positions(self._labels):
+                warnings.warn(f"{difference}; they are matched by position", stacklevel=4)
         return frame
 
     def _training_table(self, X: Any, y: Any, reset: bool = True) -> tuple[Array, Array]:
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        if (mask := np.atleast_1d(mask_of(y))).any():
+            row = np.argwhere(mask)[0, 0]
+            raise ValueError(f"y at row {row} is masked, which means missing; leave out the rows without a target")
         frame, targets = self._as_frame(X, reset), np.asarray(y)
         if targets.ndim not in (1, 2) or len(targets) != len(frame) or not targets.size:
             raise ValueError(f"X has {len(frame)} rows but y has shape {targets.shape}")
@@ -86,18 +113,15 @@ class TableEstimator(BaseEstimator):
         return self.params or {}
 
     def _draw_seed(self) -> int:
-        if isinstance(self.random_state, np.random.RandomState | np.random.Generator):
-            return int.from_bytes(self.random_state.bytes(6))
-        return (
-            resolve_seed(None)
-            if self.random_state is None
-            else whole_number("random_state", self.random_state, 0, 2**64)
-        )
+        state = check_random_state(None) if self.random_state is None else self.random_state
+        if isinstance(state, np.random.RandomState | np.random.Generator):
+            return int.from_bytes(state.bytes(6))
+        return whole_number("random_state", state, 0, 2**64)
 
     def _export(self) -> dict[str, Any]:
         """What `lcs_fast.save` writes; subclasses add their own."""
         check_is_fitted(self)
-        params = self.get_params()
+        params = self.get_params(deep=False)
         if not isinstance(params["random_state"], int | np.integer | None):
             params["random_state"] = self.seed_
         if isinstance(params.get("class_weight"), dict):  # JSON would turn its keys into text
@@ -107,21 +131,36 @@ class TableEstimator(BaseEstimator):
             "seed": self.seed_,
             "n_features": self.n_features_in_,
             "feature_names": list(getattr(self, "feature_names_in_", [])),
+            "labels": self._labels,
             "columns": [dataclasses.asdict(column) for column in self._encoder.columns],
             "source": getattr(self, "_source", None),
         }
 
     @classmethod
     def _restore(cls, saved: dict[str, Any]) -> Self:
-        model = cls(
-            **{k: dict(v) if k == "class_weight" and isinstance(v, list) else v for k, v in saved["params"].items()}
-        )
-        model.seed_, model.n_features_in_ = saved["seed"], whole_number("n_features", saved["n_features"], 1)
-        if saved["feature_names"]:
-            model.feature_names_in_ = np.array(saved["feature_names"], object).reshape(model.n_features_in_)
-        model._encoder = TableEncoder.restore(saved["columns"], model.n_features_in_)
-        model._source = saved["source"]  # the command line's note of the file's columns and target
+        params = of_type("params", saved["params"], dict)
+        model = cls(**{k: dict(v) if k == "class_weight" and isinstance(v, list) else v for k, v in params.items()})
+        resolve_jobs(model.n_jobs, "n_jobs")  # the other parameters are checked when a fit needs them
+        model.seed_ = whole_number("seed", saved["seed"], 0, 2**64)
+        model.n_features_in_ = width = whole_number("n_features", saved["n_features"], 1, limits.MOST_COLUMNS)
+        names = list_of("feature_names", saved["feature_names"], str)
+        labels = [] if saved.get("labels") is None else list_of("labels", saved["labels"], str)
+        if {len(names), len(labels)} - {0, width}:
+            raise ValueError(f"its feature_names or labels do not fit its {width} columns")
+        if names:
+            model.feature_names_in_ = np.array(names, object)
+        model._labels, model._encoder = labels or None, TableEncoder.restore(saved["columns"], width)
+        # The command line's note of the file's columns and target.
+        model._source = source = of_type("source", saved["source"], dict | None)
+        if source is not None:
+            of_type("source's target", source["target"], str)
+            list_of("source's columns", source["columns"], str)
+            list_of("source's missing words", source.get("missing", []), str)
         return model
+
+
+def _are_positions(labels: list[str] | None) -> bool:
+    return labels is None or labels == list(map(str, range(len(labels))))
 
 
 class Reporter:

@@ -12,8 +12,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lcs_fast._checks import Array, whole_number
 from lcs_fast.estimators.base import Reporter, TableEstimator
+from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
 from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History
+from lcs_fast.gassist.rules import Attribute
 from lcs_fast.gassist.training_data import encode_labels
 
 
@@ -33,6 +35,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     ----------
     classes_, n_rules_, n_strata_, seed_, history_, decision_lists_ and, for the first, decision_list_.
     """
+
+    _engine_parameters = GAssistParams
 
     def __init__(
         self,
@@ -169,11 +173,21 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     @classmethod
     def _restore(cls, saved: dict[str, Any]) -> Self:
         model = super()._restore(saved)
-        model.decision_lists_ = lists = [DecisionList.from_json(text) for text in saved["lists"]]
-        if any(
-            rules.classes != lists[0].classes or len(rules.attributes) != len(model._encoder.columns) for rules in lists
+        model.decision_lists_ = lists = [DecisionList.from_json(text) for text in list_of("lists", saved["lists"], str)]
+        columns = [column.categories for column in model._encoder.columns]
+        if not lists or any(
+            rules.classes != lists[0].classes or list(map(_value_names, rules.attributes)) != columns for rules in lists
         ):
             raise ValueError("its lists do not fit its columns and classes")
-        model.classes_ = np.array(lists[0].classes, saved["classes_dtype"])
-        model.n_strata_, model.history_ = saved["n_strata"], History(**saved["history"])
+        model.classes_ = np.array(lists[0].classes, of_type("classes_dtype", saved["classes_dtype"], str))
+        if model.classes_.tolist() != list(lists[0].classes):
+            raise ValueError("its classes_dtype does not fit its classes")
+        model.n_strata_ = whole_number("n_strata", saved["n_strata"], 1)
+        history = of_type("history", saved["history"], dict)
+        shape = (np.size(history["accuracy"]),)
+        model.history_ = History(**{name: finite_array("history", part, shape) for name, part in history.items()})
         return model
+
+
+def _value_names(attribute: Attribute) -> tuple[str, ...] | None:
+    return None if attribute.values is None else tuple(attribute.value_names or ())

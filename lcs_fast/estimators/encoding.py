@@ -1,6 +1,8 @@
 """From a DataFrame with columns of any kind to numbers."""
 
 import contextlib
+import decimal
+import itertools
 import numbers
 import warnings
 from dataclasses import dataclass
@@ -9,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcs_fast._checks import Array
+from lcs_fast._checks import Array, whole_number
+from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.io import limits
 from lcs_fast.io.cells import MISSING, is_number
 from lcs_fast.io.columns import unusable_reason
@@ -40,6 +43,8 @@ class TableEncoder:
                 warnings.warn(
                     f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric", stacklevel=4
                 )
+            if numeric and values.dtype == object:
+                values = pd.Series(_floats(values))
             if (named or not numeric) and (reason := unusable_reason(name, values)):
                 advice = "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
                 warnings.warn(f"the column {name!r} looks like {reason}: {advice}", stacklevel=4)
@@ -66,13 +71,15 @@ class TableEncoder:
     @classmethod
     def restore(cls, saved: list[dict[str, Any]], width: int) -> Self:
         columns = []
-        for column in saved:
-            if column["position"] not in range(width):
-                raise ValueError("a column lies outside the table")
-            listed = column["categories"]
-            columns.append(
-                Column(column["position"], str(column["name"]), None if listed is None else tuple(map(str, listed)))
+        for column in list_of("columns", saved, dict):
+            position, listed = (
+                whole_number("a column's position", column["position"], 0, width - 1),
+                column["categories"],
             )
+            categories = None if listed is None else tuple(list_of("categories", listed, str))
+            columns.append(Column(position, of_type("column's name", column["name"], str), categories))
+        if not columns or any(a.position >= b.position for a, b in itertools.pairwise(columns)):
+            raise ValueError("it needs at least one column, and their positions must rise")
         return cls(tuple(columns))
 
 
@@ -80,8 +87,19 @@ def _holds_numbers(values: Any) -> bool:
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: the column {values.name!r}")
     if values.dtype == object:
-        return pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+        kinds = set(map(type, values.dropna().to_numpy()))
+        return all(issubclass(kind, numbers.Real | decimal.Decimal) and kind is not bool for kind in kinds)
     return values.dtype.kind in "fiu"
+
+
+def _floats(values: Any) -> Array:
+    """NaN for whatever is no number."""
+    if values.dtype.kind not in "fiub" and not _holds_numbers(values):
+        values = pd.to_numeric(values.astype(object), errors="coerce")
+    try:
+        return values.to_numpy(float, na_value=np.nan)
+    except OverflowError:
+        raise ValueError(f"the column {values.name!r} holds a number beyond ±{_LARGEST_VALUE:g}") from None
 
 
 def _mostly_numbers(values: Any) -> bool:
@@ -105,10 +123,11 @@ def _spellings(values: Any) -> tuple[Array, list[str]]:
 
 
 def _loosely(text: str) -> str:
-    """What survives a spreadsheet, which rewrites 01 as 1 and true as TRUE."""
+    """What survives a spreadsheet, which rewrites 01 as 1 and true as TRUE, and may drop padding."""
     with contextlib.suppress(ValueError):
         return _spelling(float(text))
-    return {"true": "1", "false": "0"}.get(text.casefold(), text.casefold())
+    folded = text.strip().casefold()
+    return {"true": "1", "false": "0"}.get(folded, folded)
 
 
 def _positions(values: Any, column: Column) -> Array:
@@ -119,7 +138,9 @@ def _positions(values: Any, column: Column) -> Array:
     codes, texts = _spellings(values)
     positions = [exact[text] if text in exact else loose.get(_loosely(text), np.nan) for text in texts]
     if unseen := [
-        text for text, position in zip(texts, positions, strict=True) if np.isnan(position) and text not in MISSING
+        text
+        for text, position in zip(texts, positions, strict=True)
+        if np.isnan(position) and text.strip() not in MISSING
     ]:
         warnings.warn(
             f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing",
@@ -129,10 +150,9 @@ def _positions(values: Any, column: Column) -> Array:
 
 
 def _numbers(values: Any, column: Column) -> Array:
-    converted = values if values.dtype.kind in "fiub" else pd.to_numeric(values.astype(object), errors="coerce")
-    array = converted.to_numpy(float, na_value=np.nan)
+    array = _floats(values)
     for bad, problem in (
-        (np.isnan(array) & values.notna().to_numpy(), "is not a number, as it was in training"),
+        (np.isnan(array) & pd.notna(values.array), "is not a number, as it was in training"),
         (abs(array) > _LARGEST_VALUE, f"is infinite or beyond ±{_LARGEST_VALUE:g}"),
     ):
         if bad.any():

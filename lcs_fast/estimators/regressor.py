@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lcs_fast._checks import Array, numeric_array, one_of, real_number, refuse_cells, whole_number
 from lcs_fast.estimators.base import Reporter, TableEstimator
+from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.scaling import InputScaler, expand_categories, indicator_flags, input_names
 from lcs_fast.xcsf import XCSF, XCSFParams
 
@@ -38,6 +39,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     ----------
     engine_, seed_, n_iter_, target_error_ and, with early stopping, validation_errors_.
     """
+
+    _engine_parameters = XCSFParams
 
     def __init__(
         self,
@@ -240,14 +243,16 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         model = super()._restore(saved)
         model.engine_ = engine = object.__new__(XCSF)
         engine.__setstate__(saved["engine"])
-        model._scaler, model.validation_errors_ = InputScaler(**saved["scaler"]), saved["validation_errors"]
-        model._y_mean, model._y_scale, model._y_is_vector = (saved["y"][key] for key in ("mean", "scale", "is_vector"))
-        arrays = model._scaler.fills, model._scaler.knots[:, 0], model._y_mean, model._y_scale
-        n, m = len(model._input_names()), engine.n_outputs
-        if [array.shape for array in arrays] != [(n,), (n,), (m,), (m,)] or n != engine.n_inputs:
-            raise ValueError("its scales do not fit its columns")
-        if not all(np.isfinite(array).all() for array in (*arrays, model._scaler.knots)):
-            raise ValueError("its scales are not finite")
+        n, y = len(model._input_names()), of_type("y", saved["y"], dict)
+        if not n == engine.n_inputs == engine.n_predictor_inputs:
+            raise ValueError("its engine does not fit its columns")
+        model._scaler = InputScaler.restore(of_type("scaler", saved["scaler"], dict), n)
+        model._y_mean = finite_array("y's mean", y["mean"], (engine.n_outputs,))
+        model._y_scale = finite_array("y's scale", y["scale"], (engine.n_outputs,))
+        model._y_is_vector = of_type("y's is_vector", y["is_vector"], bool)
+        if (model._y_scale <= 0).any() or (model._y_is_vector and engine.n_outputs > 1):
+            raise ValueError("its y needs positive scales, and can be a vector only with one output")
+        model.validation_errors_ = list_of("validation_errors", saved["validation_errors"], float)
         return model
 
 

@@ -1,12 +1,13 @@
 """Between the user's units and the unit cube in which XCSF works."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from lcs_fast._checks import Array
 from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.saved import finite_array
 
 MOST_INPUTS = 1_000  # after each category has become an input of its own
 _KNOTS = 64
@@ -28,6 +29,11 @@ class InputScaler:
         known = np.where(np.isnan(inputs).all(axis=0), 0.0, inputs)
         fills = np.where(indicators, np.nanmean(known, axis=0), np.nanmedian(known, axis=0))
         return cls(fills, np.array(np.nanquantile(known, np.linspace(0, 1, _KNOTS), axis=0).T, order="C"))
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any], n_inputs: int) -> Self:
+        fills = finite_array("scaler's fills", saved["fills"], (n_inputs,))
+        return cls(fills, finite_array("scaler's knots", saved["knots"], (n_inputs, _KNOTS)))
 
     @property
     def middle(self) -> Array:

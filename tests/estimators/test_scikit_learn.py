@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
+from lcs_fast import load, save
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 
 
@@ -16,6 +18,35 @@ def test_scikit_learns_checks(estimator, check):
 @pytest.mark.parametrize("kind", [GAssistClassifier, XCSFRegressor])
 def test_feature_names(kind):
     assert check_dataframe_column_names_consistency(kind.__name__, kind()) is None
+
+
+@pytest.mark.parametrize("model", [GAssistClassifier(max_rules=2), XCSFRegressor(n_iterations=10)], ids=repr)
+def test_without_a_random_state_numpys_global_seed_decides(model):
+    def seeds():
+        np.random.seed(3)  # noqa: NPY002
+        return [clone(model).fit([[0], [1]], [0, 1]).seed_ for _ in range(2)]
+
+    first = seeds()
+    assert first == seeds() and first[0] != first[1]
+
+
+def test_engine_parameters_are_nested_parameters(tmp_path):
+    given = {"nu": 5}
+    model = XCSFRegressor(params=given, n_iterations=200, random_state=0).set_params(params__beta=0.2)
+    assert given == {"nu": 5} and model.get_params()["params__beta"] == 0.2
+    assert clone(model).set_params(**model.get_params()).params == {"nu": 5, "beta": 0.2}
+    assert GAssistClassifier().set_params(params__n_strata=2, params={"max_rules": 3}).params.keys() == {
+        "n_strata",
+        "max_rules",
+    }
+    with pytest.raises(ValueError, match="did you mean 'beta'"):
+        model.set_params(params__betta=0.1)
+
+    X = np.linspace(0, 1, 40)[:, None]
+    search = GridSearchCV(make_pipeline(model), {"xcsfregressor__params__beta": [0.1, 0.3]}, cv=2).fit(X, X[:, 0])
+    save(search.best_estimator_[-1], tmp_path / "model")
+    best = load(tmp_path / "model")
+    assert best.engine_.params.beta == best.params["beta"] == search.best_params_["xcsfregressor__params__beta"]
 
 
 def test_pipelines_and_searches():
