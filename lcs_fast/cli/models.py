@@ -11,7 +11,7 @@ import typer
 from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, save
 from lcs_fast._checks import known_names, needs_extra, resolve_jobs, resolve_seed, whole_number
 from lcs_fast._text import write_csv
-from lcs_fast.cli import tables
+from lcs_fast.cli.inputs import read_inputs
 from lcs_fast.cli.options import Jobs, Json, Settings, parse_settings
 from lcs_fast.cli.output import print_json, print_table, progress_bar, tell
 from lcs_fast.cli.sources import FileOptions, ProblemOptions, spread_source
@@ -30,7 +30,7 @@ def _estimator(learner: str, seed: int | None, settings: list[str] | None, **arg
     model = (estimators.GAssistClassifier if classifying else estimators.XCSFRegressor)(
         random_state=resolve_seed(seed), **arguments
     )
-    own, chosen = set(model.get_params()) - {"params", "random_state"}, parse_settings(settings)
+    own, chosen = set(model.get_params(deep=False)) - {"params", "random_state"}, parse_settings(settings)
     known_names(
         "setting", chosen, sorted(own | set((GAssistParams if classifying else XCSFParams).__dataclass_fields__))
     )
@@ -84,7 +84,7 @@ def predict(
     if probabilities and not hasattr(fitted, "predict_proba"):
         raise ValueError("--probabilities needs a classifier that fit wrote")
     origin = getattr(fitted, "_source", None) or {}
-    X = _read_inputs(fitted, source, origin) if hasattr(fitted, "feature_names_in_") else source.read().frame.to_numpy()
+    X = read_inputs(fitted, source, origin)
     predicted = fitted.predict(X).reshape(len(X), -1)
     header = (
         [origin.get("target", "prediction")]
@@ -96,22 +96,6 @@ def predict(
         header += [f"P({label})" for label in fitted.classes_]
         rows = [row + shares for row, shares in zip(rows, fitted.predict_proba(X).tolist(), strict=True)]
     write_csv(sys.stdout, header, rows)
-
-
-def _read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any:
-    """Read the file as the model's columns demand: what was a label stays one, even if it looks like a number here."""
-    needed = list(fitted.feature_names_in_)
-
-    def matched(names: list[str], has_header: bool) -> list[str]:
-        return tables.match_columns(names, has_header, needed, origin.get("columns", needed))
-
-    def as_text(names: list[str], has_header: bool) -> set[str]:
-        found = matched(names, has_header)
-        return set(names) - {found[column.position] for column in fitted._encoder.columns if column.categories is None}
-
-    source.missing = [*(source.missing or ()), *origin.get("missing", ())]
-    table = source.read(as_text=as_text)
-    return table.frame[matched(list(table.frame.columns), table.has_header)].set_axis(needed, axis=1)
 
 
 def show(

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from lcs_fast._checks import whole_number
 from lcs_fast.cli import tables
 from lcs_fast.cli.options import parse_list
 from lcs_fast.io import Table
-from lcs_fast.io.table import ReadOptions
+from lcs_fast.io.table import Heading, ReadOptions, Role
 
 
 @dataclass
@@ -29,10 +29,10 @@ class FileOptions:
     missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
     categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
 
-    def read(self, **further: Any) -> Table:
+    def read(self, roles: Callable[[Heading], Mapping[int, Role]]) -> tuple[Heading, Table]:
         lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
         layout = self.separator, self.decimal, self.header, self.encoding, lines
-        return tables.read(self.file, ReadOptions(*layout, self.missing or (), self.categorical or (), **further))
+        return tables.read(self.file, ReadOptions(*layout, self.missing or (), self.categorical or (), roles))
 
 
 @dataclass
@@ -47,9 +47,14 @@ class ProblemOptions(FileOptions):
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Use it though it looks unusable; repeatable.")
     ] = None
+    drop_unlabelled: Annotated[
+        bool, typer.Option("--drop-unlabelled", help="Leave out the rows that have no value for the target.")
+    ] = False
 
     def problem(self) -> tables.Problem:
-        return tables.make_problem(self.read(), self.target, self.learner, self.ignore or (), self.keep or ())
+        choices = tables.Choices(self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled)
+        heading, table = self.read(choices.roles)
+        return tables.make_problem(heading, table.frame, choices)
 
 
 def spread_source(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,5 +1,6 @@
 """From a file named on the command line to a learning problem."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,12 @@ import numpy as np
 from lcs_fast._checks import one_of
 from lcs_fast.cli.output import tell
 from lcs_fast.io import Table
-from lcs_fast.io.columns import unusable_reason
+from lcs_fast.io.columns import are_numbered_classes, is_nominal_identifier, unusable_reason
 from lcs_fast.io.reading import read_with
-from lcs_fast.io.table import ReadOptions, choose_column, find_column
+from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role
 from lcs_fast.sweeps import Dataset
 
-_MOST_NUMBERED_CLASSES = 12  # a target with more distinct whole numbers is taken for a quantity
+_LISTED_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -23,54 +24,90 @@ class Problem:
     X: Any  # a DataFrame
     y: Any  # a Series
     learner: str
-    columns: list[str]  # of the file
+    columns: list[str]  # of the file; "" for one that is left out and shares its name
 
 
-def read(path: Path, options: ReadOptions) -> Table:
-    table = read_with(path, options)
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about the columns and rows to learn from."""
+
+    target: str | None = None
+    learner: str | None = None
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    drop_unlabelled: bool = False
+
+    def positions(self, heading: Heading) -> tuple[int, set[int], set[int]]:
+        """The target, the ignored columns and the kept ones."""
+        finder = ColumnFinder(heading.names)
+        ignored, kept = set(finder.meant(*self.ignore)), set(finder.meant(*self.keep))
+        if self.target:
+            named = finder.meant(self.target)
+            return min(set(named) - ignored, default=named[0]), ignored, kept
+        return len(heading.names) - 1 if heading.target is None else heading.target, ignored, kept
+
+    def roles(self, heading: Heading) -> dict[int, Role]:
+        target, ignored, kept = self.positions(heading)
+        left_out = ignored | (set(heading.unusable) - kept)
+        of_target = {"gassist": Role.CLASSES, "xcsf": Role.VALUES}.get(self.learner or "", Role.TARGET)
+        return dict.fromkeys(kept, Role.VALUES) | dict.fromkeys(left_out, Role.LEFT_OUT) | {target: of_target}
+
+
+def read(path: Path, options: ReadOptions) -> tuple[Heading, Table]:
+    heading, table = read_with(path, options)
     for note in table.notes:
         tell(f"{path}: {note}")
-    return table
+    return heading, table
 
 
-def make_problem(
-    table: Table,
-    target: str | None = None,
-    learner: str | None = None,
-    ignore: Sequence[str] = (),
-    keep: Sequence[str] = (),
-) -> Problem:
-    frame, names = table.frame, list(table.frame.columns)
-    chosen = choose_column(names, target) if target else table.target or names[-1]
-    y = frame[chosen]
-    if y.isna().any():
-        line = y.isna().idxmax()
-        raise ValueError(
-            f"line {line} has no value for the target {chosen!r}; correct it, or pass --skip-lines {line} or --target"
-        )
-    reasons = {
-        name: table.declared_unusable.get(name) or unusable_reason(name, frame[name], not table.has_header and i == 0)
-        for i, name in enumerate(names)
-    }
-    if target is None and y.dtype.kind not in "fiu" and reasons[chosen] and chosen != table.target:
-        raise ValueError(f"the last column, {chosen!r}, is {reasons[chosen]}; name the target with --target")
-    dropped, kept = ({choose_column(names, name) for name in listed} for listed in (ignore, keep))
-    inputs = {}
-    for name in (name for name in names if name != chosen and name not in dropped):
-        if reasons[name] and name not in kept:
-            tell(f"ignoring the column {name!r}, which is {reasons[name]}; --keep uses it")
+def make_problem(heading: Heading, frame: Any, choices: Choices) -> Problem:
+    names, (target, ignored, kept) = heading.names, choices.positions(heading)
+    frame = _labelled_rows(frame, target, choices.drop_unlabelled)
+    y = frame.iloc[:, target]
+    guessed = not choices.target and heading.target is None and y.dtype.kind not in "fiu"
+    if guessed and (reason := heading.unusable.get(target) or unusable_reason(y.name, y)):
+        raise ValueError(f"the last column, {y.name!r}, is {reason}; name the target with --target")
+    inputs, used = {}, {target}
+    for i, (name, column) in enumerate(frame.items()):
+        if i == target or i in ignored:
+            continue
+        if i not in kept and (reason := _reason_to_ignore(heading, i, column)):
+            tell(f"ignoring the column {name!r}, which is {reason}; --keep uses it")
         else:  # an estimator takes a declared category at its word
-            inputs[name] = frame[name].astype("category") if frame[name].dtype.kind == "O" else frame[name]
+            inputs[name] = column.astype("category") if column.dtype.kind == "O" else column
+            used.add(i)
     if not inputs:
-        raise ValueError(f"there is no column to learn {chosen!r} from; check --separator, --target and --keep")
-    learner, y = _choose_learner(y, learner)
-    return Problem(type(frame)(inputs), y, learner, names)
+        raise ValueError(f"there is no column to learn {y.name!r} from; check --separator, --target and --keep")
+    learner, y = _choose_learner(y, choices.learner)
+    counts = Counter(names)
+    columns = [name if i in used or counts[name] == 1 else "" for i, name in enumerate(names)]
+    return Problem(type(frame)(inputs), y, learner, columns)
+
+
+def _labelled_rows(frame: Any, target: int, drop: bool) -> Any:
+    y = frame.iloc[:, target]
+    if not len(lines := y.index[y.isna()]):
+        return frame
+    if len(lines) == len(y):
+        raise ValueError(f"no row has a value for the target {y.name!r}; name another with --target")
+    listed = ", ".join(map(str, lines[:_LISTED_LINES])) + ", ..." * (len(lines) > _LISTED_LINES)
+    rows = f"{len(lines):,} row(s) with no value for the target {y.name!r} (line{'s' * (len(lines) > 1)} {listed})"
+    if not drop:
+        raise ValueError(f"the table has {rows}; correct them, or pass --drop-unlabelled or --target")
+    tell(f"dropped {rows}")
+    return frame[y.notna().to_numpy()]
+
+
+def _reason_to_ignore(heading: Heading, position: int, column: Any) -> str | None:
+    unnamed_first = not heading.has_header and position == 0
+    reason = heading.unusable.get(position) or unusable_reason(column.name, column, unnamed_first)
+    return reason or ("an identifier" if column.dtype.kind == "O" and is_nominal_identifier(column) else None)
 
 
 def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
     numeric, distinct = y.dtype.kind in "fiu", y.nunique()
     whole = numeric and bool((y % 1 == 0).all())
-    found = "xcsf" if numeric and not (whole and distinct <= _MOST_NUMBERED_CLASSES) else "gassist"
+    found = "xcsf" if numeric and not are_numbered_classes(y.to_numpy()) else "gassist"
     chosen = one_of("--learner", learner or found, ("gassist", "xcsf"))
     what = "GAssist, a classifier" if chosen == "gassist" else "XCSF, a regressor"
     kind = "whole numbers" if whole else "numbers" if numeric else "labels"
@@ -86,30 +123,16 @@ def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
         raise ValueError(f"XCSF needs numbers, and the target {y.name!r} holds labels") from None
 
 
-def match_columns(names: list[str], has_header: bool, needed: Sequence[str], trained_on: Sequence[str]) -> list[str]:
-    """The file's column for each of the model's inputs: by name, or without a header by place in the training file."""
-    if not has_header:
-        layouts = trained_on, needed, trained_on[:-1] if trained_on[-1] not in needed else ()
-        if not (layout := next((layout for layout in layouts if len(layout) == len(names)), None)):
-            raise ValueError(f"the file has no header and {len(names)} columns, but the model has {len(needed)} inputs")
-        return [names[layout.index(name)] for name in needed]
-    if absent := [name for name in needed if find_column(names, name) is None]:
-        raise ValueError(
-            f"the model needs the column(s) {', '.join(map(repr, absent))}; if there is no header, pass --no-header"
-        )
-    return [find_column(names, name) or name for name in needed]
-
-
 def read_dataset(paths: Sequence[Path], name: str) -> Dataset:
     """Files with the same columns as one table for GAssist's engine. The target is the last column."""
-    tables = [read(path, ReadOptions()) for path in paths]
+    # Only the classes' order matters here, and stored runs are keyed by it, so 01 may become 1.
+    headings, tables = zip(*(read(path, ReadOptions()) for path in paths), strict=True)
     import pandas as pd
 
     from lcs_fast.estimators.encoding import TableEncoder
 
-    frame = pd.concat([table.frame for table in tables])
-    problem = make_problem(
-        Table(frame, tables[0].has_header, tables[0].target, tables[0].declared_unusable), learner="gassist"
-    )
+    if any(set(heading.names) != set(headings[0].names) for heading in headings):
+        raise ValueError(f"the files of {name} have different columns")
+    problem = make_problem(headings[0], pd.concat([table.frame for table in tables]), Choices(learner="gassist"))
     encoder = TableEncoder.fit(problem.X)
     return Dataset(name, encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)

@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from lcs_fast._checks import Array
+from lcs_fast.io import limits
+
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
     r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?"
 )
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|key|index|idx|no|nr|number|serial|row)\.?)|.*[a-z](Id|ID)")
+_MOST_NUMBERED_CLASSES = 12
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
 
 
@@ -19,15 +23,28 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
         return "a date"
     if column.dtype.name == "category":
         return None
-    values = column.dropna()
     if column.dtype.kind in "fiub":
-        return "an identifier" if _is_numeric_identifier(name, values.to_numpy(float), unnamed_first) else None
+        numbers = column.to_numpy(float, na_value=np.nan)
+        return "an identifier" if _is_numeric_identifier(name, numbers[~np.isnan(numbers)], unnamed_first) else None
+    values = column.dropna()
     distinct = values.astype(str).unique()
-    if len(distinct) and all(_DATE.fullmatch(text) for text in distinct[:200]):
+    if len(distinct) and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
         return "a date"
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
         return "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else "an identifier"
     return None
+
+
+def is_nominal_identifier(column: Any) -> bool:
+    """Whether a column of labels has too many to learn from, or one for each row."""
+    distinct = column.nunique()
+    return distinct > limits.MOST_CATEGORIES or distinct == column.count() >= _FEWEST_ROWS
+
+
+def are_numbered_classes(numbers: Array) -> bool:
+    """Whether a target of numbers stands for classes rather than a quantity."""
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    return len(distinct) <= _MOST_NUMBERED_CLASSES and not (distinct % 1).any()
 
 
 def _is_numeric_identifier(name: str, values: Any, unnamed_first: bool) -> bool:

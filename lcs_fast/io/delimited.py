@@ -2,15 +2,21 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from lcs_fast.io import cells, layout, limits
-from lcs_fast.io.table import ReadOptions, Table, choose_column
+from lcs_fast.io import cells, layout, limits, totals
+from lcs_fast.io.rows import Rows, TextColumn, quoted
+from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role, Table
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
+_NOT_A_NUMBER = (
+    ", unlike most of the column. Pass it as --missing, or the line (units, a second header, a total) as "
+    "--skip-lines, or the column as --categorical or --ignore; or set --decimal"
+)
 
 
-def parse(lines: list[str], options: ReadOptions) -> Table:
+def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     declared = _SEPARATOR_LINE.fullmatch(lines[0])
     if declared or lines[0].startswith("```"):
         lines = ["" if i == 0 or line.strip() == "```" else line for i, line in enumerate(lines)]
@@ -33,24 +39,68 @@ def parse(lines: list[str], options: ReadOptions) -> Table:
     names = [name or f"column{i + 1}" for i, name in enumerate(names)]
     sample = sample[has_header:]
 
-    categorical = {choose_column(names, name) for name in options.categorical} | {*options.as_text(names, has_header)}
-    numeric = {i for i in layout.numeric_columns(sample, width, missing) if names[i] not in categorical}
-    numbers = [(row.line, cell) for row in sample for i, cell in enumerate(row.cells) if i in numeric]
-    decimal = options.decimal or cells.detect_decimal(numbers, separator)
-    rows, starts = _data_rows(lines, separator, titles + has_header, width)
-    # In a column of labels, NA may well be one.
-    gaps = {i: {"", "?", *options.missing} if name in categorical else missing for i, name in enumerate(names)}
-    frame = cells.read_rows(rows, starts, names, set(range(width)) - numeric, separator, decimal, gaps)
-    if not options.decimal:  # rows after the sample may be the first with a comma
-        later = (frame[names[i]].dropna().drop_duplicates() for i in numeric if frame[names[i]].dtype.kind == "O")
-        decimal = cells.detect_decimal(itertools.chain(numbers, *(column.items() for column in later)), separator)
-    if has_index and frame[names[0]].is_unique:
+    texts, starts, first_cells, last = [], [], set(), None
+    for last in _data_records(lines, separator, titles + has_header, width):
+        texts.append(_without_padding("\n".join(lines[last.line - 1 : last.last_line]), last.cells, separator))
+        starts.append(last.line)
+        if has_index:
+            first_cells.add(last.cells[0].strip())
+    if last is None:
+        raise ValueError("there are no data rows")
+    if skipped := int(has_index and len(first_cells) == len(texts)):
         notes.append("skipped the first column, which is an exported index")
-        del frame[names[0]]
-    for name in frame.columns:
-        frame[name] = frame[name] if name in categorical else cells.infer_column(frame[name], decimal)
-        notes += cells.similar_spellings(frame[name])
-    return Table(frame, has_header, notes=notes)
+    heading = Heading(names[skipped:], has_header)
+    categorical = {i - skipped for i in ColumnFinder(names).meant(*options.categorical) if i >= skipped}
+    roles = options.roles(heading, [Role.VALUES] * len(heading.names), categorical)
+
+    def read(count: int) -> tuple[Any, str, list[str]]:
+        rows = Rows(texts[:count], starts[:count], heading.names, separator, skipped)
+        return _read_frame(rows, roles, [row for row in sample if row.line <= starts[count - 1]], options)
+
+    # The word would spoil a column of numbers, so the rows above it are read first.
+    word = totals.find_word(last.cells) if len(texts) > 1 else None
+    frame, decimal, remarks = read(len(texts) - bool(word))
+    summed = totals.holds_sums(last.cells[skipped:], frame.iloc[: len(texts) - 1], decimal)
+    advice = f"if it is no data, pass --skip-lines {last.line}"
+    if word and summed:
+        notes.append(f"skipped line {last.line}, which holds the columns' totals")
+    elif word:
+        frame, _, remarks = read(len(texts))
+        if not any(word in text for text in texts[:-1]):
+            notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
+    elif summed and len(texts) > 3:
+        notes.append(f"line {last.line} holds the sums of the rows above; {advice}")
+    return heading, Table(frame, has_header, notes=notes + remarks)
+
+
+def _read_frame(
+    rows: Rows, roles: Sequence[Role], sample: Sequence[layout.Record], options: ReadOptions
+) -> tuple[Any, str, list[str]]:
+    """The typed columns, the decimal mark, and notes."""
+    missing, width = {*cells.MISSING, *options.missing}, len(roles)
+    sample = [row._replace(cells=row.cells[rows.skipped :]) for row in sample]
+    inferred = {i for i, role in enumerate(roles) if role not in (Role.LABELS, Role.LEFT_OUT)}
+    numeric = inferred.intersection(layout.numeric_columns(sample, width, missing))
+    unseen = {i for i in inferred - numeric if all(row.cells[i] in missing for row in sample)}
+    numbers = [(row.line, cell) for row in sample for i, cell in enumerate(row.cells) if i in numeric]
+    decimal = options.decimal or cells.detect_decimal(numbers, rows.separator)
+    columns = rows.split(numeric, decimal, missing)
+    for i, column in enumerate(columns):
+        if isinstance(column, TextColumn):  # in a column of labels, NA may well be one
+            columns[i] = column.without(missing if i in inferred else {"", "?", *options.missing})
+    # Rows after the sample may be the first with a comma.
+    later = [columns[i].first_cells() for i in sorted(numeric | unseen) if isinstance(columns[i], TextColumn)]
+    if later and not options.decimal:
+        decimal = cells.detect_decimal(itertools.chain(numbers, *later), rows.separator)
+    typed, notes = [], []
+    for i, (column, role) in enumerate(zip(columns, roles, strict=True)):
+        if i in inferred and column.holds_numbers():
+            column = rows.numbers_or_classes(i, column.numbers(decimal, _NOT_A_NUMBER), role)
+        if isinstance(column, TextColumn):
+            notes += column.similar_spellings() if role is not Role.LEFT_OUT else []
+            column = column.labels()
+        typed.append(column)
+    return rows.frame(typed), decimal, notes
 
 
 def _header_names(lines: Sequence[str], sample: Sequence[layout.Record], width: int) -> list[str]:
@@ -68,15 +118,23 @@ def _has_row_names(lines: Sequence[str], rows: Sequence[layout.Record]) -> bool:
     return quoted or first == [str(i + 1) for i in range(len(rows))]
 
 
-def _data_rows(lines: Sequence[str], separator: str, skip: int, width: int) -> tuple[list[str], list[int]]:
-    """The text of each row and its line. pandas would silently pad a short row, so lengths are checked here."""
-    rows, starts = [], []
+def _data_records(lines: Sequence[str], separator: str, skip: int, width: int) -> Iterator[layout.Record]:
+    """pandas would silently pad a short row, so lengths are checked here."""
     for record in itertools.islice(layout.records(lines, separator), skip, None):
         if len(record.cells) < width or any(map(str.strip, record.cells[width:])):
             raise _wrong_length(record, width)
-        rows.append("\n".join(lines[record.line - 1 : record.last_line]))
-        starts.append(record.line)
-    return rows, starts
+        yield record
+
+
+def _without_padding(text: str, row: list[str], separator: str) -> str:
+    """The row without the white space around its unquoted cells. Neither csv nor pandas tells which those were."""
+    if (stripped := list(map(str.strip, row))) == row:
+        return text
+    if '"' not in text:
+        return separator.join(stripped)
+    mark = re.escape(separator)
+    quotes = re.findall(rf' *+(?:(")(?:[^"]|"")*+"|[^{mark}]*+){mark}', text + separator)
+    return separator.join(quoted(cell if quote else cell.strip()) for cell, quote in zip(row, quotes, strict=True))
 
 
 def _wrong_length(record: layout.Record, width: int) -> ValueError:

@@ -1,14 +1,13 @@
 """Works out, from its first lines, how a delimited file is laid out."""
 
 import csv
-import itertools
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lcs_fast.io.cells import is_number
 
-SAMPLE_SIZE = 300
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 100_000
 _SEPARATORS = "\t;|, "  # by priority: a file with semicolons may well have commas in every line too
 
 
@@ -36,8 +35,13 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
 
 
 def sample(lines: Iterable[str], separator: str) -> list[Record]:
-    first = itertools.islice(records(lines, separator), SAMPLE_SIZE)
-    return [record._replace(cells=[cell.strip() for cell in record.cells]) for record in first]
+    first, size = [], 0
+    for record in records(lines, separator):
+        first.append(record._replace(cells=list(map(str.strip, record.cells))))
+        size += len(record.cells)
+        if len(first) >= _SAMPLE_ROWS or size >= _SAMPLE_CELLS:
+            break
+    return first
 
 
 def usual_length(rows: Sequence[Record]) -> tuple[int, float]:

@@ -1,6 +1,8 @@
 """From a file to text, and from text to the reader for its format."""
 
 import gzip
+import io
+import itertools
 import os
 import re
 import unicodedata
@@ -10,9 +12,10 @@ from pathlib import Path
 
 from lcs_fast._checks import needs_extra
 from lcs_fast.io import limits
-from lcs_fast.io.table import ReadOptions, Table
+from lcs_fast.io.table import Heading, ReadOptions, Table
 
-_ARFF_KEYWORD = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_DECLARATION = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_DATA = re.compile(r"^[ \t]*@data\b", re.IGNORECASE | re.MULTILINE)
 
 
 def read_table(
@@ -32,37 +35,44 @@ def read_table(
     option that settles it. `skip_lines` count from 1; `missing` adds to the words that mean "no value".
     """
     words, columns = ([given] if isinstance(given, str) else list(map(str, given)) for given in (missing, categorical))
-    return read_with(path, ReadOptions(separator, decimal, header, encoding, skip_lines, words, columns))
+    return read_with(path, ReadOptions(separator, decimal, header, encoding, skip_lines, words, columns))[1]
 
 
-def read_with(path: str | os.PathLike[str], options: ReadOptions) -> Table:
+def read_with(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Heading, Table]:
     with needs_extra("full"):
         from lcs_fast.io import arff, delimited
 
     try:
-        text = _read_text(Path(path), options.encoding)
-        limits.check_limit("rows", text.count("\n") - 1, limits.MOST_ROWS)
-        reader = arff if _ARFF_KEYWORD.search(text, 0, 2**20) else delimited
-        lines = text.split("\n")
-        del text
+        lines = _read_text(Path(path), options.encoding).split("\n")
         for number in options.skip_lines:
             if 1 <= number <= len(lines):
                 lines[number - 1] = ""
-        return reader.parse(lines, options)
+        return (arff if _is_arff(lines) else delimited).parse(lines, options)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
+def _is_arff(lines: Sequence[str]) -> bool:
+    """Whether a declaration comes first or, below stray text, declarations and @data stand outside any quoted cell."""
+    content = (line for line in lines if line.strip() and not line.lstrip().startswith("%"))
+    head = "\n".join(line[: 2**14] for line in itertools.islice(content, 300))
+    unquoted = "".join(head.split('"')[::2])
+    return bool(_DECLARATION.match(head) or (_DECLARATION.search(unquoted) and _DATA.search(unquoted)))
+
+
 def _read_bytes(path: Path) -> bytes:
+    """Reads twice, so that nothing is kept of a file that is too large."""
     limits.check_limit("bytes", path.stat().st_size, limits.MOST_BYTES)
     with path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        gzipped = file.peek(2).startswith(b"\x1f\x8b")
+        source = file if file.seekable() else io.BytesIO(file.read(limits.MOST_BYTES + 1))
+        stream = gzip.GzipFile(fileobj=source) if gzipped else source
         try:
-            content = stream.read(limits.MOST_BYTES + 1)
+            limits.check_text_size(iter(lambda: stream.read(2**18), b""))
+            stream.seek(0)
+            return stream.read()
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ValueError(f"the gzip data is damaged: {error}") from None
-    limits.check_limit("bytes", len(content), limits.MOST_BYTES)
-    return content
 
 
 def _read_text(path: Path, encoding: str | None) -> str:

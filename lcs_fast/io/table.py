@@ -1,12 +1,34 @@
 """What the readers take and return."""
 
-from collections.abc import Callable, Collection, Sequence
+import enum
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from lcs_fast._checks import one_of
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
+
+
+class Role(enum.Enum):
+    """What a column is wanted for, which decides how it is read."""
+
+    VALUES = enum.auto()  # numbers or labels, as the file has them
+    LABELS = enum.auto()  # even if they look like numbers
+    CLASSES = enum.auto()  # values, except that numbers such as 01 and +1 stay as typed
+    TARGET = enum.auto()  # classes if there are only a few whole numbers, and otherwise values
+    LEFT_OUT = enum.auto()  # text that is never examined
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a file says about its columns before any row is read. Names may repeat, so columns go by position."""
+
+    names: list[str]
+    has_header: bool = True
+    target: int | None = None
+    unusable: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -18,8 +40,7 @@ class ReadOptions:
     skip_lines: Sequence[int] = ()
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
-    # Given the names and whether they come from a header, the further columns to leave as text.
-    as_text: Callable[[list[str], bool], Collection[str]] = lambda names, has_header: ()
+    choose_roles: Callable[[Heading], Mapping[int, Role]] = lambda heading: {}
 
     def __post_init__(self) -> None:
         self.separator = _SEPARATOR_NAMES.get(self.separator or "", self.separator)
@@ -28,30 +49,47 @@ class ReadOptions:
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
 
+    def roles(self, heading: Heading, defaults: Sequence[Role], categorical: Collection[int]) -> list[Role]:
+        chosen, roles = self.choose_roles(heading), list(defaults)
+        for i in categorical:
+            roles[i] = Role.LABELS
+        for i, role in chosen.items():
+            roles[i] = role if role is Role.LEFT_OUT or i not in categorical else Role.LABELS
+        used = Counter(name for name, role in zip(heading.names, roles, strict=True) if role is not Role.LEFT_OUT)
+        if repeated := [name for name, count in used.items() if count > 1]:
+            raise ValueError(f"two columns are named {repeated[0]!r}; rename one")
+        return roles
+
 
 @dataclass(frozen=True)
 class Table:
     frame: Any  # a pandas DataFrame, indexed by each row's line in the file
     has_header: bool = True
     target: str | None = None  # as a KEEL file declares it
-    declared_unusable: dict[str, str] = field(default_factory=dict)  # ARFF's strings and dates
+    declared_unusable: dict[str, str] = field(default_factory=dict)  # such as ARFF's strings and dates
     notes: list[str] = field(default_factory=list)  # what the reader decided or noticed
 
 
-def find_column(names: Sequence[str], wanted: str) -> str | None:
-    """The column with that name, in another letter case if need be."""
-    if wanted in names:
-        return wanted
-    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
-    return alike[0] if len(alike) == 1 else None
+class ColumnFinder:
+    """From what a user calls a column to its position, or its positions if the name repeats."""
 
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names, self._alike = names, dict[str, list[int]]()
+        for position, name in enumerate(names):
+            self._alike.setdefault(name.strip().casefold(), []).append(position)
 
-def choose_column(names: Sequence[str], wanted: str) -> str:
-    """The column that a user means by a name or by a number from 1."""
-    if found := find_column(names, wanted):
-        return found
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise ValueError(
-        f"there is no column {wanted!r}; the columns are {', '.join(names[:30])}{' ...' * (len(names) > 30)}"
-    )
+    def named(self, wanted: str) -> list[int]:
+        """The columns with that name, in another letter case if need be."""
+        alike = self._alike.get(wanted.strip().casefold(), [])
+        exact = [i for i in alike if self._names[i] == wanted]
+        return exact or (alike if len({self._names[i] for i in alike}) == 1 else [])
+
+    def meant(self, *wanted: str) -> list[int]:
+        """The columns that a user means by names or by numbers from 1."""
+        return [position for each in wanted for position in self.named(each) or [self._numbered(each)]]
+
+    def _numbered(self, wanted: str) -> int:
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self._names):
+            return int(wanted) - 1
+        listed = ", ".join(self._names[:30]) + " ..." * (len(self._names) > 30)
+        raise ValueError(f"there is no column {wanted!r}; the columns are {listed}")

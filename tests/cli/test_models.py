@@ -114,6 +114,7 @@ PUBLIC = {
     "classification/labor.arff": (57, 17, 326),
     "classification/hypothyroid.arff": (3772, 30, 6064),
     "formats/breast-cancer-wisconsin.data": (699, 11, 16),
+    "formats/delta.ailerons.arff": (7129, 6, 0),
     "formats/pima.dat": (768, 9, 0),
     "formats/FilterTest.arff": (21, 7, 6),
     "formats/Corel5k-test-sparse.arff": (500, 873, 0),

@@ -1,4 +1,7 @@
+import csv
 import gzip
+import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -54,6 +57,11 @@ SAVED_FORMS = {
     "spaces": CLEAN.replace(",", " , "),
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in LINES),
     "pandas index": "\n".join(f"{i - 1 if i else ''},{line}" for i, line in enumerate(LINES)),
+    "totals": CLEAN + "7.25,19600,Total,\n",
+    "totals with decimal commas": GERMAN + "7,25;19.600;;Summe\n",
+    "a word for totals among the numbers": CLEAN + "TOTAL:,19600,,\n",
+    "totals and a mean": CLEAN + "1.81,19600,Grand total,\n",
+    "quoted and padded numbers": CLEAN.replace("1200", '" 1200 "').replace(",,", '," NA",'),
     "R row names": "\n".join(f'"{i}",' * bool(i) + line for i, line in enumerate(LINES)),
 }
 
@@ -146,6 +154,62 @@ def test_any_content_gives_a_table_or_a_clear_error(read, content):
         assert read(content).frame.size
     except ValueError as error:
         assert "table.txt: " in str(error)
+
+
+@pytest.mark.parametrize(
+    ("last", "note"),
+    [
+        ("7.25,19600,,", "line 6 holds the sums"),
+        ("9,9,Total,", "line 6 says 'Total' but"),
+        ("9,9,red,no", None),
+    ],
+)
+def test_a_last_row_that_may_be_totals_is_kept_and_named(read, last, note):
+    table = read(CLEAN + last)
+    assert len(table.frame) == 5 and [text[: len(note or "")] for text in table.notes] == [note] * bool(note)
+
+
+def test_zeros_do_not_add_up_to_totals(read):
+    assert len(read("n,loss\n0,none\n0,total\n0,none\n0,total\n").frame) == 4
+
+
+def test_quoted_text_stands_and_other_text_is_trimmed(read):
+    table = read('n,v\n1," x"\n2 ,"x"\n3, x \n4,  "x "\n5,"NA"\n6,\t5" \n')
+    assert table.frame.v.fillna("none").tolist() == [" x", "x", "x", "x ", "none", '5"']
+    assert "'x' and ' x' count as different" in table.notes[0]
+
+
+@given(st.lists(st.text('x ,;"\n\t', max_size=5).filter(str.strip), min_size=1, max_size=5), st.sampled_from(",;\t"))
+def test_any_quoted_text_is_kept(read, values, separator):
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL).writerows([v, "y"] for v in values)
+    assert read(text.getvalue(), separator=separator, header=False).frame.column1.tolist() == values
+
+
+@pytest.mark.parametrize("cell", ["see\n@attribute x real", "\n@relation r\n@attribute x real\n@data\n1"])
+def test_arff_inside_a_cell_is_text(read, cell):
+    assert read(f'n,remark\n1,"{cell}"\n2,none\n').frame.remark.tolist() == [cell, "none"]
+
+
+def test_a_wide_table_finds_decimal_commas_below_its_sample(read):
+    rows = [[f"c{i}" for i in range(5000)], *[["", *"1" * 4999]] * 25, ["1,5", "2,5", *"2" * 4998]]
+    frame = read("\n".join(map(";".join, rows))).frame
+    assert frame.shape == (26, 5000) and frame.iloc[-1, :3].tolist() == [1.5, 2.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("unit", "limit"),
+    [(b"7", "bytes in a line"), (b"7\n", "rows"), (b"7\r", "rows"), (b"," * 1023 + b"\n", "cells")],
+    ids=["line", "rows", "rows of an old Mac", "cells"],
+)
+def test_a_gzip_bomb_is_refused_in_little_memory(read, unit, limit):
+    bomb = gzip.compress(unit * (2**20 // len(unit))) * 800
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=f"{limit}, which is the limit"):
+            read(bomb)
+        assert tracemalloc.get_traced_memory()[1] < 20e6
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS"])
