@@ -71,10 +71,15 @@ def make_problem(heading: Heading, frame: Any, choices: Choices) -> Problem:
     for i, (name, column) in enumerate(frame.items()):
         if i == target or i in ignored:
             continue
-        if i not in kept and (reason := _reason_to_ignore(heading, i, column)):
+        # An estimator takes a declared category at its word.
+        labels = column.astype("category") if column.dtype.kind == "O" else None
+        reason = heading.unusable.get(i) or unusable_reason(name, column, not heading.has_header and i == 0)
+        if not reason and labels is not None and is_nominal_identifier(labels):
+            reason = "an identifier"
+        if reason and i not in kept:
             tell(f"ignoring the column {name!r}, which is {reason}; --keep uses it")
-        else:  # an estimator takes a declared category at its word
-            inputs[name] = column.astype("category") if column.dtype.kind == "O" else column
+        else:
+            inputs[name] = column if labels is None else labels
             used.add(i)
     if not inputs:
         raise ValueError(f"there is no column to learn {y.name!r} from; check --separator, --target and --keep")
@@ -98,12 +103,6 @@ def _labelled_rows(frame: Any, target: int, drop: bool) -> Any:
     return frame[y.notna().to_numpy()]
 
 
-def _reason_to_ignore(heading: Heading, position: int, column: Any) -> str | None:
-    unnamed_first = not heading.has_header and position == 0
-    reason = heading.unusable.get(position) or unusable_reason(column.name, column, unnamed_first)
-    return reason or ("an identifier" if column.dtype.kind == "O" and is_nominal_identifier(column) else None)
-
-
 def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
     numeric, distinct = y.dtype.kind in "fiu", y.nunique()
     whole = numeric and bool((y % 1 == 0).all())
@@ -125,7 +124,7 @@ def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
 
 def read_dataset(paths: Sequence[Path], name: str) -> Dataset:
     """Files with the same columns as one table for GAssist's engine. The target is the last column."""
-    # Only the classes' order matters here, and stored runs are keyed by it, so 01 may become 1.
+    # No label is shown here, and stored runs are keyed by the labels, so 01 is read as 1.
     headings, tables = zip(*(read(path, ReadOptions()) for path in paths), strict=True)
     import pandas as pd
 

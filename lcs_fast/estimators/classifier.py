@@ -165,7 +165,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     def _export(self) -> dict[str, Any]:
         return super()._export() | {
             "lists": [rules.to_json() for rules in self.decision_lists_],
-            "classes_dtype": self.classes_.dtype.str,
+            "classes_dtype": "O" if self.classes_.dtype.kind == "T" else self.classes_.dtype.str,
             "n_strata": self.n_strata_,
             "history": dataclasses.asdict(self.history_),
         }

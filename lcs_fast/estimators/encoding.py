@@ -18,6 +18,7 @@ from lcs_fast.io.cells import MISSING, is_number
 from lcs_fast.io.columns import unusable_reason
 
 _LARGEST_VALUE = 1e100
+_NO_NUMBERS = (bool, np.timedelta64)  # though both count as integers
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _holds_numbers(values: Any) -> bool:
         raise ValueError(f"Complex data not supported: the column {values.name!r}")
     if values.dtype == object:
         kinds = set(map(type, values.dropna().to_numpy()))
-        return all(issubclass(kind, numbers.Real | decimal.Decimal) and kind is not bool for kind in kinds)
+        return all(issubclass(kind, numbers.Real | decimal.Decimal) and kind not in _NO_NUMBERS for kind in kinds)
     return values.dtype.kind in "fiu"
 
 

@@ -55,6 +55,7 @@ def _values(column: Any, was_numeric: bool) -> Any:
         return column.cast(nw.Int32 if kind == nw.Date else nw.Int64).to_numpy()
     if kind in (nw.Categorical, nw.Enum):
         return pd.Categorical(column.to_list())
-    if kind.is_integer() or kind.is_float() or kind in (nw.Date, nw.Datetime, nw.Duration):
+    fits_numpy = kind.is_float() or (kind.is_integer() and kind not in (nw.Int128, nw.UInt128))
+    if fits_numpy or kind in (nw.Date, nw.Datetime, nw.Duration):
         return column.to_numpy()
     return np.fromiter(column.to_list(), object, len(column))  # one dimension, even if the cells are lists

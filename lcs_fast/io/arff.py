@@ -91,6 +91,7 @@ def _labels(column: TextColumn, attribute: Attribute, role: Role, missing: Colle
     # {a b, c} has three values for Weka and two for KEEL.
     phrases = seen & (set(attribute.phrases) - set(attribute.words))
     declared = {value: code for code, value in enumerate(attribute.phrases if phrases else attribute.words)}
+    padded = {value.strip(): value for value in declared}
 
     def meaning(token: str) -> str | None:
         value = next(iter(declared), None) if token == _OMITTED else unquote(token)
@@ -99,7 +100,7 @@ def _labels(column: TextColumn, attribute: Attribute, role: Role, missing: Colle
         if value is None or value in declared or (attribute.kind == "string" and value != token):
             return value
         # Quotes around padding or around ? mean something only where the declaration has them too.
-        return None if value.strip() in _MISSING else value.strip()
+        return None if value.strip() in _MISSING else padded.get(value.strip(), value.strip())
 
     column = column.rewritten(meaning)
     if attribute.kind != "nominal" or role is Role.LEFT_OUT:

@@ -26,8 +26,8 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
     if column.dtype.kind in "fiub":
         numbers = column.to_numpy(float, na_value=np.nan)
         return "an identifier" if _is_numeric_identifier(name, numbers[~np.isnan(numbers)], unnamed_first) else None
-    values = column.dropna()
-    distinct = values.astype(str).unique()
+    values = column.array[~column.array.isna()]
+    distinct = list(dict.fromkeys(map(str, values) if column.dtype == object else map(str, values.unique())))
     if len(distinct) and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
         return "a date"
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
@@ -36,9 +36,10 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
 
 
 def is_nominal_identifier(column: Any) -> bool:
-    """Whether a column of labels has too many to learn from, or one for each row."""
-    distinct = column.nunique()
-    return distinct > limits.MOST_CATEGORIES or distinct == column.count() >= _FEWEST_ROWS
+    """Whether a `category` column has too many values to learn from, or one for each row."""
+    counts = np.bincount(column.array.codes.astype(np.int64) + 1)[1:]
+    distinct = np.count_nonzero(counts)
+    return bool(distinct > limits.MOST_CATEGORIES or distinct == counts.sum() >= _FEWEST_ROWS)
 
 
 def are_numbered_classes(numbers: Array) -> bool:

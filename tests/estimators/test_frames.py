@@ -116,6 +116,11 @@ def test_a_model_that_learned_from_the_number_behind_a_date_still_predicts(when)
     assert (model.predict(frame) == model.predict(as_released)).all()
 
 
+def test_labels_of_numpys_string_type_can_be_saved(tmp_path):
+    save(classifier().fit(X, np.array(["a", "b"], np.dtypes.StringDType())[Y]), tmp_path / "model")
+    assert load(tmp_path / "model").classes_.tolist() == ["a", "b"]
+
+
 def test_a_lazy_frame_is_named():
     with pytest.raises(ValueError, match="collect"):
         regressor().fit(pl.LazyFrame({"x": Y}), Y)

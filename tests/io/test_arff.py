@@ -92,6 +92,7 @@ def test_what_weka_writes_is_read_with_any_separators(read, values, in_list, in_
     [
         ("{'?',x}", ["1,'?'", "2,?", "{0 3}", "4,x"], ["?", None, "?", "x"]),
         ("{' u','u'}", ["1,' u'", "2,u"], [" u", "u"]),
+        ("{'u ',v}", ["1,u", "2,'u '"], ["u ", "u "]),
         ("{a b c}", ["1 c", ",2,,\tb,", "{}"], ["c", "b", "a"]),
         ("{a b, c}", ["1,b", "2 c"], ["b", "c"]),
         ("{light blue, red}", ["1, light blue", ",red", "{0 1, 1 light blue}"], ["light blue", "red", "light blue"]),

@@ -191,9 +191,9 @@ def test_arff_inside_a_cell_is_text(read, cell):
 
 
 def test_a_wide_table_finds_decimal_commas_below_its_sample(read):
-    rows = [[f"c{i}" for i in range(5000)], *[["", *"1" * 4999]] * 25, ["1,5", "2,5", *"2" * 4998]]
+    rows = [[f"c{i}" for i in range(400)], *[["", *"1" * 399]] * 260, ["1,5", "2,5", *"2" * 398]]
     frame = read("\n".join(map(";".join, rows))).frame
-    assert frame.shape == (26, 5000) and frame.iloc[-1, :3].tolist() == [1.5, 2.5, 2]
+    assert frame.shape == (261, 400) and frame.iloc[-1, :3].tolist() == [1.5, 2.5, 2]
 
 
 @pytest.mark.parametrize(
