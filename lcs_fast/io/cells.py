@@ -15,7 +15,7 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
-_WITH_UNIT = re.compile(r"[+-]?([$€£¥] ?[+-]?[\d.,]+|[\d.,]+ ?[%$€£¥]|[\d.,]+ [^\W\d]{1,3})")
+_WITH_UNIT = re.compile(r"(?=.*\d)[+-]?([$€£¥] ?[+-]?[\d.,]+|[\d.,]+ ?[%$€£¥]|[\d.,]+ [^\W\d]{1,3})")
 
 
 def plain(cell: str) -> str:

@@ -61,5 +61,6 @@ def test_any_field_of_any_type_is_refused_or_harmless(cli, fitted):
                 continue
             assert cli("show", model)[0] == 0, (path, value)
             code, out, err = cli("predict", model, table)
-            renamed = path[0] == "feature_names" and "column" in err
-            assert (code, len(out.splitlines())) == (0, 21) or (code == 2 and renamed), (path, value, err)
+            # Another name, or no categories, makes a sound model of another table.
+            other_table = (path[0] == "feature_names" or path[-1] == "categories") and "column" in err
+            assert (code, len(out.splitlines())) == (0, 21) or (code == 2 and other_table), (path, value, err)
