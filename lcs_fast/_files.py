@@ -13,24 +13,31 @@ _KINDS = (*_ENGINES, "XCSFRegressor", "GAssistClassifier")
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write an engine or a fitted estimator to `path`. An existing file is replaced only by a complete one."""
+    """Write an engine or a fitted estimator to `path`. An existing file is replaced only by one that loads."""
     kind = next((base.__name__ for base in type(model).__mro__ if base.__name__ in _KINDS), None)
     if kind is None:
         raise TypeError(f"save takes one of {', '.join(_KINDS)}, not {type(model).__name__}")
-    write_archive(path, {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else model._export()})
+    content = {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else model._export()}
+    write_archive(
+        path, content, lambda stream: _read(stream, f"the model was not saved to {path}, as it would not load")
+    )
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked."""
     with open(path, "rb") as stream:
-        try:
-            content = read_archive(stream)
-            return _build(one_of("its kind", content["kind"], _KINDS), content["state"])
-        except ImportError:
-            raise
-        except Exception as error:  # damage can surface as nearly any exception, in any layer
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise ValueError(f"{path} is not a readable model file: {cause}") from error
+        return _read(stream, f"{path} is not a readable model file")
+
+
+def _read(stream: Any, complaint: str) -> Any:
+    try:
+        content = read_archive(stream)
+        return _build(one_of("its kind", content["kind"], _KINDS), content["state"])
+    except ImportError:
+        raise
+    except Exception as error:  # damage can surface as nearly any exception, in any layer
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"{complaint}: {cause}") from error
 
 
 def _build(kind: str, state: dict[str, Any]) -> Any:

@@ -115,3 +115,24 @@ def test_volumes_in_many_dimensions_are_numbers():
     model = XCSF(params, 600, seed=1)
     model.learn(np.full((1000, 600), 0.5), np.zeros(1000))
     assert model.curve.volume[0] > 1 and model.population.mean_volume() > 1 == model.population.mean_volume(True)
+
+
+def test_a_model_that_would_not_load_leaves_the_old_file(file):
+    model = XCSF(XCSFParams(population_size=9), seed=1)
+    save(model, file)
+    model.seed = "none"
+    with pytest.raises(ValueError, match="was not saved"):
+        save(model, file)
+    assert load(file).seed == 1 and list(file.parent.iterdir()) == [file]
+
+
+def test_masked_cells_are_missing_to_the_engines():
+    X, y = np.arange(8.0)[:, None] / 8, np.arange(8) // 4
+    hidden = np.ma.masked_equal(np.where(X == 0, -9999, X), -9999)
+    for learn in (XCSF().learn, GAssist().fit):
+        with pytest.raises(ValueError, match=r"y at row 0.*mask"):
+            learn(X, hidden)
+    lists = [
+        GAssist(GAssistParams(n_generations=3), seed=1).fit(A, y).decision_list for A in (hidden, hidden.filled(np.nan))
+    ]
+    assert lists[0] == lists[1]

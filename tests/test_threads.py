@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, problems
+from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 from tests.helpers import assert_same_state
 
 X = np.random.default_rng(0).random((3000, 2))
@@ -67,6 +69,25 @@ def test_other_threads_may_predict_and_save_meanwhile(name):
             ended.set()
     learn(alone)
     assert all(reader.result() for reader in readers) and (model.predict(X) == alone.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [
+        (GAssistClassifier(params={"n_generations": 5}, random_state=0), "fit"),
+        (XCSFRegressor(n_iterations=3000, random_state=0), "fit"),
+        (XCSFRegressor(random_state=0), "partial_fit"),
+    ],
+)
+def test_an_estimator_refuses_a_second_thread(model, method):
+    class Labels:
+        def __array__(self, dtype=None, copy=None):
+            with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match="already learning"):
+                pool.submit(model.fit, X[:, :1], Y > 0.9).result()
+            return (Y > 0.5).astype(int)
+
+    expected = getattr(clone(model), method)(X, (Y > 0.5).astype(int)).predict(X)
+    assert (getattr(model, method)(X, Labels()).predict(X) == expected).all()
 
 
 def test_a_callback_cannot_smuggle_in_bad_rows():

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lcs_fast._checks import Array, whole_number
+from lcs_fast._guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
@@ -59,6 +60,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         self.random_state = random_state
         self.verbose = verbose
 
+    @one_at_a_time
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from a table and its labels. Ctrl-C leaves the best list so far."""
         interruption = None

@@ -11,6 +11,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from lcs_fast._checks import Array, numeric_array, one_of, real_number, refuse_cells, whole_number
+from lcs_fast._guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.scaling import InputScaler, expand_categories, indicator_flags, input_names
@@ -76,6 +77,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         tags.target_tags.multi_output = True
         return tags
 
+    @one_at_a_time
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from a table and one or several targets. Ctrl-C leaves the model learned so far."""
         with self._unchanged_on_error():
@@ -115,6 +117,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             reporter.say(f"condensed to {self.engine_.macroclassifiers:,} local models")
         return self
 
+    @one_at_a_time
     def partial_fit(self, X: Any, y: Any) -> Self:
         """Learn from each row once, in order. The first batch fixes the columns' scales and categories.
 
@@ -128,7 +131,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
                 name = self._input_names()[fixed.argmax()]
                 warnings.warn(
                     f"{name!r} does not vary in the first batch, so it is ignored for good; start with a larger batch",
-                    stacklevel=2,
+                    stacklevel=3,
                 )
             self._learn_rows(samples, np.arange(len(samples[0])))
         return self

@@ -70,7 +70,8 @@ class Editor:
     ) -> None:
         self.params, self.levels, self.rows = params, levels, rows
         (n_columns, words), n_rows = rows.columns.shape, len(rows.labels)
-        slots = max((params.max_rules or MOST_RULES), len(rules) + 1) + 1
+        reachable = len(rules) + params.refinement_edits + 2  # an edit adds at most one rule
+        slots = max(min(params.max_rules or MOST_RULES, reachable), len(rules) + 1) + 1
         self.rules = EditableList(
             allowed=np.ones((slots, n_columns), bool),
             label=np.full(slots, default),

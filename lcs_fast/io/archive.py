@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ _FORMAT = "lcs_fast model"
 _DOCUMENT = "document"
 
 
-def write_archive(path: str | os.PathLike[str], content: dict[str, Any]) -> None:
+def write_archive(path: str | os.PathLike[str], content: dict[str, Any], verify: Callable[[Any], object] = id) -> None:
+    """`verify` gets the new file as a stream, and can raise to keep the old one."""
     arrays: dict[str, Any] = {}
 
     def set_aside(value: Any) -> Any:
@@ -31,8 +33,9 @@ def write_archive(path: str | os.PathLike[str], content: dict[str, Any]) -> None
     document = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **content}, default=set_aside)
     arrays[_DOCUMENT] = np.frombuffer(document.encode(), np.uint8)
     limits.check_limit("bytes in a model", sum(array.nbytes + 128 for array in arrays.values()), limits.MOST_BYTES)
-    with replacing(Path(path), "xb") as stream:
+    with replacing(Path(path), "x+b") as stream:
         np.savez_compressed(stream, **arrays)
+        verify(stream)
 
 
 def read_archive(stream: Any) -> dict[str, Any]:

@@ -327,13 +327,16 @@ class XCSF:
         if saved["version"] != STATE_VERSION:
             raise ValueError(f"this XCSF was saved in format {saved['version']}; upgrade lcs_fast to read it")
         arguments = ("n_inputs", "n_outputs", "n_predictor_inputs", "input_range", "seed")
-        XCSF.__init__(self, XCSFParams(**saved["params"]), **{name: saved[name] for name in arguments})
-        self._state = storage.import_arrays(self._settings, self._shapes, saved)
-        self._curve = kernel_array(saved["curve"])
-        if self._curve.shape != (self.iteration // CURVE_WINDOW, 3):
+        new = XCSF(XCSFParams(**saved["params"]), **{name: saved[name] for name in arguments})
+        new._state = storage.import_arrays(new._settings, new._shapes, saved)
+        new._curve = kernel_array(saved["curve"])
+        if new._curve.shape != (new.iteration // CURVE_WINDOW, 3):
             raise ValueError("the learning curve does not fit the number of iterations")
-        self._covering_mark = self.iteration, int(self._state.counts[buffers.COVERS])
-        self._watch.scale = float(np.median(abs(saved["weights"]).max(axis=(1, 2)))) if self.iteration else 0.0
+        new._covering_mark = new.iteration, int(new._state.counts[buffers.COVERS])
+        new._watch.scale = float(np.median(abs(saved["weights"]).max(axis=(1, 2)))) if new.iteration else 0.0
+        new._turns = vars(self).get("_turns", new._turns)  # another thread may be predicting
+        with new._turns.take(writing=True):
+            vars(self).update(vars(new))
 
     def __repr__(self) -> str:
         return f"<XCSF with {self.macroclassifiers} macroclassifiers after {self.iteration:,} iterations>"
