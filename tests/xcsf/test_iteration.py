@@ -113,10 +113,11 @@ def _rebuild(settings, state):
     population.rebuild_wheel(settings, state.classifiers, state.wheel, 300, state.totals[buffers.WHEEL_MEAN])
 
 
-def test_deletion_frequencies():
+@pytest.mark.parametrize("draw", [population._draw_victim, population._draw_exactly])
+def test_deletion_frequencies(draw):
     @numba.njit
     def victims(settings, state, mean, count):
-        return np.array([population._draw_victim(settings, state, mean) for _ in range(count)])
+        return np.array([draw(settings, state, mean, -1) for _ in range(count)])
 
     model = XCSF(XCSFParams.paper(population_size=300, theta_ga=400, nu=1.5), 2, seed=3)
     model.learn_function(problems.linear, 30_000)
