@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from benchmarks.report import main
 from benchmarks.suite.workloads import peer_workloads, samples
 from lcs_fast import XCSF
-from lcs_fast._jit import callable_from_python
+from lcs_fast._compiler.jit import callable_from_python
 from lcs_fast.xcsf.buffers import ITERATION
 from lcs_fast.xcsf.evolution import cover, ga_is_due, run_ga
 from lcs_fast.xcsf.loop import _match, _update_statistics

@@ -3,7 +3,8 @@
 import os
 from typing import Any
 
-from lcs_fast._checks import needs_extra, one_of
+from lcs_fast._base.checks import needs_extra, one_of
+from lcs_fast._base.operators import Operators
 from lcs_fast.gassist import GAssist
 from lcs_fast.io.archive import read_archive, write_archive
 from lcs_fast.xcsf import XCSF
@@ -23,10 +24,18 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     )
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked."""
+def load(path: str | os.PathLike[str], *, operators: Operators | None = None) -> Any:
+    """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked.
+
+    A model that learned with `operators` can be inspected without them, but needs the same ones to learn or predict.
+    """
     with open(path, "rb") as stream:
-        return _read(stream, f"{path} is not a readable model file")
+        model = _read(stream, f"{path} is not a readable model file")
+    if operators is not None:
+        if type(model) not in _ENGINES.values():
+            raise ValueError(f"{path} holds a {type(model).__name__}, which takes no operators")
+        model.operators = operators
+    return model
 
 
 def _read(stream: Any, complaint: str) -> Any:

@@ -3,8 +3,9 @@ import os
 import psutil
 import pytest
 
-from lcs_fast import XCSF, XCSFParams, _machine
-from lcs_fast._checks import resolve_jobs
+from lcs_fast import XCSF, XCSFParams
+from lcs_fast._base import machine as _machine
+from lcs_fast._base.machine import resolve_jobs
 
 
 @pytest.fixture

@@ -9,7 +9,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, _checks, load, problems, save
+from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, problems, save
+from lcs_fast._base import checks
+from lcs_fast._base.parameters import optional_parameters
 from tests.helpers import assert_same_state, seeds
 
 # These only make a run longer.
@@ -18,9 +20,9 @@ SMALL = {"population_size": 40, "n_generations": 35, "initial_rules": 30, "refin
 
 def legal_values(field):
     check, *limits = field.metadata["check"]
-    if check is _checks.one_of:
+    if check is checks.one_of:
         return st.sampled_from(limits[0])
-    if check is _checks.whole_number:
+    if check is checks.whole_number:
         low, high = limits[0], SMALL.get(field.name, limits[1])
         return st.sampled_from([low, high]) | st.integers(low, min(high, 50)) | st.integers(low, min(high, 1500))
     low, high = (float(end) for end in limits[0][1:-1].split(","))
@@ -32,7 +34,7 @@ def legal_values(field):
 
 def parameters(kind):
     fields = {field.name: legal_values(field) for field in dataclasses.fields(kind)}
-    fields |= {name: st.none() | fields[name] for name in _checks.optional_parameters(kind)}
+    fields |= {name: st.none() | fields[name] for name in optional_parameters(kind)}
     return st.fixed_dictionaries({name: fields.pop(name) for name in SMALL if name in fields}, optional=fields)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from lcs_fast import sweeps
-from lcs_fast._checks import resolve_jobs
+from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.cli.options import Jobs, Json, Settings, given, parse_list, parse_settings
 from lcs_fast.cli.output import format_duration, print_json, print_table, progress_bar, tell
 from lcs_fast.cli.tables import read_dataset

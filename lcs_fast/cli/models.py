@@ -9,8 +9,9 @@ import numpy as np
 import typer
 
 from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, save
-from lcs_fast._checks import known_names, needs_extra, resolve_jobs, resolve_seed, whole_number
-from lcs_fast._text import write_csv
+from lcs_fast._base.checks import known_names, needs_extra, resolve_seed, whole_number
+from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.text import write_csv
 from lcs_fast.cli.inputs import read_inputs
 from lcs_fast.cli.options import Jobs, Json, Settings, parse_settings
 from lcs_fast.cli.output import print_json, print_table, progress_bar, tell

@@ -12,7 +12,7 @@ from rich import progress
 from rich.cells import cell_len
 from rich.console import Console
 
-from lcs_fast._text import column_names, printable
+from lcs_fast._base.text import column_names, printable
 
 _LOG_INTERVAL = 30.0  # seconds between lines of progress where there is no terminal
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from lcs_fast import papers
-from lcs_fast._checks import known_names, resolve_jobs
+from lcs_fast._base.checks import known_names
+from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.cli.options import Jobs
 from lcs_fast.cli.output import print_table, progress_bar, tell
 from lcs_fast.cli.tables import read_dataset

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lcs_fast._checks import whole_number
+from lcs_fast._base.checks import whole_number
 from lcs_fast.cli import tables
 from lcs_fast.cli.options import parse_list
 from lcs_fast.io import Table

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import one_of
+from lcs_fast._base.checks import one_of
 from lcs_fast.cli.output import tell
 from lcs_fast.io import Table
 from lcs_fast.io.columns import are_numbered_classes, is_nominal_identifier, unusable_reason

@@ -1,6 +1,6 @@
 """scikit-learn estimators that take tables as they come. They need the extra `full`."""
 
-from lcs_fast._checks import needs_extra
+from lcs_fast._base.checks import needs_extra
 
 with needs_extra("full"):
     from lcs_fast.estimators.classifier import GAssistClassifier

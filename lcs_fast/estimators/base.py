@@ -13,7 +13,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from lcs_fast._checks import Array, Parameters, known_names, refuse_cells, resolve_jobs, whole_number
+from lcs_fast._base.arrays import Array, refuse_cells
+from lcs_fast._base.checks import known_names, whole_number
+from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.parameters import Parameters
 from lcs_fast.estimators.encoding import TableEncoder
 from lcs_fast.estimators.frames import as_frame, mask_of
 from lcs_fast.estimators.saved import list_of, of_type

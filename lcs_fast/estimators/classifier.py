@@ -10,8 +10,9 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from lcs_fast._checks import Array, whole_number
-from lcs_fast._guards import one_at_a_time
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
+from lcs_fast._base.guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata

@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcs_fast._checks import Array, whole_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.io import limits
 from lcs_fast.io.cells import MISSING, is_number

@@ -10,8 +10,9 @@ import pandas as pd
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from lcs_fast._checks import Array, numeric_array, one_of, real_number, refuse_cells, whole_number
-from lcs_fast._guards import one_at_a_time
+from lcs_fast._base.arrays import Array, numeric_array, refuse_cells
+from lcs_fast._base.checks import one_of, real_number, whole_number
+from lcs_fast._base.guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.scaling import InputScaler, expand_categories, indicator_flags, input_names

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.saved import finite_array
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.theory import CostModel, safe_strata
 
 # Fixed rather than timed, so that a seed gives the same model on every machine. It says that evolving costs as

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcs_fast._checks import Array, must_fit_in_memory
-from lcs_fast.kernels._lanes import LANE_WORDS
-from lcs_fast.kernels._memory import aligned_array
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._compiler.simd.lanes import LANE_WORDS
+from lcs_fast._compiler.simd.memory import aligned_array
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1

@@ -6,10 +6,10 @@ same rows. Those that also have the same class share one *meaning*, which is mat
 
 import numpy as np
 
-from lcs_fast._jit import kernel, routine
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import ONE, ZERO, popcount, signed, trailing_zeros
 from lcs_fast.gassist.buffers import N_DISTINCT, N_MEANINGS, Encoding, GAssistState, Meanings, RulePool
 from lcs_fast.gassist.encoding import grid_of, ones
-from lcs_fast.kernels._bits import ONE, ZERO, popcount, signed, trailing_zeros
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

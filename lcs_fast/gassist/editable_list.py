@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import append_positions, bit, signed
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import append_positions, bit, signed
 
 DEFAULT_SLOT = 0  # the default rule, which matches every row and stays last
 

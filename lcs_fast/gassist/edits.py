@@ -2,8 +2,9 @@
 
 import math
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import entry, kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import entry, kernel, routine
+from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.editable_list import (
     DEFAULT_SLOT,
     EditableList,
@@ -15,7 +16,6 @@ from lcs_fast.gassist.editable_list import (
     remove_rule,
 )
 from lcs_fast.gassist.rule_search import Search, allow_only, cost_of_test, grow_rule, rule_cost, tune_rule
-from lcs_fast.kernels._bits import signed
 from lcs_fast.kernels.random import random_below, random_uniform
 
 

@@ -6,11 +6,11 @@ that passes, a bit for each bin at which an interval starts, and the number of i
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import popcount, trailing_zeros
 from lcs_fast.gassist.buffers import Encoding, GAssistSettings
 from lcs_fast.gassist.params import MOST_BINS
-from lcs_fast.kernels._bits import popcount, trailing_zeros
 from lcs_fast.kernels.random import random_below, random_uniform
 
 WORD_VALUES = 32

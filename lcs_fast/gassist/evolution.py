@@ -4,7 +4,9 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from lcs_fast._checks import LARGEST_COUNT, Array
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import LARGEST_COUNT
+from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.gassist import buffers
 from lcs_fast.gassist.buffers import Encoding, GAssistSettings, Tallies, Windows
 from lcs_fast.gassist.encoding import START_BITS, WORD_VALUES, allowed_columns
@@ -15,7 +17,6 @@ from lcs_fast.gassist.packing import Levels, nominal_thresholds, pack, row_posit
 from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 from lcs_fast.gassist.rules import Rule
 from lcs_fast.gassist.training_data import TrainingData
-from lcs_fast.kernels._memory import aligned_array
 from lcs_fast.kernels.random import random_state
 
 _FEWEST_SHARED_BLOCKS = 8  # smaller windows take less time than handing them to threads

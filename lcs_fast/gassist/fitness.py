@@ -2,8 +2,10 @@
 
 import math
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.simd.memory import prefetch_words
 from lcs_fast.gassist.buffers import (
     BEST,
     GENERATION,
@@ -22,8 +24,6 @@ from lcs_fast.gassist.buffers import (
     Windows,
 )
 from lcs_fast.gassist.population import offspring_row
-from lcs_fast.kernels._bits import signed
-from lcs_fast.kernels._memory import prefetch_words
 from lcs_fast.kernels.decision_lists import match_rules, score_list
 from lcs_fast.kernels.random import random_below
 

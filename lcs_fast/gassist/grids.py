@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 
 CUT_COUNTS = (4, 5, 6, 7, 8, 10, 15, 20, 25)
 _CANDIDATES = 1024  # supervised cuts are sought among this many quantiles

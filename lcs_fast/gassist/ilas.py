@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 
 
 def stratify(labels: Array, n_strata: int, random: np.random.Generator) -> Array:

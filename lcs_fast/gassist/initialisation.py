@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import bit
+from lcs_fast._compiler.simd.lanes import LANE_BITS
 from lcs_fast.gassist.buffers import AUTO_DEFAULT, CLASSWISE, RANDOM, Encoding, GAssistSettings, GAssistState, Windows
 from lcs_fast.gassist.encoding import (
     WORD_VALUES,
@@ -15,8 +17,6 @@ from lcs_fast.gassist.encoding import (
     random_other_class,
 )
 from lcs_fast.gassist.population import new_rule, offspring_row
-from lcs_fast.kernels._bits import bit
-from lcs_fast.kernels._lanes import LANE_BITS
 from lcs_fast.kernels.random import random_below, random_uniform
 
 

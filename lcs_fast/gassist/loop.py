@@ -1,7 +1,7 @@
 """The compiled generation, with ILAS windowing and elitism."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import entry, kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import entry, kernel, routine
 from lcs_fast.gassist.buffers import (
     BEST,
     BRED,

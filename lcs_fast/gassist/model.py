@@ -10,8 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, NotFittedError, resolve_jobs, resolve_seed, whole_number
-from lcs_fast._guards import Turns, one_at_a_time
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
+from lcs_fast._base.guards import Turns, one_at_a_time
+from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.gassist.evolution import Evolution
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement import Refinement

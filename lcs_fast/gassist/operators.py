@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.simd.memory import prefetch_words
 from lcs_fast.gassist.buffers import GENERATION, Encoding, GAssistSettings, GAssistState
 from lcs_fast.gassist.encoding import (
     WORD_VALUES,
@@ -19,8 +21,6 @@ from lcs_fast.gassist.encoding import (
     split_test,
 )
 from lcs_fast.gassist.population import copy_rules, new_rule, offspring_row, own_rule
-from lcs_fast.kernels._bits import signed
-from lcs_fast.kernels._memory import prefetch_words
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _CLASS_MUTATION = 0.1

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcs_fast._checks import Array, must_fit_in_memory
-from lcs_fast._jit import entry
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._compiler.jit import entry
+from lcs_fast._compiler.simd.lanes import LANE_BITS
 from lcs_fast.gassist.rules import Attribute, Condition, Rule
 from lcs_fast.gassist.training_data import TrainingData
-from lcs_fast.kernels._lanes import LANE_BITS
 from lcs_fast.kernels.decision_lists import new_table, pack_attribute
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lcs_fast._checks import Parameters, choice, real, switch, whole
+from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
 
 INITIALISATIONS = ("random", "smart", "classwise")
 DEFAULT_RULES = ("disabled", "major", "minor", "auto")

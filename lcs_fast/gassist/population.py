@@ -1,8 +1,8 @@
 """Bookkeeping of lists and of the rule pool."""
 
-from lcs_fast._jit import kernel, routine
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_FREE, N_SCORED, POOL_END, GAssistState, Lists
-from lcs_fast.kernels._bits import signed
 
 
 @kernel

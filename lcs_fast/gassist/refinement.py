@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from lcs_fast._compiler.simd.lanes import LANE_BITS
 from lcs_fast.gassist.editable_list import DEFAULT_SLOT, EditableList, Rows
 from lcs_fast.gassist.edits import edit_list
 from lcs_fast.gassist.ilas import stratify
@@ -15,7 +16,6 @@ from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.rule_search import Search
 from lcs_fast.gassist.rules import Rule
 from lcs_fast.gassist.training_data import TrainingData
-from lcs_fast.kernels._lanes import LANE_BITS
 from lcs_fast.kernels.random import random_state
 
 MOST_ROWS = 50_000  # larger tables are refined on a stratified sample

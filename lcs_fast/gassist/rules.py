@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, numeric_array, real_number, refuse_cells, whole_number
-from lcs_fast._text import printable
+from lcs_fast._base.arrays import Array, numeric_array, refuse_cells
+from lcs_fast._base.checks import real_number, whole_number
+from lcs_fast._base.text import printable
 
 JSON_VERSION = 1
 _JSON_FORMAT = "lcs_fast decision list"

@@ -1,10 +1,10 @@
 """Comparing individuals, tournaments, and the niches of the automatic default rule."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.buffers import GENERATION, NICHE_MEMORY, NICHING, GAssistSettings, GAssistState, Lists, Niches
 from lcs_fast.gassist.population import offspring_row, parent_row
-from lcs_fast.kernels._bits import signed
 from lcs_fast.kernels.random import random_below
 
 _NICHE_SPREAD = 0.005

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, numbers_in, real_number, refuse_cells
+from lcs_fast._base.arrays import Array, numbers_in, refuse_cells
+from lcs_fast._base.checks import real_number
 from lcs_fast.gassist.rules import Attribute, check_table
 
 MOST_ATTRIBUTES = 10_000

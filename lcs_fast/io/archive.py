@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._text import replacing
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.text import replacing
 from lcs_fast.io import limits
 
 FORMAT_VERSION = 1

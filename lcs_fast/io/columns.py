@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.io import limits
 
 _DATE = re.compile(

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from lcs_fast._checks import needs_extra
+from lcs_fast._base.checks import needs_extra
 from lcs_fast.io import limits
 from lcs_fast.io.table import Heading, ReadOptions, Table
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.io import cells
 from lcs_fast.io.columns import are_numbered_classes
 from lcs_fast.io.table import Role

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array, whole_number
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import ZERO, bit, signed
-from lcs_fast.kernels._lanes import (
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import ZERO, bit, signed
+from lcs_fast._compiler.simd.lanes import (
     LANE_BITS,
     LANE_WORDS,
     any_set,
@@ -24,7 +26,6 @@ from lcs_fast.kernels._lanes import (
     store,
     without,
 )
-from lcs_fast.kernels._public import public, require
 
 
 def new_table(n_rows: int, n_columns: int) -> Array:

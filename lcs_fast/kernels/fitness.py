@@ -1,8 +1,8 @@
 """Error, set-size and fitness updates of a match set (Stalph et al. 2012, eqs. 2 to 5)."""
 
-from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import larger, signed
-from lcs_fast.kernels._public import public
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public
+from lcs_fast._compiler.simd.bits import larger, signed
 
 # Keeps Σκ above 0 when every member is hopeless.
 _SMALLEST_ACCURACY = 1e-200

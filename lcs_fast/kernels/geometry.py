@@ -7,10 +7,10 @@ is a half-width. The shapes that do not rotate never read `rotations`, which may
 import math
 from typing import Any
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import larger
-from lcs_fast.kernels._public import public, require
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import larger
 
 RECTANGLE, ELLIPSOID, ROTATING_RECTANGLE, ROTATING_ELLIPSOID = range(4)
 

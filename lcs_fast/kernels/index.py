@@ -9,13 +9,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcs_fast._checks import Array, whole_number
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import ALL_BITS, ONE, ZERO, append_positions, bit, larger, popcount, signed, trailing_zeros
-from lcs_fast.kernels._lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
-from lcs_fast.kernels._memory import aligned_array, prefetch
-from lcs_fast.kernels._public import public, require
-from lcs_fast.kernels._ticks import TICK_ROW, none_above
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import (
+    ALL_BITS,
+    ONE,
+    ZERO,
+    append_positions,
+    bit,
+    larger,
+    popcount,
+    signed,
+    trailing_zeros,
+)
+from lcs_fast._compiler.simd.lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
+from lcs_fast._compiler.simd.memory import aligned_array, prefetch
+from lcs_fast._compiler.simd.ticks import TICK_ROW, none_above
 from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_conditions, half_extent, rotates
 
 _TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle

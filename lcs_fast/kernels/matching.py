@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import ZERO, keep_marked, larger
-from lcs_fast.kernels._public import public, require
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import ZERO, keep_marked, larger
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
     RECTANGLE,

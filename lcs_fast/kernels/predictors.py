@@ -6,10 +6,10 @@ y − p, as it stood before the update, to `residuals`, and returns the factor b
 
 from typing import Any
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._public import public, require
-from lcs_fast.kernels._quads import QUAD, load_quad, plus, store_quad, times
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.quads import QUAD, load_quad, plus, store_quad, times
 
 _MODEL = {"weights": "float64[N,m,k]!", "slot": "int<N", "y": "float64[m]", "residuals": "float64[m]!"}
 

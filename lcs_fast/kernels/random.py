@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast.kernels._public import public, require
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public, require
 
 
 def random_state(seed: int | np.random.SeedSequence | None) -> Array:

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array, whole_number
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import larger, signed
-from lcs_fast.kernels._memory import aligned_array
-from lcs_fast.kernels._public import public, require
-from lcs_fast.kernels._quads import QUAD, load_quad, plus, total_of
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import larger, signed
+from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast._compiler.simd.quads import QUAD, load_quad, plus, total_of
 from lcs_fast.kernels.random import random_uniform
 
 _SMALLEST_FITNESS = 1e-250  # keeps votes finite

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import larger, signed
-from lcs_fast.kernels._public import public, require
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.checked import public, require
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import larger, signed
 from lcs_fast.kernels.random import random_uniform
 
 _SELECTION = {"state": "uint64[4]!", "fitness": "float64[N]", "members": "int[m]<N"}

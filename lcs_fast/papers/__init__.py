@@ -3,8 +3,8 @@
 import importlib
 from pathlib import Path
 
-from lcs_fast._checks import needs_extra
-from lcs_fast._text import save_rows
+from lcs_fast._base.checks import needs_extra
+from lcs_fast._base.text import save_rows
 from lcs_fast.papers.report import Setup
 from lcs_fast.sweeps.runs import Result
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.sweeps import Dataset, GaveUpError, SweepResult, run_sweep
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.scheduler import Progress

@@ -1,6 +1,6 @@
 """Figures. Each function draws on a matplotlib `ax`, or on a new one, and returns it. They need the extra `full`."""
 
-from lcs_fast._checks import needs_extra
+from lcs_fast._base.checks import needs_extra
 
 with needs_extra("full"):
     from lcs_fast.plots import style as style

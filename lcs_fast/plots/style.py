@@ -6,7 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib import ticker
 
-from lcs_fast._text import printable, replacing
+from lcs_fast._base.text import printable, replacing
 
 
 def axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.collections import PolyCollection
 
-from lcs_fast._checks import Array, real_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import real_number
 from lcs_fast.plots.style import axes, literal
 from lcs_fast.xcsf import XCSF
 from lcs_fast.xcsf.sampling import evaluate

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lcs_fast._text import column_names
+from lcs_fast._base.text import column_names
 from lcs_fast.plots.style import axes, literal, log_scale
 
 _PREFERRED_AXES = ("n_strata", "population_size", "n_min", "gradient", "frequency")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 
 
 def _row_sums(X: Array) -> Array:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from lcs_fast._checks import Array, must_fit_in_memory, real_number, whole_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import real_number, whole_number
+from lcs_fast._base.machine import must_fit_in_memory
 
 _MOST_ENUMERATED_BITS = 24
 # The segments of the digits 0 to 9: top, upper left, upper right, middle, lower left, lower right, bottom.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lcs_fast._checks import resolve_jobs
-from lcs_fast._text import save_rows
+from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.text import save_rows
 from lcs_fast.sweeps.functions import warn_of_doubts
 from lcs_fast.sweeps.grid import Spec, expand
 from lcs_fast.sweeps.runs import Result

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import Executor, Future
 from typing import Any
 
-from lcs_fast._checks import needs_extra
+from lcs_fast._base.checks import needs_extra
 from lcs_fast.sweeps import remote
 from lcs_fast.sweeps.pools import Pool, PoolLostError
 from lcs_fast.sweeps.runs import Result, Run, Subject

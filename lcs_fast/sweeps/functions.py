@@ -15,7 +15,8 @@ from typing import Any, Self
 import numpy as np
 from numba.extending import is_jitted
 
-from lcs_fast._checks import Array, known_names
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import known_names
 from lcs_fast.problems.functions import FUNCTIONS
 from lcs_fast.sweeps.fingerprint import Fingerprint, take_fingerprint
 from lcs_fast.sweeps.imports import Imports

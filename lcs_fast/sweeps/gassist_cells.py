@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import Array, one_of, optional_parameters, whole_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import one_of, whole_number
+from lcs_fast._base.parameters import optional_parameters
 from lcs_fast.gassist import GAssist, GAssistParams
 from lcs_fast.gassist.buffers import ALGORITHM_VERSION
 from lcs_fast.gassist.ilas import stratify

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._checks import known_names, one_of, whole_number
+from lcs_fast._base.checks import known_names, one_of, whole_number
 from lcs_fast.sweeps import gassist_cells, xcsf_cells
 from lcs_fast.sweeps.runs import Cell
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from lcs_fast._version import BUILD
+from lcs_fast._base.version import BUILD
 from lcs_fast.sweeps.runs import RefusedError, Result, Run, Subject, execute
 
 _unpacking = threading.Lock()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from lcs_fast._text import printable
+from lcs_fast._base.text import printable
 from lcs_fast.sweeps.runs import Evidence, Result, Run, digest, not_numbers
 from lcs_fast.sweeps.store_errors import damaged, explain
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from lcs_fast import theory
-from lcs_fast._checks import one_of, optional_parameters, real_number, whole_number
+from lcs_fast._base.checks import one_of, real_number, whole_number
+from lcs_fast._base.parameters import optional_parameters
 from lcs_fast.problems.functions import linear
 from lcs_fast.sweeps import bisection
 from lcs_fast.sweeps.functions import Arguments, Function, SweptFunction, swept_functions

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, numbers_in, real_number, whole_number
+from lcs_fast._base.arrays import Array, numbers_in
+from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast.gassist.ilas import stratify
 
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, numbers_in, whole_number
+from lcs_fast._base.arrays import Array, numbers_in
+from lcs_fast._base.checks import whole_number
 
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 

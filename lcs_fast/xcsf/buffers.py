@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcs_fast._checks import Array, must_fit_in_memory
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast.kernels.index import MatchIndex, new_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.xcsf import stability

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.xcsf import buffers, stability
 from lcs_fast.xcsf.params import XCSFParams
 from lcs_fast.xcsf.snapshot import Population

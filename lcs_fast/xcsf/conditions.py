@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ONE
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import ONE
 from lcs_fast.kernels.geometry import RECTANGLE, is_round, local_coordinate, rotates, set_rotation
 from lcs_fast.kernels.random import random_bits, random_uniform
 from lcs_fast.xcsf.buffers import Classifiers, XCSFSettings

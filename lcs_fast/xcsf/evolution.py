@@ -1,8 +1,8 @@
 """Covering and the steady-state genetic algorithm."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import signed
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.kernels.geometry import matches
 from lcs_fast.kernels.index import screen_holders
 from lcs_fast.kernels.random import random_below, random_uniform

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._checks import Array, refuse_cells
+from lcs_fast._base.arrays import Array, refuse_cells
 
 _LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
 

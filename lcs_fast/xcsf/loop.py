@@ -1,7 +1,7 @@
 """The compiled functions that Python calls: learning, predicting, condensing and restoring."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import entry, kernel, routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import entry, kernel, routine
 from lcs_fast.kernels.fitness import update_errors, update_fitness
 from lcs_fast.kernels.index import MatchIndex
 from lcs_fast.kernels.matching import match_closest_index, match_index

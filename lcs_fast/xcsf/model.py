@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast import _checks
-from lcs_fast._checks import Array, NotFittedError, matrix, refuse_cells, whole_number
-from lcs_fast._guards import Turns, one_at_a_time
+from lcs_fast._base.arrays import Array, matrix, refuse_cells
+from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
+from lcs_fast._base.guards import Turns, one_at_a_time
+from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.kernels.index import share_index
 from lcs_fast.kernels.random import random_state
 from lcs_fast.xcsf import buffers, sampling, storage
@@ -62,7 +63,7 @@ class XCSF:
         centred = n_predictor_inputs is None
         self._n_predictor_inputs = None if centred else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
         self.input_range = input_range
-        self.seed = _checks.resolve_seed(seed)
+        self.seed = resolve_seed(seed)
         self._settings = buffers.make_settings(self._params, self.n_inputs, centred)
         self._shapes = buffers.slot_shapes(
             self._params, self.n_inputs, self.n_outputs, self.n_predictor_inputs or self.n_inputs
@@ -212,7 +213,7 @@ class XCSF:
             predict_rows(self._settings, state, buffers.new_workspace(state), unit, own, out[rows])
 
         starts = range(0, len(inputs), step)
-        threads = _checks.resolve_jobs(n_jobs, "n_jobs")
+        threads = resolve_jobs(n_jobs, "n_jobs")
         with self._turns.take():
             if threads == 1:
                 list(map(fill, starts))

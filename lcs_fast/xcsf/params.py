@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lcs_fast._checks import Parameters, choice, real, switch, whole
+from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
 
 CONDITIONS = ("rectangle", "ellipsoid", "rotating_rectangle", "rotating_ellipsoid")
 PREDICTORS = ("constant", "linear_nlms", "linear_rls", "quadratic_rls")

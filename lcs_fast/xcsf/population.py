@@ -1,8 +1,8 @@
 """Adding and deleting classifiers, with the index, the wheel and the hash table kept in step."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import ALL_BITS, signed, trailing_zeros
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import ALL_BITS, signed, trailing_zeros
 from lcs_fast.kernels.index import index_insert, index_remove, word_place
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, spin_wheel, stored_votes

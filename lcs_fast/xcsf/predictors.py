@@ -1,8 +1,8 @@
 """The local models of a match set: their features, their updates and their mixture (eq. 6)."""
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel, routine
-from lcs_fast.kernels._bits import larger
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import larger
 from lcs_fast.kernels.predictors import linear_output, nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.xcsf.buffers import CONSTANT, LINEAR_NLMS, QUADRATIC_RLS, Classifiers, Workspace, XCSFSettings
 

@@ -2,8 +2,8 @@
 
 import math
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import routine
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import routine
 from lcs_fast.xcsf.buffers import COPIES, ITERATION, MACROCLASSIFIERS, Classifiers, Workspace, XCSFSettings, XCSFState
 from lcs_fast.xcsf.population import release, used_slots
 from lcs_fast.xcsf.predictors import mixing_weight, predict_one

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.extending import is_jitted
 
-from lcs_fast._checks import Array, matrix
+from lcs_fast._base.arrays import Array, matrix
 
 # Fixed, so that a vectorised function always sees the same batches and rounds the same way.
 BLOCK = 8192

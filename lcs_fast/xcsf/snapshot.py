@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 
 _VOLUME_SAMPLES = 1024
 _MOST_FACTORS = 25  # a product of more stretches could leave the range of floats on its way

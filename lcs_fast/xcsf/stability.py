@@ -4,7 +4,7 @@ import math
 import warnings
 from typing import Any
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.xcsf.params import XCSFParams
 
 _SMALLEST_OFFSET = 1e-30  # covering divides by it

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lcs_fast._checks import Array
+from lcs_fast._base.arrays import Array
 from lcs_fast.xcsf import buffers
 from lcs_fast.xcsf.buffers import XCSFSettings, XCSFState
 from lcs_fast.xcsf.condensation import closest_reach

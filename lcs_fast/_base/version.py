@@ -17,7 +17,7 @@ def _file_digests(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, 
 
 
 # Read at import, since the files can be replaced under a running process.
-_FILES = dict(sorted(_file_digests(resources.files(__package__))))
+_FILES = dict(sorted(_file_digests(resources.files("lcs_fast"))))
 
 
 def source_digest(*prefixes: str) -> str:

@@ -6,8 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import element_address, instruction
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.simd.bits import element_address, instruction
 
 TICK_ROW = 16
 _ROW = ir.VectorType(ir.IntType(16), TICK_ROW)

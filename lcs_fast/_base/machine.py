@@ -8,8 +8,25 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
+from lcs_fast._base.checks import whole_number
+
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
+
+
+def resolve_jobs(jobs: int | None, name: str = "jobs") -> int:
+    """A thread count. None and -1 mean every core that this process may use, -2 all but one, and so on."""
+    count = whole_number(name, -1 if jobs is None else jobs, -4096, 4096)
+    if count == 0:
+        raise ValueError(f"{name} must be a number of threads, or -1 for every core, not 0")
+    return count if count > 0 else max(usable_cores() + 1 + count, 1)
+
+
+def must_fit_in_memory(size: float, what: str, advice: str) -> None:
+    if size > 2**28 and size > (limit := memory_limit()):
+        raise ValueError(
+            f"{what} would need {size / 1e9:,.1f} GB of memory and this process may use {limit / 1e9:,.1f} GB; {advice}"
+        )
 
 
 def usable_cores() -> int:

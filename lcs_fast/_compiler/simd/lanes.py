@@ -9,9 +9,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import element_address, instruction
-from lcs_fast.kernels._memory import aligned_array
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.simd.bits import element_address, instruction
+from lcs_fast._compiler.simd.memory import aligned_array
 
 LANE_WORDS = 16
 LANE_BITS = 64 * LANE_WORDS

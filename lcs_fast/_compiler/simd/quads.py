@@ -11,8 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from lcs_fast._checks import Array
-from lcs_fast.kernels._bits import element_address, instruction
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.simd.bits import element_address, instruction
 
 QUAD = 4
 _REALS = ir.VectorType(ir.DoubleType(), QUAD)

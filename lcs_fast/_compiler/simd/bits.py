@@ -1,4 +1,4 @@
-"""Machine instructions that Numba does not offer. Each has a Python body for runs without the JIT."""
+"""Single words: counting bits, and listing them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,8 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import JIT_DISABLED, kernel
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import JIT_DISABLED, kernel
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
@@ -48,10 +48,14 @@ def trailing_zeros(word: np.uint64 | int) -> int:
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
 
 
-@kernel
+def _signed(typing: Any, value: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: args[0]
+
+
+@instruction(_signed)
 def signed(value: Any) -> int:
     """A narrow unsigned integer as int64. In Numba `int` keeps it unsigned, and uint64 + int64 is a float."""
-    return int(value)  # the call itself widens it
+    return int(value)
 
 
 @kernel

@@ -4,15 +4,28 @@ import functools
 import inspect
 import numbers
 import re
+import types
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import overload
 
-from lcs_fast._jit import JIT_DISABLED, Function, callable_from_python, kernel
+from lcs_fast._compiler import hooks
+from lcs_fast._compiler.jit import JIT_DISABLED, Function, callable_from_python, kernel
 
 _DECLARATION = re.compile(r"(?P<type>\w+)(\[(?P<shape>[^\]]*)\])?(<(?P<limit>\w+))?!?")
+
+
+def _typed_by_attribute() -> bool:
+    """Compiled callers then see the bare kernel, with no function in between to compile."""
+    if numba.typeof(types.SimpleNamespace(_numba_type_=numba.int64)) != numba.int64:
+        raise TypeError("_numba_type_ is ignored")
+    return True
+
+
+_TYPED_BY_ATTRIBUTE = hooks.attempt("typing of checked kernels", _typed_by_attribute)
 
 
 def public(check: Callable[..., None] | None = None, /, **declared: str) -> Callable[[Function], Function]:
@@ -40,9 +53,11 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
                 check(**arguments, sizes=sizes)
             return compiled(*arguments.values())
 
-        # Numba types an object by this attribute, so compiled callers see the bare kernel.
-        inlined = kernel(function)
-        vars(checked).update(inlined=inlined, _numba_type_=numba.types.Dispatcher(inlined))
+        vars(checked)["inlined"] = inlined = kernel(function)
+        if _TYPED_BY_ATTRIBUTE:
+            vars(checked)["_numba_type_"] = numba.typeof(inlined)
+        else:
+            overload(checked, strict=False)(lambda *args: lambda *args: inlined(*args))
         return checked  # type: ignore[return-value]
 
     return decorate

@@ -9,9 +9,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from lcs_fast._checks import Array
-from lcs_fast._jit import kernel
-from lcs_fast.kernels._bits import element_address, instruction
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.simd.bits import element_address, instruction
 
 CACHE_LINE = 64  # bytes
 

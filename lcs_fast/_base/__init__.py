@@ -1,0 +1,1 @@
+"""What every layer needs: validation, parameters, limits, safe text and the pacing of loops."""

@@ -1,0 +1,60 @@
+"""Arrays from users, checked."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lcs_fast._base.checks import within
+
+Array = NDArray[Any]
+
+
+def numbers_in(name: str, values: ArrayLike, interval: str) -> Array:
+    array = numeric_array(name, values).astype(np.float64)
+    if not np.all(inside := within(array, interval)):
+        raise ValueError(f"{name} must lie in {interval}, not {array[~inside].flat[0]}")
+    return array
+
+
+def numeric_array(name: str, values: ArrayLike) -> Array:
+    """`values` as real numbers, without a copy if they already are. Masked cells become NaN."""
+    try:
+        array = np.asarray(values)
+        if array is not values and isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+            array = np.where(values.mask, np.nan, array if array.dtype.kind in "fiubc" else array.astype(object))
+        if array.dtype.kind == "c":
+            raise TypeError("complex numbers are not supported")
+        return array if array.dtype.kind in "fiub" else array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+
+
+def matrix(name: str, values: ArrayLike, columns: int) -> Array:
+    """A finite table with `columns` columns. A vector is accepted as a single column."""
+    array = numeric_array(name, values)
+    if array.ndim == 1 and columns == 1:
+        array = array[:, None]
+    if array.ndim != 2 or array.shape[1] != columns:
+        raise ValueError(f"{name} must have shape (rows, {columns}), not {array.shape}")
+    refuse_cells(name, array, ~np.isfinite(array), "is not finite" + " or is masked" * np.ma.is_masked(values))
+    return array
+
+
+def refuse_cells(name: str, array: Array, bad: Array, reason: str) -> None:
+    if bad.any():
+        row, column = np.unravel_index(np.argmax(bad), bad.shape)
+        raise ValueError(f"{name} at row {row}, column {column} {reason}: {array[row, column]}")
+
+
+def new_record(**values: Any) -> Any:
+    """Named numbers that compiled code and Python can both change, as `record.name`. Each keeps its first type."""
+    kinds = [(name, np.float64 if isinstance(value, float) else np.int64) for name, value in values.items()]
+    return np.array([tuple(values.values())], _record_type(tuple(kinds)))[0]
+
+
+@functools.cache
+def _record_type(kinds: tuple[tuple[str, Any], ...]) -> np.dtype[Any]:
+    """One object per layout, since Numba's fast dispatch knows a record's type by its address."""
+    return np.dtype((np.record, list(kinds)), align=True)

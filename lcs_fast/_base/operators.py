@@ -1,0 +1,167 @@
+"""The user's replacements for a learner's steps."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numba
+from numba.extending import is_jitted
+
+from lcs_fast._base.checks import known_names, real_number, whole_number
+
+Operator = Callable[..., Any] | None
+
+SIGNATURES = {
+    "cover": "(population, slot, x, y, random)",
+    "select": "(population, members, random) -> (mother, father)",
+    "crossover": "(population, first, second, random)",
+    "mutate": "(population, slot, random)",
+    "accuracy": "(population, slot) -> float",
+    "vote": "(population, slot, mean_fitness) -> float",
+    "mix": "(population, members, x, weights)",
+    "observe": "(population, point)",
+    "distance": "(population, slot, x) -> float",
+    "holds": "(population, general, specific) -> bool",
+    "predict": "(population, slot, z, out)",
+    "update": "(population, slot, z, y, residuals) -> float",
+    "fitness": "(score) -> float",
+    "edit": "(offspring, random)",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Operators:
+    """`@numba.njit` functions that replace steps of a learner. `lcs_fast.operators` has the built-in ones.
+
+    `population` has one row ("slot") per classifier in each of its arrays, and `members` lists slots. `random` is a
+    state for `kernels.random_uniform`. The manual's page on operators has the details.
+
+    Parameters
+    ----------
+    cover : (population, slot, x, y, random)
+        XCSF: writes the condition and weights of a new classifier for a sample that nothing matched.
+    select : (population, members, random) -> (mother, father)
+        XCSF: chooses two parents among the members.
+    crossover : (population, first, second, random)
+        XCSF: recombines two offspring. It is called with probability `crossover_rate`.
+    mutate : (population, slot, random)
+        XCSF: changes one offspring.
+    accuracy : (population, slot) -> float
+        XCSF: κ, by which a match set shares its fitness.
+    vote : (population, slot, mean_fitness) -> float
+        XCSF: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
+    mix : (population, members, x, weights)
+        XCSF: writes each member's weight in the prediction.
+    observe : (population, point)
+        XCSF: every 1,000 iterations, writes one number for each of `columns`.
+    distance : (population, slot, x) -> float
+        XCSF: a shape of your own, which matches below 1. It must lie within the box of `params.condition`.
+    holds : (population, general, specific) -> bool
+        XCSF: that shape's test for subsumption.
+    predict : (population, slot, z, out)
+        XCSF: a predictor of your own, which writes its outputs for the input `z`.
+    update : (population, slot, z, y, residuals) -> float
+        XCSF: writes y − prediction, learns the sample, and returns the summed absolute error that remains.
+    fields : dict of str to float
+        XCSF: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
+        Offspring inherit them.
+    columns : sequence of str
+        XCSF: the names of what `observe` writes, as they appear in `curve.columns`.
+    n_weights : int
+        XCSF: the least number of weights per output, for a predictor of your own.
+    fitness : (score) -> float
+        GAssist: a list's fitness from its counts and size. Lower is better.
+    edit : (offspring, random)
+        GAssist: changes one offspring after the built-in variation.
+    """
+
+    cover: Operator = None
+    select: Operator = None
+    crossover: Operator = None
+    mutate: Operator = None
+    accuracy: Operator = None
+    vote: Operator = None
+    mix: Operator = None
+    observe: Operator = None
+    distance: Operator = None
+    holds: Operator = None
+    predict: Operator = None
+    update: Operator = None
+    fields: Mapping[str, float] = field(default_factory=dict, hash=False)
+    columns: Sequence[str] = ()
+    n_weights: int = 1
+    fitness: Operator = None
+    edit: Operator = None
+
+    def __new__(cls, *arguments: Any, **values: Any) -> Any:
+        known_names("operator", values, [field.name for field in dataclasses.fields(cls)], TypeError)
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        for role, function in functions_of(self).items():
+            _check_function(role, function)
+        if not isinstance(self.fields, Mapping):
+            raise TypeError("fields must be a dictionary of names and their values at covering")
+        fields = {name: real_number(f"fields[{name!r}]", value, "(-inf, inf)") for name, value in self.fields.items()}
+        columns = (self.columns,) if isinstance(self.columns, str) else tuple(self.columns)
+        if not all(isinstance(name, str) for name in (*fields, *columns)) or len(set(columns)) < len(columns):
+            raise ValueError("fields and columns need distinct names")
+        if bool(self.observe) != bool(columns):
+            raise ValueError("observe and columns, the names of what it writes, go together")
+        if bool(self.predict) != bool(self.update):
+            raise ValueError("a predictor needs both predict and update")
+        n_weights = whole_number("n_weights", self.n_weights, 1, 10**6)
+        vars(self).update(fields=fields, columns=columns, n_weights=n_weights)
+
+    def __repr__(self) -> str:
+        return f"Operators({', '.join(f'{role}={what}' for role, what in describe(self).items())})"
+
+
+def _check_function(role: str, function: Any) -> None:
+    wanted = f"{role}{SIGNATURES[role]}"
+    if not (callable(function) if numba.config.DISABLE_JIT else is_jitted(function)):
+        raise TypeError(f"the operator {role} must be a function decorated with @numba.njit: {wanted}")
+    signature = inspect.signature(getattr(function, "py_func", function))
+    try:
+        signature.bind(*wanted.partition(")")[0].split(","))
+    except TypeError:
+        raise TypeError(f"the operator {role} must be {wanted}, not {function.__name__}{signature}") from None
+
+
+def functions_of(operators: Operators) -> dict[str, Any]:
+    return {role: function for role in SIGNATURES if (function := getattr(operators, role)) is not None}
+
+
+def describe(operators: Operators) -> dict[str, Any]:
+    """What a model file records: names and numbers, never code."""
+    layout = {"fields": dict(operators.fields), "columns": list(operators.columns)}
+    names = {role: function.__name__ for role, function in functions_of(operators).items()}
+    sized = {"n_weights": operators.n_weights} if operators.n_weights > 1 else {}
+    return names | {name: value for name, value in layout.items() if value} | sized
+
+
+def check_operators(operators: Any, learner: str, known: Collection[str]) -> Operators:
+    """A model's `operators` argument, which may be None."""
+    if not isinstance(operators, Operators | None):
+        raise TypeError(f"operators must be Operators, not {type(operators).__name__}")
+    if foreign := [name for name in describe(operators or Operators()) if name not in known]:
+        raise ValueError(f"{learner} has no operator {foreign[0]}; it takes {', '.join(known)}")
+    return operators or Operators()
+
+
+def check_description(saved: Any, known: Collection[str]) -> dict[str, Any]:
+    """What `describe` gave, as read from a file."""
+    kinds = dict.fromkeys(SIGNATURES, str) | {"fields": dict, "columns": list, "n_weights": int}
+    if not isinstance(saved, dict) or not all(k in known and type(v) is kinds[k] for k, v in saved.items()):
+        raise ValueError("its record of operators is damaged")
+    return saved
+
+
+def require_operators(needed: dict[str, Any], given: Operators) -> None:
+    """Refuses to run a saved model with other operators than those that it learned with."""
+    if needed != (found := describe(given)) or list(needed.get("fields", ())) != list(given.fields):
+        wanted = f"Operators({', '.join(f'{role}={what}' for role, what in needed.items())})"
+        advice = f"not {given!r}" if found else "and has none: pass them to lcs_fast.load(path, operators=...)"
+        raise ValueError(f"this model was saved with {wanted if needed else 'no operators'}, {advice}")

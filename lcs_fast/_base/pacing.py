@@ -1,0 +1,26 @@
+"""Compiled loops run in short chunks, since Ctrl-C and callbacks get their turn only between two."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+_CHUNK_SECONDS = 0.03
+
+
+class Pace:
+    """`steps` is how many the next chunk should have."""
+
+    def __init__(self, steps: int, most: int = 2**62) -> None:
+        self.steps, self._most = steps, most
+        self.seconds = 0.0  # of the last chunk
+
+    def next_chunk(self, done: int, every: int | None) -> int:
+        """With `every`, the chunk ends no later than at its next multiple."""
+        return min(self.steps, every - done % every) if every else self.steps
+
+    @contextlib.contextmanager
+    def timing(self, steps: int) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds = max(time.perf_counter() - started, 1e-6)
+        self.steps = int(max(1, min(steps * _CHUNK_SECONDS / self.seconds, 4 * self.steps, self._most)))

@@ -1,0 +1,1 @@
+"""All that knows Numba's insides. The rest of the package uses only its public interface."""

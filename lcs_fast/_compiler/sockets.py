@@ -1,0 +1,180 @@
+"""Calls from a cached engine to a function that the user compiles later.
+
+The engine knows a user's operator only by an address, so one compilation serves them all. At that address stands an
+adapter, compiled with the operator inlined. It builds the operator's first argument, a NamedTuple, from a table of
+addresses and shapes, so a call passes one word for it and loads only what the operator reads.
+"""
+
+import contextlib
+import functools
+import re
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from lcs_fast._base.operators import SIGNATURES
+from lcs_fast._compiler.jit import JIT_DISABLED, internal, routine
+
+INTEGER, REAL, NOTHING = types.int64, types.float64, types.none
+SLOTS = types.Array(types.uint32, 1, "C", readonly=True)
+VECTOR = types.Array(types.float64, 1, "C", readonly=True)
+OUTPUT = types.Array(types.float64, 1, "C")
+RANDOM = types.Array(types.uint64, 1, "C")
+PAIR, FLAG = types.UniTuple(types.int64, 2), types.boolean
+
+_WORD = ir.IntType(64)
+_without_jit: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+
+
+class Plug:
+    """A user's function, compiled for a socket and bound to its first argument. Keep it alive while it is in use.
+
+    `view` is a NamedTuple of C-ordered arrays and of records. The function cannot write to read-only arrays.
+    """
+
+    def __init__(self, socket: "Socket", function: Any, view: Any) -> None:
+        self.socket, self.function, self.view = socket, function, view
+        if JIT_DISABLED:
+            self.address = id(self)
+            _without_jit[self.address] = self
+            return
+        words = [word for part in view for word in (_address_of(part), *part.shape)]
+        self._adapter, code = _compile(socket, function, numba.typeof(view))
+        self._table = np.array([code, *words], np.uint64)
+        self.address = self._table.ctypes.data
+
+
+class Socket:
+    """A place where an engine calls an operator, as `call(plug.address, *arguments)` in compiled code.
+
+    With `loop`, the engine makes one call for many: `loop(operator)` returns the function (view, *arguments) that
+    calls the operator, and `operator_types` are the operator's arguments after the view and then its result.
+    """
+
+    def __init__(
+        self,
+        role: str,
+        arguments: tuple[Any, ...],
+        result: Any = NOTHING,
+        loop: Callable[[Any], Any] | None = None,
+        operator_types: tuple[Any, ...] = (),
+    ) -> None:
+        self.role, self.arguments, self.result, self.loop = role, arguments, result, loop
+        self.operator_types = operator_types or (*arguments, result)
+        self.call = _call_without_jit if JIT_DISABLED else _caller(types.Tuple(arguments), result)
+
+
+@contextlib.contextmanager
+def blaming(running: Callable[[], str]) -> Iterator[None]:
+    """Puts the operator's name, which `running()` gives if one was at work, in the message of any exception."""
+    try:
+        yield
+    except Exception as error:
+        if name := running():
+            error.args = (f"the operator {name} failed: {error}",)
+        raise
+
+
+def _address_of(part: Any) -> int:
+    return (part if isinstance(part, np.ndarray) else np.frombuffer(part, np.uint8)).ctypes.data
+
+
+def _call_without_jit(address: int, *arguments: Any) -> Any:
+    plug = _without_jit[address]
+    return (plug.socket.loop(plug.function) if plug.socket.loop else plug.function)(plug.view, *arguments)
+
+
+def _caller(arguments: Any, result: Any) -> Any:
+    def call(typing: Any, address: Any, *given: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            convention, kinds = context.call_conv, (INTEGER, arguments)
+            code = builder.load(builder.inttoptr(values[0], _WORD.as_pointer()))
+            adapter = builder.inttoptr(code, convention.get_function_type(result, kinds).as_pointer())
+            status, value = convention.call_function(builder, adapter, result, kinds, values)
+            with builder.if_then(status.is_error, likely=False):
+                convention.return_status_propagate(builder, status)
+            return value
+
+        return result(INTEGER, arguments), generate
+
+    return intrinsic(call)
+
+
+def _view_loader(view: Any) -> Any:
+    def load(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            table, places = builder.inttoptr(values[0], _WORD.as_pointer()), iter(range(1, 2**31))
+
+            def word() -> Any:
+                loaded = builder.load(builder.gep(table, [_WORD(next(places))]))
+                loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
+                return loaded
+
+            parts = [_array_from(context, builder, kind, word) for kind in view.types]
+            return context.make_tuple(builder, view, parts)
+
+        return view(INTEGER), generate
+
+    return intrinsic(load)
+
+
+def _array_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -> Any:
+    if isinstance(kind, types.Record):
+        return builder.inttoptr(word(), context.get_value_type(kind))
+    array, data, shape = context.make_array(kind)(context, builder), word(), [word() for _ in range(kind.ndim)]
+    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for size in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.inttoptr(data, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(socket: Socket, function: Any, view: Any) -> tuple[Any, int]:
+    """The adapter, and the address of its machine code."""
+    options = {name: value for name, value in function.targetoptions.items() if name != "nopython"}
+    operator = internal(function.py_func, **options | {"forceinline": True, "locals": function.locals})
+    *arguments, result = socket.operator_types
+    wanted = f"{socket.role}{SIGNATURES[socket.role]}"
+    try:
+        returned = operator.get_call_template((view, *arguments), {})[0].cases[0].return_type
+    except Exception as error:
+        raise TypeError(f"the operator {function.__name__} does not compile as {wanted}: {_gist(error)}") from None
+    if not _fits(returned, result):
+        raise TypeError(f"the operator {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
+    body, load = routine(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
+
+    def adapter(address: int, arguments: Any) -> Any:
+        return body(load(address), *arguments)
+
+    compiled: Any = routine(adapter)
+    signature = socket.result(INTEGER, types.Tuple(socket.arguments))
+    compiled.compile(signature)
+    built = compiled.overloads[signature.args]
+    return compiled, built.library.get_pointer_to_function(built.fndesc.llvm_func_name)
+
+
+def _fits(returned: Any, wanted: Any) -> bool:
+    if wanted == PAIR:
+        pair = isinstance(returned, types.BaseTuple) and len(returned) == 2
+        return pair and all(isinstance(part, types.Integer) for part in returned)
+    numbers = {REAL: (types.Float, types.Integer, types.Boolean), FLAG: types.Boolean, NOTHING: types.NoneType}
+    return isinstance(returned, numbers[wanted])
+
+
+def _gist(error: Exception) -> str:
+    """The cause and the line, without Numba's pages of types."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
+    cause = re.sub(r" (of type|found for signature).*", "", lines[0] if lines else type(error).__name__)[:200]
+    if "setitem(readonly" in text or "modify readonly" in text:
+        cause = "it writes to an array that this operator may only read"
+    place = re.search(r'File "(.*)", line (\d+)', text)
+    return f"{cause} ({place[1]}, line {place[2]})" if place else cause
