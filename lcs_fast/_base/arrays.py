@@ -54,6 +54,10 @@ def new_record(**values: Any) -> Any:
     return np.array([tuple(values.values())], _record_type(tuple(kinds)))[0]
 
 
+def copy_record(record: Any) -> Any:
+    return new_record(**dict(zip(record.dtype.names, record.item(), strict=True)))
+
+
 @functools.cache
 def _record_type(kinds: tuple[tuple[str, Any], ...]) -> np.dtype[Any]:
     """One object per layout, since Numba's fast dispatch knows a record's type by its address."""

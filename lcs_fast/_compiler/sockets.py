@@ -25,6 +25,7 @@ INTEGER, REAL, NOTHING = types.int64, types.float64, types.none
 SLOTS = types.Array(types.uint32, 1, "C", readonly=True)
 VECTOR = types.Array(types.float64, 1, "C", readonly=True)
 OUTPUT = types.Array(types.float64, 1, "C")
+OUTPUTS = types.Array(types.float64, 2, "C")
 RANDOM = types.Array(types.uint64, 1, "C")
 PAIR, FLAG = types.UniTuple(types.int64, 2), types.boolean
 

@@ -5,6 +5,7 @@ Calls from Python check shapes, dtypes and slot numbers. Calls from compiled cod
 
 from lcs_fast.kernels.decision_lists import match_rules, new_table, pack_attribute, score_list
 from lcs_fast.kernels.fitness import accuracy, update_errors, update_fitness
+from lcs_fast.kernels.generality import more_general
 from lcs_fast.kernels.geometry import (
     ELLIPSOID,
     RECTANGLE,
@@ -15,10 +16,13 @@ from lcs_fast.kernels.geometry import (
 )
 from lcs_fast.kernels.index import index_insert, index_remove, new_index, share_index
 from lcs_fast.kernels.matching import match_closest, match_closest_index, match_index, match_scan
+from lcs_fast.kernels.mixing import mix_predictions
 from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.kernels.random import random_below, random_bits, random_state, random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
+from lcs_fast.kernels.slots import delete_copy, find_identical, insert_condition, new_slots
+from lcs_fast.kernels.variation import cover_condition, cross_conditions, mutate_condition
 
 __all__ = [
     "ELLIPSOID",
@@ -26,16 +30,25 @@ __all__ = [
     "ROTATING_ELLIPSOID",
     "ROTATING_RECTANGLE",
     "accuracy",
+    "cover_condition",
+    "cross_conditions",
+    "delete_copy",
     "deletion_vote",
     "distance",
+    "find_identical",
     "index_insert",
     "index_remove",
+    "insert_condition",
     "match_closest",
     "match_closest_index",
     "match_index",
     "match_rules",
     "match_scan",
+    "mix_predictions",
+    "more_general",
+    "mutate_condition",
     "new_index",
+    "new_slots",
     "new_table",
     "new_wheel",
     "nlms_update",

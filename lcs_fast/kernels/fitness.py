@@ -2,10 +2,11 @@
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public
+from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger, signed
 
 # Keeps Σκ above 0 when every member is hopeless.
-_SMALLEST_ACCURACY = 1e-200
+SMALLEST_ACCURACY = 1e-200
 
 
 @public(
@@ -55,7 +56,7 @@ def accuracy(error: float, target_error: float, alpha: float, nu: float) -> floa
     power = squared * squared * ratio if nu == 5.0 else ratio**nu  # pow would cost a third of an iteration
     if alpha != 1.0:
         power *= alpha if error > target_error else 1.0
-    return larger(power, _SMALLEST_ACCURACY)
+    return larger(power, SMALLEST_ACCURACY)
 
 
 @public(numerosity="int[N]", members="int[m]<N", error="float64[N]", fitness="float64[N]!", scratch="float64[m+]!")
@@ -86,11 +87,15 @@ def update_fitness(
         slot = members[position]
         scratch[position] = accuracy(error[slot], target_error, alpha, nu) * numerosity[slot]
         total += scratch[position]
-    inverse = 1.0 / total
-    change = 0.0
+    return move_fitness(members, fitness, scratch, total, beta)
+
+
+@kernel
+def move_fitness(members: Array, fitness: Array, shares: Array, total: float, beta: float) -> float:
+    inverse, change = 1.0 / total, 0.0
     for position in range(len(members)):
         slot = members[position]
-        step = beta * (scratch[position] * inverse - fitness[slot])
+        step = beta * (shares[position] * inverse - fitness[slot])
         fitness[slot] += step
         change += step
     return change

@@ -130,6 +130,17 @@ def _offer(
     return count, held
 
 
+@kernel
+def keep_closest(
+    numerosity: Array, copies: int, members: Array, n: int, found: Array, distances: Array
+) -> tuple[int, int]:
+    """Of the first `n` members, at the distances `found`, keep the closest. Returns their number and their copies."""
+    count = held = 0
+    for position in range(n):
+        count, held = _offer(members[position], found[position], numerosity, copies, members, distances, count, held)
+    return count, held
+
+
 def _check_closest(copies: int, **arguments: Any) -> None:
     require(copies >= 1, "copies must be at least 1")
     (check_index if "index" in arguments else check_conditions)(**arguments)
@@ -192,10 +203,8 @@ def match_closest_index(
     """
     within = index.reach * index.reach if is_round(shape) else index.reach
     near = list_candidates(index, x, members)
-    count = held = 0
-    for position in range(_keep_within(index, shape, centres, stretches, rotations, x, members, near, within)):
-        slot, d = members[position], index.sums[0, position]
-        count, held = _offer(slot, d, numerosity, copies, members, distances, count, held)
+    near = _keep_within(index, shape, centres, stretches, rotations, x, members, near, within)
+    count, held = keep_closest(numerosity, copies, members, near, index.sums[0], distances)
     if held >= copies:
         return count
     used = numerosity[: 64 * index.used_words[0]]

@@ -79,7 +79,7 @@ class XCSFTask:
 
     def learn(self, seed: int, iterations: int, stop: Stop = bool) -> XCSF:
         model = XCSF(self.params, self.dim, n_outputs=self.n_outputs, seed=seed)
-        model._covering_mark = None  # bisection tries hopeless sizes on purpose
+        model.warns = False  # bisection tries hopeless sizes on purpose
         model.learn_function(self.function, iterations, callback=lambda _: stop(), every=None)
         return model
 

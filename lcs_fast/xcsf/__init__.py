@@ -1,7 +1,8 @@
 """XCSF: online function approximation with overlapping local models (Stalph et al. 2012)."""
 
-from lcs_fast.xcsf.model import XCSF, CoveringWarning
+from lcs_fast.xcsf.model import XCSF
 from lcs_fast.xcsf.params import XCSFParams
 from lcs_fast.xcsf.snapshot import LearningCurve, Population
+from lcs_fast.xcsf.watching import CoveringWarning
 
 __all__ = ["XCSF", "CoveringWarning", "LearningCurve", "Population", "XCSFParams"]

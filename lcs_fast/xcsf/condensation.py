@@ -2,40 +2,40 @@
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array
-from lcs_fast.xcsf import buffers, stability
+from lcs_fast._base.arrays import Array, copy_record
+from lcs_fast._compiler.jit import entry
+from lcs_fast.michigan.allocation import Core
+from lcs_fast.michigan.conditions.dispatch import match
+from lcs_fast.michigan.state import MichiganState, Workspace
+from lcs_fast.xcsf import stability
 from lcs_fast.xcsf.params import XCSFParams
-from lcs_fast.xcsf.snapshot import Population
 
 
-def condensed(params: XCSFParams, arrays: dict[str, Array], population: Population) -> dict[str, Array]:
-    """An exported state, changed in place to the one with which condensation begins."""
-    counts = arrays["counts"]
-    counts[buffers.CONDENSING] = 1
-    features = np.arange(arrays["gains"].shape[1])
-    arrays["gains"] += np.diag(np.where(features, params.rls_scale, stability.offset_gain(params)))
+def condensing(core: Core, params: XCSFParams) -> Core:
+    """A core that shares the arrays that condensation leaves alone."""
+    pop, counters = core.state.classifiers, copy_record(core.state.counters)
+    counters.condensing = 1
+    pop = pop._replace(gains=pop.gains + stability.initial_gains(params, pop.gains.shape[1]))
     if params.compaction:
-        arrays["numerosity"] = compact_greedily(population, params.theta_sub)
-        kept = arrays["numerosity"] > 0
-        arrays |= {name: arrays[name][kept] for name in (*buffers.Classifiers._fields, "slots")}
-        counts[buffers.MACROCLASSIFIERS] = kept.sum()
-        arrays["totals"][buffers.FITNESS_SUM] = arrays["fitness"].sum()
-    return arrays
+        living, numerosity = np.flatnonzero(pop.numerosity), pop.numerosity.copy()
+        order = living[np.lexsort((pop.error[living], pop.experience[living] < params.theta_sub))]
+        core.run(_compact, order, numerosity, numerosity > 0)
+        pop = pop._replace(numerosity=numerosity)
+        counters.macroclassifiers, counters.fitness_sum = (
+            np.count_nonzero(numerosity),
+            pop.fitness[numerosity > 0].sum(),
+        )
+    return Core.around(pop, counters, core.state.random, core.operators)
 
 
-def compact_greedily(population: Population, theta_sub: float) -> Array:
-    """The numerosities after each survivor, most accurate first, absorbs the later ones that match its centre."""
-    numerosity = population.numerosity.copy()
-    waiting = np.ones(len(population), bool)
-    for survivor in np.lexsort((population.error, population.experience < theta_sub)):
+@entry()
+def _compact(state: MichiganState, work: Workspace, order: Array, numerosity: Array, waiting: Array) -> None:
+    """Each survivor, most accurate first, absorbs the later ones that match its centre."""
+    pop = state.classifiers
+    for survivor in order:
         if waiting[survivor]:
             waiting[survivor] = False
-            absorbed = waiting & (population.distances(population.centres[survivor]) < 1)
-            numerosity[survivor] += numerosity[absorbed].sum()
-            numerosity[absorbed], waiting[absorbed] = 0, False
-    return numerosity
-
-
-def closest_reach(n_inputs: int) -> float:
-    """Boxes of about five times the volume nearly always hold the closest copies, which spares the scan."""
-    return 5 ** (1 / n_inputs)
+            for slot in work.members[: match(pop, state.index, work, pop.centres[survivor])]:
+                if waiting[slot]:
+                    numerosity[survivor] += numerosity[slot]
+                    numerosity[slot], waiting[slot] = 0, False

@@ -1,11 +1,54 @@
 """Checks and conversions of the arrays that XCSF is given."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, refuse_cells
+from lcs_fast._base.arrays import Array, matrix, refuse_cells
 
 _LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
+
+
+@dataclass(frozen=True, eq=False)
+class Spaces:
+    """The sizes of a model's inputs and outputs, and the range that maps to the unit cube."""
+
+    n_inputs: int
+    n_outputs: int
+    n_predictor_inputs: int | None
+    input_range: tuple[Array, Array]
+
+    def check_inputs(self, X: ArrayLike, predictor_inputs: ArrayLike | None) -> tuple[Array, Array | None]:
+        inputs = matrix("X", X, self.n_inputs)
+        if (predictor_inputs is None) != (self.n_predictor_inputs is None):
+            raise ValueError("pass predictor_inputs if, and only if, the model has n_predictor_inputs")
+        if predictor_inputs is None or self.n_predictor_inputs is None:
+            return inputs, None
+        own = matrix("predictor_inputs", predictor_inputs, self.n_predictor_inputs)
+        if len(own) != len(inputs):
+            raise ValueError(f"X has {len(inputs)} rows but predictor_inputs has {len(own)}")
+        return inputs, bounded("predictor_inputs", own, 1e12)
+
+    def check_samples(
+        self, X: ArrayLike, predictor_inputs: ArrayLike | None, y: ArrayLike
+    ) -> tuple[Array, Array | None, Array]:
+        inputs, own_inputs = self.check_inputs(X, predictor_inputs)
+        low, high = self.input_range
+        refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
+        targets = bounded("y", matrix("y", y, self.n_outputs))
+        if len(targets) != len(inputs):
+            raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
+        return inputs, own_inputs, targets
+
+    def prepare(self, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
+        """What conditions see, and what predictors see."""
+        low, high = self.input_range
+        unit = kernel_array(inputs[rows])
+        if low.any() or (high != 1).any():
+            with np.errstate(over="ignore"):
+                unit = (unit - low) / (high - low)
+        return unit, unit if own_inputs is None else kernel_array(own_inputs[rows])
 
 
 def kernel_array(array: Array) -> Array:

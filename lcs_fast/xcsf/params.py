@@ -1,36 +1,87 @@
-"""XCSF's parameters. The manual's XCSF page explains each."""
+"""XCSF's parameters."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
-
-CONDITIONS = ("rectangle", "ellipsoid", "rotating_rectangle", "rotating_ellipsoid")
-PREDICTORS = ("constant", "linear_nlms", "linear_rls", "quadratic_rls")
+from lcs_fast.michigan.conditions.dispatch import NAMES as CONDITIONS
+from lcs_fast.michigan.predictors.dispatch import NAMES as PREDICTORS
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class XCSFParams(Parameters):
-    """Immutable and checked. The defaults are those of JavaXCSF, except that nothing condenses unasked."""
+    """XCSF's settings, immutable and checked. The defaults are JavaXCSF's, except that nothing condenses unasked.
 
-    population_size: int = whole(6400, 2, 10**9)  # N, the limit on the sum of numerosities
+    Parameters
+    ----------
+    population_size : int
+        N, the limit on the sum of numerosities.
+    condition : str
+        rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid.
+    predictor : str
+        constant, linear_nlms, linear_rls or quadratic_rls.
+    target_error, alpha, nu : float
+        ε0, α and ν: accuracy is 1 up to ε0, and α·(ε0/ε)^ν above it. Errors are summed over the outputs.
+    beta : float
+        The learning rate of errors, set sizes, fitness and constant predictions.
+    initial_fitness, initial_error : float
+        Of a covering classifier.
+    min_stretch, cover_stretch : float
+        Its half-widths are the first plus U(0, the second).
+    theta_ga : float
+        The mean time since a match set's last GA at which the next is due.
+    tournament_fraction : float
+        τ, each copy's chance of entering a tournament. 0 selects by roulette.
+    crossover_rate : float
+        χ, for uniform crossover.
+    mutation_rate : float or None
+        μ, per allele. None is one over the number of alleles.
+    offspring_fitness, offspring_error : float
+        Factors on the parents' values.
+    subsumption : bool
+        Whether accurate classifiers take in the offspring that they hold.
+    theta_sub : float
+        The experience that this needs.
+    theta_del, delta : float
+        From this experience on, a fitness below this share of the mean raises the deletion vote.
+    offset : float
+        x0, the constant feature.
+    nlms_rate : float
+        The step of NLMS.
+    rls_scale, rls_forgetting : float
+        The diagonal of the initial V, and λ.
+    condensation_start : int or None
+        The iteration after which condensation begins. None is never.
+    closest_matching : bool
+        In condensation, whether to match the closest copies instead.
+    closest_copies : int
+        Their number. They also answer where nothing matches.
+    compaction : bool
+        Greedy compaction, once, as condensation begins.
+    pruned_share : float
+        Above 0, condensation prunes down to this share of N instead of running the GA.
+    pruning_iterations : int
+        Its pace: N classifiers in so many iterations.
+    """
+
+    population_size: int = whole(6400, 2, 10**9)
     condition: str = choice("rotating_ellipsoid", CONDITIONS)
     predictor: str = choice("linear_rls", PREDICTORS)
 
-    target_error: float = real(0.01, "(0, inf)")  # ε0
+    target_error: float = real(0.01, "(0, inf)")
     alpha: float = real(1.0, "(0, 1]")
     nu: float = real(5.0, "(0, inf)")
     beta: float = real(0.1, "(0, 1]")
     initial_fitness: float = real(0.01, "(0, 1]")
     initial_error: float = real(0.0, "[0, inf)")
 
-    min_stretch: float = real(0.01, "[0, 1e6]")  # s_min
-    cover_stretch: float = real(0.99, "[0, 1e6]")  # r0
+    min_stretch: float = real(0.01, "[0, 1e6]")
+    cover_stretch: float = real(0.99, "[0, 1e6]")
 
     theta_ga: float = real(50.0, "[0, inf)")
-    tournament_fraction: float = real(0.4, "[0, 1]")  # τ; 0 selects by roulette
-    crossover_rate: float = real(1.0, "[0, 1]")  # χ
-    mutation_rate: float | None = real(None, "[0, 1]")  # μ per allele; None is 1/alleles
+    tournament_fraction: float = real(0.4, "[0, 1]")
+    crossover_rate: float = real(1.0, "[0, 1]")
+    mutation_rate: float | None = real(None, "[0, 1]")
     offspring_fitness: float = real(0.1, "(0, 1]")
     offspring_error: float = real(1.0, "[0, 1]")
     subsumption: bool = switch(True)
@@ -38,16 +89,16 @@ class XCSFParams(Parameters):
     theta_del: float = real(20.0, "[0, inf)")
     delta: float = real(0.1, "[0, 1]")
 
-    offset: float = real(1.0, "[0, 1e6]")  # x0
+    offset: float = real(1.0, "[0, 1e6]")
     nlms_rate: float = real(0.2, "(0, 1]")
-    rls_scale: float = real(1000.0, "(0, 1e12]")  # δ_RLS
-    rls_forgetting: float = real(1.0, "(0, 1]")  # λ
+    rls_scale: float = real(1000.0, "(0, 1e12]")
+    rls_forgetting: float = real(1.0, "(0, 1]")
 
-    condensation_start: int | None = whole(None, 0, 2**62)  # iterations before condensation; None is never
-    closest_matching: bool = switch(True)  # during condensation
-    closest_copies: int = whole(20, 1)  # k
+    condensation_start: int | None = whole(None, 0, 2**62)
+    closest_matching: bool = switch(True)
+    closest_copies: int = whole(20, 1)
     compaction: bool = switch(False)
-    pruned_share: float = real(0.0, "[0, 1]")  # above 0, condensation prunes down to this share of N
+    pruned_share: float = real(0.0, "[0, 1]")
     pruning_iterations: int = whole(40_000, 1)
 
     def __post_init__(self) -> None:

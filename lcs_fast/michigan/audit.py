@@ -1,0 +1,40 @@
+"""Checks of the operators' contracts that visit every classifier, and so run only now and then."""
+
+import math
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import routine
+from lcs_fast.kernels.geometry import half_extent
+from lcs_fast.kernels.slots import condition_hash
+from lcs_fast.michigan.conditions.dispatch import list_living, measure
+from lcs_fast.michigan.sockets import RUNNING
+from lcs_fast.michigan.state import Classifiers, Workspace
+
+_VARYING = RUNNING["cover"] | RUNNING["crossover"] | RUNNING["mutate"]
+_UPDATE, _DISTANCE = RUNNING["update"], RUNNING["distance"]
+
+
+@routine
+def audit_operators(pop: Classifiers, work: Workspace, hashes: Array, x: Array) -> None:
+    plugs = work.plugs
+    if not (plugs.cover | plugs.crossover | plugs.mutate | plugs.update | plugs.distance):
+        return
+    living = work.others[: list_living(pop.numerosity, work.others)]
+    for slot in living:
+        if condition_hash(pop.centres, pop.stretches, pop.angles, slot) != hashes[slot]:
+            plugs.running = _VARYING
+            raise ValueError("it changed the condition of a classifier other than the one that it was given")
+        for output in range(pop.weights.shape[1]):
+            for i in range(pop.weights.shape[2]):
+                if not abs(pop.weights[slot, output, i]) < math.inf:
+                    plugs.running = _VARYING | _UPDATE
+                    raise ValueError("it left NaN or infinity in a classifier's weights")
+    if plugs.distance:
+        measure(pop, plugs, living, x, work.values)
+        for position in range(len(living)):
+            slot = living[position]
+            for axis in range(len(x) if work.values[position] < 1.0 else 0):
+                reach = half_extent(pop.params.shape, pop.stretches, pop.rotations, slot, axis)
+                if abs(x[axis] - pop.centres[slot, axis]) > reach * (1 + 1e-9):
+                    plugs.running = _DISTANCE
+                    raise ValueError("its shape reaches beyond the box of params.condition, where nothing is matched")

@@ -1,0 +1,125 @@
+"""The table of conditions, and matching for whichever is in use."""
+
+import importlib
+from typing import Any
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.switch import switch
+from lcs_fast.kernels import geometry
+from lcs_fast.kernels.index import MatchIndex, list_candidates, screen_candidates, screen_holders
+from lcs_fast.kernels.matching import keep_closest, match_closest_index, match_index
+from lcs_fast.michigan.conditions.kind import ConditionKind, shapes_distance
+from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.state import Classifiers, Workspace
+
+# Each is a file of this package.
+NAMES = ("rectangle", "ellipsoid", "rotating_rectangle", "rotating_ellipsoid")
+KINDS: dict[str, ConditionKind] = {name: importlib.import_module(f"{__package__}.{name}").KIND for name in NAMES}
+
+_distance, _holds = (switch([getattr(kind, part) for kind in KINDS.values()]) for part in ("distance", "holds"))
+_IS_KERNEL_SHAPE = sum(1 << place for place, kind in enumerate(KINDS.values()) if kind.distance is shapes_distance)
+_call_distance, _call_holds, _DISTANCE, _HOLDS = CALL["distance"], CALL["holds"], RUNNING["distance"], RUNNING["holds"]
+
+
+@kernel
+def distance(population: Any, slot: int, x: Array) -> float:
+    """The distance of `params.condition`: max|u_i| for rectangles and Σu_i² for ellipsoids. Below 1 is a match."""
+    return _distance(population.params.condition, population, slot, x)
+
+
+@kernel
+def holds(population: Any, general: int, specific: int) -> bool:
+    """The subsumption test of `params.condition`."""
+    return _holds(population.params.condition, population, general, specific)
+
+
+@kernel
+def _is_kernel_shape(condition: int, plugs: Any) -> bool:
+    """Such a shape is matched by the kernels alone. Others get their candidates from the index."""
+    return (_IS_KERNEL_SHAPE >> condition & 1 == 1) & (plugs.distance == 0)
+
+
+@routine
+def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Array) -> None:
+    if not plugs.distance:
+        for position in range(len(slots)):
+            distances[position] = distance(pop, slots[position], x)
+        return
+    plugs.running, sound = _DISTANCE, True
+    _call_distance(plugs.distance, slots, distances, x)
+    for position in range(len(slots)):
+        sound &= distances[position] >= 0.0
+    if not sound:
+        raise ValueError("it returned NaN or a negative distance")
+    plugs.running = 0
+
+
+@kernel
+def match(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+    """Fill `work.members` with the match set, and return its size."""
+    if _is_kernel_shape(pop.params.condition, work.plugs):
+        return match_index(index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, x, work.members)
+    return _match_within_boxes(pop, index, work.plugs, x, work.members, work.values)
+
+
+@routine
+def _match_within_boxes(
+    pop: Classifiers, index: MatchIndex, plugs: Any, x: Array, members: Array, values: Array
+) -> int:
+    count, kept = screen_candidates(index, members[: list_candidates(index, x, members)], members)[0], 0
+    measure(pop, plugs, members[:count], x, values)
+    for position in range(count):
+        members[kept] = members[position]
+        kept += values[position] < 1.0
+    return kept
+
+
+@kernel
+def matches(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
+    if _is_kernel_shape(pop.params.condition, work.plugs):
+        return geometry.matches(pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot, x)
+    work.others[0] = slot
+    measure(pop, work.plugs, work.others[:1], x, work.values)
+    return work.values[0] < 1.0
+
+
+@routine
+def match_closest(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+    """Fill `work.members` with the closest copies' classifiers, and return their number."""
+    shape, copies, members, values = pop.params.shape, pop.params.closest_copies, work.members, work.values
+    if _is_kernel_shape(pop.params.condition, work.plugs):
+        return match_closest_index(
+            index, shape, pop.centres, pop.stretches, pop.rotations, pop.numerosity, x, copies, members, values
+        )
+    count = list_living(pop.numerosity, members)
+    measure(pop, work.plugs, members[:count], x, values)
+    return keep_closest(pop.numerosity, copies, members, count, values, values)[0]
+
+
+@kernel
+def list_living(numerosity: Array, slots: Array) -> int:
+    count = 0
+    for slot in range(len(numerosity)):
+        slots[count] = slot
+        count += numerosity[slot] > 0
+    return count
+
+
+@kernel
+def screen_subsumers(pop: Classifiers, index: MatchIndex, work: Workspace, members: Array, child: int) -> int:
+    """Fill `work.others` with the members that could hold `child`."""
+    # Of other shapes, as of rotated ones, only the centre is sure to lie in a holder's box.
+    exact = _is_kernel_shape(pop.params.condition, work.plugs) & (work.plugs.holds == 0)
+    shape = pop.params.shape if exact else geometry.ROTATING_RECTANGLE
+    return screen_holders(index, shape, pop.centres, pop.stretches, child, members, work.others)
+
+
+@kernel
+def is_holder(pop: Classifiers, plugs: Any, general: int, specific: int) -> bool:
+    if not plugs.holds:
+        return holds(pop, general, specific)
+    plugs.running = _HOLDS
+    found = _call_holds(plugs.holds, general, specific)
+    plugs.running = 0
+    return found

@@ -1,0 +1,143 @@
+"""Deletion by roulette (eq. 7), in logarithmic time.
+
+Votes depend on the population's mean fitness, which changes with every update. So the wheel holds the votes for a mean
+that is a little too high, and a draw is rejected in proportion to the excess. That is exact for any vote that does not
+fall as the mean rises.
+"""
+
+from typing import Any
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast.kernels.index import index_remove
+from lcs_fast.kernels.random import random_uniform
+from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, set_votes, spin_wheel, stored_votes
+from lcs_fast.kernels.slots import delete_copy
+from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
+
+_HEADROOM = 1.04  # more means rarer rebuilds and more rejected draws
+_MOST_REJECTIONS = 100_000  # a stored vote can be 1/δ times too high
+_BROKEN_CONTRACT = "a vote must not fall when mean_fitness rises, and may change only while its classifier is in a set"
+_call_vote, _VOTE = CALL["vote"], RUNNING["vote"]
+
+
+@kernel
+def vote(population: Any, slot: int, mean_fitness: float) -> float:
+    """The vote of eq. 7: the set size times the numerosity, and more for an experienced classifier of low fitness."""
+    return deletion_vote(
+        population.set_size[slot],
+        population.numerosity[slot],
+        population.fitness[slot],
+        population.experience[slot],
+        mean_fitness,
+        population.params.theta_del,
+        population.params.delta,
+    )
+
+
+@routine
+def _votes_as_told(plugs: Any, slots: Array, mean: float, votes: Array) -> None:
+    plugs.running, sound = _VOTE, True
+    _call_vote(plugs.vote, slots, votes, mean)
+    for position in range(len(slots)):
+        sound &= (votes[position] >= 0.0) & (votes[position] < 1e290)
+    if not sound:
+        raise ValueError("it returned NaN, infinity or a negative number")
+    plugs.running = 0
+
+
+@kernel
+def _vote_of(pop: Classifiers, work: Workspace, slot: int, mean: float) -> float:
+    if not work.plugs.vote:
+        return vote(pop, slot, mean)
+    if pop.numerosity[slot] == 0 or mean == 0.0:  # neither is any of the operator's business
+        return 0.0
+    work.others[0] = slot
+    _votes_as_told(work.plugs, work.others[:1], mean, work.values)
+    return work.values[0]
+
+
+@kernel
+def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
+    if not plugs.vote:
+        for position in range(len(members)):
+            votes[position] = vote(pop, members[position], mean)
+    elif mean > 0.0:
+        _votes_as_told(plugs, members, mean, votes)
+    else:  # the wheel will be built before its first use
+        return
+    set_votes(wheel, members, votes)
+
+
+@kernel
+def refresh_vote(pop: Classifiers, work: Workspace, wheel: Array, mean: float, slot: int) -> None:
+    set_vote(wheel, slot, _vote_of(pop, work, slot, mean))
+
+
+@routine
+def rebuild_wheel(pop: Classifiers, work: Workspace, wheel: Array, end: int, mean: float) -> None:
+    base = stored_votes(wheel)
+    for slot in range(end):
+        wheel[base + slot] = _vote_of(pop, work, slot, mean)
+    resum_range(wheel, base, base + end - 1)
+
+
+@kernel
+def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) -> int:
+    """`taken` has lost its last copy to an earlier draw from the same votes, or is -1."""
+    wheel, plugs, rejections = state.wheel, work.plugs, 0
+    while True:
+        slot = spin_wheel(state.random, wheel)
+        if slot < 0:
+            plugs.running = _VOTE
+            raise ValueError("all votes are 0, so no classifier can be deleted")
+        stored, actual = wheel[stored_votes(wheel) + slot], _vote_of(state.classifiers, work, slot, mean)
+        if plugs.vote and actual > stored * (1 + 1e-9):
+            plugs.running = _VOTE
+            raise ValueError(_BROKEN_CONTRACT)
+        if random_uniform(state.random) * stored <= actual:
+            return slot
+        rejections += 1
+        if rejections % _MOST_REJECTIONS == 0:
+            state.counters.wheel_mean = mean
+            rebuild_wheel(state.classifiers, work, wheel, state.slots.bounds.end, mean)
+            if taken >= 0:
+                set_vote(wheel, taken, 0.0)
+
+
+@kernel
+def remove_copy(state: MichiganState, slot: int) -> None:
+    """Leaves the wheel to the caller."""
+    pop, counters = state.classifiers, state.counters
+    counters.copies -= 1
+    if delete_copy(state.slots, pop.numerosity, slot):
+        index_remove(state.index, slot)
+        pop.experience[slot] = 0  # so that a stale set cannot offer it as a subsumer
+        counters.macroclassifiers -= 1
+        counters.fitness_sum -= pop.fitness[slot]
+
+
+@kernel
+def make_room(state: MichiganState, work: Workspace, newcomers: int) -> None:
+    """Delete copies until one or two newcomers fit. Both draws see the same votes."""
+    pop, counters = state.classifiers, state.counters
+    excess = counters.copies + newcomers - pop.params.population_size
+    if excess <= 0:
+        return
+    mean = max(counters.fitness_sum, 1e-300) / counters.copies
+    if not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM:
+        counters.wheel_mean = mean * _HEADROOM
+        rebuild_wheel(pop, work, state.wheel, state.slots.bounds.end, counters.wheel_mean)
+    first, last, taken = 0, 0, -1
+    for draw in range(excess):
+        last = draw_victim(state, work, mean, taken)
+        first = last if draw == 0 else first
+        if pop.numerosity[last] == 1:
+            set_vote(state.wheel, last, 0.0)
+            taken = last
+    for draw in range(excess):
+        slot = first if draw == 0 else last
+        remove_copy(state, slot)
+        if pop.numerosity[slot] > 0 or first == last:
+            refresh_vote(pop, work, state.wheel, counters.wheel_mean, slot)

@@ -1,0 +1,104 @@
+"""The table of predictors, and a match set's predictions and updates for whichever is in use."""
+
+import importlib
+import math
+from typing import Any
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.switch import switch
+from lcs_fast.kernels.predictors import linear_output, widrow_hoff_update
+from lcs_fast.michigan.predictors.kind import PredictorKind, cover_weights, restart
+from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.state import Classifiers, Workspace
+
+# Each is a file of this package.
+NAMES = ("constant", "linear_nlms", "linear_rls", "quadratic_rls")
+KINDS: dict[str, PredictorKind] = {name: importlib.import_module(f"{__package__}.{name}").KIND for name in NAMES}
+
+_features, _learn = (switch([getattr(kind, part) for kind in KINDS.values()]) for part in ("features", "learn"))
+_HAS_OFFSET = sum(kind.has_offset << place for place, kind in enumerate(KINDS.values()))
+_CONSTANT = NAMES.index("constant")
+_DIVERGED = 1e150  # far beyond any target, and far enough from overflow for one more update
+_call_predict, _call_update, _PREDICT, _UPDATE = CALL["predict"], CALL["update"], RUNNING["predict"], RUNNING["update"]
+
+
+@kernel
+def start_model(pop: Any, slot: int, y: Array) -> None:
+    cover_weights(pop.weights, slot, y, pop.params.offset if _HAS_OFFSET >> pop.params.predictor & 1 else 1.0)
+
+
+@kernel
+def predict(population: Any, slot: int, z: Array, out: Array) -> None:
+    """Writes the outputs of the slot's local model, of the kind `params.predictor`."""
+    features = population.scratch[: population.params.n_features]
+    _features(population.params.predictor, population, slot, z, features)
+    for output in range(len(out)):
+        out[output] = linear_output(population.weights, slot, output, features)
+
+
+@kernel
+def update(population: Any, slot: int, z: Array, y: Array, residuals: Array) -> float:
+    """Writes y − prediction, teaches the local model the sample, and returns the summed error that remains."""
+    params, features = population.params, population.scratch[: population.params.n_features]
+    _features(params.predictor, population, slot, z, features)
+    remaining, error = _learn(params.predictor, population, slot, features, y, residuals), 0.0
+    for output in range(len(y)):
+        error += abs(residuals[output])
+    if error < _DIVERGED:
+        return error * remaining
+    restart(population.weights, population.gains, params, slot, y)
+    for output in range(len(y)):
+        residuals[output] = _DIVERGED
+    return _DIVERGED
+
+
+@kernel
+def predict_members(pop: Classifiers, work: Workspace, members: Array, z: Array) -> None:
+    """Fill `work.outputs`."""
+    if work.plugs.predict:
+        work.plugs.running = _PREDICT
+        _call_predict(work.plugs.predict, members, z, work.outputs)
+        _check_outputs(work.plugs, work.outputs, len(members), work.errors[:0])
+    elif pop.params.predictor == _CONSTANT:
+        for position in range(len(members)):
+            for output in range(work.outputs.shape[1]):
+                work.outputs[position, output] = pop.weights[members[position], output, 0]
+    else:
+        for position in range(len(members)):
+            predict(pop, members[position], z, work.outputs[position])
+
+
+@kernel
+def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> None:
+    """Teach each member the sample. Leaves y − p from before in `work.outputs`, and errors after in `work.errors`."""
+    if work.plugs.update:
+        work.plugs.running = _UPDATE
+        _call_update(work.plugs.update, members, z, y, work.outputs, work.errors)
+        _check_outputs(work.plugs, work.outputs, len(members), work.errors[: len(members)])
+    elif pop.params.predictor == _CONSTANT and len(y) == 1:  # the general loop's overhead would be most of the work
+        for position in range(len(members)):
+            residual = work.outputs[position]
+            remaining = widrow_hoff_update(pop.weights, members[position], y[:1], pop.params.beta, residual)
+            work.errors[position] = abs(residual[0]) * remaining
+    else:
+        _update_each(pop, members, z, y, work.outputs, work.errors)
+
+
+@routine
+def _update_each(pop: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
+    for position in range(len(members)):
+        errors[position] = update(pop, members[position], z, y, residuals[position])
+
+
+@routine
+def _check_outputs(plugs: Any, outputs: Array, count: int, errors: Array) -> None:
+    sound = True
+    for output in range(outputs.shape[1]):
+        for position in range(count):
+            sound &= abs(outputs[position, output]) < math.inf
+    for error in errors:
+        sound &= (error >= 0.0) & (error < 1e300)
+    if not sound:
+        raise ValueError("it gave NaN, infinity or a negative error")
+    plugs.running = 0

@@ -1,0 +1,136 @@
+"""Where the core calls a user's operators, and what each may change.
+
+Compiled code reads `if work.plugs.ROLE:` as "the user has replaced it". It sets `plugs.running` for the call and for
+the check of its result, so that Python can name the operator if either raises.
+"""
+
+import collections
+import contextlib
+import functools
+import keyword
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array, new_record
+from lcs_fast._base.operators import Operators, check_operators, functions_of
+from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.sockets import (
+    FLAG,
+    INTEGER,
+    NOTHING,
+    OUTPUT,
+    OUTPUTS,
+    PAIR,
+    RANDOM,
+    REAL,
+    SLOTS,
+    VECTOR,
+    Plug,
+    Socket,
+    blaming,
+)
+from lcs_fast.michigan.state import SLOT_ARRAYS, Classifiers
+
+
+def _each(operator: Any) -> Any:
+    def loop(population: Any, members: Array, out: Array, *arguments: Any) -> None:
+        for position in range(len(members)):
+            out[position] = operator(population, signed(members[position]), *arguments)
+
+    return loop
+
+
+def _each_prediction(operator: Any) -> Any:
+    def loop(population: Any, members: Array, z: Array, outputs: Array) -> None:
+        for position in range(len(members)):
+            operator(population, signed(members[position]), z, outputs[position])
+
+    return loop
+
+
+def _each_update(operator: Any) -> Any:
+    def loop(population: Any, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
+        for position in range(len(members)):
+            errors[position] = operator(population, signed(members[position]), z, y, residuals[position])
+
+    return loop
+
+
+_GENES = ("centres", "stretches", "angles", "rotations", "weights")
+_SOCKETS = {
+    Socket("cover", (INTEGER, VECTOR, VECTOR, RANDOM)): _GENES,
+    Socket("select", (SLOTS, RANDOM), PAIR): (),
+    Socket("crossover", (INTEGER, INTEGER, RANDOM)): _GENES,
+    Socket("mutate", (INTEGER, RANDOM)): _GENES,
+    Socket("accuracy", (SLOTS, OUTPUT), NOTHING, _each, (INTEGER, REAL)): (),
+    Socket("vote", (SLOTS, OUTPUT, REAL), NOTHING, _each, (INTEGER, REAL, REAL)): (),
+    Socket("mix", (SLOTS, VECTOR, OUTPUT)): (),
+    Socket("observe", (OUTPUT,)): (),
+    Socket("distance", (SLOTS, OUTPUT, VECTOR), NOTHING, _each, (INTEGER, VECTOR, REAL)): (),
+    Socket("holds", (INTEGER, INTEGER), FLAG): (),
+    Socket("predict", (SLOTS, VECTOR, OUTPUTS), NOTHING, _each_prediction, (INTEGER, VECTOR, OUTPUT, NOTHING)): (),
+    Socket(
+        "update",
+        (SLOTS, VECTOR, VECTOR, OUTPUTS, OUTPUT),
+        NOTHING,
+        _each_update,
+        (INTEGER, VECTOR, VECTOR, OUTPUT, REAL),
+    ): ("weights", "gains"),
+}
+ROLES = tuple(socket.role for socket in _SOCKETS)
+OPERATOR_NAMES = (*ROLES, "fields", "columns", "n_weights")
+PREDICTING = ("mix", "distance", "predict")  # prediction changes nothing, so these cannot even write the user's fields
+
+CALL = {socket.role: socket.call for socket in _SOCKETS}
+RUNNING = {role: 1 << place for place, role in enumerate(ROLES)}  # bits, since an audit may suspect several
+
+
+class Plugs:
+    """A population's operators, compiled and bound to its arrays. Compiled code takes `record`."""
+
+    def __init__(self, operators: Operators, pop: Classifiers, roles: Collection[str] = ROLES) -> None:
+        functions = functions_of(operators)
+        self._plugs = {
+            socket.role: Plug(socket, functions[socket.role], _view(pop, tuple(operators.fields), socket.role, writes))
+            for socket, writes in _SOCKETS.items()
+            if socket.role in functions and socket.role in roles
+        }
+        addresses = {role: self._plugs[role].address if role in self._plugs else 0 for role in ROLES}
+        self.record, self.failed = new_record(**addresses, running=0), False
+
+    def blaming(self) -> contextlib.AbstractContextManager[None]:
+        return blaming(self._suspects) if self._plugs else contextlib.nullcontext()
+
+    def _suspects(self) -> str:
+        running, self.record.running = self.record.running, 0
+        plugs, self.failed = self._plugs.items(), running != 0
+        return " or ".join(f"{role} ({plug.function.__name__})" for role, plug in plugs if running & RUNNING[role])
+
+
+def check_for_michigan(given: Operators | None, learner: str, subsumption: bool) -> Operators:
+    operators = check_operators(given, learner, OPERATOR_NAMES)
+    if operators.distance and subsumption and not operators.holds:
+        raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
+    for name in operators.fields:
+        usable = name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
+        if not usable or name in (*Classifiers._fields, "count", "index"):
+            raise ValueError(f"a field needs a Python name that the population does not have yet, not {name!r}")
+    return operators
+
+
+@functools.cache
+def _view_class(fields: tuple[str, ...]) -> Any:
+    return collections.namedtuple("population", ["params", *SLOT_ARRAYS, "scratch", *fields])
+
+
+def _view(pop: Classifiers, fields: tuple[str, ...], role: str, writes: Collection[str]) -> Any:
+    def shown(array: Array, writable: bool) -> Array:
+        view = array.view()
+        view.flags.writeable = writable
+        return view
+
+    arrays = [shown(getattr(pop, name), name in writes) for name in SLOT_ARRAYS]
+    own = [shown(np.asarray(field), role not in PREDICTING) for field in pop.fields]
+    return _view_class(fields)(new_record(**pop.params._asdict()), *arrays, pop.scratch, *own)

@@ -1,0 +1,108 @@
+"""Covering, crossover and mutation of the classifiers in the spare slots, built in or the user's."""
+
+import math
+from typing import Any
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast.kernels.geometry import set_rotation
+from lcs_fast.kernels.random import random_uniform
+from lcs_fast.kernels.variation import (
+    LARGEST_STRETCH,
+    SMALLEST_STRETCH,
+    cover_condition,
+    cross_conditions,
+    mutate_condition,
+)
+from lcs_fast.michigan.predictors.dispatch import start_model
+from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.state import Classifiers, Workspace
+
+_call_cover, _call_crossover, _call_mutate = CALL["cover"], CALL["crossover"], CALL["mutate"]
+_COVER, _CROSSOVER, _MUTATE = RUNNING["cover"], RUNNING["crossover"], RUNNING["mutate"]
+
+
+@kernel
+def cover(population: Any, slot: int, x: Array, y: Array, random: Array) -> None:
+    """A condition centred on x, with random stretches and angles, and a local model that predicts y."""
+    pop, params = population, population.params
+    cover_condition(
+        random, pop.centres, pop.stretches, pop.angles, pop.rotations, slot, x, params.min_stretch, params.cover_stretch
+    )
+    start_model(pop, slot, y)
+
+
+@kernel
+def crossover(population: Any, first: int, second: int, random: Array) -> None:
+    """Uniform crossover of the centres, stretches and angles."""
+    pop = population
+    cross_conditions(random, pop.centres, pop.stretches, pop.angles, pop.rotations, first, second)
+
+
+@kernel
+def mutate(population: Any, slot: int, random: Array) -> None:
+    """Changes each centre, stretch and angle with probability `params.mutation_rate`."""
+    pop = population
+    mutate_condition(random, pop.centres, pop.stretches, pop.angles, pop.rotations, slot, pop.params.mutation_rate)
+
+
+@routine
+def _settle(pop: Classifiers, slot: int) -> None:
+    """Check what an operator left in a slot, and bring it within the limits that the built-in ones keep."""
+    positive, zero = True, 0.0
+    for axis in range(pop.centres.shape[1]):
+        positive &= pop.stretches[slot, axis] > 0.0
+        zero += 0.0 * pop.centres[slot, axis] + 0.0 * pop.stretches[slot, axis]  # NaN unless both are finite
+        pop.centres[slot, axis] = min(max(pop.centres[slot, axis], 0.0), 1.0)
+        pop.stretches[slot, axis] = min(max(pop.stretches[slot, axis], SMALLEST_STRETCH), LARGEST_STRETCH)
+    for pair in range(pop.angles.shape[1]):
+        zero += 0.0 * pop.angles[slot, pair]
+    for field in range(len(pop.fields)):
+        zero += 0.0 * pop.fields[field, slot]
+    for output in range(pop.weights.shape[1]):
+        for i in range(pop.weights.shape[2]):
+            zero += 0.0 * pop.weights[slot, output, i]
+    if math.isnan(zero):
+        raise ValueError("it left NaN or infinity in a classifier")
+    if not positive:
+        raise ValueError("it left a stretch that is not above 0")
+    set_rotation(pop.angles, pop.rotations, slot)
+
+
+@kernel
+def prepare_cover(pop: Classifiers, work: Workspace, random: Array, slot: int, x: Array, y: Array) -> None:
+    for field in range(len(pop.fields)):
+        pop.fields[field, slot] = work.initial_fields[field]
+    if not work.plugs.cover:
+        cover(pop, slot, x, y, random)
+        return
+    for axis in range(len(x)):  # what the operator leaves alone must not be a former offspring's
+        pop.centres[slot, axis], pop.stretches[slot, axis] = x[axis], 0.0
+    for pair in range(pop.angles.shape[1]):
+        pop.angles[slot, pair] = 0.0
+    set_rotation(pop.angles, pop.rotations, slot)
+    start_model(pop, slot, y)
+    work.plugs.running = _COVER
+    _call_cover(work.plugs.cover, slot, x, y, random)
+    _settle(pop, slot)
+    work.plugs.running = 0
+
+
+@kernel
+def vary_offspring(pop: Classifiers, plugs: Any, random: Array, first: int, second: int) -> None:
+    if random_uniform(random) < pop.params.crossover_rate:
+        if plugs.crossover:
+            plugs.running = _CROSSOVER
+            _call_crossover(plugs.crossover, first, second, random)
+            for child in range(first, second + 1):
+                _settle(pop, child)
+        else:
+            crossover(pop, first, second, random)
+    for child in range(first, second + 1):
+        if plugs.mutate:
+            plugs.running = _MUTATE
+            _call_mutate(plugs.mutate, child, random)
+            _settle(pop, child)
+        else:
+            mutate(pop, child, random)
+    plugs.running = 0

@@ -1,0 +1,68 @@
+"""Recording the learning curve."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import routine
+from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.state import Classifiers
+
+CURVE_WINDOW = 1000  # iterations per point, as in the paper
+
+POINT_FIELDS = ("error", "macroclassifiers", "stretch_product", "match_set", "covers", "ga_runs", "subsumptions")
+POINT = np.dtype((np.record, [(name, np.float64) for name in POINT_FIELDS]))
+# Two sums over the current window, and three of the core's counters as it began.
+WINDOW = dict.fromkeys(("error", "match_set", "covers", "ga_runs", "subsumptions"), 0.0)
+
+_call_observe, _OBSERVE = CALL["observe"], RUNNING["observe"]
+
+
+class Recording(NamedTuple):
+    window: Any  # a record of WINDOW
+    points: Array  # of POINT, with room for more
+    columns: Array  # (points, the user's columns)
+
+
+def with_room(recording: Recording, iterations: int) -> Recording:
+    window, points, columns = recording
+    if (needed := iterations // CURVE_WINDOW) <= len(points):
+        return recording
+    more_points, more_columns = (
+        np.zeros(len(points) + needed, POINT),
+        np.zeros((len(points) + needed, columns.shape[1])),
+    )
+    more_points[: len(points)], more_columns[: len(points)] = points, columns
+    return Recording(window, more_points, more_columns)
+
+
+@routine
+def close_window(pop: Classifiers, counters: Any, plugs: Any, recording: Recording, end: int) -> None:
+    """Record a point, and clear the rounding errors of the running fitness sum. No slot is in use from `end` on."""
+    place = counters.iteration // CURVE_WINDOW - 1
+    if plugs.observe:
+        plugs.running = _OBSERVE
+        _call_observe(plugs.observe, recording.columns[place])
+        for value in recording.columns[place]:
+            if math.isnan(value):
+                raise ValueError("it wrote NaN")
+        plugs.running = 0
+    fitness = stretch_products = 0.0
+    for slot in range(end):
+        if pop.numerosity[slot] > 0:
+            product = 1.0
+            for axis in range(pop.stretches.shape[1]):
+                product *= pop.stretches[slot, axis]
+            stretch_products += product * pop.numerosity[slot]
+            fitness += pop.fitness[slot]
+    counters.fitness_sum = fitness
+
+    point, window = recording.points[place], recording.window
+    point.error, point.match_set = window.error / CURVE_WINDOW, window.match_set / CURVE_WINDOW
+    point.macroclassifiers, point.stretch_product = counters.macroclassifiers, stretch_products / counters.copies
+    point.covers, point.ga_runs = counters.covers - window.covers, counters.ga_runs - window.ga_runs
+    point.subsumptions = counters.subsumptions - window.subsumptions
+    window.error = window.match_set = 0.0
+    window.covers, window.ga_runs, window.subsumptions = counters.covers, counters.ga_runs, counters.subsumptions
