@@ -1,4 +1,7 @@
-"""Where an XCSF iteration's time goes: the engine's own steps, with a cycle counter between them."""
+"""Where an XCSF iteration's time goes: the engine's own steps, each between two readings of the cycle counter."""
+
+import types
+from unittest import mock
 
 import numba
 import numpy as np
@@ -9,13 +12,17 @@ from numba.extending import intrinsic
 from benchmarks.report import main
 from benchmarks.suite.workloads import peer_workloads, samples
 from lcs_fast import XCSF
-from lcs_fast._compiler.jit import callable_from_python
-from lcs_fast.xcsf.buffers import ITERATION
-from lcs_fast.xcsf.evolution import cover, ga_is_due, run_ga
-from lcs_fast.xcsf.loop import _match, _update_statistics
-from lcs_fast.xcsf.predictors import update_predictors
+from lcs_fast._compiler.jit import callable_from_python, kernel
+from lcs_fast.xcsf import loop
 
-STEPS = "matching", "predictors", "errors, fitness and votes", "GA and deletion"
+# The names that the loop calls.
+STEPS = {
+    "matching": ["form_match_set", "add_cover"],
+    "predictors": ["teach_and_mix"],
+    "errors, fitness and votes": ["update_statistics"],
+    "GA and deletion": ["ga_is_due", "run_ga"],
+}
+CYCLES = np.zeros(len(STEPS), np.int64)
 
 
 @intrinsic
@@ -27,31 +34,38 @@ def _cycles(typing):
     return numba.int64(), generate
 
 
-@callable_from_python
-def _timed_learning(settings, state, work, X, y, clocks):
-    for row in range(len(X)):
-        state.counts[ITERATION] += 1
-        clocks[row, 0] = _cycles()
-        count = _match(settings, state, work, X[row], False)
-        if count == 0:
-            work.members[0], count = cover(settings, state, X[row], y[row]), 1
-        members, clocks[row, 1] = work.members[:count], _cycles()
-        update_predictors(settings, state.classifiers, work, members, X[row], y[row])
-        clocks[row, 2] = _cycles()
-        copies = _update_statistics(settings, state, members, work.member_values)
-        clocks[row, 3] = _cycles()
-        if ga_is_due(settings, state.classifiers, members, copies, state.counts[ITERATION]):
-            run_ga(settings, state, work, members, X[row])
-        clocks[row, 4] = _cycles()
+@intrinsic
+def _add_at(typing, address, amount):
+    def generate(context, builder, signature, args):
+        pointer = builder.inttoptr(args[0], ir.IntType(64).as_pointer())
+        builder.store(builder.add(builder.load(pointer), args[1]), pointer)
+
+    return numba.none(numba.int64, numba.int64), generate
+
+
+def _timed(step, address):
+    def timed(*arguments):
+        _add_at(address, -_cycles())
+        result = step(*arguments)
+        _add_at(address, _cycles())
+        return result
+
+    return kernel(timed)
 
 
 def iteration():
+    timed = {
+        name: _timed(getattr(loop, name), CYCLES[place:].ctypes.data)
+        for place, names in enumerate(STEPS.values())
+        for name in names
+    }
+    timed_loop = callable_from_python(types.FunctionType(loop.learn_rows.py_func.__code__, vars(loop) | timed))
     for name, (params, dim, function) in peer_workloads().items():
-        model, (X, y), clocks = (XCSF(params, dim, seed=1), samples(dim, function, 100_000), np.ones((100_000, 5), int))
-        _timed_learning(model._settings, model._state, model._work, X, y.reshape(-1, 1), clocks)
-        cycles = np.diff(clocks).sum(axis=0)
+        CYCLES[:] = 0
+        with mock.patch("lcs_fast.xcsf.model.learn_rows", timed_loop):
+            XCSF(params, dim, seed=1).learn(*samples(dim, function, 100_000))
         yield {"workload": name} | {
-            step: f"{share:.0%}" for step, share in zip(STEPS, cycles / cycles.sum(), strict=True)
+            step: f"{share:.0%}" for step, share in zip(STEPS, CYCLES / CYCLES.sum(), strict=True)
         }
 
 

@@ -38,7 +38,8 @@ def matrix(name: str, values: ArrayLike, columns: int) -> Array:
         array = array[:, None]
     if array.ndim != 2 or array.shape[1] != columns:
         raise ValueError(f"{name} must have shape (rows, {columns}), not {array.shape}")
-    refuse_cells(name, array, ~np.isfinite(array), "is not finite" + " or is masked" * np.ma.is_masked(values))
+    if not (finite := np.isfinite(array)).all():
+        refuse_cells(name, array, ~finite, "is not finite" + " or is masked" * np.ma.is_masked(values))
     return array
 
 

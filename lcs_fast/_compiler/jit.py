@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 import numba
 
 from lcs_fast._compiler import cache, hooks
+from lcs_fast._compiler.linking import LINKING_COMPILER
 from lcs_fast._compiler.lowering import COMPILER
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -76,6 +77,8 @@ def _listen_for_compilation() -> None:
 _PRIVATE = hooks.attempt("options", _private_options) or {}
 _OPTIONS = {"nogil": True, "error_model": "numpy", **_PRIVATE, **({"pipeline_class": COMPILER} if COMPILER else {})}
 _INTERNAL_DISPATCHER = None if JIT_DISABLED else hooks.attempt("dispatcher", _make_internal_dispatcher)
+_LINKS = LINKING_COMPILER and _INTERNAL_DISPATCHER and _PRIVATE  # what Python can call needs its machine code
+_BLOCK_OPTIONS = _OPTIONS | ({"pipeline_class": LINKING_COMPILER} if _LINKS else {})
 hooks.attempt("compile events", _listen_for_compilation)
 
 
@@ -89,10 +92,14 @@ def internal(function: Any, **options: Any) -> Any:
 
 
 def kernel(function: Function) -> Function:
-    return internal(function, forceinline=True, **_OPTIONS)
+    return internal(function, forceinline=True, **_BLOCK_OPTIONS)
 
 
 def routine(function: Function) -> Function:
+    return internal(function, **_BLOCK_OPTIONS)
+
+
+def callable_by_address(function: Function) -> Any:
     return internal(function, **_OPTIONS)
 
 

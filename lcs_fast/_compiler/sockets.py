@@ -19,7 +19,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from lcs_fast._base.operators import SIGNATURES
-from lcs_fast._compiler.jit import JIT_DISABLED, internal, routine
+from lcs_fast._compiler.jit import JIT_DISABLED, callable_by_address, internal, routine
 
 INTEGER, REAL, NOTHING = types.int64, types.float64, types.none
 SLOTS = types.Array(types.uint32, 1, "C", readonly=True)
@@ -155,7 +155,7 @@ def _compile(socket: Socket, function: Any, view: Any) -> tuple[Any, int]:
     def adapter(address: int, arguments: Any) -> Any:
         return body(load(address), *arguments)
 
-    compiled: Any = routine(adapter)
+    compiled = callable_by_address(adapter)
     signature = socket.result(INTEGER, types.Tuple(socket.arguments))
     compiled.compile(signature)
     built = compiled.overloads[signature.args]

@@ -9,6 +9,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, set_votes, spin_wheel, stored_votes
@@ -49,7 +50,7 @@ def _votes_as_told(plugs: Any, slots: Array, mean: float, votes: Array) -> None:
 
 @kernel
 def _vote_of(pop: Classifiers, work: Workspace, slot: int, mean: float) -> float:
-    if not work.plugs.vote:
+    if not rarely(work.plugs.vote):
         return vote(pop, slot, mean)
     if pop.numerosity[slot] == 0 or mean == 0.0:  # neither is any of the operator's business
         return 0.0
@@ -60,7 +61,7 @@ def _vote_of(pop: Classifiers, work: Workspace, slot: int, mean: float) -> float
 
 @kernel
 def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
-    if not plugs.vote:
+    if not rarely(plugs.vote):
         for position in range(len(members)):
             votes[position] = vote(pop, members[position], mean)
     elif mean > 0.0:
@@ -89,17 +90,17 @@ def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) 
     wheel, plugs, rejections = state.wheel, work.plugs, 0
     while True:
         slot = spin_wheel(state.random, wheel)
-        if slot < 0:
+        if rarely(slot < 0):
             plugs.running = _VOTE
             raise ValueError("all votes are 0, so no classifier can be deleted")
         stored, actual = wheel[stored_votes(wheel) + slot], _vote_of(state.classifiers, work, slot, mean)
-        if plugs.vote and actual > stored * (1 + 1e-9):
+        if rarely(plugs.vote) and actual > stored * (1 + 1e-9):
             plugs.running = _VOTE
             raise ValueError(_BROKEN_CONTRACT)
         if random_uniform(state.random) * stored <= actual:
             return slot
         rejections += 1
-        if rejections % _MOST_REJECTIONS == 0:
+        if rarely(rejections % _MOST_REJECTIONS == 0):
             state.counters.wheel_mean = mean
             rebuild_wheel(state.classifiers, work, wheel, state.slots.bounds.end, mean)
             if taken >= 0:
@@ -126,7 +127,7 @@ def make_room(state: MichiganState, work: Workspace, newcomers: int) -> None:
     if excess <= 0:
         return
     mean = max(counters.fitness_sum, 1e-300) / counters.copies
-    if not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM:
+    if rarely(not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM):
         counters.wheel_mean = mean * _HEADROOM
         rebuild_wheel(pop, work, state.wheel, state.slots.bounds.end, counters.wheel_mean)
     first, last, taken = 0, 0, -1

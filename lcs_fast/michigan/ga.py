@@ -4,7 +4,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.deletion import make_room, refresh_vote
@@ -77,7 +77,7 @@ def select(population: Any, members: Array, random: Array) -> tuple[int, int]:
 
 @kernel
 def _choose_parents(pop: Classifiers, plugs: Any, members: Array, random: Array) -> tuple[int, int]:
-    if not plugs.select:
+    if not rarely(plugs.select):
         return select(pop, members, random)
     plugs.running = _SELECT
     parents = _call_select(plugs.select, members, random)

@@ -1,6 +1,6 @@
 """Where the core calls a user's operators, and what each may change.
 
-Compiled code reads `if work.plugs.ROLE:` as "the user has replaced it". It sets `plugs.running` for the call and for
+Compiled code reads `if rarely(plugs.ROLE):` as "the user has replaced it". It sets `plugs.running` for the call and for
 the check of its result, so that Python can name the operator if either raises.
 """
 

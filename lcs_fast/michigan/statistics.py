@@ -4,7 +4,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import larger
+from lcs_fast._compiler.simd.bits import larger, rarely
 from lcs_fast.kernels import fitness
 from lcs_fast.michigan.deletion import refresh_votes
 from lcs_fast.michigan.sockets import CALL, RUNNING
@@ -26,7 +26,7 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array) -> 
     pop, shares, total = state.classifiers, work.values, 0.0
     beta = pop.params.beta
     copies = fitness.update_errors(members, work.errors, beta, pop.numerosity, pop.experience, pop.error, pop.set_size)
-    if work.plugs.accuracy:
+    if rarely(work.plugs.accuracy):
         total = _shares_as_told(work.plugs, members, pop.numerosity, shares)
     else:
         for position in range(len(members)):

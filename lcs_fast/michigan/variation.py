@@ -5,6 +5,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.geometry import set_rotation
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.variation import (
@@ -73,7 +74,7 @@ def _settle(pop: Classifiers, slot: int) -> None:
 def prepare_cover(pop: Classifiers, work: Workspace, random: Array, slot: int, x: Array, y: Array) -> None:
     for field in range(len(pop.fields)):
         pop.fields[field, slot] = work.initial_fields[field]
-    if not work.plugs.cover:
+    if not rarely(work.plugs.cover):
         cover(pop, slot, x, y, random)
         return
     for axis in range(len(x)):  # what the operator leaves alone must not be a former offspring's
@@ -91,7 +92,7 @@ def prepare_cover(pop: Classifiers, work: Workspace, random: Array, slot: int, x
 @kernel
 def vary_offspring(pop: Classifiers, plugs: Any, random: Array, first: int, second: int) -> None:
     if random_uniform(random) < pop.params.crossover_rate:
-        if plugs.crossover:
+        if rarely(plugs.crossover):
             plugs.running = _CROSSOVER
             _call_crossover(plugs.crossover, first, second, random)
             for child in range(first, second + 1):
@@ -99,7 +100,7 @@ def vary_offspring(pop: Classifiers, plugs: Any, random: Array, first: int, seco
         else:
             crossover(pop, first, second, random)
     for child in range(first, second + 1):
-        if plugs.mutate:
+        if rarely(plugs.mutate):
             plugs.running = _MUTATE
             _call_mutate(plugs.mutate, child, random)
             _settle(pop, child)

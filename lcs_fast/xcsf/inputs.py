@@ -35,7 +35,8 @@ class Spaces:
     ) -> tuple[Array, Array | None, Array]:
         inputs, own_inputs = self.check_inputs(X, predictor_inputs)
         low, high = self.input_range
-        refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
+        if len(inputs) and not low.max() <= inputs.min() <= inputs.max() <= high.min():  # short rows compare slowly
+            refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
         targets = bounded("y", matrix("y", y, self.n_outputs))
         if len(targets) != len(inputs):
             raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")

@@ -2,13 +2,12 @@
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.index import MatchIndex
-from lcs_fast.kernels.mixing import mix_predictions, weighted_sum
 from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.conditions.dispatch import match, match_closest
 from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
-from lcs_fast.michigan.mixing import weigh_members
-from lcs_fast.michigan.predictors.dispatch import predict_members, update_members
+from lcs_fast.michigan.mixing import predict_mixed, teach_and_mix
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.xcsf.curve import CURVE_WINDOW, Recording, close_window
@@ -34,23 +33,20 @@ def learn_rows(
         prunes = pruning.share > 0.0 and counters.condensing > 0 and counters.copies > 0
 
         count = form_match_set(pop, state.index, work, x, counters.condensing, prunes)
-        if count == 0:
+        if rarely(count == 0):
             work.members[0], count = add_cover(state, work, x, y), 1
-        members, weights = work.members[:count], work.weights[:count]
-
-        weigh_members(pop, work, members, x)
-        update_members(pop, work, members, z, y)
-        errors[row] = _system_error(weights, work.outputs)
+        members = work.members[:count]
+        errors[row] = teach_and_mix(pop, work, members, x, z, y)
         copies = update_statistics(state, work, members)
 
-        if prunes:
-            prune(state, pruning, members, weights, work.outputs)
+        if rarely(prunes):
+            prune(state, pruning, members, work.weights[:count], work.outputs)
         elif ga_is_due(pop, members, copies, counters.iteration):
             run_ga(state, work, members, x)
 
         recording.window.error += errors[row]
         recording.window.match_set += count
-        if counters.iteration % CURVE_WINDOW == 0:
+        if rarely(counters.iteration % CURVE_WINDOW == 0):
             audit_operators(pop, work, state.slots.hashes, x)
             close_window(pop, counters, work.plugs, recording, state.slots.bounds.end)
 
@@ -60,9 +56,7 @@ def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor
     pop = state.classifiers
     for row in range(len(inputs)):
         count = form_match_set(pop, state.index, work, inputs[row], state.counters.condensing, True)
-        weigh_members(pop, work, work.members[:count], inputs[row])
-        predict_members(pop, work, work.members[:count], predictor_inputs[row])
-        mix_predictions(work.weights[:count], work.outputs, out[row])
+        predict_mixed(pop, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
 
 
 @kernel
@@ -74,13 +68,3 @@ def form_match_set(
         if count or not else_closest:
             return count
     return match_closest(pop, index, work, x)
-
-
-@kernel
-def _system_error(weights: Array, residuals: Array) -> float:
-    """Of the prediction before the update (eq. 6). Mixing the residuals spares a pass for the predictions."""
-    error = total_weight = 0.0
-    for output in range(residuals.shape[1]):
-        mixed, total_weight = weighted_sum(weights, residuals, output)
-        error += abs(mixed)
-    return error / total_weight

@@ -181,7 +181,7 @@ class XCSF:
 
         def take(count: int) -> Samples:
             rows = slice(self.iteration - first, self.iteration - first + count)
-            if rows.start:
+            if callback and rows.start:
                 try:
                     spaces.check_samples(inputs[rows], None if own_inputs is None else own_inputs[rows], targets[rows])
                 except ValueError as error:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -56,6 +57,23 @@ def _signed(typing: Any, value: Any) -> Any:
 def signed(value: Any) -> int:
     """A narrow unsigned integer as int64. In Numba `int` keeps it unsigned, and uint64 + int64 is a float."""
     return int(value)
+
+
+def _rarely(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flag = context.is_true(builder, signature.args[0], args[0])
+        kind = ir.FunctionType(flag.type, [flag.type] * 2)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1"), [flag, flag.type(0)]
+        )
+
+    return types.boolean(value), generate
+
+
+@instruction(_rarely)
+def rarely(value: Any) -> bool:
+    """`bool(value)`, with a hint that keeps the true branch's code and spills out of the way of the other."""
+    return bool(value)
 
 
 @kernel

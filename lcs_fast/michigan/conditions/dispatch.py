@@ -5,6 +5,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels import geometry
 from lcs_fast.kernels.index import MatchIndex, list_candidates, screen_candidates, screen_holders
@@ -37,12 +38,12 @@ def holds(population: Any, general: int, specific: int) -> bool:
 @kernel
 def _is_kernel_shape(condition: int, plugs: Any) -> bool:
     """Such a shape is matched by the kernels alone. Others get their candidates from the index."""
-    return (_IS_KERNEL_SHAPE >> condition & 1 == 1) & (plugs.distance == 0)
+    return not rarely(~_IS_KERNEL_SHAPE >> condition & 1 | plugs.distance)
 
 
 @routine
 def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Array) -> None:
-    if not plugs.distance:
+    if not rarely(plugs.distance):
         for position in range(len(slots)):
             distances[position] = distance(pop, slots[position], x)
         return
@@ -117,7 +118,7 @@ def screen_subsumers(pop: Classifiers, index: MatchIndex, work: Workspace, membe
 
 @kernel
 def is_holder(pop: Classifiers, plugs: Any, general: int, specific: int) -> bool:
-    if not plugs.holds:
+    if not rarely(plugs.holds):
         return holds(pop, general, specific)
     plugs.running = _HOLDS
     found = _call_holds(plugs.holds, general, specific)

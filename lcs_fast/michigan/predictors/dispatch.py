@@ -6,6 +6,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels.predictors import linear_output, widrow_hoff_update
 from lcs_fast.michigan.predictors.kind import PredictorKind, cover_weights, restart
@@ -26,6 +27,15 @@ _call_predict, _call_update, _PREDICT, _UPDATE = CALL["predict"], CALL["update"]
 @kernel
 def start_model(pop: Any, slot: int, y: Array) -> None:
     cover_weights(pop.weights, slot, y, pop.params.offset if _HAS_OFFSET >> pop.params.predictor & 1 else 1.0)
+
+
+@kernel
+def first_output(pop: Any, slot: int, z: Array) -> float:
+    if pop.params.predictor == _CONSTANT:
+        return pop.weights[slot, 0, 0]
+    features = pop.scratch[: pop.params.n_features]
+    _features(pop.params.predictor, pop, slot, z, features)
+    return linear_output(pop.weights, slot, 0, features)
 
 
 @kernel
@@ -56,14 +66,10 @@ def update(population: Any, slot: int, z: Array, y: Array, residuals: Array) -> 
 @kernel
 def predict_members(pop: Classifiers, work: Workspace, members: Array, z: Array) -> None:
     """Fill `work.outputs`."""
-    if work.plugs.predict:
+    if rarely(work.plugs.predict):
         work.plugs.running = _PREDICT
         _call_predict(work.plugs.predict, members, z, work.outputs)
         _check_outputs(work.plugs, work.outputs, len(members), work.errors[:0])
-    elif pop.params.predictor == _CONSTANT:
-        for position in range(len(members)):
-            for output in range(work.outputs.shape[1]):
-                work.outputs[position, output] = pop.weights[members[position], output, 0]
     else:
         for position in range(len(members)):
             predict(pop, members[position], z, work.outputs[position])
@@ -72,17 +78,30 @@ def predict_members(pop: Classifiers, work: Workspace, members: Array, z: Array)
 @kernel
 def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> None:
     """Teach each member the sample. Leaves y − p from before in `work.outputs`, and errors after in `work.errors`."""
-    if work.plugs.update:
+    if rarely(work.plugs.update):
         work.plugs.running = _UPDATE
         _call_update(work.plugs.update, members, z, y, work.outputs, work.errors)
         _check_outputs(work.plugs, work.outputs, len(members), work.errors[: len(members)])
-    elif pop.params.predictor == _CONSTANT and len(y) == 1:  # the general loop's overhead would be most of the work
+    elif is_single_constant(pop, y):
         for position in range(len(members)):
-            residual = work.outputs[position]
-            remaining = widrow_hoff_update(pop.weights, members[position], y[:1], pop.params.beta, residual)
-            work.errors[position] = abs(residual[0]) * remaining
+            update_constant(pop, work, members[position], position, y)
     else:
         _update_each(pop, members, z, y, work.outputs, work.errors)
+
+
+@kernel
+def is_single_constant(pop: Classifiers, y: Array) -> bool:
+    """The general loop's overhead would then be most of the work."""
+    return pop.params.predictor == _CONSTANT and len(y) == 1
+
+
+@kernel
+def update_constant(pop: Classifiers, work: Workspace, slot: int, position: int, y: Array) -> float:
+    """Returns the residual."""
+    remaining = widrow_hoff_update(pop.weights, slot, y[:1], pop.params.beta, work.outputs[position])
+    residual = work.outputs[position, 0]
+    work.errors[position] = abs(residual) * remaining
+    return residual
 
 
 @routine
