@@ -29,10 +29,11 @@ class FileOptions:
     missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
     categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
 
-    def read(self, roles: Callable[[Heading], Mapping[int, Role]]) -> tuple[Heading, Table]:
+    def read(self, roles: Callable[[Heading], Mapping[int, Role]], drop_totals: bool = False) -> tuple[Heading, Table]:
         lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
         layout = self.separator, self.decimal, self.header, self.encoding, lines
-        return tables.read(self.file, ReadOptions(*layout, self.missing or (), self.categorical or (), roles))
+        options = ReadOptions(*layout, self.missing or (), self.categorical or (), roles, drop_totals)
+        return tables.read(self.file, options)
 
 
 @dataclass
@@ -53,7 +54,7 @@ class ProblemOptions(FileOptions):
 
     def problem(self) -> tables.Problem:
         choices = tables.Choices(self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled)
-        heading, table = self.read(choices.roles)
+        heading, table = self.read(choices.roles, drop_totals=True)
         return tables.make_problem(heading, table.frame, choices)
 
 

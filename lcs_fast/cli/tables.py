@@ -125,7 +125,7 @@ def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
 def read_dataset(paths: Sequence[Path], name: str) -> Dataset:
     """Files with the same columns as one table for GAssist's engine. The target is the last column."""
     # No label is shown here, and stored runs are keyed by the labels, so 01 is read as 1.
-    headings, tables = zip(*(read(path, ReadOptions()) for path in paths), strict=True)
+    headings, tables = zip(*(read(path, ReadOptions(drop_totals=True)) for path in paths), strict=True)
     import pandas as pd
 
     from lcs_fast.estimators.encoding import TableEncoder

@@ -15,6 +15,7 @@ from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role, Table
 
 _MISSING = ("?", "<null>", "")
 _OMITTED = "'"  # stands for a nominal value that a sparse row leaves out; no token is a lone quote
+_EMPTY_CELL = re.compile(r"^,|,\s*+(,|$)|\t *+\t")
 _WEIGHT = re.compile(r"""[\s,'"}]\{\s*[0-9.][0-9.eE+-]*\s*\}$""")
 
 
@@ -30,7 +31,7 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     has_phrases = any(len(a.phrases) > 1 and a.phrases != a.words for a in attributes)
     texts, starts = [], []
     for number, line in content:
-        texts.append(_as_csv(_tokens(line, number, zeros, has_phrases)))
+        texts.append(_as_csv(_tokens(line, number, attributes, zeros, has_phrases)))
         starts.append(number)
     if not texts:
         raise ValueError("there are no data rows")
@@ -54,7 +55,9 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     return heading, Table(rows.frame(typed), target=target, declared_unusable=unusable)
 
 
-def _tokens(line: str, number: int, zeros: Sequence[str], has_phrases: bool) -> list[str]:
+def _tokens(
+    line: str, number: int, attributes: Sequence[Attribute], zeros: Sequence[str], has_phrases: bool
+) -> list[str]:
     """One token for each attribute."""
     if line.endswith("}") and _WEIGHT.search(line):
         raise ValueError(f"line {number} ends in a weight; instance weights are not supported")
@@ -65,15 +68,28 @@ def _tokens(line: str, number: int, zeros: Sequence[str], has_phrases: bool) -> 
                 raise ValueError(f"line {number}: there is no attribute {index[:40]}")
             values[int(index)] = token
         return values
-    counts = []
-    for split in (_by_commas, words) if has_phrases else (words, _by_commas):
+    # Without phrases or empty cells both readings agree wherever both fit, and Weka's is faster.
+    counts, misfit = [], None
+    for split in (_by_commas, words) if has_phrases or _EMPTY_CELL.search(line) else (words, _by_commas):
         if (tokens := None if line.startswith("{") else split(line)) is not None:
-            if len(tokens) >= len(zeros) and not any(tokens[len(zeros) :]):
+            if len(tokens) < len(zeros) or any(tokens[len(zeros) :]):
+                counts.append(len(tokens))
+            elif split is words or not any(map(_is_several_values, tokens, attributes)):
                 return tokens[: len(zeros)]
-            counts.append(len(tokens))
+            else:
+                misfit = tokens[: len(zeros)]
+    if misfit:  # its column will name the value
+        return misfit
     if counts:
         raise ValueError(f"line {number} has {counts[0]} value(s) for {len(zeros)} attributes")
     raise ValueError(f"line {number}: cannot read {line[:40]!r}; is a quote, a brace or a value missing?")
+
+
+def _is_several_values(token: str, attribute: Attribute) -> bool:
+    """Whether what stands between two commas ends within quotes, or is a phrase that its attribute cannot hold."""
+    if token in attribute.phrases:
+        return False
+    return (parts := words(token)) is None or (len(parts) > 1 and attribute.kind in ("number", "nominal"))
 
 
 def _by_commas(line: str) -> list[str] | None:
@@ -88,9 +104,7 @@ def _as_csv(tokens: list[str]) -> str:
 def _labels(column: TextColumn, attribute: Attribute, role: Role, missing: Collection[str]) -> Any:
     """A column of tokens as text, or as categories if they are declared."""
     seen = {unquote(token) for token in column.distinct if token != _OMITTED}
-    # {a b, c} has three values for Weka and two for KEEL.
-    phrases = seen & (set(attribute.phrases) - set(attribute.words))
-    declared = {value: code for code, value in enumerate(attribute.phrases if phrases else attribute.words)}
+    declared = {value: code for code, value in enumerate(attribute.values(seen))}
     padded = {value.strip(): value for value in declared}
 
     def meaning(token: str) -> str | None:

@@ -20,6 +20,12 @@ class Attribute:
     words: tuple[str, ...] = ()  # the nominal values as Weka reads them
     phrases: tuple[str, ...] = ()  # and as KEEL does; the rows tell which is meant
 
+    def values(self, seen: set[str]) -> tuple[str, ...]:
+        """{a b, c} has two values and {a b c} three, unless the values that are `seen` in the rows say otherwise."""
+        if seen & (set(self.phrases) - set(self.words)):
+            return self.phrases
+        return self.words if len(self.phrases) < 2 or seen & (set(self.words) - set(self.phrases)) else self.phrases
+
 
 def read_header(content: Lines) -> tuple[list[Attribute], Heading]:
     """Consumes the lines up to @data."""

@@ -62,14 +62,16 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     frame, decimal, remarks = read(len(texts) - bool(word))
     summed = totals.holds_sums(last.cells[skipped:], frame.iloc[: len(texts) - 1], decimal)
     advice = f"if it is no data, pass --skip-lines {last.line}"
-    if word and summed:
+    announced = word and not totals.occurs_in(word, texts[:-1])
+    if announced and summed and options.drop_totals:
         notes.append(f"skipped line {last.line}, which holds the columns' totals")
-    elif word:
+        return heading, Table(frame, has_header, notes=notes + remarks)
+    if word:
         frame, _, remarks = read(len(texts))
-        if not any(word in text for text in texts[:-1]):
-            notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
-    elif summed and len(texts) > 3:
+    if summed and (word or len(texts) > 3):
         notes.append(f"line {last.line} holds the sums of the rows above; {advice}")
+    elif announced:
+        notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
     return heading, Table(frame, has_header, notes=notes + remarks)
 
 

@@ -32,7 +32,26 @@ def read_table(
     """Read a delimited, ARFF or KEEL file, gzipped or not. The content tells the format.
 
     Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
-    option that settles it. `skip_lines` count from 1; `missing` adds to the words that mean "no value".
+    option that settles it.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    separator : str, optional
+        One character, "tab" or "space".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    header : bool, optional
+        Whether the first row names the columns.
+    encoding : str, optional
+        Needed only if it is not UTF-8, UTF-16 or Windows-1252.
+    skip_lines : sequence of int
+        Lines to leave out, counted from 1.
+    missing : sequence of str
+        Further words that mean "no value".
+    categorical : sequence of str
+        Columns to read as labels, by name or by number from 1.
     """
     words, columns = ([given] if isinstance(given, str) else list(map(str, given)) for given in (missing, categorical))
     return read_with(path, ReadOptions(separator, decimal, header, encoding, skip_lines, words, columns))[1]

@@ -41,6 +41,7 @@ class ReadOptions:
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
     choose_roles: Callable[[Heading], Mapping[int, Role]] = lambda heading: {}
+    drop_totals: bool = False  # for learning; otherwise a last row of totals is only noted
 
     def __post_init__(self) -> None:
         self.separator = _SEPARATOR_NAMES.get(self.separator or "", self.separator)
@@ -63,11 +64,27 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Table:
-    frame: Any  # a pandas DataFrame, indexed by each row's line in the file
+    """A file's rows, and what `read_table` found out about them.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The typed columns, indexed by each row's line in the file.
+    has_header : bool
+        Whether the file names its columns. If not, they are `column1`, `column2`, and so on.
+    target : str or None
+        The column to predict, where a KEEL file declares one.
+    declared_unusable : dict of str to str
+        The columns that the file rules out as inputs, such as ARFF's strings and dates, each with the reason.
+    notes : list of str
+        What the reader decided or noticed, such as a title that it skipped or a last row of totals.
+    """
+
+    frame: Any
     has_header: bool = True
-    target: str | None = None  # as a KEEL file declares it
-    declared_unusable: dict[str, str] = field(default_factory=dict)  # such as ARFF's strings and dates
-    notes: list[str] = field(default_factory=list)  # what the reader decided or noticed
+    target: str | None = None
+    declared_unusable: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 class ColumnFinder:

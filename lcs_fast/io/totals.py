@@ -19,6 +19,11 @@ def find_word(row: Sequence[str]) -> str | None:
     return next((cell.strip() for cell in row if len(cell) < 40 and _WORD.search(cell)), None)
 
 
+def occurs_in(word: str, rows: Sequence[str]) -> bool:
+    """If it does, the word is one of the table's values."""
+    return any(map(re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE).search, rows))
+
+
 def holds_sums(row: Sequence[str], above: Any, decimal: str) -> bool:
     """Whether at least half of the row's numbers are their columns' sums. The others may be means."""
     matches = []

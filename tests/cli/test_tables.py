@@ -94,9 +94,10 @@ def test_rows_without_a_label_are_counted_and_can_be_dropped(run):
     assert "no row has a value" in run(text("x,y", "{x},"), "--drop-unlabelled")[1]
 
 
-def test_a_row_of_totals_is_not_learned_from(run):
+def test_a_row_of_totals_is_not_learned_from_but_is_predicted(run):
     code, err, predicted = run(text("who,x,y", "{i},{x},{y}") + "Total,800,\n")
-    assert "skipped line 42, which holds the columns' totals" in err and (code, predicted) == (0, LABELS)
+    assert "skipped line 42, which holds the columns' totals" in err and "line 42 holds the sums" in err
+    assert (code, predicted) == (0, [*LABELS, "a"])
 
 
 @pytest.mark.parametrize(("a", "b"), [("01", "02"), ("+1", "-1"), ("1", "01"), ("0", "1")])

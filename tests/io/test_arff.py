@@ -107,6 +107,21 @@ def test_tokens(read, kind, rows, expected):
     assert cells(read(arff(kind, *rows))) == expected
 
 
+def test_commas_win_where_they_fit(read):
+    header = "@attribute a numeric\n@attribute s string\n@attribute t {x, 'y z'}\n@attribute u string\n@data\n"
+    frame = read(header + "1,New York,x,\n3,,x,Los Angeles\n4 Rome,,x,Bonn\n5,Ulm,x Jena,").frame
+    assert frame.a.tolist() == [1, 3, 4, 5] and frame.t.tolist() == ["x"] * 4
+    assert frame.s.fillna("").tolist() == ["New York", "", "Rome", "Ulm"]
+    assert frame.u.fillna("").tolist() == ["", "Los Angeles", "Bonn", "Jena"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "row", "values"), [("{light blue, red}", "1,red", ["light blue", "red"]), ("{a b c}", "1,?", list("abc"))]
+)
+def test_values_that_no_row_has_are_declared_all_the_same(read, kind, row, values):
+    assert list(read(arff(kind, row)).frame.v.cat.categories) == values
+
+
 def test_attributes_that_are_left_out_are_not_examined(read):
     header = "@attribute n real\n@attribute n string\n@attribute u real\n@attribute k {a}\n@attribute y real\n"
     table = read(header + "@inputs 1\n@outputs y\n@data\n1, text, x3, b, 2\n")

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from lcs_fast.io import limits, read_table
 from lcs_fast.io.columns import unusable_reason
+from lcs_fast.io.reading import read_with
+from lcs_fast.io.table import ReadOptions
 
 CLEAN = "size,weight,colour,class\n1.5,1200,red,yes\n2.25,3400,grün,no\n0.5,15000,red,yes\n3,,red,no\n"
 EXPECTED = {"size": [1.5, 2.25, 0.5, 3], "weight": [1200, 3400, 15000, np.nan], "colour": ["red", "grün", "red", "red"]}
@@ -57,10 +59,6 @@ SAVED_FORMS = {
     "spaces": CLEAN.replace(",", " , "),
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in LINES),
     "pandas index": "\n".join(f"{i - 1 if i else ''},{line}" for i, line in enumerate(LINES)),
-    "totals": CLEAN + "7.25,19600,Total,\n",
-    "totals with decimal commas": GERMAN + "7,25;19.600;;Summe\n",
-    "a word for totals among the numbers": CLEAN + "TOTAL:,19600,,\n",
-    "totals and a mean": CLEAN + "1.81,19600,Grand total,\n",
     "quoted and padded numbers": CLEAN.replace("1200", '" 1200 "').replace(",,", '," NA",'),
     "R row names": "\n".join(f'"{i}",' * bool(i) + line for i, line in enumerate(LINES)),
 }
@@ -160,6 +158,7 @@ def test_any_content_gives_a_table_or_a_clear_error(read, content):
     ("last", "note"),
     [
         ("7.25,19600,,", "line 6 holds the sums"),
+        ("7.25,19600,Total,", "line 6 holds the sums"),
         ("9,9,Total,", "line 6 says 'Total' but"),
         ("9,9,red,no", None),
     ],
@@ -169,8 +168,35 @@ def test_a_last_row_that_may_be_totals_is_kept_and_named(read, last, note):
     assert len(table.frame) == 5 and [text[: len(note or "")] for text in table.notes] == [note] * bool(note)
 
 
-def test_zeros_do_not_add_up_to_totals(read):
-    assert len(read("n,loss\n0,none\n0,total\n0,none\n0,total\n").frame) == 4
+@pytest.fixture
+def read_to_learn(tmp_path):
+    def read(content):
+        (tmp_path / "table.txt").write_text(content, encoding="utf-8")
+        return read_with(tmp_path / "table.txt", ReadOptions(drop_totals=True))[1]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN + "7.25,19600,Total,\n",
+        GERMAN + "7,25;19.600;;Summe\n",
+        CLEAN + "TOTAL:,19600,,\n",
+        CLEAN + "1.81,19600,Grand total,\n",
+    ],
+)
+def test_for_learning_a_row_of_totals_is_dropped(read_to_learn, content):
+    np.testing.assert_equal(read_to_learn(content).frame.to_dict("list"), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["n,loss\n0,none\n0,none\n0,total\n", "op,a,b\nSum,0.1,0.9\nmax,0.2,0.4\nsum,0.3,0.5\n"],
+    ids=["zeros", "the word occurs above"],
+)
+def test_a_row_that_only_resembles_totals_is_learned_from(read_to_learn, content):
+    assert len(read_to_learn(content).frame) == 3
 
 
 def test_quoted_text_stands_and_other_text_is_trimmed(read):
