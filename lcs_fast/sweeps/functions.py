@@ -52,7 +52,7 @@ class SweptFunction:
     name: str  # seeds derive from it
     label: str
     fingerprint: Fingerprint | None  # None for a built-in function
-    doubt: str = ""  # a random word where no stored run can be trusted
+    nonce: str = field(default_factory=lambda: secrets.token_hex(8))  # in doubt, keeps any stored run from matching
     probes: dict[tuple[Arguments, int], Probe] = field(default_factory=dict)
     imports: tuple[Imports, ...] = ()  # before its first call and when packed, since a call may fill a cache
 
@@ -72,8 +72,14 @@ class SweptFunction:
             return Evidence()
         values = self.probe(arguments, dim).values
         parts = {"code": known.code, "state": known.state, "source": known.source, "libraries": known.libraries}
-        parts |= {"values": "" if values is None else digest(values.tobytes()), "doubt": self.doubt}
+        parts["values"] = "" if values is None else digest(values.tobytes())
+        parts["doubt"] = self.nonce if self.doubts(noisy=values is None) else ""
         return Evidence(f"{self.label} with " + ", ".join(f"{k}={v}" for k, v in (("dim", dim), *arguments)), parts)
+
+    def doubts(self, noisy: bool) -> tuple[str, ...]:
+        """Why its stored runs cannot be trusted."""
+        known = self.fingerprint
+        return () if known is None else known.doubts + (known.doubts_if_noisy if noisy else ())
 
     def packed(self) -> Self:
         if self.fingerprint is None:
@@ -81,16 +87,15 @@ class SweptFunction:
         return dataclasses.replace(self, imports=(*self.imports, Imports.of(self.fingerprint)))
 
     def verify(self) -> None:
-        differences = [imports.difference() for imports in self.imports]
-        if differences and all(differences):
-            difference = differences[0]
-        elif not all(probe.agrees_with(_probe(self.bound(key[0]), key[1])) for key, probe in self.probes.items()):
-            difference = "other values"
-        else:
-            return
-        raise RefusedError(
-            f"its {self.label} has {difference} than the client's. Give the workers the same files, and restart them"
-        )
+        values_compared = all(probe.values is not None for probe in self.probes.values())
+        objections = [imports.objection(values_compared) for imports in self.imports]
+        if objections and all(objections):
+            raise RefusedError(f"its {self.label} has {objections[0]}")
+        if not all(probe.agrees_with(_probe(self.bound(key[0]), key[1])) for key, probe in self.probes.items()):
+            raise RefusedError(
+                f"its {self.label} has other values than the client's. Give the workers the same files, libraries "
+                "and environment, and restart them"
+            )
 
 
 def swept_functions(given: list[str | Function]) -> list[SweptFunction]:
@@ -103,17 +108,15 @@ def _swept(function: Function, name: str, label: str) -> SweptFunction:
     if name in FUNCTIONS:
         return SweptFunction(function, name, name, None)
     known = take_fingerprint(function)  # before any call can change its state
-    return SweptFunction(
-        function, name, label, known, secrets.token_hex(8) if known.doubts else "", imports=(Imports.of(known),)
-    )
+    return SweptFunction(function, name, label, known, imports=(Imports.of(known),))
 
 
 def warn_of_doubts(subject: Any) -> None:
-    if isinstance(subject, SweptFunction) and subject.fingerprint and subject.fingerprint.doubts:
+    if not isinstance(subject, SweptFunction):
+        return
+    if doubts := subject.doubts(noisy=any(probe.values is None for probe in subject.probes.values())):
         logging.getLogger("lcs_fast").warning(
-            "Runs of %s are never reused, since an edit could go unnoticed: %s.",
-            subject.label,
-            "; ".join(subject.fingerprint.doubts),
+            "Runs of %s are never reused, since an edit could go unnoticed: %s.", subject.label, "; ".join(doubts)
         )
 
 

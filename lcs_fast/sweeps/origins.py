@@ -11,6 +11,7 @@ from types import ModuleType
 from lcs_fast.sweeps.runs import digest
 
 _INSTALLED = {"site-packages", "dist-packages"}
+_LIBRARIES = {"numpy", "scipy", "pandas", "sklearn", "numba"}  # nobody's own, though a swept function may be theirs
 
 
 def _file_of(name: str) -> Path | None:
@@ -21,6 +22,12 @@ def _file_of(name: str) -> Path | None:
 def is_installed(name: str) -> bool:
     file = _file_of(name)
     return name != "__main__" and file is not None and not _INSTALLED.isdisjoint(file.parts)
+
+
+def belongs_with(name: str, home: str) -> bool:
+    """Whether a module is the user's own even where it is installed, given the one that defines the function."""
+    package = home.partition(".")[0]
+    return name == home or (package not in _LIBRARIES and name.partition(".")[0] == package)
 
 
 def is_fixed(name: str) -> bool:

@@ -123,7 +123,7 @@ class Store:
                 "SELECT function, evidence FROM runs WHERE function != '' GROUP BY 1, 2 ORDER BY max(rowid)"
             ).fetchall()
         latest, stored = dict(rows), {text for _, text in rows}
-        for now in functions:
+        for now in (evidence for evidence in functions if not evidence.parts["doubt"]):  # a doubt is reason enough
             if now.text.encode() not in stored and isinstance(before := latest.get(now.about.encode()), bytes):
                 changed = [told for part, told in _CHANGES.items() if f'"{now.parts[part]}"'.encode() not in before]
                 if changed:

@@ -1,24 +1,24 @@
-"""Digests of all that a user's function can reach: its code, its state, its modules' sources and its libraries.
+"""Walks through all that a user's function can reach, and digests it.
 
 The user's own code is followed name by name. What a library offers under a name is known by that name.
 """
 
 import contextlib
 import copyreg
-import dis
 import functools
 import operator
 import random
+import re
 import sys
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from lcs_fast.sweeps import origins
+from lcs_fast.sweeps import bytecode, origins
+from lcs_fast.sweeps.bytecode import Assignments, Variable
 from lcs_fast.sweeps.runs import digest
 
 _ATOMS = (type(None), bool, float, complex, str, type(...))
@@ -27,60 +27,49 @@ _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerato
 _UNFOLLOWABLE = {"eval", "exec", "globals", "__import__"}
 _ANY_ATTRIBUTE = {"getattr", "vars", "__dict__"}
 
-
-@dataclass(frozen=True)
-class Fingerprint:
-    code: str  # as loaded, which a file need not show any more
-    state: str  # that code, and every value that it refers to
-    source: str
-    libraries: str
-    own_modules: frozenset[str]
-    references: tuple[tuple[str, str], ...]  # module and name of what another process would import for itself
-    doubts: tuple[str, ...]  # why an equal fingerprint would not prove an equal function
+Held = tuple[str, str, Any]  # the name of a function or a class, a name within it, and the value
 
 
-def take_fingerprint(function: Any, own_modules: frozenset[str] | None = None) -> Fingerprint:
-    """A worker passes the client's `own_modules`, since it may have installed what the client has in a folder."""
-    walk = _Walk(_home(function), own_modules)
-    try:
-        state = walk.digest([function]) + walk.module_attributes()
-    except RecursionError:
-        state = ""
-        walk.doubts.add("its state is nested too deeply to compare")
-    modules = filter(None, map(sys.modules.get, sorted(walk.own - {"__main__"})))  # a script also holds the grid
-    return Fingerprint(
-        _digest(sorted(walk.codes)),
-        _digest(state),
-        _digest([origins.module_digest(module) for module in modules]),
-        _digest([origins.library_digest(package) for package in sorted(walk.libraries)]),
-        frozenset(walk.own),
-        tuple(sorted(reference for reference in walk.references if reference[0] != "__main__")),
-        tuple(sorted(walk.doubts)),
-    )
+class Globals(dict[Variable, Any]):
+    """Values to walk through as if a function had loaded them under these names."""
 
 
-def _digest(parts: Any) -> str:
+def digest_parts(parts: Any) -> str:
     return digest(ascii(parts).encode())
 
 
-def _home(function: Any) -> str:
-    """The module that defines the function. It counts as the user's own even where it is installed."""
-    return _home(function.func) if isinstance(function, functools.partial) else getattr(function, "__module__", "")
+def is_data(value: Any) -> bool:
+    """False for modules, classes and functions, compiled or not."""
+    return not (isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__")))
 
 
-class _Walk:
-    def __init__(self, home: str, given: frozenset[str] | None) -> None:
-        self._home, self._given = home, given
+class Walk:
+    """`home` is the module that defines the function, and `given` lists the user's modules where they are known."""
+
+    def __init__(self, home: str, given: frozenset[str] | None = None, leaving_out: Assignments | None = None) -> None:
+        self._home, self._given, self._left_out = home, given, leaving_out or Assignments()
         self._seen: dict[int, tuple[Any, str]] = {}  # holds each value, so that no other takes its id
         self._modules: dict[str, ModuleType] = {}
         self._names: set[str] = set()
+        self._marked_texts: set[str] = set()
+        self._querying_scopes: dict[str, dict[str, Any]] = {}  # of code that may give pandas one of those texts
         self.own: set[str] = set()
-        self.references: set[tuple[str, str]] = set()
+        self.references: set[Variable] = set()
         self.codes: set[str] = set()
         self.libraries: set[str] = set()
         self.doubts: set[str] = set()
+        self.globals: dict[Variable, Any] = {}
+        self.closures: list[Held] = []
+        self.attributes: list[Held] = []  # of the user's objects and classes, and the defaults of functions
+        self.assignments = Assignments()
+        self.compiled: list[Any] = []  # Numba's functions
+
+    def state_of(self, function: Any) -> str:
+        return self.digest([function]) + self._reached_by_name()
 
     def digest(self, value: Any) -> str:
+        if type(value) is str and "@" in value:
+            self._marked_texts.add(value)
         if type(value) in _ATOMS:
             return ascii(value)
         if type(value) is int:
@@ -89,25 +78,34 @@ class _Walk:
             return digest(value)
         if id(value) not in self._seen:
             self._seen[id(value)] = value, "a cycle"
-            self._seen[id(value)] = value, _digest([type(value).__name__, *map(self.digest, self._parts(value))])
+            parts = [type(value).__name__, *map(self.digest, self._parts(value))]
+            self._seen[id(value)] = value, digest_parts(parts)
         return self._seen[id(value)][1]
 
-    def module_attributes(self) -> str:
-        """A module is reached whole, so only those of its attributes count whose names the code mentions."""
-        found: dict[tuple[str, str], str] = {}
-        while wanted := [
-            (name, attribute)
-            for name, module in sorted(self._modules.items())
-            for attribute in sorted(vars(module))
-            if (name, attribute) not in found
-            and (attribute in self._names or (self._names & _ANY_ATTRIBUTE and not attribute.startswith("__")))
-        ]:
-            for name, attribute in wanted:
-                value = vars(self._modules[name])[attribute]
-                found[name, attribute] = self.digest(value)
-                if not isinstance(value, ModuleType):
-                    self.references.add((name, attribute))
-        return _digest(sorted(found.items()))
+    def _reached_by_name(self) -> str:
+        """The variables that code names without loading them as globals. Each may lead to more."""
+        found: dict[Variable, str] = {}
+        while wanted := {variable: value for variable, value in self._named_variables() if variable not in found}:
+            for variable, value in wanted.items():
+                found[variable] = self.digest(self._global(variable, value))
+                if variable[0] in self._modules and not isinstance(value, ModuleType):
+                    self.references.add(variable)
+        return digest_parts(sorted(found.items()))
+
+    def _named_variables(self) -> Iterator[tuple[Variable, Any]]:
+        for module, scope in sorted(self._querying_scopes.items()):
+            self._names.update(names := bytecode.marked_identifiers(self._marked_texts))
+            yield from (((module, name), scope[name]) for name in names if name in scope)
+        # A module is reached whole, so only those of its attributes count whose names the code mentions.
+        for module in sorted(self._modules):
+            for name, value in sorted(vars(self._modules[module]).items()):
+                if name in self._names or (self._names & _ANY_ATTRIBUTE and not name.startswith("__")):
+                    yield (module, name), value
+
+    def _global(self, variable: Variable, value: Any) -> Any:
+        """Notes a global, and returns as much of it as counts."""
+        self.globals[variable] = value
+        return self._left_out.steady_part(variable, value)
 
     def _is_own(self, module: Any) -> bool:
         """Also notes the module, as the user's or as a library."""
@@ -119,7 +117,8 @@ class _Walk:
             return False
         if module != self._home and origins.is_installed(module):
             self.libraries.add(module.partition(".")[0])
-            return False
+            if not origins.belongs_with(module, self._home):
+                return False
         self.own.add(module)
         return True
 
@@ -127,6 +126,8 @@ class _Walk:
         kind = type(value)
         if kind in (list, tuple):
             return list(value)
+        if kind is Globals:
+            return [self._global(*item) for item in value.items()]
         if kind in (dict, MappingProxyType):
             return [part for item in value.items() for part in item]
         if kind in (set, frozenset):
@@ -145,7 +146,7 @@ class _Walk:
             return [seed if isinstance(seed, int) and seed < 2**64 else None]
         if kind in _LOCKS:
             return []
-        return self._callable_parts(value) or self._object_parts(value)
+        return _jitclass_parts(value) or self._callable_parts(value) or self._object_parts(value)
 
     def _callable_parts(self, value: Any) -> list[Any]:
         if isinstance(value, MethodType):
@@ -165,47 +166,66 @@ class _Walk:
             if not self._is_own(value.__module__):
                 return [value.__module__, value.__qualname__]
             members = sorted((name, member) for name, member in vars(value).items() if _is_behaviour(name, member))
+            self.attributes += [(value.__name__, *member) for member in members]
             return [value.__name__, value.__bases__, members]
         if isinstance(value, FunctionType):
+            if value.__globals__ is vars(functools) and hasattr(value, "registry"):
+                return [value.registry]  # singledispatch; the rest of its closure is a cache
             return self._function_parts(value)
-        if type(value).__module__.partition(".")[0] in ("numba", "functools") and hasattr(value, "__wrapped__"):
+        if (package := _package_of(value)) in ("numba", "functools") and hasattr(value, "__wrapped__"):
+            if package == "numba":
+                self.compiled.append(value)
             return [value.__wrapped__, getattr(value, "targetoptions", {}).get("fastmath")]
         return []
 
     def _function_parts(self, function: FunctionType) -> list[Any]:
-        cells = []
-        for cell in function.__closure__ or ():
+        code, scope, cells = function.__code__, function.__globals__, {}
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # not assigned yet
-                cells.append(cell.cell_contents)
-        carried = [cells, function.__defaults__, function.__kwdefaults__, vars(function)]
-        code, scope = function.__code__, function.__globals__
+                cells[name] = cell.cell_contents
+        carried = [list(cells.values()), function.__defaults__, function.__kwdefaults__, vars(function)]
         if not self._is_own(scope.get("__name__")) and not code.co_filename.startswith("<"):
             return [scope["__name__"], code.co_qualname, carried]
         self.codes.add(self.digest(code))
-        return [code, carried, list(self._reached(code, scope))]
+        positional = code.co_varnames[: code.co_argcount]
+        defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+        defaults |= function.__kwdefaults__ or {}
+        self.closures += [(code.co_qualname, *item) for item in cells.items()]
+        self.attributes += [(code.co_qualname, *item) for item in (defaults | vars(function)).items()]
+        given = [*cells.values(), *defaults.values()]
+        reached = [part for inner in bytecode.with_nested(code) for part in self._reached(inner, scope, given)]
+        return [code, carried, reached]
 
-    def _reached(self, code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
-        """The globals that `code` loads, and the modules that it imports."""
+    def _reached(self, code: CodeType, scope: dict[str, Any], given: list[Any]) -> Iterator[Any]:
+        """The globals that `code` loads or names in an expression's text, and the modules that it imports."""
+        module, steps, loaded = str(scope.get("__name__")), bytecode.steps_of(code), list(given)
         self._names.update(code.co_names)
+        self.assignments.note(code, steps, module)
         if "import_module" in code.co_names:
             self.doubts.add("it calls import_module")
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         for place, step in enumerate(steps):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in scope:
-                yield step.argval, scope[step.argval]
+                loaded.append(scope[step.argval])
+                yield step.argval, self._global((module, step.argval), loaded[-1])
             elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in _UNFOLLOWABLE:
                 self.doubts.add(f"it calls {step.argval}")
             elif step.opname == "IMPORT_NAME":
                 with contextlib.suppress(Exception):  # the function will meet the same error, if it gets there
                     yield __import__(step.argval, scope, None, steps[place - 1].argval, steps[place - 2].argval)
-        for constant in code.co_consts:
-            if isinstance(constant, CodeType):
-                yield from self._reached(constant, scope)
+        if evaluates := bytecode.evaluates_text(steps, loaded):
+            names = bytecode.identifiers([*bytecode.texts_of(steps), *(text for text in loaded if type(text) is str)])
+            self._names.update(names)
+            yield from ((name, self._global((module, name), scope[name])) for name in names if name in scope)
+        if evaluates or "query" in code.co_names:
+            self._querying_scopes[module] = scope
 
     def _object_parts(self, value: Any) -> list[Any]:
         """What pickling would keep, and of the user's own objects also what it would drop."""
         kind = type(value)
-        attributes = sorted(getattr(value, "__dict__", {}).items()) if self._is_own(kind.__module__) else []
+        attributes: list[tuple[str, Any]] = []
+        if self._is_own(kind.__module__):
+            attributes = sorted(getattr(value, "__dict__", {}).items())
+            self.attributes += [(kind.__name__, *item) for item in (*attributes, *_slots(value))]
         try:
             reduced = copyreg.dispatch_table[kind](value) if kind in copyreg.dispatch_table else value.__reduce_ex__(4)
             parts = [reduced] if isinstance(reduced, str) else [*reduced[:3], *(list(p or ()) for p in reduced[3:5])]
@@ -215,6 +235,30 @@ class _Walk:
             self.doubts.add(f"it holds a {kind.__name__}, whose state cannot be read")
             parts = []
         return [kind, attributes, *parts]
+
+
+def _package_of(value: Any) -> str:
+    return str(type(value).__module__).partition(".")[0]
+
+
+def _slots(value: Any) -> list[tuple[str, Any]]:
+    members = (member for base in type(value).__mro__ for member in vars(base).items())
+    names = [name for name, member in members if isinstance(member, MemberDescriptorType) and name[:2] != "__"]
+    return [(name, getattr(value, name, None)) for name in names]
+
+
+def _jitclass_parts(value: Any) -> list[Any]:
+    """Of a `@jitclass` or its instance. What Numba builds around them holds addresses, and grows as it compiles."""
+    if _package_of(value) != "numba":
+        return []
+    instance = not isinstance(value, type)
+    kind: Any = getattr(getattr(value, "_numba_type_", None) if instance else value, "class_type", None)
+    if not hasattr(kind, "jit_methods"):
+        return []
+    fields = [(name, re.sub(r"#[0-9a-f]+", "", str(field))) for name, field in kind.struct.items()]
+    values = [getattr(value, name) for name in kind.struct] if instance else []
+    methods = [sorted(group.items()) for group in (kind.jit_methods, kind.jit_props, kind.jit_static_methods)]
+    return [kind.class_name, fields, methods, values]
 
 
 def _importable_name(value: Any) -> tuple[str, str] | None:

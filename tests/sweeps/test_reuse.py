@@ -14,6 +14,7 @@ from lcs_fast.sweeps import Dataset, bisect, run_sweep, xcsf_cells
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
 NOISE = "np.random.normal(0, 0.001, len(X))"
+FRAME = "import pandas\nK = EDIT\ndef frame(X): return pandas.DataFrame(X, columns=['a', 'b'])\n"
 # In each module, EDIT becomes 3 and then 4. The noise hides the edit from any comparison of values.
 EDITS = {
     "a called name": f"def f(X): return [0, 0, 0, np.sin, np.exp][EDIT](X[:, 0]) + {NOISE}",
@@ -31,6 +32,15 @@ EDITS = {
     "a partial": f"f = functools.partial(lambda X, a: a[0] + {NOISE}, a=[EDIT])",
     "a generator's seed": "r = np.random.default_rng(EDIT)\ndef f(X): return r.random(len(X))",
     "a compiled helper": f"import numba\nk = numba.njit(lambda: EDIT)\ndef f(X): return k.py_func() + {NOISE}",
+    "a name in pandas' eval": f"{FRAME}def f(X): return frame(X).eval('@K * a').to_numpy() + {NOISE}",
+    "a name in a query": f"{FRAME}Q = ['a < @K']\ndef f(X): return len(frame(X).query(Q[0])) + {NOISE}",
+    "a bare name in eval": f"{FRAME}from pandas import eval as value\ndef f(X): return value('2 * K') + {NOISE}",
+    "a model's eval": f"class M:\n def eval(self): return EDIT\nm, g = M(), (k for k in 'g')\n"
+    f"def f(X): return m.eval() + len('g') + {NOISE}",
+    "a jitclass": "import numba.experimental\n@numba.experimental.jitclass([('k', numba.f8)])\nclass J:\n"
+    f" def __init__(self): self.k = EDIT\ndef f(X): return J().k + {NOISE}",
+    "a registered case": "k = functools.singledispatch(lambda x: 0)\nk.register(int, lambda x: EDIT)\n"
+    f"def f(X): return k(1) + {NOISE}",
     "a slope beside a large constant": "def f(X): return 1e8 + 0.1 * EDIT * X[:, 0]",
     "a small bump": "def f(X): return EDIT * (np.hypot(*(X - 0.5).T) < 0.001)",
 }
@@ -138,6 +148,43 @@ def test_another_process_recognises_the_function_though_the_script_grew(tmp_path
 )
 def test_in_doubt_it_computes_again_and_says_why(text, why, tmp_path, caplog):
     assert [computed(defined(text, 0), tmp_path) for _ in range(2)] == [1, 1] and why in caplog.text
+
+
+def test_beside_a_doubt_no_change_is_claimed(tmp_path, caplog):
+    function = defined("calls = []\ndef f(X):\n calls.append(0)\n return eval('X[:, 0]')", 0)
+    assert [computed(function, tmp_path) for _ in range(2)] == [1, 1] and "has changed" not in caplog.text
+
+
+COMPILED = "import numba\nK = EDIT\n@numba.njit\ndef f(x): return K * x[0] + np.random.normal(0, 0.001)"
+
+
+def test_a_value_that_numba_froze_is_not_taken_for_todays(tmp_path, caplog):
+    function = defined(COMPILED, 1)
+    assert [computed(function, tmp_path) for _ in range(2)] == [1, 0] and not caplog.text.count("Numba")
+    function.py_func.__globals__["K"] = 30
+    assert computed(function, tmp_path) == 1 and "Numba froze K" in caplog.text and "has changed" not in caplog.text
+    assert [computed(defined(COMPILED, 30), tmp_path) for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        (COMPILED, [1, 1]),
+        (COMPILED.replace("K * ", ""), [1, 0]),
+        (COMPILED.replace("0.001", "0"), [1, 0]),
+        ("import numba\nf = (lambda k: numba.njit(lambda x: k + np.random.normal(0, 0.001)))(EDIT)", [1, 1]),
+    ],
+    ids=["a global", "no global", "no noise", "a closure"],
+)
+def test_a_function_that_was_compiled_earlier_is_doubted_if_it_is_noisy_and_reads_values(text, counts, tmp_path):
+    function = defined(text, 1)
+    function(np.zeros(2))
+    assert [computed(function, tmp_path) for _ in range(2)] == counts
+
+
+def test_numbas_disk_cache_may_hold_other_values(module, tmp_path, caplog):
+    module("surface", COMPILED.replace("njit", "njit(cache=True)").replace("EDIT", "1"))
+    assert [computed("surface:f", tmp_path) for _ in range(2)] == [1, 1] and "drop cache=True" in caplog.text
 
 
 def test_runs_that_format_1_could_not_recognise_are_computed_again(tmp_path, caplog, monkeypatch):
