@@ -1,5 +1,6 @@
 """Saving and loading engines and estimators."""
 
+import copy
 import os
 from typing import Any
 
@@ -18,7 +19,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     kind = next((base.__name__ for base in type(model).__mro__ if base.__name__ in _KINDS), None)
     if kind is None:
         raise TypeError(f"save takes one of {', '.join(_KINDS)}, not {type(model).__name__}")
-    content = {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else model._export()}
+    content = {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else copy.copy(model)._export()}
     write_archive(
         path, content, lambda stream: _read(stream, f"the model was not saved to {path}, as it would not load")
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, problems
+from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, problems, save
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 from tests.helpers import assert_same_state
 
@@ -88,6 +88,34 @@ def test_an_estimator_refuses_a_second_thread(model, method):
 
     expected = getattr(clone(model), method)(X, (Y > 0.5).astype(int)).predict(X)
     assert (getattr(model, method)(X, Labels()).predict(X) == expected).all()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GAssistClassifier(params={"n_generations": 5}, n_lists=2, random_state=0),
+        XCSFRegressor(n_iterations=3000, random_state=0),
+    ],
+)
+def test_an_estimator_serves_its_old_model_until_a_refit_ends(model, tmp_path, monkeypatch):
+    old, served = model.fit(X, Y > 0.5).predict(X[:50]), []
+
+    def serve():
+        save(model, tmp_path / "model")
+        served.extend([model.predict(X[:50]), load(tmp_path / "model").predict(X[:50])])
+
+    def interleaved(learn):
+        def learn_after_serving(*arguments, **options):
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(serve).result()
+            return learn(*arguments, **options)
+
+        return learn_after_serving
+
+    monkeypatch.setattr(GAssist, "fit", interleaved(GAssist.fit))
+    monkeypatch.setattr(XCSF, "learn", interleaved(XCSF.learn))
+    model.fit(X[:, :1], Y < 0.5)
+    assert len(served) >= 4 and (np.array(served) == old).all() and model.n_features_in_ == 1
 
 
 def test_a_callback_cannot_smuggle_in_bad_rows():

@@ -1,11 +1,10 @@
 """What both estimators share: checking tables, seeds, progress and model files."""
 
-import contextlib
+import copy
 import dataclasses
 import sys
 import time
 import warnings
-from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from lcs_fast._base.arrays import Array, refuse_cells
 from lcs_fast._base.checks import known_names, whole_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.parameters import Parameters
-from lcs_fast.estimators.encoding import TableEncoder
+from lcs_fast.estimators.encoding import Column, TableEncoder
 from lcs_fast.estimators.frames import as_frame, mask_of
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.io import limits
@@ -29,14 +28,31 @@ class TableEstimator(BaseEstimator):
     random_state: Any
     verbose: Any
     params: Any
+    seed_: int
     _encoder: TableEncoder
     _engine_parameters: ClassVar[type[Parameters]]
     _labels: list[str] | None = None  # of a training frame whose labels are not text, which scikit-learn ignores
+    _source: dict[str, Any] | None = None
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """With `deep`, each entry of `params` is also listed as `params__NAME`."""
-        changes = self.params if deep and isinstance(self.params, dict) else {}
-        return super().get_params(deep) | {f"{_NESTED}{name}": value for name, value in changes.items()}
+    @property
+    def columns_(self) -> tuple[Column, ...]:
+        """The columns that the model reads, each with its `position` in X, its `name`, and `categories` or None."""
+        check_is_fitted(self)
+        return self._encoder.columns
+
+    @property
+    def table_source(self) -> dict[str, Any] | None:
+        """For a model of a file, its `target`, its `columns` and its words for `missing`. `lcs_fast.save` keeps it."""
+        return self._source
+
+    @table_source.setter
+    def table_source(self, source: dict[str, Any] | None) -> None:
+        of_type("source", source, dict | None)
+        if source is not None:
+            of_type("source's target", source["target"], str)
+            list_of("source's columns", source["columns"], str)
+            list_of("source's missing words", source.get("missing", []), str)
+        self._source = source
 
     def set_params(self, **params: Any) -> Self:
         """`params__NAME` sets one engine parameter, in a copy of `params`."""
@@ -96,19 +112,18 @@ class TableEstimator(BaseEstimator):
         return self._encoder.transform(frame), targets
 
     def _table(self, X: Any) -> Array:
-        check_is_fitted(self)
         frame = self._as_frame(X, reset=False)
         return self._encoder.transform(frame)
 
-    @contextlib.contextmanager
-    def _unchanged_on_error(self) -> Iterator[None]:
-        """Undo a fit that fails before it has a usable model."""
-        before = dict(vars(self))
-        try:
-            yield
-        except BaseException:
-            self.__dict__ = before
-            raise
+    def _fitted(self) -> Self:
+        """The model as it stands, which a fit in another thread will not change."""
+        model = copy.copy(self)
+        check_is_fitted(model)
+        return model
+
+    def _adopt(self, draft: Self) -> None:
+        """A fit works on a copy. One assignment puts it in place, so that no error or thread meets half a model."""
+        self.__dict__ = draft.__dict__
 
     def _engine_changes(self) -> dict[str, Any]:
         if not isinstance(self.params, dict | None):
@@ -136,7 +151,7 @@ class TableEstimator(BaseEstimator):
             "feature_names": list(getattr(self, "feature_names_in_", [])),
             "labels": self._labels,
             "columns": [dataclasses.asdict(column) for column in self._encoder.columns],
-            "source": getattr(self, "_source", None),
+            "source": self.table_source,
         }
 
     @classmethod
@@ -153,12 +168,7 @@ class TableEstimator(BaseEstimator):
         if names:
             model.feature_names_in_ = np.array(names, object)
         model._labels, model._encoder = labels or None, TableEncoder.restore(saved["columns"], width)
-        # The command line's note of the file's columns and target.
-        model._source = source = of_type("source", saved["source"], dict | None)
-        if source is not None:
-            of_type("source's target", source["target"], str)
-            list_of("source's columns", source["columns"], str)
-            list_of("source's missing words", source.get("missing", []), str)
+        model.table_source = saved["source"]
         return model
 
 

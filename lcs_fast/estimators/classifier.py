@@ -1,5 +1,7 @@
 """GAssist as a scikit-learn classifier."""
 
+import contextlib
+import copy
 import dataclasses
 from typing import Any, Self
 
@@ -11,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import whole_number
+from lcs_fast._base.checks import NotFittedError, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
@@ -26,19 +28,51 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     Parameters
     ----------
-    max_rules : a cap on the length of the list, the default rule included.
-    class_weight : None, "balanced", or a weight for each label.
-    n_strata : the ILAS strata, or "auto" for as many as are both safe and useful.
-    n_lists : above 1, that many lists from different seeds vote, which is more accurate and less readable.
-    params : a dictionary of `GAssistParams` fields that replace those of `GAssistParams.tuned()`.
-    n_jobs : threads for scoring large tables. They do not change the result.
+    max_rules : int, optional
+        A cap on the length of the list, the default rule included.
+    class_weight : "balanced" or dict, optional
+        How much a row of each label counts.
+    n_strata : int or "auto"
+        The ILAS strata. "auto" takes as many as are both safe and useful.
+    n_lists : int
+        Above 1, that many lists from different seeds vote, which is more accurate and less readable.
+    params : dict, optional
+        Fields of `GAssistParams` that replace those of `GAssistParams.tuned()`. `set_params` takes one as
+        `params__NAME`.
+    n_jobs : int, optional
+        Threads for scoring large tables; one by default. They do not change the result.
+    random_state : int, RandomState or Generator, optional
+        The seed, or where to draw it. By default it comes from NumPy's global state.
+    verbose : int
+        Above 0, progress goes to standard error.
 
     Attributes
     ----------
-    classes_, n_rules_, n_strata_, seed_, history_, decision_lists_ and, for the first, decision_list_.
+    classes_ : ndarray
+        The labels, in the order of `predict_proba`'s columns.
+    decision_lists_ : list of DecisionList
+        The lists that vote. `decision_list_` is the first.
+    n_rules_ : int
+        The rules of all lists, default rules included.
+    n_strata_ : int
+        The strata that were used.
+    history_ : History
+        The last list's evolution, generation by generation.
+    seed_ : int
+        The `random_state` that repeats the fit.
+    columns_ : tuple
+        The columns that the model reads, each with its `position`, `name` and `categories`.
+    n_features_in_, feature_names_in_
+        The width of X and, if they are text, its labels.
+    table_source : dict or None
+        What `lcs-fast fit` noted about the file.
     """
 
     _engine_parameters = GAssistParams
+    classes_: Array
+    decision_lists_: list[DecisionList]
+    history_: History
+    n_strata_: int
 
     def __init__(
         self,
@@ -63,33 +97,37 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     @one_at_a_time
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from a table and its labels. Ctrl-C leaves the best list so far."""
-        interruption = None
-        with self._unchanged_on_error():
-            table, targets = self._training_table(X, y)
-            targets = column_or_1d(targets, warn=True)
-            if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
-                check_classification_targets(np.array(targets.tolist()))
-            _, labels = encode_labels(targets, len(table))
-            self.classes_, self.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
-            n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
-            params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | self._engine_changes())
-            self.n_strata_, self.decision_lists_ = params.n_strata, list[DecisionList]()
-            for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
-                engine = GAssist(params, seed=self.seed_ + (number << 65))
-                try:
-                    self._fit_engine(engine, table, targets)
-                except KeyboardInterrupt as error:
-                    interruption = error
-                if engine._decision_list:
-                    self.decision_lists_.append(self._with_value_names(engine.decision_list))
-                    self.history_ = engine.history
-                if interruption and not self.decision_lists_:
-                    raise interruption
-                if interruption:
-                    break
-        if interruption:
-            raise interruption
+        """Learn from a table and its labels. Ctrl-C leaves the best list so far.
+
+        Parameters
+        ----------
+        X : array, list of rows, or pandas, polars or Arrow table
+            Numbers and categories, which may be missing.
+        y : array of shape (rows,)
+            The labels.
+        """
+        draft = copy.copy(self)
+        table, targets = draft._training_table(X, y)
+        targets = column_or_1d(targets, warn=True)
+        if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
+            check_classification_targets(np.array(targets.tolist()))
+        _, labels = encode_labels(targets, len(table))
+        draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
+        n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
+        params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | self._engine_changes())
+        draft.n_strata_, draft.decision_lists_ = params.n_strata, []
+        for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
+            engine = GAssist(params, seed=draft.seed_ + (number << 65))
+            try:
+                draft._fit_engine(engine, table, targets)
+            except KeyboardInterrupt:
+                with contextlib.suppress(NotFittedError):
+                    draft._keep_list(engine)
+                if draft.decision_lists_:
+                    self._adopt(draft)
+                raise
+            draft._keep_list(engine)
+        self._adopt(draft)
         return self
 
     def _fit_engine(self, engine: GAssist, table: Array, targets: Array) -> None:
@@ -123,13 +161,16 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             n_jobs=1 if self.n_jobs is None else self.n_jobs,
         )
 
-    def _with_value_names(self, rules: DecisionList) -> DecisionList:
+    def _keep_list(self, engine: GAssist) -> None:
+        rules = engine.decision_list
         pairs = zip(rules.attributes, self._encoder.columns, strict=True)
         named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
-        return dataclasses.replace(rules, attributes=named)
+        self.decision_lists_.append(dataclasses.replace(rules, attributes=named))
+        self.history_ = engine.history
 
     @property
     def decision_list_(self) -> DecisionList:
+        """The first list, which is the only one unless `n_lists` is above 1."""
         check_is_fitted(self)
         return self.decision_lists_[0]
 
@@ -141,12 +182,14 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     def predict_proba(self, X: Any) -> Array:
         """The smoothed class frequencies of the rule that decides each row, averaged over the lists."""
-        table = self._table(X)
-        return sum(rules.predict_proba(table) for rules in self.decision_lists_) / len(self.decision_lists_)  # type: ignore[return-value]
+        model = self._fitted()
+        table = model._table(X)
+        return sum(rules.predict_proba(table) for rules in model.decision_lists_) / len(model.decision_lists_)  # type: ignore[return-value]
 
     def predict(self, X: Any) -> Array:
-        most_likely = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_likely]
+        """The most likely label for each row of a table with the training table's columns."""
+        model = self._fitted()
+        return model.classes_[model.predict_proba(X).argmax(axis=1)]
 
     def rules_text(self) -> str:
         """The rules as `if ... then ... else if ...`, with a blank line between lists."""
@@ -155,11 +198,11 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     def rules_table(self) -> Any:
         """A DataFrame with one row per rule: its list, condition, prediction, support and training accuracy."""
-        check_is_fitted(self)
+        model = self._fitted()
         return pd.DataFrame(
             [
-                (number, rules.describe(rule) or "otherwise", self.classes_[rule.label], rule.support, rule.accuracy)
-                for number, rules in enumerate(self.decision_lists_)
+                (number, rules.describe(rule) or "otherwise", model.classes_[rule.label], rule.support, rule.accuracy)
+                for number, rules in enumerate(model.decision_lists_)
                 for rule in rules.rules
             ],
             columns=["list", "condition", "prediction", "support", "accuracy"],

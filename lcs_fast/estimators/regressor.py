@@ -1,5 +1,6 @@
 """XCSF as a scikit-learn regressor."""
 
+import copy
 import dataclasses
 import math
 import warnings
@@ -10,7 +11,7 @@ import pandas as pd
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from lcs_fast._base.arrays import Array, numeric_array, refuse_cells
+from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
 from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast.estimators.base import Reporter, TableEstimator
@@ -29,20 +30,57 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     Parameters
     ----------
-    population_size, condition, predictor : as in `XCSFParams`; "auto" is half the rows, from 1,500 to 3,500.
-    target_error : the absolute error, in y's units, at which a local model is accurate enough, or "auto".
-    n_iterations : how many rows to learn from, in shuffled passes, or "auto".
-    early_stopping : hold out `validation_fraction` of the rows and keep the model that did best on them.
-    condensation : a share of further iterations that shrink the population to fewer local models.
-    params : a dictionary of other `XCSFParams` fields, which apply to the scaled data.
-    n_jobs : threads for `predict`.
+    population_size : int or "auto"
+        N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,500.
+    condition : str
+        The shape of a local model's region, as in `XCSFParams`.
+    predictor : str
+        The kind of local model, as in `XCSFParams`.
+    target_error : float or "auto"
+        The absolute error, in y's units, at which a local model is accurate enough. "auto" is 0.45 of the mean
+        error of one linear model.
+    n_iterations : int or "auto"
+        How many rows to learn from, in shuffled passes. "auto" is 150,000, or fewer with many inputs, within 3 to
+        100 passes.
+    early_stopping : bool
+        Whether to hold rows out, and keep the model that did best on them.
+    validation_fraction : float
+        The share of the rows that early stopping holds out.
+    condensation : float
+        Further iterations, as a share of `n_iterations`, that shrink the population to fewer local models.
+    params : dict, optional
+        Other fields of `XCSFParams`, which apply to the scaled data. `set_params` takes one as `params__NAME`.
+    n_jobs : int, optional
+        Threads for `predict`; one by default.
+    random_state : int, RandomState or Generator, optional
+        The seed, or where to draw it. By default it comes from NumPy's global state.
+    verbose : int
+        Above 0, progress goes to standard error.
 
     Attributes
     ----------
-    engine_, seed_, n_iter_, target_error_ and, with early stopping, validation_errors_.
+    engine_ : XCSF
+        The engine, which works on scaled data. `local_models()` is in the user's units.
+    n_iter_ : int
+        The rows learned from, repeats included.
+    target_error_ : float
+        The target error that was used, in y's units.
+    validation_errors_ : list of float
+        With early stopping, the mean squared error at each check, relative to y's variance.
+    seed_ : int
+        The `random_state` that repeats the fit.
+    columns_ : tuple
+        The columns that the model reads, each with its `position`, `name` and `categories`.
+    input_names_ : list of str
+        The engine's inputs: the numeric columns, and an indicator for each category.
+    n_features_in_, feature_names_in_
+        The width of X and, if they are text, its labels.
+    table_source : dict or None
+        What `lcs-fast fit` noted about the file.
     """
 
     _engine_parameters = XCSFParams
+    validation_errors_: list[float]
 
     def __init__(
         self,
@@ -80,24 +118,39 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     @one_at_a_time
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from a table and one or several targets. Ctrl-C leaves the model learned so far."""
-        with self._unchanged_on_error():
-            samples = self._samples(X, y, reset=True)
-            rows, random = len(samples[0]), np.random.default_rng(self.seed_)
-            total = _auto_iterations(*samples[0].shape) if self.n_iterations == "auto" else self.n_iterations
-            total = whole_number("n_iterations", total, 1, 10**12)
-            condensing = round(real_number("condensation", self.condensation, "[0, 100]") * total)
-            share = real_number("validation_fraction", self.validation_fraction, "(0, 1)")
-            held = (
-                min(math.ceil(share * rows), rows - 1)
-                if one_of("early_stopping", self.early_stopping, (True, False))
-                else 0
-            )
-            validation, training = np.split(random.permutation(rows), [held])
-            self._learn_rows(samples, training[:1])  # from here on there is a model to keep
+        """Learn from a table and one or several targets. Ctrl-C leaves the model learned so far.
 
-        order, reporter, best = _Passes(training, random), Reporter(self.verbose), None
-        self.validation_errors_ = list[float]()
+        Parameters
+        ----------
+        X : array, list of rows, or pandas, polars or Arrow table
+            Numbers and categories, which may be missing.
+        y : array of shape (rows,) or (rows, outputs)
+            The targets.
+        """
+        draft = copy.copy(self)
+        samples = draft._samples(X, y, reset=True)
+        rows, random = len(samples[0]), np.random.default_rng(draft.seed_)
+        total = _auto_iterations(*samples[0].shape) if self.n_iterations == "auto" else self.n_iterations
+        total = whole_number("n_iterations", total, 1, 10**12)
+        condensing = round(real_number("condensation", self.condensation, "[0, 100]") * total)
+        share = real_number("validation_fraction", self.validation_fraction, "(0, 1)")
+        stops_early = one_of("early_stopping", self.early_stopping, (True, False))
+        held = min(math.ceil(share * rows), rows - 1) if stops_early else 0
+        validation, training = np.split(random.permutation(rows), [held])
+        draft._learn_rows(samples, training[:1])  # from here on there is a model to keep
+        draft.validation_errors_ = []
+        if not self.__sklearn_is_fitted__():  # with no old model to serve, other threads may watch this one grow
+            self._adopt(draft)
+        try:
+            draft._learn_in_stages(samples, _Passes(training, random), validation, total, condensing)
+        finally:
+            self._adopt(draft)
+        return self
+
+    def _learn_in_stages(
+        self, samples: tuple[Array, Array, Array], order: "_Passes", validation: Array, total: int, condensing: int
+    ) -> None:
+        reporter, best, held = Reporter(self.verbose), None, len(validation)
         for stage in range(1, _STAGES + 1):
             self._learn_passes(samples, order, total * stage // _STAGES - self.engine_.iteration)
             message = f"iteration {self.n_iter_:,} of {total:,}: {self.engine_.macroclassifiers:,} local models"
@@ -116,33 +169,46 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             self.engine_.start_condensation()
             self._learn_passes(samples, order, condensing)
             reporter.say(f"condensed to {self.engine_.macroclassifiers:,} local models")
-        return self
 
     @one_at_a_time
     def partial_fit(self, X: Any, y: Any) -> Self:
         """Learn from each row once, in order. The first batch fixes the columns' scales and categories.
 
         A later value beyond the first batch's range matches as the edge of the range does, and local models
-        follow it for up to a quarter of the range. So let the first batch span what is to come.
+        follow it for up to a quarter of the range. So let the first batch span what is to come. `X` and `y` are as
+        for `fit`.
         """
-        with self._unchanged_on_error():
-            first = not self.__sklearn_is_fitted__()
-            samples = self._samples(X, y, reset=first)
-            if first and (fixed := np.isinf(self._scaler.spread)).any():
-                name = self._input_names()[fixed.argmax()]
-                warnings.warn(
-                    f"{name!r} does not vary in the first batch, so it is ignored for good; start with a larger batch",
-                    stacklevel=3,
-                )
-            self._learn_rows(samples, np.arange(len(samples[0])))
+        draft, first = copy.copy(self), not self.__sklearn_is_fitted__()
+        samples = draft._samples(X, y, reset=first)
+        if first and (fixed := np.isinf(draft._scaler.spread)).any():
+            name = draft.input_names_[fixed.argmax()]
+            warnings.warn(
+                f"{name!r} does not vary in the first batch, so it is ignored for good; start with a larger batch",
+                stacklevel=3,
+            )
+        draft._learn_rows(samples, np.arange(len(samples[0])))
+        self._adopt(draft)
         return self
 
     def predict(self, X: Any) -> Array:
-        table = self._table(X)
-        return self._predict_inputs(expand_categories(table, self._encoder.columns))
+        """The targets for each row of a table with the training table's columns, shaped as `y` was."""
+        model = self._fitted()
+        return model._predict_inputs(expand_categories(model._table(X), model._encoder.columns))
 
-    def _input_names(self) -> list[str]:
-        return input_names(self._encoder.columns)
+    @property
+    def input_names_(self) -> list[str]:
+        """The engine's inputs: the numeric columns, and an indicator for each category or a single one for two."""
+        return input_names(self.columns_)
+
+    def predict_inputs(self, inputs: Any) -> Array:
+        """As `predict`, for numbers in the user's units with one column for each of `input_names_`."""
+        model = self._fitted()
+        return model._predict_inputs(matrix("inputs", inputs, model.engine_.n_inputs))
+
+    def to_user_units(self, points: Any) -> Array:
+        """The inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
+        model = self._fitted()
+        return model._scaler.to_user_units(matrix("points", points, model.engine_.n_inputs))
 
     def _predict_inputs(self, inputs: Array) -> Array:
         predicted = self._predict_scaled(*self._scaler.transform(inputs)) * self._y_scale + self._y_mean
@@ -150,6 +216,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     @property
     def n_iter_(self) -> int:
+        """The rows learned from, repeats included."""
         check_is_fitted(self)
         return self.engine_.iteration
 
@@ -159,16 +226,16 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         It has each input's `low` and `high` (the region's bounding box), and for each output an `intercept`
         and a `slope` per input, with `curvature` terms for quadratic models.
         """
-        check_is_fitted(self)
-        pop, names, scaler = self.engine_.population, self._input_names(), self._scaler
+        model = self._fitted()
+        pop, names, scaler = model.engine_.population, model.input_names_, model._scaler
         table = {"fitness": pop.fitness, "numerosity": pop.numerosity, "experience": pop.experience}
-        table["error"] = pop.error * self._y_scale.mean()
+        table["error"] = pop.error * model._y_scale.mean()
         low, high = (scaler.to_user_units(pop.centres + sign * pop.half_extents()) for sign in (-1, 1))
         for i, name in enumerate(names):
             table |= {f"low[{name}]": low[:, i], f"high[{name}]": high[:, i]}
-        for output, (scale, mean) in enumerate(zip(self._y_scale, self._y_mean, strict=True)):
-            prefix = f"y{output}:" if len(self._y_scale) > 1 else ""
-            terms = _in_user_units(pop.weights[:, output] * scale, self.engine_.params, scaler, names)
+        for output, (scale, mean) in enumerate(zip(model._y_scale, model._y_mean, strict=True)):
+            prefix = f"y{output}:" if len(model._y_scale) > 1 else ""
+            terms = _in_user_units(pop.weights[:, output] * scale, model.engine_.params, scaler, names)
             table |= {prefix + name: values + mean * (name == "intercept") for name, values in terms.items()}
         return pd.DataFrame(table).sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
 
@@ -247,7 +314,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         model = super()._restore(saved)
         model.engine_ = engine = object.__new__(XCSF)
         engine.__setstate__(saved["engine"])
-        n, y = len(model._input_names()), of_type("y", saved["y"], dict)
+        n, y = len(model.input_names_), of_type("y", saved["y"], dict)
         if not n == engine.n_inputs == engine.n_predictor_inputs:
             raise ValueError("its engine does not fit its columns")
         model._scaler = InputScaler.restore(of_type("scaler", saved["scaler"], dict), n)

@@ -51,7 +51,7 @@ def _plane(model: Any) -> _Plane:
     if not isinstance(engine, XCSF) or engine.n_inputs != 2 or not engine.iteration:
         raise ValueError("this plot needs a fitted XCSF or XCSFRegressor with two inputs")
     if engine is not model:
-        return _Plane(engine, model._input_names(), model._scaler.to_user_units, model._predict_inputs)
+        return _Plane(engine, model.input_names_, model.to_user_units, model.predict_inputs)
     low, high = engine.input_range
     return _Plane(engine, ["x1", "x2"], lambda points: low + points * (high - low), engine.predict)
 

@@ -33,7 +33,8 @@ def test_without_a_random_state_numpys_global_seed_decides(model):
 def test_engine_parameters_are_nested_parameters(tmp_path):
     given = {"nu": 5}
     model = XCSFRegressor(params=given, n_iterations=200, random_state=0).set_params(params__beta=0.2)
-    assert given == {"nu": 5} and model.get_params()["params__beta"] == 0.2
+    assert given == {"nu": 5} and XCSFRegressor(**model.get_params()).params == {"nu": 5, "beta": 0.2}
+    assert clone(model).set_params(**model.get_params() | {"params": {"beta": 0.05}}).params == {"beta": 0.05}
     assert clone(model).set_params(**model.get_params()).params == {"nu": 5, "beta": 0.2}
     assert GAssistClassifier().set_params(params__n_strata=2, params={"max_rules": 3}).params.keys() == {
         "n_strata",
