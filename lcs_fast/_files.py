@@ -4,22 +4,18 @@ import copy
 import os
 from typing import Any
 
-from lcs_fast._base.checks import needs_extra, one_of
+from lcs_fast._base.checks import one_of
 from lcs_fast._base.operators import Operators
-from lcs_fast.gassist import GAssist
+from lcs_fast._learners import MODEL_KINDS, kind_of
 from lcs_fast.io.archive import read_archive, write_archive
-from lcs_fast.xcsf import XCSF
-
-_ENGINES = {"XCSF": XCSF, "GAssist": GAssist}
-_KINDS = (*_ENGINES, "XCSFRegressor", "GAssistClassifier")
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write an engine or a fitted estimator to `path`. An existing file is replaced only by one that loads."""
-    kind = next((base.__name__ for base in type(model).__mro__ if base.__name__ in _KINDS), None)
-    if kind is None:
-        raise TypeError(f"save takes one of {', '.join(_KINDS)}, not {type(model).__name__}")
-    content = {"kind": kind, "state": model.__getstate__() if kind in _ENGINES else copy.copy(model)._export()}
+    if (kind := kind_of(model)) is None:
+        raise TypeError(f"save takes one of {', '.join(MODEL_KINDS)}, not {type(model).__name__}")
+    # An estimator is copied, since another thread may refit it meanwhile.
+    content = {"kind": kind, "state": model.__getstate__() if _is_engine(kind) else copy.copy(model)._export()}
     write_archive(
         path, content, lambda stream: _read(stream, f"the model was not saved to {path}, as it would not load")
     )
@@ -33,7 +29,7 @@ def load(path: str | os.PathLike[str], *, operators: Operators | None = None) ->
     with open(path, "rb") as stream:
         model = _read(stream, f"{path} is not a readable model file")
     if operators is not None:
-        if type(model) not in _ENGINES.values():
+        if not _is_engine(type(model).__name__):
             raise ValueError(f"{path} holds a {type(model).__name__}, which takes no operators")
         model.operators = operators
     return model
@@ -42,7 +38,7 @@ def load(path: str | os.PathLike[str], *, operators: Operators | None = None) ->
 def _read(stream: Any, complaint: str) -> Any:
     try:
         content = read_archive(stream)
-        return _build(one_of("its kind", content["kind"], _KINDS), content["state"])
+        return _build(one_of("its kind", content["kind"], MODEL_KINDS), content["state"])
     except ImportError:
         raise
     except Exception as error:  # damage can surface as nearly any exception, in any layer
@@ -50,11 +46,13 @@ def _read(stream: Any, complaint: str) -> Any:
         raise ValueError(f"{complaint}: {cause}") from error
 
 
+def _is_engine(kind: str) -> bool:
+    return kind == MODEL_KINDS[kind].title
+
+
 def _build(kind: str, state: dict[str, Any]) -> Any:
-    if kind in _ENGINES:
-        engine: Any = object.__new__(_ENGINES[kind])
-        engine.__setstate__(state)
-        return engine
-    with needs_extra("full"):
-        from lcs_fast import estimators
-    return getattr(estimators, kind)._restore(state)
+    if not _is_engine(kind):
+        return MODEL_KINDS[kind].estimator_class()._restore(state)
+    engine: Any = object.__new__(MODEL_KINDS[kind].engine)
+    engine.__setstate__(state)
+    return engine

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from lcs_fast import XCSF, XCSFParams, plots, problems
+from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.xcsf.params import CONDITIONS
 from tests.stored import recipes
 
@@ -32,3 +33,10 @@ def test_surfaces_curves_and_coverage_show_the_model():
     assert sum(bar.get_width() for bar in plots.plot_rule_coverage(classifier).patches) == len(recipes.X)
     with pytest.raises(ValueError, match="two inputs"):
         plots.plot_surface(classifier)
+
+
+def test_a_regressors_surface_is_in_the_users_units():
+    model = XCSFRegressor(population_size=40, n_iterations=500, random_state=0).fit(100 * recipes.X, recipes.VALUES)
+    ax = plots.plot_surface(model)
+    assert (ax.get_xlim(), ax.get_xlabel()) == ((0, 100), "x0")
+    assert ax.collections[0].get_array()[-1, 0] == pytest.approx(model.predict([[0, 100]])[0])

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from lcs_fast import __version__
-from lcs_fast.cli import experiments, models, papers, strata
+from lcs_fast.cli import experiments, models, papers, show, strata, warmup
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError
 from lcs_fast.sweeps.pools import PoolLostError
@@ -27,9 +27,10 @@ for command in (
     papers.reproduce,
     models.fit,
     models.predict,
-    models.show,
+    show.show,
     models.cv,
     strata.strata,
+    warmup.warmup,
 ):
     app.command()(command)
 

@@ -8,10 +8,11 @@ import typer
 
 from lcs_fast import sweeps
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._tables import read_dataset
 from lcs_fast.cli.options import Jobs, Json, Settings, given, parse_list, parse_settings
 from lcs_fast.cli.output import format_duration, print_json, print_table, progress_bar, tell
-from lcs_fast.cli.tables import read_dataset
 from lcs_fast.sweeps.api import run_cell
+from lcs_fast.sweeps.cells import kind_for
 from lcs_fast.sweeps.cluster import connect
 from lcs_fast.sweeps.datasets import GENERATED
 from lcs_fast.sweeps.grid import read_spec
@@ -32,7 +33,6 @@ Runs = Annotated[int | None, typer.Option(help="Runs per population size or cell
 Values = Annotated[str | None, typer.Option(metavar="A,B,...")]
 
 _SHOWN_ROWS = 60
-_FEW_DETAILS = ("volume", "error_before", "macroclassifiers_before", "optimal_volume", "sizes_tried")
 
 
 def run(
@@ -142,10 +142,9 @@ def sweep(
     lists = given(function=function, dim=dim, gradient=gradient, n_min=n_min, population_size=population_size)
     lists |= given(preset=preset, condition=condition, predictor=predictor, n_strata=strata)
     chosen |= {name: parse_list(text) for name, text in lists.items()}
-    chosen |= given(
-        seed=seed, runs=runs, start=start, **{"n_generations" if "data" in chosen else "iterations": iterations}
-    )
-    chosen |= parse_settings(settings, lists=True)
+    assigned = parse_settings(settings, lists=True)
+    kind = kind_for(chosen | assigned)
+    chosen |= given(seed=seed, runs=runs, start=start, **{kind.length: iterations}) | assigned
     if dry_run:
         estimate, threads = sweeps.estimate_sweep(chosen, None if recompute else out), resolve_jobs(jobs)
         print(f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go")
@@ -153,7 +152,7 @@ def sweep(
         return
     with connect(scheduler) if scheduler else contextlib.nullcontext() as executor, progress_bar("runs") as update:
         result = sweeps.run_sweep(chosen, out, jobs=jobs, executor=executor, progress=update, recompute=recompute)
-    shown = [{k: v for k, v in row.items() if k not in (*_FEW_DETAILS, "failure")} for row in result.rows]
+    shown = [{k: v for k, v in row.items() if k not in (*kind.details, "failure")} for row in result.rows]
     print_table(shown[:_SHOWN_ROWS])
     tell(f"computed {result.computed_runs} runs; wrote {len(shown)} rows to {out / 'results.csv'}")
     _save_plot(result, out / "results.png")
@@ -164,7 +163,7 @@ def sweep(
 
 def _datasets(names: Any, folder: Path) -> list[Any]:
     listed = map(str, names if isinstance(names, list) else [names])
-    return [name if GENERATED.fullmatch(name) else read_dataset([folder / name], name) for name in listed]
+    return [name if GENERATED.fullmatch(name) else read_dataset([folder / name], name, tell) for name in listed]
 
 
 def _tell_failures(rows: list[dict[str, Any]]) -> None:

@@ -9,10 +9,10 @@ from lcs_fast.io.table import ColumnFinder, Heading, Role
 
 def read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any:
     """What was a label stays one, even if it looks like a number here, and no other column is examined."""
-    if not hasattr(fitted, "_encoder"):  # an engine, which takes every column
+    if not hasattr(fitted, "columns_"):  # an engine, which takes every column
         _, table = source.read(lambda heading: dict.fromkeys(heading.unusable, Role.VALUES))
         return table.frame.to_numpy()
-    columns, features = fitted._encoder.columns, list(getattr(fitted, "feature_names_in_", ()))
+    columns, features = fitted.columns_, list(getattr(fitted, "feature_names_in_", ()))
 
     def places(heading: Heading) -> list[int]:
         if features:

@@ -1,10 +1,12 @@
 """Options that several commands share, and the parsing of their values."""
 
 import contextlib
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+Model = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
 Jobs = Annotated[int | None, typer.Option(help="Threads. [default: every core]")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Settings = Annotated[

@@ -10,7 +10,6 @@ from lcs_fast._base.checks import known_names
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.cli.options import Jobs
 from lcs_fast.cli.output import print_table, progress_bar, tell
-from lcs_fast.cli.tables import read_dataset
 from lcs_fast.papers.report import Setup
 
 
@@ -26,7 +25,7 @@ def reproduce(
     """Repeat an experiment of the two papers, and print our values beside theirs."""
     known_names("experiment", [name], papers.EXPERIMENTS)
     with progress_bar("runs") as update:
-        setup = Setup(out, quick, resolve_jobs(jobs), update, data, read_dataset)
+        setup = Setup(out, quick, resolve_jobs(jobs), update, data)
         comparison, files = papers.reproduce(name, setup)
     print_table(comparison)
     tell(f"wrote {', '.join(map(str, files))}")

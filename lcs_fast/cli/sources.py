@@ -10,10 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from lcs_fast._base.checks import whole_number
-from lcs_fast.cli import tables
+from lcs_fast._learners import LEARNERS
+from lcs_fast._tables import Choices, Problem, make_problem, read
 from lcs_fast.cli.options import parse_list
+from lcs_fast.cli.output import tell
 from lcs_fast.io import Table
 from lcs_fast.io.table import Heading, ReadOptions, Role
+
+_LEARNERS = " or ".join(f"{name} ({'classes' if each.classifies else 'numbers'})" for name, each in LEARNERS.items())
 
 
 @dataclass
@@ -33,7 +37,7 @@ class FileOptions:
         lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
         layout = self.separator, self.decimal, self.header, self.encoding, lines
         options = ReadOptions(*layout, self.missing or (), self.categorical or (), roles, drop_totals)
-        return tables.read(self.file, options)
+        return read(self.file, options, tell)
 
 
 @dataclass
@@ -41,9 +45,7 @@ class ProblemOptions(FileOptions):
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]")
     ] = None
-    learner: Annotated[
-        str | None, typer.Option(help="gassist (classes) or xcsf (numbers). [default: from the target]")
-    ] = None
+    learner: Annotated[str | None, typer.Option(help=f"{_LEARNERS}. [default: from the target]")] = None
     ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Do not learn from it; repeatable.")] = None
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Use it though it looks unusable; repeatable.")
@@ -52,10 +54,10 @@ class ProblemOptions(FileOptions):
         bool, typer.Option("--drop-unlabelled", help="Leave out the rows that have no value for the target.")
     ] = False
 
-    def problem(self) -> tables.Problem:
-        choices = tables.Choices(self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled)
+    def problem(self) -> Problem:
+        choices = Choices(self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled)
         heading, table = self.read(choices.roles, drop_totals=True)
-        return tables.make_problem(heading, table.frame, choices)
+        return make_problem(heading, table.frame, choices, tell)
 
 
 def spread_source(command: Callable[..., None]) -> Callable[..., None]:

@@ -17,9 +17,10 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
     """Say how many ILAS strata a table can bear, and how much faster they make a generation here."""
     source.learner = source.learner or "gassist"
     problem = source.problem()
-    if problem.learner != "gassist":
-        raise ValueError("strata are for classification; XCSF has none")
+    if problem.learner.parameters is not GAssistParams:
+        raise ValueError(f"strata are for classification by GAssist; {problem.learner.title} has none")
     from lcs_fast.estimators import GAssistClassifier
+    from lcs_fast.estimators.encoding import TableEncoder
     from lcs_fast.estimators.strata import advise_strata
 
     # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
@@ -27,7 +28,8 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
     rows, supports = len(problem.y), np.array([rule.support for rule in pilot.decision_list_.rules])
     coverages = supports[supports >= min(rows / 100, supports.max())] / rows
     advice = advise_strata(problem.y.to_numpy(), coverages)
-    data = Dataset("", pilot._encoder.transform(problem.X), problem.y.to_numpy(), pilot._encoder.nominal)
+    encoder = TableEncoder(pilot.columns_)
+    data = Dataset("", encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)
     timed = [count for count in (1, 2, 4, 8) if count <= rows]
     overhead = 1.0
     if len(timed) > 1:

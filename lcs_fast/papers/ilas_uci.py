@@ -1,7 +1,9 @@
 """Bacardit et al. (2004), Figure 2: accuracy, speed-up and list size with ILAS on six UCI sets."""
 
+import logging
 from pathlib import Path
 
+from lcs_fast._tables import read_dataset
 from lcs_fast.papers.report import Report, Setup, column
 from lcs_fast.plots.style import panels
 
@@ -34,10 +36,9 @@ def figure_2(setup: Setup) -> Report:
     effort = {"folds": 2, "n_generations": 150} if setup.quick else {"folds": 10}
     rows, comparison, axes = [], [], panels(2, 3)
     for index, (name, (_, strata, printed)) in enumerate(_SETS.items()):
+        data = read_dataset(files[name], name, logging.getLogger("lcs_fast").warning)
         # With footnote 3's settings alone, a random rule of 34 tests matches nothing; KEEL's seed rules from rows.
-        result = setup.sweep(
-            data=setup.read_dataset(files[name], name), preset="keel", n_strata=strata, runs=1, **effort
-        )
+        result = setup.sweep(data=data, preset="keel", n_strata=strata, runs=1, **effort)
         rows += [
             row | {"speed_up": result.seconds[0] / seconds}
             for row, seconds in zip(result.rows, result.seconds, strict=True)

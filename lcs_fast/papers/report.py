@@ -1,6 +1,6 @@
 """What an experiment is given, and what it returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.sweeps import Dataset, GaveUpError, SweepResult, run_sweep
+from lcs_fast.sweeps import GaveUpError, SweepResult, run_sweep
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.scheduler import Progress
 
@@ -20,7 +20,6 @@ class Setup:
     jobs: int
     progress: Progress
     data: Path | None
-    read_dataset: Callable[[Sequence[Path], str], Dataset]
 
     def sweep(self, **settings: Any) -> SweepResult:
         """All experiments share one store, so they resume, and reuse each other's runs."""

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from lcs_fast._learners import engine_of, learner_of
 from lcs_fast.plots.style import axes, log_scale
-from lcs_fast.xcsf import XCSF
 
 
 def plot_learning_curve(model: Any, ax: Any = None) -> Any:
     """Error and population size for XCSF, or accuracy and list length for GAssist; engines and estimators alike."""
-    engine = getattr(model, "engine_", model)
-    if not (isinstance(engine, XCSF) or hasattr(model, "history") or hasattr(model, "history_")):
+    learner, engine = learner_of(model), engine_of(model)
+    if not (learner and any(hasattr(engine, record) for record in ("curve", "history", "history_"))):
         raise ValueError("plot_learning_curve needs a fitted model")
     ax = axes(ax)
-    if isinstance(engine, XCSF):
+    if learner.has_population:
         curve = engine.curve
         steps, size, size_label = curve.iteration, curve.macroclassifiers, "macroclassifiers"
         ax.plot(steps, curve.error, color="C0")

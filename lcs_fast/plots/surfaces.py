@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
+from lcs_fast._learners import engine_of
 from lcs_fast.plots.style import axes, literal
 from lcs_fast.xcsf import XCSF
 from lcs_fast.xcsf.sampling import evaluate
@@ -47,7 +48,7 @@ class _Plane:
 
 
 def _plane(model: Any) -> _Plane:
-    engine = getattr(model, "engine_", model)
+    engine = engine_of(model)
     if not isinstance(engine, XCSF) or engine.n_inputs != 2 or not engine.iteration:
         raise ValueError("this plot needs a fitted XCSF or XCSFRegressor with two inputs")
     if engine is not model:

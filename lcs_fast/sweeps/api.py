@@ -9,6 +9,7 @@ from typing import Any
 
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.text import save_rows
+from lcs_fast.sweeps.cells import kind_for
 from lcs_fast.sweeps.functions import warn_of_doubts
 from lcs_fast.sweeps.grid import Spec, expand
 from lcs_fast.sweeps.runs import Result
@@ -23,17 +24,45 @@ _MOST_TRIALS = 8
 
 @dataclass(frozen=True)
 class SweepResult:
-    rows: list[Result]  # one per cell, as in results.csv; a cell that failed says why under "failure"
-    seconds: list[float]  # the processor time of each cell's runs, whenever they were computed
-    computed_runs: int  # those that were not in the store, and did not fail
+    """What `run_sweep` returns.
+
+    Parameters
+    ----------
+    rows : list of dict
+        One per cell in the grid's order, as in `results.csv`: the settings, and then the findings. A cell that
+        failed says why under "failure" instead.
+    seconds : list of float
+        The processor time of each cell's runs, whenever they were computed.
+    computed_runs : int
+        The runs that were not in the store, and did not fail.
+    """
+
+    rows: list[Result]
+    seconds: list[float]
+    computed_runs: int
 
     @property
     def failures(self) -> list[Result]:
+        """The rows of the cells that have no findings."""
         return [row for row in self.rows if "failure" in row]
 
 
 @dataclass(frozen=True)
 class SweepEstimate:
+    """What `estimate_sweep` returns.
+
+    Parameters
+    ----------
+    cells : int
+        The combinations of settings in the grid.
+    stored_runs : int
+        The runs that the store can supply.
+    remaining_runs : int
+        The runs still to compute. For a bisection this is a guess.
+    cpu_seconds : float
+        Roughly their processor time on this machine, summed over the threads.
+    """
+
     cells: int
     stored_runs: int
     remaining_runs: int
@@ -49,11 +78,22 @@ def run_sweep(
     progress: Progress | None = None,
     recompute: bool = False,
 ) -> SweepResult:
-    """Run the grid that `spec` describes: a mapping of settings, or the path of a TOML file.
+    """Run a grid of bisections or of repeated runs.
 
-    With `out`, runs are stored in that folder, stored ones are reused, and `results.csv` is written. Runs go to
-    `jobs` threads (default: every core) or to `executor`. `progress(done, expected)` is called as they finish.
-    `recompute` replaces the stored runs instead, as for a function that reads a file.
+    Parameters
+    ----------
+    spec : mapping or path
+        The settings, or a TOML file of them. Each list becomes an axis of the grid.
+    out : str or path, optional
+        A folder in which runs are stored and reused, and `results.csv` is written.
+    jobs : int, optional
+        Threads; by default one for every core.
+    executor : concurrent.futures.Executor, optional
+        Executes the runs instead of those threads.
+    progress : (done, expected), optional
+        Called as runs finish.
+    recompute : bool
+        Replace the stored runs instead of reusing them, as for a function that reads a file.
     """
     cells, threads = expand(spec), resolve_jobs(jobs)
     folder = None if out is None else Path(out)
@@ -73,8 +113,10 @@ def run_sweep(
 
 def run_cell(settings: dict[str, Any], jobs: int | None, progress: Progress | None) -> Result:
     """The row of a sweep with a single cell. A failure is raised."""
-    if "data" in settings or settings.get("learner") == "gassist":
-        raise ValueError("run and bisect take a function for XCSF; GAssist's data needs a sweep")
+    if not (kind := kind_for(settings)).searched:
+        raise ValueError(
+            f"run and bisect take a function for XCSF; {kind.learner.title}'s {kind.subject} needs a sweep"
+        )
     cells = expand(settings)
     if len(cells) != 1:
         raise ValueError("settings must be single values here; use a sweep for lists")

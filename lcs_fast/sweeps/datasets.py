@@ -21,7 +21,20 @@ GENERATED = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A table for the `data` setting of a sweep. `X`, `y` and `nominal` are as for `GAssist.fit`."""
+    """A table for the `data` setting of a sweep.
+
+    Parameters
+    ----------
+    name : str
+        What the sweep's rows call it. Stored runs are known by the content alone.
+    X : array of shape (rows, attributes)
+        Numbers, where NaN is missing.
+    y : array of shape (rows,)
+        The labels.
+    nominal : tuple, optional
+        For each attribute False if it is numeric, True if it is nominal, or the list of its nominal values. By
+        default all are numeric.
+    """
 
     name: str
     X: Array
@@ -30,6 +43,7 @@ class Dataset:
 
     @functools.cached_property
     def labels(self) -> Array:
+        """For each row, the number of its class."""
         return encode_labels(self.y, len(self.X))[1]
 
     @functools.cached_property

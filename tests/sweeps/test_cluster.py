@@ -212,6 +212,6 @@ def test_a_worker_derives_the_runs_identity_itself(monkeypatch):
     (run,) = next(expand(ONE_RUN | {"n_min": 5})[0].plan())
     order, parcel = remote.pack_order(run), remote.pack_subject(run.task.subject)
     assert pickle.loads(order, buffers=[parcel])["errors"]
-    monkeypatch.setattr("lcs_fast.sweeps.xcsf_cells.ALGORITHM_VERSION", -1)
+    monkeypatch.setattr("lcs_fast.sweeps.cells.xcsf.ALGORITHM_VERSION", -1)
     with pytest.raises(RefusedError, match="another version of the algorithm"):
         pickle.loads(order, buffers=[parcel])

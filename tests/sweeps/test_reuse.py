@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from lcs_fast import problems
-from lcs_fast.sweeps import Dataset, bisect, run_sweep, xcsf_cells
+from lcs_fast.sweeps import Dataset, bisect, run_sweep
+from lcs_fast.sweeps.cells import xcsf as xcsf_cells
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
 NOISE = "np.random.normal(0, 0.001, len(X))"

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from lcs_fast import GAssistParams, problems
-from lcs_fast.sweeps import Dataset, estimate_sweep, measure_cost_model, run_sweep, xcsf_cells
+from lcs_fast.sweeps import Dataset, estimate_sweep, measure_cost_model, run_sweep
+from lcs_fast.sweeps.cells import xcsf as xcsf_cells
 from lcs_fast.sweeps.datasets import generated_dataset
 from lcs_fast.sweeps.store import Store
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from lcs_fast import theory
 from lcs_fast._base.checks import one_of, real_number, whole_number
-from lcs_fast._base.parameters import optional_parameters
+from lcs_fast._learners import LEARNERS
 from lcs_fast.problems.functions import linear
 from lcs_fast.sweeps import bisection
+from lcs_fast.sweeps.cells.kind import CellKind
 from lcs_fast.sweeps.functions import Arguments, Function, SweptFunction, swept_functions
 from lcs_fast.sweeps.runs import Evidence, Plan, Result, Run, Stop, identity_of
 from lcs_fast.sweeps.threads import interruptibly
@@ -37,17 +38,11 @@ DEFAULTS: dict[str, Any] = {
     "max_population": 131_072,
     "runs": 10,
 }
-PARAMETERS = [field.name for field in dataclasses.fields(XCSFParams) if field.name != "condensation_start"]
-OPTIONAL = optional_parameters(XCSFParams)
-SUBJECT, find_subjects = "function", swept_functions
-# Each preset, and the multiple of N_min at which its bisections usually end.
-PRESETS: dict[str, tuple[Any, float]] = {
-    "paper": (XCSFParams.paper, 17.57),
-    "lean": (XCSFParams.lean, 6.5),
-    "default": (XCSFParams, 17.57),
-}
 
-_FINDINGS = ("macroclassifiers", "volume", "clipped_volume", "error_before", "macroclassifiers_before")
+# The multiple of N_min at which bisections usually end, and the presets that differ from it.
+_OVERHEAD, _PRESET_OVERHEADS = 17.57, {"lean": 6.5}
+_AVERAGED = ("macroclassifiers", "volume", "clipped_volume", "error_before", "macroclassifiers_before")
+_OVER_THEORY = ("optimal_volume", "population_factor", "macroclassifier_factor")
 
 
 @dataclass(frozen=True)
@@ -78,8 +73,8 @@ class XCSFTask:
         return self.subject.bound(self.arguments)
 
     def learn(self, seed: int, iterations: int, stop: Stop = bool) -> XCSF:
-        model = XCSF(self.params, self.dim, n_outputs=self.n_outputs, seed=seed)
-        model._covering_mark = None  # bisection tries hopeless sizes on purpose
+        model: Any = XCSF(self.params, self.dim, n_outputs=self.n_outputs, seed=seed)
+        model.warns = False  # bisection tries hopeless sizes on purpose
         model.learn_function(self.function, iterations, callback=lambda _: stop(), every=None)
         return model
 
@@ -121,10 +116,8 @@ class XCSFTask:
 class XCSFCell:
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
         chosen = DEFAULTS | settings
-        preset, self.overhead = PRESETS[one_of("preset", chosen["preset"], PRESETS)]
-        changes = {name: value for name, value in settings.items() if name in PARAMETERS}
-        self.mode = chosen["mode"] or ("repeat" if "population_size" in changes else "bisect")
-        if one_of("mode", self.mode, ("bisect", "repeat")) == "bisect" and "population_size" in changes:
+        self.mode = chosen["mode"] or ("repeat" if "population_size" in settings else "bisect")
+        if one_of("mode", self.mode, ("bisect", "repeat")) == "bisect" and "population_size" in settings:
             raise ValueError('a bisection finds population_size itself: drop it, or use mode "repeat"')
         self.start = one_of("start", chosen["start"], ("theory", "doubling"))
         self.largest = whole_number("max_population", chosen["max_population"], 4, 10**9)
@@ -133,9 +126,10 @@ class XCSFCell:
         iterations = whole_number("iterations", chosen["iterations"], CURVE_WINDOW, 10**12)
         share = real_number("condensation", chosen["condensation"], "[0, 1]")
         judged_from = min(round(iterations * (1 - (share or 0.1))), iterations - CURVE_WINDOW) // CURVE_WINDOW
-        params = preset(**changes, condensation_start=judged_from * CURVE_WINDOW if share else None)
+        params = KIND.make_params(settings, condensation_start=judged_from * CURVE_WINDOW if share else None)
+        self.overhead = _PRESET_OVERHEADS.get(chosen["preset"], _OVERHEAD)
 
-        if params.pruned_share and "pruning_iterations" not in changes:  # finish within the final phase
+        if params.pruned_share and "pruning_iterations" not in settings:  # finish within the final phase
             params = dataclasses.replace(params, pruning_iterations=max(round(0.8 * share * iterations), 1))
 
         swept: SweptFunction = chosen["function"]
@@ -158,7 +152,7 @@ class XCSFCell:
             structure = theory.linear_structure(arguments["gradient"], dim)
             self.n_min = float(f"{theory.minimal_population(structure, dim, params.target_error):.12g}")
         self.label = {"function": swept.label, "dim": dim, **arguments, "n_min": self.n_min}
-        self.label |= {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings and k not in self.label}
+        self.label |= {k: settings[k] for k in KIND.settings if k in settings and k not in self.label}
 
     @property
     def expected_runs(self) -> int:
@@ -200,7 +194,7 @@ class XCSFCell:
 
     def _summarise(self, size: int, results: list[Result]) -> Result:
         errors = np.mean([result["errors"] for result in results], axis=0)
-        found = {name: float(np.mean([result[name] for result in results])) for name in _FINDINGS}
+        found = {name: float(np.mean([result[name] for result in results])) for name in _AVERAGED}
         summary = {
             "population_size": size,
             **found,
@@ -230,3 +224,19 @@ def _function_arguments(
         if hasattr(function, "py_func") or key not in inspect.signature(function).parameters:
             raise ValueError(f"{key} does not apply to the function {name}")
     return {key: real_number(key, value, "[-1e12, 1e12]") for key, value in given.items()}
+
+
+KIND = CellKind(
+    learner=LEARNERS["xcsf"],
+    make_cell=XCSFCell,
+    defaults=DEFAULTS,
+    subject="function",
+    find_subjects=swept_functions,
+    length="iterations",
+    derived={"condensation_start": "condensation, the share of the iterations"},
+    searched="population_size",
+    findings=(*_AVERAGED, "error", "worst_error", "learned", *_OVER_THEORY, "sizes_tried"),
+    details=("volume", "error_before", "macroclassifiers_before", "optimal_volume", "sizes_tried"),
+    plotted=("error",),
+    axes=("population_size", "n_min", "gradient", "frequency"),
+)

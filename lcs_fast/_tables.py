@@ -1,7 +1,7 @@
-"""From a file named on the command line to a learning problem."""
+"""From a table's file to a learning problem. What is decided on the way goes to a function `tell`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.checks import one_of
-from lcs_fast.cli.output import tell
+from lcs_fast._learners import LEARNERS, Learner, default_learner
 from lcs_fast.io import Table
 from lcs_fast.io.columns import are_numbered_classes, is_nominal_identifier, unusable_reason
 from lcs_fast.io.reading import read_with
 from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role
 from lcs_fast.sweeps import Dataset
+
+Tell = Callable[[str], object]
 
 _LISTED_LINES = 10
 
@@ -23,7 +25,7 @@ _LISTED_LINES = 10
 class Problem:
     X: Any  # a DataFrame
     y: Any  # a Series
-    learner: str
+    learner: Learner
     columns: list[str]  # of the file; "" for one that is left out and shares its name
 
 
@@ -49,20 +51,21 @@ class Choices:
     def roles(self, heading: Heading) -> dict[int, Role]:
         target, ignored, kept = self.positions(heading)
         left_out = ignored | (set(heading.unusable) - kept)
-        of_target = {"gassist": Role.CLASSES, "xcsf": Role.VALUES}.get(self.learner or "", Role.TARGET)
+        learner = LEARNERS.get(self.learner or "")
+        of_target = Role.TARGET if learner is None else Role.CLASSES if learner.classifies else Role.VALUES
         return dict.fromkeys(kept, Role.VALUES) | dict.fromkeys(left_out, Role.LEFT_OUT) | {target: of_target}
 
 
-def read(path: Path, options: ReadOptions) -> tuple[Heading, Table]:
+def read(path: Path, options: ReadOptions, tell: Tell) -> tuple[Heading, Table]:
     heading, table = read_with(path, options)
     for note in table.notes:
         tell(f"{path}: {note}")
     return heading, table
 
 
-def make_problem(heading: Heading, frame: Any, choices: Choices) -> Problem:
+def make_problem(heading: Heading, frame: Any, choices: Choices, tell: Tell) -> Problem:
     names, (target, ignored, kept) = heading.names, choices.positions(heading)
-    frame = _labelled_rows(frame, target, choices.drop_unlabelled)
+    frame = _labelled_rows(frame, target, choices.drop_unlabelled, tell)
     y = frame.iloc[:, target]
     guessed = not choices.target and heading.target is None and y.dtype.kind not in "fiu"
     if guessed and (reason := heading.unusable.get(target) or unusable_reason(y.name, y)):
@@ -83,13 +86,13 @@ def make_problem(heading: Heading, frame: Any, choices: Choices) -> Problem:
             used.add(i)
     if not inputs:
         raise ValueError(f"there is no column to learn {y.name!r} from; check --separator, --target and --keep")
-    learner, y = _choose_learner(y, choices.learner)
+    learner, y = _choose_learner(y, choices.learner, tell)
     counts = Counter(names)
     columns = [name if i in used or counts[name] == 1 else "" for i, name in enumerate(names)]
     return Problem(type(frame)(inputs), y, learner, columns)
 
 
-def _labelled_rows(frame: Any, target: int, drop: bool) -> Any:
+def _labelled_rows(frame: Any, target: int, drop: bool, tell: Tell) -> Any:
     y = frame.iloc[:, target]
     if not len(lines := y.index[y.isna()]):
         return frame
@@ -103,35 +106,35 @@ def _labelled_rows(frame: Any, target: int, drop: bool) -> Any:
     return frame[y.notna().to_numpy()]
 
 
-def _choose_learner(y: Any, learner: str | None) -> tuple[str, Any]:
+def _choose_learner(y: Any, name: str | None, tell: Tell) -> tuple[Learner, Any]:
     numeric, distinct = y.dtype.kind in "fiu", y.nunique()
     whole = numeric and bool((y % 1 == 0).all())
-    found = "xcsf" if numeric and not are_numbered_classes(y.to_numpy()) else "gassist"
-    chosen = one_of("--learner", learner or found, ("gassist", "xcsf"))
-    what = "GAssist, a classifier" if chosen == "gassist" else "XCSF, a regressor"
+    found = default_learner(classifies=not numeric or are_numbered_classes(y.to_numpy()))
+    chosen = LEARNERS[one_of("--learner", name or found.name, LEARNERS)]
     kind = "whole numbers" if whole else "numbers" if numeric else "labels"
     tell(
-        f"the target {y.name!r} has {distinct:,} distinct {kind}: using {what}"
-        + ("" if learner else " (see --learner)")
+        f"the target {y.name!r} has {distinct:,} distinct {kind}: using {chosen.description}"
+        + ("" if name else " (see --learner)")
     )
-    if chosen == "gassist":
+    if chosen.classifies:
         return chosen, y.astype(np.int64) if whole and y.abs().max() < 2**53 else y.astype(str)
     try:
         return chosen, y.astype(float)
     except ValueError:
-        raise ValueError(f"XCSF needs numbers, and the target {y.name!r} holds labels") from None
+        raise ValueError(f"{chosen.title} needs numbers, and the target {y.name!r} holds labels") from None
 
 
-def read_dataset(paths: Sequence[Path], name: str) -> Dataset:
-    """Files with the same columns as one table for GAssist's engine. The target is the last column."""
+def read_dataset(paths: Sequence[Path], name: str, tell: Tell) -> Dataset:
+    """Files with the same columns as one table of classes for a sweep. The target is the last column."""
     # No label is shown here, and stored runs are keyed by the labels, so 01 is read as 1.
-    headings, tables = zip(*(read(path, ReadOptions(drop_totals=True)) for path in paths), strict=True)
+    headings, tables = zip(*(read(path, ReadOptions(drop_totals=True), tell) for path in paths), strict=True)
     import pandas as pd
 
     from lcs_fast.estimators.encoding import TableEncoder
 
     if any(set(heading.names) != set(headings[0].names) for heading in headings):
         raise ValueError(f"the files of {name} have different columns")
-    problem = make_problem(headings[0], pd.concat([table.frame for table in tables]), Choices(learner="gassist"))
+    choices = Choices(learner=default_learner(classifies=True).name)
+    problem = make_problem(headings[0], pd.concat([table.frame for table in tables]), choices, tell)
     encoder = TableEncoder.fit(problem.X)
     return Dataset(name, encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)

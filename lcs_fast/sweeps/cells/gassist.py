@@ -1,6 +1,5 @@
 """GAssist cells: repeated runs on one table, cross-validated if asked."""
 
-import dataclasses
 import functools
 import time
 from dataclasses import dataclass
@@ -9,19 +8,16 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import one_of, whole_number
-from lcs_fast._base.parameters import optional_parameters
+from lcs_fast._base.checks import whole_number
+from lcs_fast._learners import LEARNERS
 from lcs_fast.gassist import GAssist, GAssistParams
 from lcs_fast.gassist.buffers import ALGORITHM_VERSION
 from lcs_fast.gassist.ilas import stratify
+from lcs_fast.sweeps.cells.kind import CellKind
 from lcs_fast.sweeps.datasets import SweptTable, swept_tables
 from lcs_fast.sweeps.runs import Evidence, Plan, Result, Run, Stop, identity_of
 
 DEFAULTS: dict[str, Any] = {"data": None, "preset": "paper", "folds": 1, "runs": 10}
-PARAMETERS = [field.name for field in dataclasses.fields(GAssistParams)]
-OPTIONAL = optional_parameters(GAssistParams)
-SUBJECT, find_subjects = "data", swept_tables
-PRESETS = {"paper": GAssistParams.paper, "keel": GAssistParams.keel, "tuned": GAssistParams.tuned}
 
 
 @dataclass(frozen=True)
@@ -75,16 +71,13 @@ class GAssistTask:
 class GAssistCell:
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
         chosen = DEFAULTS | settings
-        data = chosen["data"]
-        params = PRESETS[one_of("preset", chosen["preset"], PRESETS)](
-            **{k: v for k, v in settings.items() if k in PARAMETERS}
-        )
+        data, params = chosen["data"], KIND.make_params(settings)
         folds = whole_number("folds", chosen["folds"], 1, len(data.labels))
         training_rows = len(data.labels) if folds == 1 else len(data.labels) * (folds - 1) // folds
         whole_number(f"n_strata for {data.label}", params.n_strata, 1, training_rows)
         self.task, self.seed = GAssistTask(params, data, folds, seed), seed
         self.expected_runs = folds * whole_number("runs", chosen["runs"], 1, 10**6)
-        self.label = {k: settings[k] for k in (*DEFAULTS, *PARAMETERS) if k in settings} | {"data": data.label}
+        self.label = {k: settings[k] for k in KIND.settings if k in settings} | {"data": data.label}
 
     def plan(self) -> Plan:
         results = yield [Run(self.task, self.seed, index) for index in range(self.expected_runs)]
@@ -94,3 +87,24 @@ class GAssistCell:
             "median_generations": float(np.median(values["generations"])),
             "solved": float(np.mean(values["train_accuracy"] == 1)),
         }
+
+
+KIND = CellKind(
+    learner=LEARNERS["gassist"],
+    make_cell=GAssistCell,
+    defaults=DEFAULTS,
+    subject="data",
+    find_subjects=swept_tables,
+    length="n_generations",
+    findings=(
+        "train_accuracy",
+        "rules",
+        "generations",
+        "population_rules",
+        "test_accuracy",
+        "median_generations",
+        "solved",
+    ),
+    plotted=("test_accuracy", "train_accuracy"),
+    axes=("n_strata", "population_size"),
+)

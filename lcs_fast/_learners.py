@@ -1,0 +1,83 @@
+"""The one table of the learners, for model files, sweeps, plots and the commands."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lcs_fast._base.checks import needs_extra
+from lcs_fast._base.parameters import Parameters
+from lcs_fast.gassist import GAssist, GAssistParams
+from lcs_fast.xcsf import XCSF, XCSFParams
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str  # as --learner and a sweep's setting spell it
+    engine: type
+    parameters: type[Parameters]
+    presets: Mapping[str, Callable[..., Any]]
+    estimator: str  # a name in `lcs_fast.estimators`, which is imported only when needed
+    classifies: bool
+    has_population: bool  # whether its model is a population of classifiers, or else a decision list
+    parts: str  # what its model consists of
+    count_parts: Callable[[Any], int]  # of a fitted estimator
+
+    @property
+    def title(self) -> str:
+        return self.engine.__name__
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}, a {'classifier' if self.classifies else 'regressor'}"
+
+    def estimator_class(self) -> Any:
+        with needs_extra("full"):
+            return getattr(importlib.import_module("lcs_fast.estimators"), self.estimator)
+
+
+_ROWS = (
+    Learner(
+        name="gassist",
+        engine=GAssist,
+        parameters=GAssistParams,
+        presets={"paper": GAssistParams.paper, "keel": GAssistParams.keel, "tuned": GAssistParams.tuned},
+        estimator="GAssistClassifier",
+        classifies=True,
+        has_population=False,
+        parts="rules",
+        count_parts=lambda model: model.n_rules_,
+    ),
+    Learner(
+        name="xcsf",
+        engine=XCSF,
+        parameters=XCSFParams,
+        presets={"paper": XCSFParams.paper, "lean": XCSFParams.lean, "default": XCSFParams},
+        estimator="XCSFRegressor",
+        classifies=False,
+        has_population=True,
+        parts="local models",
+        count_parts=lambda model: model.engine_.macroclassifiers,
+    ),
+)
+LEARNERS = {learner.name: learner for learner in _ROWS}
+MODEL_KINDS = {kind: learner for learner in _ROWS for kind in (learner.title, learner.estimator)}
+
+
+def default_learner(classifies: bool) -> Learner:
+    """The first in the table that learns classes, or numbers."""
+    return next(learner for learner in _ROWS if learner.classifies == classifies)
+
+
+def kind_of(model: Any) -> str | None:
+    """The name of the engine or estimator that `model` is."""
+    return next((base.__name__ for base in type(model).__mro__ if base.__name__ in MODEL_KINDS), None)
+
+
+def learner_of(model: Any) -> Learner | None:
+    return MODEL_KINDS.get(kind_of(model) or "")
+
+
+def engine_of(model: Any) -> Any:
+    """An estimator's engine where it keeps one, and otherwise the model itself."""
+    return getattr(model, "engine_", model)

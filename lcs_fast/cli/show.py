@@ -1,0 +1,78 @@
+"""show."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lcs_fast import load
+from lcs_fast._learners import MODEL_KINDS, Learner, engine_of
+from lcs_fast.cli.options import Model
+from lcs_fast.cli.output import print_table, tell
+
+_SHOWN_MODELS = 5
+
+
+def show(
+    model: Model,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw the model into this PNG, SVG or PDF.")
+    ] = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print the decision list, or all local models, as JSON.")
+    ] = False,
+) -> None:
+    """Print a model's rules or its fittest local models."""
+    fitted = load(model)
+    learner = MODEL_KINDS[type(fitted).__name__]
+    if learner.has_population:
+        _show_population(fitted, learner, json)
+    else:
+        lists = getattr(fitted, "decision_lists_", None) or [fitted.decision_list]
+        print("\n".join(rules.to_json() for rules in lists) if json else "\n\n".join(map(str, lists)))
+    if plot:
+        _draw(fitted, learner, plot)
+        tell(f"wrote {plot}")
+
+
+def _draw(fitted: Any, learner: Learner, path: Path) -> None:
+    from lcs_fast import plots
+
+    if not learner.has_population:
+        ax = plots.plot_rule_coverage(fitted)
+    elif _has_surface(fitted):
+        ax, middle, right = plots.style.panels(1, 3)
+        plots.plot_learning_curve(fitted, ax)
+        plots.plot_conditions(fitted, middle)
+        plots.plot_surface(fitted, right)
+    else:
+        ax = plots.plot_learning_curve(fitted)
+    plots.style.save(ax, path)
+
+
+def _has_surface(fitted: Any) -> bool:
+    engine = engine_of(fitted)
+    if engine.n_inputs == 2 and engine is fitted:
+        try:
+            engine.predict([engine.input_range[0]])
+        except ValueError as error:  # it may need operators, which no file holds
+            tell(f"drawing only the learning curve: {error}")
+            return False
+    return bool(engine.n_inputs == 2)
+
+
+def _show_population(fitted: Any, learner: Learner, as_json: bool) -> None:
+    engine = engine_of(fitted)
+    if as_json and fitted is engine:
+        raise ValueError("--json needs a model that fit wrote; read an engine's population in Python")
+    if as_json:
+        return print(fitted.local_models().to_json(orient="records", double_precision=15))
+    params = engine.params
+    print(f"{engine.macroclassifiers:,} {learner.parts} ({params.condition}, {params.predictor})")
+    if fitted is not engine:
+        best = fitted.local_models().head(_SHOWN_MODELS)
+        print(f"The {len(best)} fittest:")
+        print_table(
+            [{"": name} | {f"model {i + 1}": float(v) for i, v in enumerate(column)} for name, column in best.items()]
+        )
+    return None
