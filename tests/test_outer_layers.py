@@ -16,6 +16,7 @@ from tests.stored import recipes
 
 ROOT = Path(lcs_fast.__file__).parent
 PRIVATE = re.compile(r"_[a-z]\w*")
+OF_LIBRARIES = {"_numba_type_", "_client"}  # of a jitclass, and of Dask's executor
 
 
 def private_names(tree):
@@ -34,7 +35,7 @@ def test_the_search_for_private_names_finds_them():
 @pytest.mark.parametrize("layer", ["cli", "plots", "sweeps", "papers"])
 def test_only_public_attributes_of_other_objects_are_used(layer):
     trees = [ast.parse(file.read_text(encoding="utf-8")) for file in (ROOT / layer).rglob("*.py")]
-    assert trees and {name for tree in trees for name in private_names(tree)} <= {"_numba_type_"}  # of a jitclass
+    assert trees and {name for tree in trees for name in private_names(tree)} <= OF_LIBRARIES
 
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 Variable = tuple[str, str]  # a module and a name
@@ -33,12 +33,30 @@ def texts_of(steps: Iterable[dis.Instruction]) -> list[str]:
 
 def evaluates_text(steps: list[dis.Instruction], loaded: Iterable[Any]) -> bool:
     """Whether the code calls an `eval` that reads bare names from its caller. Torch's `eval()` takes no text."""
-    return any(isinstance(value, FunctionType) and value.__name__ in _EVALUATORS for value in loaded) or any(
+    return any(map(_is_evaluator, loaded)) or any(
         step.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
         and step.argval in _EVALUATORS
         and not (following.opname in ("PRECALL", "CALL") and following.arg == 0)
         for step, following in itertools.pairwise(steps)
     )
+
+
+def evaluates_hidden_text(steps: list[dis.Instruction], scope: dict[str, Any]) -> bool:
+    """Whether `pandas.eval` or numexpr, which take any name for a variable, gets other text than a constant."""
+    values: list[Any] = []  # what each step loads, where that is known
+    for step in (step for step in steps if step.opname != "PUSH_NULL"):
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and values and isinstance(values[-1], ModuleType):
+            values[-1] = vars(values[-1]).get(step.argval)
+        else:
+            values.append(
+                scope.get(step.argval) if step.opname == "LOAD_GLOBAL" else next(iter(texts_of([step])), None)
+            )
+    return any(_is_evaluator(callee) and type(argument) is not str for callee, argument in itertools.pairwise(values))
+
+
+def _is_evaluator(value: Any) -> bool:
+    named = isinstance(value, FunctionType) and value.__name__ in _EVALUATORS
+    return named and str(value.__module__).partition(".")[0] in ("pandas", "numexpr")
 
 
 def identifiers(texts: Iterable[str]) -> list[str]:

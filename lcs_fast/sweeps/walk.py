@@ -215,6 +215,8 @@ class Walk:
         if evaluates := bytecode.evaluates_text(steps, loaded):
             names = bytecode.identifiers([*bytecode.texts_of(steps), *(text for text in loaded if type(text) is str)])
             self._names.update(names)
+            if bytecode.evaluates_hidden_text(steps, scope):
+                self.doubts.add("it evaluates an expression that is not a constant")
             yield from ((name, self._global((module, name), scope[name])) for name in names if name in scope)
         if evaluates or "query" in code.co_names:
             self._querying_scopes[module] = scope

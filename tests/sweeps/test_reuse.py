@@ -143,6 +143,7 @@ def test_another_process_recognises_the_function_though_the_script_grew(tmp_path
     ("text", "why"),
     [
         ("def f(X): return eval('X[:, 0]')", "it calls eval"),
+        ("import pandas\ndef f(X, texts=['X * X']): return pandas.eval(texts[0])[:, 0]", "not a constant"),
         ("g = (k for k in range(10**9))\ndef f(X): return X[:, 0] + 0 * next(g)", "it holds a generator"),
         ("a = []\nfor _ in range(9999): a = [a]\ndef f(X): return X[:, len(a)]", "nested too deeply"),
     ],
