@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
+from lcs_fast._learners import engine_of
 from lcs_fast.plots.style import axes, literal
 from lcs_fast.xcsf import XCSF
 from lcs_fast.xcsf.sampling import evaluate
@@ -47,11 +48,11 @@ class _Plane:
 
 
 def _plane(model: Any) -> _Plane:
-    engine = getattr(model, "engine_", model)
+    engine = engine_of(model)
     if not isinstance(engine, XCSF) or engine.n_inputs != 2 or not engine.iteration:
         raise ValueError("this plot needs a fitted XCSF or XCSFRegressor with two inputs")
     if engine is not model:
-        return _Plane(engine, model._input_names(), model._scaler.to_user_units, model._predict_inputs)
+        return _Plane(engine, model.input_names_, model.to_user_units, model.predict_inputs)
     low, high = engine.input_range
     return _Plane(engine, ["x1", "x2"], lambda points: low + points * (high - low), engine.predict)
 
