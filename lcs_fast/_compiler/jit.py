@@ -101,17 +101,21 @@ def callable_from_python(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
-def entry(announce: str = "") -> Callable[[Function], Function]:
-    """Compile on first use and cache. Callers must always pass the same types."""
+def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Function]:
+    """Compile on first use and cache. Callers must always pass the same types.
+
+    Other entries take in the source of an `inlined` one, so it is compiled on its own only if Python calls it.
+    """
+    options = _OPTIONS | {"inline": "always" if inlined else "never"}
 
     def decorate(function: Function) -> Function:
         if JIT_DISABLED:
             return function
         cache.name_for_cache(function)
         try:
-            compiled = numba.njit(cache=True, **_OPTIONS)(function)
+            compiled = numba.njit(cache=True, **options)(function)
         except (RuntimeError, ValueError, OSError):  # no source file, or no writable folder
-            compiled = numba.njit(**_OPTIONS)(function)
+            compiled = numba.njit(**options)(function)
         cache.heal_cache(compiled)
         announcements[compiled] = announce
         return compiled
