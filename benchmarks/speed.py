@@ -14,8 +14,8 @@ from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
 from benchmarks.suite.workloads import linear_workload, numeric_table, peer_workloads, ridge_workload, samples
 from lcs_fast import XCSF, GAssist, GAssistParams, problems
-from lcs_fast.gassist.evolution import Evolution
-from lcs_fast.gassist.training_data import check_training_data
+from lcs_fast.gassist.data.training import check_training_data
+from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.io import read_table
 from lcs_fast.sweeps import run_sweep
 

@@ -13,9 +13,11 @@ PACKAGE = Path(lcs_fast.__file__).parent
 # The smallest entry point, so that each compilation takes about a second.
 PACK = """
 import numpy as np
-from lcs_fast.gassist import GAssistParams, evolution, packing, training_data
-data = training_data.check_training_data([[0], [1], [1]], [0, 1, 1], [True], None, None, False)
-table = evolution.Evolution(GAssistParams(), data, 0).windows.table
+from lcs_fast.gassist import GAssistParams
+from lcs_fast.gassist.data import packing, training
+from lcs_fast.gassist.ga import run
+data = training.check_training_data([[0], [1], [1]], [0, 1, 1], [True], None, None, False)
+table = run.Evolution(GAssistParams(), data, 0).windows.table
 print(table.sum(), len(packing._pack.stats.cache_hits))
 """
 

@@ -1,7 +1,6 @@
 """The Python face of GAssist."""
 
 import dataclasses
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,16 +13,19 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
 from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
-from lcs_fast.gassist.evolution import Evolution
+from lcs_fast._base.pacing import Pace
+from lcs_fast.gassist.data.training import TrainingData, check_training_data
+from lcs_fast.gassist.ga.run import Evolution
+from lcs_fast.gassist.ga.state import HISTORY
 from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.refinement import Refinement
+from lcs_fast.gassist.refinement.run import Refinement
 from lcs_fast.gassist.rules import DecisionList, Rule
-from lcs_fast.gassist.training_data import TrainingData, check_training_data
 
 Callback = Callable[["GAssist"], Any]
 
+# Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
+ALGORITHM_VERSION = 1
 STATE_VERSION = 1
-_CHUNK_SECONDS = 0.03  # Ctrl-C is noticed between chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class GAssist:
         self.params = params or GAssistParams()
         self.seed = resolve_seed(seed)
         self._decision_list: DecisionList | None = None
-        self._history = np.zeros((0, 4))
+        self._history = np.zeros(0, HISTORY)
         self._running: tuple[TrainingData, Evolution | Refinement] | None = None
         self._turns = Turns()
 
@@ -75,11 +77,11 @@ class GAssist:
         if every is not None:
             whole_number("every", every, 1)
         if len(data.classes) == 1:
-            self._decision_list, self._history = _finish(data, [], 0), np.zeros((0, 4))
+            self._decision_list, self._history = _finish(data, [], 0), np.zeros(0, HISTORY)
             return self
         evolution = Evolution(self.params, data, self.seed)
         evolution.advance(0)
-        self._running, self._history = (data, evolution), np.zeros((0, 4))
+        self._running, self._history = (data, evolution), np.zeros(0, HISTORY)
         try:
             stopped = self._evolve(evolution, threads, callback, every)
             if self.params.refinement_edits and not stopped:
@@ -94,18 +96,19 @@ class GAssist:
 
     def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
         """Whether the callback stopped the run."""
-        history, chunk, elapsed = np.zeros((len(evolution.history), 4)), 1, 0.0
+        history, pace, elapsed = evolution.state.history, Pace(1), 0.0
         with ThreadPoolExecutor(threads) as pool:
             while not evolution.finished:
-                first, started = evolution.generation, time.perf_counter()
-                until = first + min(chunk, every - first % every if callback and every else chunk)
-                with self._turns.take(writing=True):
-                    evolution.advance(until, pool, threads)
-                done, seconds = evolution.generation, max(time.perf_counter() - started, 1e-9)
-                history[first:done, :3] = evolution.history[first:done]
-                history[first:done, 3] = elapsed + seconds * np.arange(1, done - first + 1) / (done - first)
-                self._history, elapsed = history[:done], elapsed + seconds
-                chunk = int(max(1, min((done - first) * _CHUNK_SECONDS / seconds, 4 * chunk)))
+                first = evolution.generation
+                steps = pace.next_chunk(first, every if callback else None)
+                try:
+                    with self._turns.take(writing=True), pace.timing(steps):
+                        evolution.advance(first + steps, pool, threads)
+                finally:  # an exception can end the chunk after some of its generations
+                    done = evolution.generation
+                    shares = np.arange(1, done - first + 1) / max(done - first, 1)
+                    history["seconds"][first:done] = elapsed + pace.seconds * shares
+                    self._history, elapsed = history[:done], elapsed + pace.seconds
                 if callback and done % (every or 1) == 0 and callback(self):
                     return True
         return False
@@ -134,8 +137,13 @@ class GAssist:
 
     @property
     def history(self) -> History:
-        accuracy, rules, mean_rules, seconds = self._history.T.copy()
-        return History(accuracy, rules.astype(np.int64), mean_rules, seconds)
+        points = self._history
+        return History(
+            points["accuracy"].copy(),
+            points["rules"].astype(np.int64),
+            points["mean_rules"].copy(),
+            points["seconds"].copy(),
+        )
 
     def predict(self, X: ArrayLike) -> Array:
         return self.decision_list.predict(X)
@@ -147,7 +155,7 @@ class GAssist:
             "params": dataclasses.asdict(self.params),
             "seed": self.seed,
             "decision_list": self.decision_list.to_json() if fitted else None,
-            "history": self._history.copy(),
+            "history": self._history.view(np.float64).reshape(-1, len(HISTORY)).copy(),
         }
 
     @one_at_a_time
@@ -155,7 +163,7 @@ class GAssist:
         if saved["version"] != STATE_VERSION:
             raise ValueError(f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it")
         GAssist.__init__(self, GAssistParams(**saved["params"]), seed=saved["seed"])
-        self._history = np.array(saved["history"], float).reshape(-1, 4)
+        self._history = np.array(saved["history"], float, order="C").reshape(-1, len(HISTORY)).view(HISTORY).ravel()
         if saved["decision_list"] is not None:
             self._decision_list = DecisionList.from_json(saved["decision_list"])
 

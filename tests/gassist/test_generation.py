@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssistParams, problems
-from lcs_fast.gassist import buffers, encoding, selection
-from lcs_fast.gassist.evolution import Evolution
-from lcs_fast.gassist.ilas import stratify
-from lcs_fast.gassist.loop import evolve
+from lcs_fast.gassist.data.ilas import stratify
+from lcs_fast.gassist.data.training import check_training_data
+from lcs_fast.gassist.ga import encoding, genes, selection
+from lcs_fast.gassist.ga.loop import breed
+from lcs_fast.gassist.ga.run import Evolution
+from lcs_fast.gassist.ga.state import widened
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS, INITIALISATIONS, MOST_BINS
-from lcs_fast.gassist.training_data import check_training_data
 from tests.gassist import naive
 from tests.gassist.tables import NOMINAL, mixed_table
 from tests.helpers import assert_frequencies, seeds
@@ -90,7 +91,7 @@ def test_scores_equal_the_row_by_row_twin(seed, rows, generations, weights, para
         theory = sum(naive.theory_length(evolution.encoding, pool.genes[rule]) for rule in rules[alive[:-1]])
         accuracy, mdl_weight = (
             correct @ weight / weight[data.labels[window]].sum(),
-            evolution.state.reals[buffers.MDL_WEIGHT],
+            evolution.state.progress.mdl_weight,
         )
         assert (lists.n_alive[row], int(lists.theory_length[row])) == (alive.sum(), theory)
         assert lists.accuracy[row] == (pytest.approx(accuracy) if weights else accuracy)
@@ -120,7 +121,7 @@ def test_rules_share_a_meaning_exactly_if_they_exclude_the_same_and_agree_in_cla
         assert pool.theory_length[rule] == naive.theory_length(evolution.encoding, pool.genes[rule])
         assert meanings.label[meaning] == pool.label[rule]
         assert numbers.setdefault((str(exclusions), pool.label[rule]), meaning) == meaning
-    order = meanings.order[: evolution.state.counts[buffers.N_MEANINGS]]
+    order = meanings.order[: evolution.state.progress.n_meanings]
     assert (
         sorted(order) == list(range(len(order)))
         and (np.diff(meanings.starts[order + 1] - meanings.starts[order]) >= 0).all()
@@ -211,12 +212,8 @@ def _bounds(test, bins, interval):
 @numba.njit
 def _change_test(random, test, operator):
     if operator == 0:
-        return encoding.split_test(random, test, 4, 3)
-    return (
-        encoding.merge_test(random, test, 4)
-        if operator == 1
-        else encoding.new_numeric_test(random, np.array([4]), 3, 1.0)
-    )
+        return genes.split_test(random, test, 4, 3)
+    return genes.merge_test(random, test, 4) if operator == 1 else genes.new_numeric_test(random, np.array([4]), 3, 1.0)
 
 
 def test_interval_operators_hit_each_test_at_their_rate():
@@ -241,7 +238,7 @@ def test_tournaments_are_without_replacement_and_hierarchical():
     lists.fitness[rows], lists.size[rows] = np.arange(30), np.arange(30)[::-1]
     wins = np.bincount(_select(evolution.settings, evolution.state) - rows[0], minlength=30)
     assert wins[0] == 3 and not wins[-2:].any()
-    evolution.state.counts[buffers.GENERATION] = 2
+    evolution.state.progress.generation = 2
     wins = np.bincount(_select(evolution.settings, evolution.state) - rows[0], minlength=30)
     assert wins[-1] == 3 and not wins[:2].any()
 
@@ -251,9 +248,9 @@ def test_niches_share_the_tournaments_until_they_are_alike():
     winners = _select(evolution.settings, evolution.state)
     assert np.bincount(evolution.state.lists.default[winners]).tolist() == [50, 50]
     evolution.advance(14)
-    assert evolution.state.counts[buffers.NICHING]
+    assert evolution.state.progress.niching
     evolution.advance(300)
-    assert not evolution.state.counts[buffers.NICHING]
+    assert not evolution.state.progress.niching
 
 
 @pytest.mark.parametrize("n_strata", [1, 3])
@@ -262,28 +259,28 @@ def test_elitism_never_loses_a_stratums_best_accuracy(n_strata):
         11, n_strata=n_strata, mdl=False, population_size=10, mutation_rate=1, crossover_rate=1
     )
     evolution.advance(90)
-    assert (np.diff(evolution.history[:90, 0].reshape(-1, n_strata), axis=0) >= 0).all()
+    assert (np.diff(evolution.state.history["accuracy"][:90].reshape(-1, n_strata), axis=0) >= 0).all()
 
 
 def test_the_mdl_weight_starts_relaxes_and_freezes():
     evolution = start_multiplexer(**FROZEN, population_size=20)
-    lists, reals = evolution.state.lists, evolution.state.reals
+    lists, progress = evolution.state.lists, evolution.state.progress
     evolution.advance(25)
-    best = evolution.state.counts[buffers.BEST]
+    best = evolution.state.progress.best
     expected = (
         0.075 / 0.925 * (105 - 100 * lists.accuracy[best]) / (lists.theory_length[best] * 2 / lists.n_alive[best])
     )
     weights = []
     for generation in range(25, 48):
         evolution.advance(generation)
-        weights.append(reals[buffers.MDL_WEIGHT])
+        weights.append(progress.mdl_weight)
     assert weights == pytest.approx([0] + [expected] * 10 + [0.9 * expected] * 10 + [0.81 * expected] * 2)
 
     solving = start_multiplexer()
     solving.advance(200)
-    frozen = solving.state.reals[buffers.MDL_WEIGHT]
+    frozen = solving.state.progress.mdl_weight
     solving.advance(400)
-    assert solving.state.counts[buffers.PERFECT_STREAK] == 10 and solving.state.reals[buffers.MDL_WEIGHT] == frozen
+    assert solving.state.progress.perfect_streak == 10 and solving.state.progress.mdl_weight == frozen
 
 
 def test_lists_outgrow_their_first_buffers_without_a_change_in_the_result():
@@ -291,7 +288,7 @@ def test_lists_outgrow_their_first_buffers_without_a_change_in_the_result():
         start_multiplexer(initial_rules=4, deletion_start=999, mdl=False, population_size=30) for _ in range(2)
     )
     for _ in range(5):
-        large.state = buffers.widened(large.settings, large.encoding, large.state)
+        large.state = widened(large.settings, large.encoding, large.state)
     small.advance(60)
     large.advance(60)
     assert small.state.lists.rules.shape[1] > 12 and chromosomes(small) == chromosomes(large)
@@ -301,10 +298,10 @@ def test_the_best_list_is_intact_wherever_ctrl_c_can_strike():
     evolution, _ = start(GAssistParams(population_size=30), *mixed_table(1, 200), NOMINAL)
     evolution.advance(5)
     best = evolution.best()
-    evolution.state = buffers.widened(evolution.settings, evolution.encoding, evolution.state)
+    evolution.state = widened(evolution.settings, evolution.encoding, evolution.state)
     assert evolution.best() == best
-    evolve(evolution.settings, evolution.encoding, evolution.windows, evolution.state, 6, 0, evolution.history)
-    assert evolution.state.counts[buffers.BRED] and evolution.best() == best
+    breed(evolution.settings, evolution.encoding, evolution.windows, evolution.state)
+    assert evolution.best() == best
 
 
 @given(seeds, st.integers(1, 200), st.integers(1, 9))

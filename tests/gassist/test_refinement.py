@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssist, GAssistParams
-from lcs_fast.gassist.evolution import Evolution
-from lcs_fast.gassist.refinement import Refinement
-from lcs_fast.gassist.training_data import check_training_data
+from lcs_fast.gassist.data.training import check_training_data
+from lcs_fast.gassist.ga.run import Evolution
+from lcs_fast.gassist.refinement.run import Refinement
 from tests.gassist.tables import NOMINAL, mixed_table
 from tests.helpers import seeds
 
@@ -22,7 +22,7 @@ def test_the_editable_list_agrees_with_classifying_each_row_anew(seed, rows, max
     for editor in refinement.editors * 4:
         editor.edit(50)
         rules, cells = editor.rules, editor.rows.cells
-        order = rules.order[: rules.length[0] + 1]
+        order = rules.order[: rules.size.length + 1]
         owners = [next(slot for slot in order if rules.allowed[slot, row].all()) for row in cells]
         assert rules.owner.tolist() == owners and (rules.right == (rules.label[owners] == data.labels)).all()
         assert (rules.position[rules.order] == np.arange(len(rules.order))).all() and len(order) <= (max_rules or 500)

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssist, GAssistParams
-from lcs_fast.gassist import DecisionList, grids
+from lcs_fast.gassist import DecisionList
+from lcs_fast.gassist.data import grids
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS
 from tests.gassist import naive
 from tests.gassist.tables import NOMINAL, mixed_table

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from lcs_fast import kernels
-from lcs_fast.gassist.fitness import exception_length
+from lcs_fast.gassist.ga.fitness import exception_length
 
 FUNCTIONS = [name for name in kernels.__all__ if callable(getattr(kernels, name))]
 COMPILED = [name for name in FUNCTIONS if hasattr(getattr(kernels, name), "inlined")]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.editable_list import EditableList, Rows, apply_tests, list_rows
+from lcs_fast.gassist.refinement.editable_list import EditableList, Rows, apply_tests, list_rows
 from lcs_fast.kernels.random import random_uniform
 
 # Costs, where a condition costs 1.

@@ -8,8 +8,8 @@ import numpy as np
 
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import ONE, ZERO, popcount, signed, trailing_zeros
-from lcs_fast.gassist.buffers import N_DISTINCT, N_MEANINGS, Encoding, GAssistState, Meanings, RulePool
-from lcs_fast.gassist.encoding import grid_of, ones
+from lcs_fast.gassist.ga.encoding import Encoding, grid_of, ones
+from lcs_fast.gassist.ga.state import GAssistState, Meanings, RulePool
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -93,15 +93,15 @@ def _sort_by_length(meanings: Meanings, count: int) -> None:
 def decode_rules(encoding: Encoding, state: GAssistState) -> None:
     """Give each of the generation's distinct rules its meaning, theory length and size."""
     pool, meanings, count, hash_bits = state.pool, state.meanings, 0, 1
-    while 1 << hash_bits < 2 * state.counts[N_DISTINCT]:
+    while 1 << hash_bits < 2 * state.progress.n_distinct:
         hash_bits += 1
     for bucket in range(1 << hash_bits):
         meanings.buckets[bucket] = -1
     meanings.starts[0] = 0
-    for rule in state.distinct[: state.counts[N_DISTINCT]]:
+    for rule in state.distinct[: state.progress.n_distinct]:
         meanings.starts[count + 1] = _decode(encoding, pool, rule, meanings, meanings.starts[count])
         meanings.label[count] = pool.label[rule]
         meaning = pool.meaning[rule] = _first_alike(meanings, count, hash_bits)
         count += meaning == count
     _sort_by_length(meanings, count)
-    state.counts[N_MEANINGS] = count
+    state.progress.n_meanings = count

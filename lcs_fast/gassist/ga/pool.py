@@ -2,13 +2,13 @@
 
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_FREE, N_SCORED, POOL_END, GAssistState, Lists
+from lcs_fast.gassist.ga.state import GAssistState, Lists
 
 
 @kernel
 def offspring_row(state: GAssistState) -> int:
     """The first row of the generation under way."""
-    return (state.counts[GENERATION] & 1) * len(state.tallies.correct)
+    return (state.progress.generation & 1) * len(state.tallies.correct)
 
 
 @kernel
@@ -39,13 +39,13 @@ def copy_scored(lists: Lists, source: int, target: int) -> None:
 @kernel
 def new_rule(state: GAssistState) -> int:
     """A rule that neither the parents nor the champions use. The pool is sized so that there always is one."""
-    counts = state.counts
-    if counts[N_FREE]:
-        counts[N_FREE] -= 1
-        rule = signed(state.free[counts[N_FREE]])
+    progress = state.progress
+    if progress.n_free:
+        progress.n_free -= 1
+        rule = signed(state.free[progress.n_free])
     else:
-        rule = counts[POOL_END]
-        counts[POOL_END], state.pool.last_used[rule] = rule + 1, 0
+        rule = progress.pool_end
+        progress.pool_end, state.pool.last_used[rule] = rule + 1, 0
     state.pool.fresh[rule] = True
     return rule
 
@@ -67,8 +67,8 @@ def own_rule(state: GAssistState, row: int, position: int) -> int:
 def collect_rules(state: GAssistState) -> None:
     """List the distinct rules of the generation, and those that nobody uses any more."""
     pool, lists, first = state.pool, state.lists, offspring_row(state)
-    stamp, count = state.counts[GENERATION] + 2, 0
-    for row in range(first, first + state.counts[N_SCORED]):
+    stamp, count = state.progress.generation + 2, 0
+    for row in range(first, first + state.progress.n_scored):
         for rule in lists.rules[row, : lists.length[row]]:
             state.distinct[count] = rule
             count += pool.last_used[rule] != stamp
@@ -76,10 +76,10 @@ def collect_rules(state: GAssistState) -> None:
     for row in range(champion_row(state, 0), len(lists.length)):
         for rule in lists.rules[row, : lists.length[row]]:
             pool.last_used[rule] = stamp
-    while pool.last_used[state.counts[POOL_END] - 1] != stamp:
-        state.counts[POOL_END] -= 1
+    while pool.last_used[state.progress.pool_end - 1] != stamp:
+        state.progress.pool_end -= 1
     free = 0
-    for rule in range(state.counts[POOL_END] - 1, -1, -1):
+    for rule in range(state.progress.pool_end - 1, -1, -1):
         state.free[free], pool.fresh[rule] = rule, False
         free += pool.last_used[rule] != stamp
-    state.counts[N_DISTINCT], state.counts[N_FREE] = count, free
+    state.progress.n_distinct, state.progress.n_free = count, free

@@ -7,15 +7,16 @@ import math
 
 import numpy as np
 
+from lcs_fast._base.arrays import new_record
 from lcs_fast._compiler.simd.lanes import LANE_BITS
-from lcs_fast.gassist.editable_list import DEFAULT_SLOT, EditableList, Rows
-from lcs_fast.gassist.edits import edit_list
-from lcs_fast.gassist.ilas import stratify
-from lcs_fast.gassist.packing import Levels, pack
+from lcs_fast.gassist.data.ilas import stratify
+from lcs_fast.gassist.data.packing import Levels, pack
+from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.rule_search import Search
+from lcs_fast.gassist.refinement.editable_list import DEFAULT_SLOT, EditableList, Rows
+from lcs_fast.gassist.refinement.edits import edit_list
+from lcs_fast.gassist.refinement.rule_search import Search
 from lcs_fast.gassist.rules import Rule
-from lcs_fast.gassist.training_data import TrainingData
 from lcs_fast.kernels.random import random_state
 
 MOST_ROWS = 50_000  # larger tables are refined on a stratified sample
@@ -78,7 +79,7 @@ class Editor:
             matches=np.zeros((slots, words), np.uint64),
             order=np.arange(slots),
             position=np.arange(slots),
-            length=np.zeros(1, np.int64),
+            size=new_record(length=0),
             owner=np.full(n_rows, DEFAULT_SLOT, np.uint32),
             right=rows.labels == default,
             listed=np.zeros(n_rows, np.uint32),
@@ -126,7 +127,7 @@ class Editor:
         rules = self.rules
         explicit = [
             Rule(self.levels.conditions(rules.allowed[slot]), int(rules.label[slot]))
-            for slot in rules.order[: rules.length[0]]
+            for slot in rules.order[: rules.size.length]
         ]
         return explicit, int(rules.label[DEFAULT_SLOT])
 

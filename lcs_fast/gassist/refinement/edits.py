@@ -5,7 +5,7 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.editable_list import (
+from lcs_fast.gassist.refinement.editable_list import (
     DEFAULT_SLOT,
     EditableList,
     Rows,
@@ -15,7 +15,7 @@ from lcs_fast.gassist.editable_list import (
     list_rows,
     remove_rule,
 )
-from lcs_fast.gassist.rule_search import Search, allow_only, cost_of_test, grow_rule, rule_cost, tune_rule
+from lcs_fast.gassist.refinement.rule_search import Search, allow_only, cost_of_test, grow_rule, rule_cost, tune_rule
 from lcs_fast.kernels.random import random_below, random_uniform
 
 
@@ -23,13 +23,13 @@ from lcs_fast.kernels.random import random_below, random_uniform
 def edit_list(rows: Rows, rules: EditableList, search: Search, new_rules: int, edits: int, price: float) -> float:
     """Append the `new_rules` that wait in the free slots, then try `edits` edits. Returns the list's length."""
     for _ in range(new_rules):
-        slot = rules.order[rules.length[0] + 1]
+        slot = rules.order[rules.size.length + 1]
         apply_tests(rows, rules.allowed[slot], -1, rules.matches[DEFAULT_SLOT], rules.matches[slot])
-        insert_rule(rows, rules, slot, rules.length[0])
+        insert_rule(rows, rules, slot, rules.size.length)
     for _ in range(edits):
         _try_edit(rows, rules, search, price)
     length = 0.0
-    for slot in rules.order[: rules.length[0]]:
+    for slot in rules.order[: rules.size.length]:
         length += rule_cost(rows, rules.allowed[slot])
     return length
 
@@ -38,12 +38,12 @@ def edit_list(rows: Rows, rules: EditableList, search: Search, new_rules: int, e
 def _try_edit(rows: Rows, rules: EditableList, search: Search, price: float) -> None:
     """Perhaps take a rule out, propose another, and keep the old one, the new one or neither."""
     random, old, old_place, old_value = search.random, -1, 0, 0.0
-    full = rules.length[0] + 2 == len(rules.order)
-    if rules.length[0] and (full or random_uniform(random) < 0.7):
-        old_place = random_below(random, rules.length[0])
+    full = rules.size.length + 2 == len(rules.order)
+    if rules.size.length and (full or random_uniform(random) < 0.7):
+        old_place = random_below(random, rules.size.length)
         old = rules.order[old_place]
         old_value = remove_rule(rows, rules, old) - price * rule_cost(rows, rules.allowed[old])
-    new = rules.order[rules.length[0] + 1 + (old >= 0)]
+    new = rules.order[rules.size.length + 1 + (old >= 0)]
     place, value = 0, -math.inf
     if _propose(rows, rules, search, new, old, old_place, price):
         apply_tests(rows, rules.allowed[new], -1, rules.matches[DEFAULT_SLOT], rules.matches[new])
@@ -71,7 +71,7 @@ def _propose(rows: Rows, rules: EditableList, search: Search, new: int, old: int
             return False
         rules.label[new], place = rows.labels[seed], rules.position[rules.owner[seed]]
     if random_uniform(random) < 0.3:
-        place = random_below(random, (rules.length[0] if vary else place) + 1)
+        place = random_below(random, (rules.size.length if vary else place) + 1)
     for word in range(len(search.reach)):
         search.reach[word] = rules.matches[DEFAULT_SLOT, word]
     for earlier in rules.order[:place]:

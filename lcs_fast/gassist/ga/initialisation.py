@@ -6,17 +6,12 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import bit
 from lcs_fast._compiler.simd.lanes import LANE_BITS
-from lcs_fast.gassist.buffers import AUTO_DEFAULT, CLASSWISE, RANDOM, Encoding, GAssistSettings, GAssistState, Windows
-from lcs_fast.gassist.encoding import (
-    WORD_VALUES,
-    count_intervals,
-    grid_of,
-    interval_bits,
-    interval_bounds,
-    new_numeric_test,
-    random_other_class,
-)
-from lcs_fast.gassist.population import new_rule, offspring_row
+from lcs_fast.gassist.data.ilas import Windows
+from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_intervals, grid_of, interval_bits, interval_bounds
+from lcs_fast.gassist.ga.genes import new_numeric_test, random_other_class
+from lcs_fast.gassist.ga.pool import new_rule, offspring_row
+from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, CLASSWISE, RANDOM, GAssistSettings
+from lcs_fast.gassist.ga.state import GAssistState
 from lcs_fast.kernels.random import random_below, random_uniform
 
 

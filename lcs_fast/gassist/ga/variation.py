@@ -8,19 +8,11 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.simd.memory import prefetch_words
-from lcs_fast.gassist.buffers import GENERATION, Encoding, GAssistSettings, GAssistState
-from lcs_fast.gassist.encoding import (
-    WORD_VALUES,
-    count_intervals,
-    grid_of,
-    interval_bits,
-    merge_test,
-    new_numeric_test,
-    ones,
-    random_other_class,
-    split_test,
-)
-from lcs_fast.gassist.population import copy_rules, new_rule, offspring_row, own_rule
+from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_intervals, grid_of, interval_bits, ones
+from lcs_fast.gassist.ga.genes import merge_test, new_numeric_test, random_other_class, split_test
+from lcs_fast.gassist.ga.pool import copy_rules, new_rule, offspring_row, own_rule
+from lcs_fast.gassist.ga.settings import GAssistSettings
+from lcs_fast.gassist.ga.state import GAssistState
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _CLASS_MUTATION = 0.1
@@ -155,7 +147,7 @@ def _prefetch_genes(state: GAssistState, row: int) -> None:
 def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
     """Split, merge and reinitialise: each hits every numeric test of every offspring with its own probability."""
     lists, random, first, n_numeric = state.lists, state.random, offspring_row(state), len(encoding.numeric)
-    progress = state.counts[GENERATION] / settings.n_generations
+    progress = state.progress.generation / settings.n_generations
     reinitialise_rate = (
         settings.reinitialise_begin + (settings.reinitialise_end - settings.reinitialise_begin) * progress
     )

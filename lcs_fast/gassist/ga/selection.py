@@ -3,8 +3,9 @@
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.buffers import GENERATION, NICHE_MEMORY, NICHING, GAssistSettings, GAssistState, Lists, Niches
-from lcs_fast.gassist.population import offspring_row, parent_row
+from lcs_fast.gassist.ga.pool import offspring_row, parent_row
+from lcs_fast.gassist.ga.settings import GAssistSettings
+from lcs_fast.gassist.ga.state import NICHE_MEMORY, GAssistState, Lists, Niches
 from lcs_fast.kernels.random import random_below
 
 _NICHE_SPREAD = 0.005
@@ -24,7 +25,7 @@ def extreme(settings: GAssistSettings, state: GAssistState, first: int, count: i
     """The best of `count` rows from `first`, or with a sign of -1 the worst; the earliest on a tie."""
     chosen = first
     for row in range(first + 1, first + count):
-        if sign * advantage(settings, state.lists, state.counts[GENERATION], row, chosen) > 0.0:
+        if sign * advantage(settings, state.lists, state.progress.generation, row, chosen) > 0.0:
             chosen = row
     return chosen
 
@@ -45,7 +46,7 @@ def _tournament(settings: GAssistSettings, state: GAssistState, niche: int) -> i
     winner = _draw_entrant(state.niches, state.random, niche)
     for _ in range(settings.tournament_size - 1):
         entrant = _draw_entrant(state.niches, state.random, niche)
-        lead = advantage(settings, state.lists, state.counts[GENERATION], entrant, winner)
+        lead = advantage(settings, state.lists, state.progress.generation, entrant, winner)
         wins = (lead > 0.0) | ((lead == 0.0) & (random_below(state.random, 2) == 1))
         winner += wins * (entrant - winner)
     return winner
@@ -70,7 +71,7 @@ def _group_by_niche(settings: GAssistSettings, state: GAssistState, n_niches: in
 def select_parents(settings: GAssistSettings, state: GAssistState) -> None:
     """Fill `niches.selected` with the rows of the winners, in random order."""
     niches, size = state.niches, settings.population_size
-    n_niches = settings.n_classes if state.counts[NICHING] else 1
+    n_niches = settings.n_classes if state.progress.niching else 1
     _group_by_niche(settings, state, n_niches)
     share = size // n_niches
     for place in range(size):
@@ -85,7 +86,7 @@ def select_parents(settings: GAssistSettings, state: GAssistState) -> None:
 @routine
 def update_niching(settings: GAssistSettings, state: GAssistState) -> None:
     """End niching for good once the niches' recent best accuracies are alike. A niche that died out is ignored."""
-    history, generation, first = state.niches.best_accuracy, state.counts[GENERATION], offspring_row(state)
+    history, generation, first = state.niches.best_accuracy, state.progress.generation, offspring_row(state)
     latest = history[generation % NICHE_MEMORY]
     for niche in range(settings.n_classes):
         latest[niche] = -1.0
@@ -101,4 +102,4 @@ def update_niching(settings: GAssistSettings, state: GAssistState) -> None:
             for age in range(NICHE_MEMORY):
                 mean += history[age, niche] / NICHE_MEMORY
             total, squares, living = total + mean, squares + mean * mean, living + 1.0
-    state.counts[NICHING] = squares / living - (total / living) ** 2 >= _NICHE_SPREAD**2
+    state.progress.niching = squares / living - (total / living) ** 2 >= _NICHE_SPREAD**2

@@ -10,8 +10,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._compiler.jit import entry
 from lcs_fast._compiler.simd.lanes import LANE_BITS
+from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.rules import Attribute, Condition, Rule
-from lcs_fast.gassist.training_data import TrainingData
 from lcs_fast.kernels.decision_lists import new_table, pack_attribute
 
 
@@ -49,18 +49,6 @@ class Levels:
 def nominal_thresholds(attribute: Attribute) -> Array:
     """Every value is a level, and so is "missing" if it counts as a value."""
     return np.arange(1.0, max(len(attribute.values or ()), attribute.fill + 1))
-
-
-def row_positions(strata: Array, n_strata: int) -> tuple[Array, int]:
-    """Each row's place in a table that starts every stratum on a new block, and the blocks per stratum."""
-    sizes = np.bincount(strata, minlength=n_strata)
-    blocks = -(-int(sizes.max()) // LANE_BITS)
-    order = np.argsort(strata, kind="stable")
-    positions = np.empty(len(strata), np.int64)
-    positions[order] = np.arange(len(strata)) + np.repeat(
-        np.arange(n_strata) * blocks * LANE_BITS - (sizes.cumsum() - sizes), sizes
-    )
-    return positions, blocks
 
 
 def pack(data: TrainingData, levels: Levels, positions: Array, n_blocks: int) -> Array:

@@ -1,6 +1,6 @@
 """One decision list that knows which rule decides each row, so that the effect of an edit is cheap to find."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class EditableList(NamedTuple):
     matches: Array  # (slots, words)
     order: Array
     position: Array
-    length: Array  # (1,): the explicit rules, and so the default rule's position
+    size: Any  # a record, whose `length` counts the explicit rules and so is the default rule's position
     owner: Array  # the slot that decides each row
     right: Array  # whether it does so correctly
     listed: Array  # scratch: row numbers
@@ -80,7 +80,7 @@ def _move(rules: EditableList, slot: int, place: int) -> None:
 @routine
 def insert_rule(rows: Rows, rules: EditableList, slot: int, place: int) -> None:
     _move(rules, slot, place)
-    rules.length[0] += 1
+    rules.size.length += 1
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         if rules.position[rules.owner[row]] > place:
             _assign(rows, rules, row, slot)
@@ -90,8 +90,8 @@ def insert_rule(rows: Rows, rules: EditableList, slot: int, place: int) -> None:
 def remove_rule(rows: Rows, rules: EditableList, slot: int) -> float:
     """Make the rule the first free slot, content intact. Returns the weight of correct rows that this loses."""
     place, lost = rules.position[slot], 0.0
-    _move(rules, slot, rules.length[0])
-    rules.length[0] -= 1
+    _move(rules, slot, rules.size.length)
+    rules.size.length -= 1
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         if rules.owner[row] == slot:
             heir = place
@@ -106,13 +106,13 @@ def remove_rule(rows: Rows, rules: EditableList, slot: int) -> float:
 @routine
 def best_place(rows: Rows, rules: EditableList, slot: int) -> tuple[int, float]:
     """The position at which a rule from outside the list would gain the most, the last on a tie, and that gain."""
-    for place in range(rules.length[0] + 1):
+    for place in range(rules.size.length + 1):
         rules.gains[place] = 0.0
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         change = 1.0 * (rules.label[slot] == rows.labels[row]) - 1.0 * rules.right[row]
         rules.gains[rules.position[rules.owner[row]]] += rows.weights[row] * change
     best, best_gain, gain = 0, -np.inf, 0.0
-    for place in range(rules.length[0], -1, -1):
+    for place in range(rules.size.length, -1, -1):
         gain += rules.gains[place]
         if gain > best_gain:
             best, best_gain = place, gain

@@ -4,100 +4,19 @@ Rules live in a pool and never change once scored, and an individual is a row of
 individual is cheap, and a rule that many share is decoded once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._compiler.simd.lanes import LANE_WORDS
 from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast.gassist.ga.encoding import Encoding
+from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, GAssistSettings
 
-# Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
-ALGORITHM_VERSION = 1
-
-RANDOM, SMART, CLASSWISE = range(3)
-NO_DEFAULT, AUTO_DEFAULT = -1, -2
 NICHE_MEMORY = 15  # generations
-
-# Positions in GAssistState.counts.
-(
-    GENERATION,  # the one under way; -1 is the initial population
-    BRED,  # it waits for its scores
-    FINISHED,
-    BEST,  # the row of the last generation's best list
-    N_SCORED,  # lists in the generation, with the copies of champions
-    N_DISTINCT,  # their distinct rules
-    N_MEANINGS,
-    FIRST_BLOCK,
-    END_BLOCK,
-    POOL_END,  # no rule from here on has been used
-    N_FREE,  # unused rules before that
-    LONGEST,
-    NICHING,
-    MDL_ACTIVE,
-    STALL,
-    PERFECT_STREAK,
-) = range(16)
-# Positions in GAssistState.reals.
-MDL_WEIGHT, RECORD = range(2)
-
-
-class GAssistSettings(NamedTuple):
-    """`GAssistParams` with every field a number."""
-
-    n_classes: int
-    default_class: int  # or NO_DEFAULT or AUTO_DEFAULT
-    initialisation: int
-    most_explicit_rules: int
-    population_size: int
-    n_generations: int
-    n_strata: int
-    stop_when_perfect: bool
-    initial_rules: int
-    one_probability: float
-    tournament_size: int
-    crossover_rate: float
-    mutation_rate: float
-    elitism: bool
-    hierarchical_start: int
-    hierarchical_threshold: float
-    mdl: bool
-    mdl_start: int
-    mdl_ratio: float
-    mdl_relax: float
-    size_penalty: int
-    deletion_start: int
-    deletion_floor: int
-    max_intervals: int
-    split_rate: float
-    merge_rate: float
-    reinitialise_begin: float
-    reinitialise_end: float
-
-
-class Encoding(NamedTuple):
-    """Where each attribute's test lies in a rule's genes and in the packed table."""
-
-    first_word: Array  # (A + 1,)
-    first_bit: Array  # (A + 1,): nominal bits before each attribute
-    first_column: Array  # (A + 1,); the last is the label's
-    n_values: Array  # (A,): 0 for a numeric attribute
-    numeric: Array  # the numeric attributes
-    start_bits: Array  # (words,): the bits that mark where intervals start; none in a nominal word
-    grid_bins: Array  # (words, grids); a nominal word has one grid, whose bins are its values
-    grid_columns: Array  # (words, grids, bins + 1): the column at which each bin starts
-
-
-class Windows(NamedTuple):
-    """The packed training set. Each stratum is a run of blocks."""
-
-    table: Array
-    blocks_per_stratum: int
-    class_weights: Array  # (1,) if unweighted
-    total_weight: Array  # of each stratum, and then of the whole set
-    rows_by_class: Array  # positions in the table
-    class_starts: Array  # (C + 1,)
+HISTORY = np.dtype((np.record, [(name, np.float64) for name in ("accuracy", "rules", "mean_rules", "seconds")]))
 
 
 class RulePool(NamedTuple):
@@ -162,9 +81,32 @@ class GAssistState(NamedTuple):
     niches: Niches
     distinct: Array
     free: Array
-    counts: Array
-    reals: Array
+    progress: Any  # see `_new_progress`
+    history: Array
     random: Array
+
+
+def _new_progress(settings: GAssistSettings) -> Any:
+    return new_record(
+        generation=-1,  # the one under way; -1 is the initial population
+        finished=False,
+        window=0,
+        first_block=0,
+        end_block=0,
+        best=0,  # the row of the last generation's best list
+        room=0,  # the most rules that a list of the next generation can have
+        n_scored=0,  # lists in the generation, with the copies of champions
+        n_distinct=0,  # their distinct rules
+        n_meanings=0,
+        pool_end=0,  # no rule from here on has been used
+        n_free=0,  # unused rules before that
+        niching=settings.default_class == AUTO_DEFAULT,
+        mdl_active=False,
+        mdl_weight=0.0,
+        record_fitness=np.inf,  # since the weight last changed
+        stall=0,  # generations since that record
+        perfect_streak=0,
+    )
 
 
 def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, width: int, random: Array) -> GAssistState:
@@ -180,8 +122,6 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
         f"population_size={size:,} with lists of up to {width:,} rules",
         "lower population_size, initial_rules or max_rules",
     )
-    counts = np.zeros(PERFECT_STREAK + 1, np.int64)
-    counts[[GENERATION, NICHING]] = -1, settings.default_class == AUTO_DEFAULT
 
     def whole(*shape: int) -> Array:
         return np.zeros(shape, np.int64)
@@ -233,8 +173,8 @@ def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, wid
         ),
         uncleared(n_rules + 1),
         uncleared(n_rules + 1),
-        counts,
-        np.array([0.0, np.inf]),
+        _new_progress(settings),
+        np.zeros(settings.n_generations, HISTORY),
         random,
     )
 
@@ -243,7 +183,7 @@ def widened(settings: GAssistSettings, encoding: Encoding, state: GAssistState) 
     """The same state between two generations, with room for lists twice as long."""
     width = 2 * state.lists.rules.shape[1]
     wider = new_state(settings, encoding, state.tallies.correct.shape[1], width, state.random)
-    pool = [field[: state.counts[POOL_END]] for field in (*state.pool, state.free)]
+    pool = [field[: state.progress.pool_end] for field in (*state.pool, state.free)]
     for old, new in zip((*pool, *state.lists), (*wider.pool, wider.free, *wider.lists), strict=True):
         new[tuple(map(slice, old.shape))] = old
-    return wider._replace(niches=state.niches, counts=state.counts, reals=state.reals)
+    return wider._replace(niches=state.niches, progress=state.progress, history=state.history)

@@ -1,0 +1,1 @@
+"""From a training set to the packed table that lists are scored on."""

@@ -1,0 +1,1 @@
+"""The genetic algorithm. Start reading at `loop.py`."""
