@@ -17,8 +17,8 @@ from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
 from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History
+from lcs_fast.gassist.data.training import encode_labels
 from lcs_fast.gassist.rules import Attribute
-from lcs_fast.gassist.training_data import encode_labels
 
 
 class GAssistClassifier(ClassifierMixin, TableEstimator):

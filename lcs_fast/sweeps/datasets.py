@@ -10,8 +10,8 @@ import numpy as np
 
 from lcs_fast import problems
 from lcs_fast._base.arrays import Array
+from lcs_fast.gassist.data.training import encode_labels
 from lcs_fast.gassist.rules import check_table
-from lcs_fast.gassist.training_data import encode_labels
 from lcs_fast.sweeps.runs import Evidence, digest, distinct_labels
 
 GENERATED = re.compile(

@@ -12,8 +12,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import one_of, whole_number
 from lcs_fast._base.parameters import optional_parameters
 from lcs_fast.gassist import GAssist, GAssistParams
-from lcs_fast.gassist.buffers import ALGORITHM_VERSION
-from lcs_fast.gassist.ilas import stratify
+from lcs_fast.gassist.data.ilas import stratify
+from lcs_fast.gassist.model import ALGORITHM_VERSION
 from lcs_fast.sweeps.datasets import SweptTable, swept_tables
 from lcs_fast.sweeps.runs import Evidence, Plan, Result, Run, Stop, identity_of
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import real_number, whole_number
-from lcs_fast.gassist.ilas import stratify
+from lcs_fast.gassist.data.ilas import stratify
 
 
 def _stratum_size(n_rows: ArrayLike, n_strata: ArrayLike) -> Array:
