@@ -35,18 +35,18 @@ _without_jit: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionar
 class Plug:
     """A user's function, compiled for a socket and bound to its first argument. Keep it alive while it is in use.
 
-    `view` is a NamedTuple of C-ordered arrays and of records. The function cannot write to read-only arrays.
+    `view` is a NamedTuple of C-ordered arrays, records and such NamedTuples. The function cannot write to read-only
+    arrays. If the socket's loop hands the function something else in place of the view, `first` is an example of it.
     """
 
-    def __init__(self, socket: "Socket", function: Any, view: Any) -> None:
+    def __init__(self, socket: "Socket", function: Any, view: Any, first: Any = None) -> None:
         self.socket, self.function, self.view = socket, function, view
         if JIT_DISABLED:
             self.address = id(self)
             _without_jit[self.address] = self
             return
-        words = [word for part in view for word in (_address_of(part), *part.shape)]
-        self._adapter, code = _compile(socket, function, numba.typeof(view))
-        self._table = np.array([code, *words], np.uint64)
+        self._adapter, code = _compile(socket, function, numba.typeof(view), numba.typeof(first or view))
+        self._table = np.array([code, *_words(view)], np.uint64)
         self.address = self._table.ctypes.data
 
 
@@ -79,6 +79,12 @@ def blaming(running: Callable[[], str]) -> Iterator[None]:
         if name := running():
             error.args = (f"the operator {name} failed: {error}",)
         raise
+
+
+def _words(part: Any) -> list[int]:
+    if isinstance(part, tuple):
+        return [word for inner in part for word in _words(inner)]
+    return [_address_of(part), *part.shape]
 
 
 def _address_of(part: Any) -> int:
@@ -116,15 +122,16 @@ def _view_loader(view: Any) -> Any:
                 loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
                 return loaded
 
-            parts = [_array_from(context, builder, kind, word) for kind in view.types]
-            return context.make_tuple(builder, view, parts)
+            return _part_from(context, builder, view, word)
 
         return view(INTEGER), generate
 
     return intrinsic(load)
 
 
-def _array_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -> Any:
+def _part_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return context.make_tuple(builder, kind, [_part_from(context, builder, part, word) for part in kind.types])
     if isinstance(kind, types.Record):
         return builder.inttoptr(word(), context.get_value_type(kind))
     array, data, shape = context.make_array(kind)(context, builder), word(), [word() for _ in range(kind.ndim)]
@@ -137,14 +144,14 @@ def _array_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) 
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(socket: Socket, function: Any, view: Any) -> tuple[Any, int]:
+def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any, int]:
     """The adapter, and the address of its machine code."""
     options = {name: value for name, value in function.targetoptions.items() if name != "nopython"}
     operator = internal(function.py_func, **options | {"forceinline": True, "locals": function.locals})
     *arguments, result = socket.operator_types
     wanted = f"{socket.role}{SIGNATURES[socket.role]}"
     try:
-        returned = operator.get_call_template((view, *arguments), {})[0].cases[0].return_type
+        returned = operator.get_call_template((first, *arguments), {})[0].cases[0].return_type
     except Exception as error:
         raise TypeError(f"the operator {function.__name__} does not compile as {wanted}: {_gist(error)}") from None
     if not _fits(returned, result):
