@@ -1,7 +1,7 @@
 """The Python face of GAssist."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,42 +13,80 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
 from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
 from lcs_fast._base.pacing import Pace
+from lcs_fast.gassist.data.lists import check_lists, finished_list
 from lcs_fast.gassist.data.training import TrainingData, check_training_data
+from lcs_fast.gassist.ga.plugs import ROLES
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.gassist.ga.state import HISTORY
 from lcs_fast.gassist.params import GAssistParams
+from lcs_fast.gassist.population import ListPopulation
 from lcs_fast.gassist.refinement.run import Refinement
-from lcs_fast.gassist.rules import DecisionList, Rule
+from lcs_fast.gassist.rules import DecisionList
 
 Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
-STATE_VERSION = 1
+STATE_VERSION = 2  # 1 had no operators
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """One entry per generation."""
+    """How a run went, with one entry per generation in each array.
 
-    accuracy: Array  # of the best list, on the generation's window
-    rules: Array  # the best list's alive rules
-    mean_rules: Array  # the population's mean length
-    seconds: Array  # since the first generation began; interpolated within a chunk of generations
+    Attributes
+    ----------
+    accuracy : array of float
+        Of the best list, on the generation's window.
+    rules : array of int
+        The best list's alive rules: those that decide a row of the window.
+    mean_rules : array of float
+        The population's mean length.
+    seconds : array of float
+        Since the first generation began. Generations run in chunks, within which the time is interpolated.
+    """
+
+    accuracy: Array
+    rules: Array
+    mean_rules: Array
+    seconds: Array
 
 
 class GAssist:
-    """Evolves a decision list. Without a `seed`, one is drawn and kept in `seed`."""
+    """Evolves a decision list from a table of numbers, by a genetic algorithm on whole lists.
 
-    def __init__(self, params: GAssistParams | None = None, *, seed: int | None = None) -> None:
+    Parameters
+    ----------
+    params : GAssistParams, optional
+        By default `GAssistParams()`.
+    seed : int, optional
+        The same seed and data give the same result. Without one, one is drawn and kept in `seed`.
+    operators : Operators, optional
+        A `fitness` of your own, and an `edit` that is applied to each offspring.
+
+    Examples
+    --------
+    >>> from lcs_fast import problems
+    >>> X, y = problems.multiplexer(6)
+    >>> GAssist(GAssistParams(n_strata=1), seed=1).fit(X, y, nominal=[True] * 6).n_rules
+    5
+    """
+
+    def __init__(
+        self, params: GAssistParams | None = None, *, seed: int | None = None, operators: Operators | None = None
+    ) -> None:
         if not isinstance(params, GAssistParams | None):
             raise TypeError(f"params must be GAssistParams, not {type(params).__name__}")
         self.params = params or GAssistParams()
         self.seed = resolve_seed(seed)
+        self._operators = check_operators(operators, "GAssist", ROLES)
+        self._needed_operators = describe(self._operators)
         self._decision_list: DecisionList | None = None
+        self._population: ListPopulation | None = None
         self._history = np.zeros(0, HISTORY)
-        self._running: tuple[TrainingData, Evolution | Refinement] | None = None
+        self._running: tuple[TrainingData, Evolution, Evolution | Refinement] | None = None  # with the latest stage
         self._turns = Turns()
 
     @one_at_a_time
@@ -63,35 +101,64 @@ class GAssist:
         callback: Callback | None = None,
         every: int | None = 1,
         n_jobs: int = 1,
+        initial_lists: Iterable[DecisionList] | None = None,
     ) -> Self:
-        """Learn from the numbers in `X`, where NaN is missing, and the labels in `y`.
+        """Learn a list, anew at each call. Ctrl-C and a failing operator leave the best list so far.
 
-        `nominal` has an entry for each attribute: False for numeric, True for nominal, or the list of a nominal
-        attribute's values. `callback(model)` is called after `every` generations, or with None every few
-        milliseconds, and stops the run by returning a true value. That, like Ctrl-C, keeps the best list so far.
+        Parameters
+        ----------
+        X : array of shape (rows, attributes)
+            Numbers, where NaN is missing.
+        y : array of shape (rows,)
+            Labels of any kind that sorts.
+        nominal : sequence, optional
+            For each attribute False if it is numeric, as all are by default, and else True or its legal values.
+        names : sequence of str, optional
+            What printed rules call the attributes; by default x0, x1 and so on.
+        class_weight : dict, optional
+            How much a row of each label counts; 1 for labels that it lacks.
+        callback : callable, optional
+            Gets the model, and stops the run by returning a true value.
+        every : int or None
+            The generations between callbacks. With None they come every few hundredths of a second.
+        n_jobs : int
+            The threads that share the scoring of a large window. They do not change the result.
+        initial_lists : iterable of DecisionList, optional
+            Up to `population_size` lists to start from, such as a `population`. The others are drawn as usual.
+            A numeric test becomes the one that the grids allow and that agrees with it on the most rows.
+
+        Returns
+        -------
+        GAssist
+            This model.
         """
+        require_operators(self._needed_operators, self._operators)
+        if self._operators.fitness and self.params.refinement_edits:
+            raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
         data = check_training_data(X, y, nominal, names, class_weight, self.params.missing == "by_class")
         if self.params.n_strata > len(data.labels):
             raise ValueError(f"n_strata={self.params.n_strata} is more than the {len(data.labels)} training rows")
         threads = resolve_jobs(n_jobs, "n_jobs")
         if every is not None:
             whole_number("every", every, 1)
+        given = check_lists(initial_lists, data, self.params.population_size)
         if len(data.classes) == 1:
-            self._decision_list, self._history = _finish(data, [], 0), np.zeros(0, HISTORY)
+            self._population = None
+            self._decision_list, self._history = finished_list(data, [], 0), np.zeros(0, HISTORY)
             return self
-        evolution = Evolution(self.params, data, self.seed)
+        evolution = Evolution(self.params, data, self.seed, self._operators, given)
         evolution.advance(0)
-        self._running, self._history = (data, evolution), np.zeros(0, HISTORY)
+        self._running, self._history = (data, evolution, evolution), np.zeros(0, HISTORY)
         try:
             stopped = self._evolve(evolution, threads, callback, every)
             if self.params.refinement_edits and not stopped:
                 refinement = Refinement(self.params, data, evolution.levels, *evolution.best(), self.seed)
-                self._running = data, refinement
+                self._running = data, evolution, refinement
                 while not refinement.finished and not (callback and every is None and callback(self)):
                     with self._turns.take(writing=True):
                         refinement.advance()
         finally:
-            self._decision_list, self._running = self.decision_list, None
+            self._decision_list, self._population, self._running = self.decision_list, self.population, None
         return self
 
     def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
@@ -114,12 +181,39 @@ class GAssist:
         return False
 
     @property
+    def operators(self) -> Operators:
+        """The user's operators. A loaded model must be given those that it was saved with before it can `fit`."""
+        return self._operators
+
+    @operators.setter
+    def operators(self, operators: Operators | None) -> None:
+        checked = check_operators(operators, "GAssist", ROLES)
+        require_operators(self._needed_operators, checked)
+        self._operators = checked
+
+    @property
+    def fitted(self) -> bool:
+        """Whether there is a `decision_list`."""
+        return bool(self._running or self._decision_list)
+
+    @property
+    def population(self) -> ListPopulation:
+        """The lists of the latest generation, before any refinement. Files, pickles and copies do not keep them."""
+        if running := self._running:
+            with self._turns.take():
+                return ListPopulation(*running[:2])
+        if self._population is None:
+            cause = "it was loaded or copied, or its data had one class" if self.fitted else "call fit() first"
+            raise NotFittedError(f"this GAssist has no population: {cause}")
+        return self._population
+
+    @property
     def decision_list(self) -> DecisionList:
         """The result; during a run, the best list so far."""
         if running := self._running:
             with self._turns.take():
-                best = running[1].best()
-            return _finish(running[0], *best)
+                best = running[2].best()
+            return finished_list(running[0], *best)
         if self._decision_list is None:
             raise NotFittedError("this GAssist is not fitted yet: call fit() first")
         return self._decision_list
@@ -137,6 +231,7 @@ class GAssist:
 
     @property
     def history(self) -> History:
+        """The accuracy, size and time of each generation."""
         points = self._history
         return History(
             points["accuracy"].copy(),
@@ -146,41 +241,43 @@ class GAssist:
         )
 
     def predict(self, X: ArrayLike) -> Array:
+        """The label that `decision_list` gives to each row of `X`, of shape (rows, attributes)."""
         return self.decision_list.predict(X)
 
     def __getstate__(self) -> dict[str, Any]:
-        fitted = self._running or self._decision_list
         return {
             "version": STATE_VERSION,
             "params": dataclasses.asdict(self.params),
             "seed": self.seed,
-            "decision_list": self.decision_list.to_json() if fitted else None,
-            "history": self._history.view(np.float64).reshape(-1, len(HISTORY)).copy(),
+            "decision_list": self.decision_list.to_json() if self.fitted else None,
+            "operators": dict(self._needed_operators),
+            "history": self._history.view(np.float64).reshape(-1, len(HISTORY.descr)).copy(),
         }
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        """Pickles and copies also carry the operators themselves, which model files never do."""
+        reduced: Any = super().__reduce_ex__(max(protocol, 2))
+        make, arguments, state, *rest = reduced
+        live = {"live_operators": self._operators} if describe(self._operators) else {}
+        return make, arguments, state | live, *rest
 
     @one_at_a_time
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["version"] != STATE_VERSION:
+        if saved["version"] not in range(1, STATE_VERSION + 1):
             raise ValueError(f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it")
-        GAssist.__init__(self, GAssistParams(**saved["params"]), seed=saved["seed"])
-        self._history = np.array(saved["history"], float, order="C").reshape(-1, len(HISTORY)).view(HISTORY).ravel()
+        GAssist.__init__(
+            self, GAssistParams(**saved["params"]), seed=saved["seed"], operators=saved.get("live_operators")
+        )
+        self._needed_operators = check_description(saved["operators"] if saved["version"] > 1 else {}, ROLES)
+        self._history = (
+            np.array(saved["history"], float, order="C").reshape(-1, len(HISTORY.descr)).view(HISTORY).ravel()
+        )
         if saved["decision_list"] is not None:
             self._decision_list = DecisionList.from_json(saved["decision_list"])
 
     def __str__(self) -> str:
-        return str(self.decision_list) if self._running or self._decision_list else repr(self)
+        return str(self.decision_list) if self.fitted else repr(self)
 
     def __repr__(self) -> str:
-        return f"GAssist({self.params!r}, seed={self.seed})"
-
-
-def _finish(data: TrainingData, rules: list[Rule], default: int) -> DecisionList:
-    """The list with its statistics. Without a default rule, unmatched rows get their most frequent class."""
-    weights = np.array(data.class_weights or 1)
-    fallback = default if default >= 0 else int((np.bincount(data.labels) * weights).argmax())
-    result = DecisionList(data.attributes, data.classes, (*rules, Rule((), fallback)), data.class_weights)
-    result = result.counted(data.table, data.labels)
-    *explicit, last = result.rules
-    if default < 0 and last.support and all(rule.conditions for rule in rules):
-        last = dataclasses.replace(last, label=int((weights * last.counts).argmax()))
-    return dataclasses.replace(result, rules=(*explicit, last))
+        operators = f", operators={self._operators!r}" if describe(self._operators) else ""
+        return f"GAssist({self.params!r}, seed={self.seed}{operators})"

@@ -1,4 +1,4 @@
-"""GAssist's parameters. The manual's GAssist page explains each."""
+"""GAssist's parameters."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,12 +13,73 @@ MOST_BINS = 26
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class GAssistParams(Parameters):
-    """Immutable and checked. The defaults are those of `keel()`."""
+    """GAssist's parameters, immutable and checked. The presets are `keel()`, the default, `paper()` and `tuned()`.
+
+    Parameters
+    ----------
+    population_size : int
+        The lists in a generation.
+    n_generations : int
+        The last one is scored on all rows.
+    n_strata : int
+        ILAS strata, of which each generation is scored on the next. 1 is no windowing.
+    stop_when_perfect : bool
+        Stop once a generation's best list is right on all rows.
+    initial_rules : int
+        The rules of each random list, apart from the default rule.
+    one_probability : float
+        The chance that a new test lets a value or an interval pass.
+    initialisation : {"classwise", "smart", "random"}
+        The first two make each new rule cover a training row: "smart" draws any row, and "classwise" a class first.
+    default_rule : {"auto", "major", "minor", "disabled"}
+        The class of unmatched rows: evolved in niches, the most or least frequent one, or none, so they are errors.
+    tournament_size : int
+        The entrants of a tournament, drawn without replacement.
+    crossover_rate, mutation_rate : float
+        The chances for each list.
+    elitism : bool
+        Keep a champion for each stratum.
+    hierarchical_start : int or None
+        The generation from which the shorter of two equally fit lists wins. None is never.
+    hierarchical_threshold : float
+        The difference in fitness up to which two lists count as equally fit.
+    mdl : bool
+        Fitness is the description length of the rules and their errors. Otherwise it is minus the squared accuracy.
+    mdl_start : int
+        The generation from which the rules' length has a weight.
+    mdl_ratio : float
+        The share of the fitness that this length has at first.
+    mdl_relax : float
+        The weight's factor after ten generations without progress.
+    size_penalty : int
+        Lists with fewer alive rules than this are penalised.
+    deletion_start : int
+        The generation from which rules that decide no row are deleted.
+    deletion_floor : int or None
+        Deletion leaves this many rules. None is the number of classes plus 3.
+    max_rules : int or None
+        The most rules in a list, the default rule included.
+    grids : {"equal_width", "equal_frequency", "supervised"}
+        How each numeric attribute's nine grids of 4 to 25 cuts are placed. "supervised" goes by class entropy.
+    max_intervals : int
+        The most intervals in a numeric test.
+    split_rate, merge_rate : float
+        The chances, for each numeric test of each offspring, that an interval is split or two are merged.
+    reinitialise_begin, reinitialise_end : float
+        The chance that such a test is drawn anew goes linearly from the first to the second.
+    missing : {"by_class", "class_free"}
+        Training fills gaps with the mean or mode of the row's class; or with the median, and for a nominal attribute
+        with a value of their own.
+    refinement_edits : int
+        The edits of the local search that follows the evolution. 0 is none.
+    condition_price : float
+        What refinement charges for a condition. Higher gives shorter lists.
+    """
 
     population_size: int = whole(400, 2, 10**6)
     n_generations: int = whole(500, 1, 10**7)
     n_strata: int = whole(2, 1, 10**5)
-    stop_when_perfect: bool = switch(False)  # at 100% on the whole training set
+    stop_when_perfect: bool = switch(False)
 
     initial_rules: int = whole(20, 1, 10**4)
     one_probability: float = real(0.9, "[0, 1]")  # p1
@@ -36,10 +97,10 @@ class GAssistParams(Parameters):
     mdl_start: int = whole(25, 0)
     mdl_ratio: float = real(0.075, "[0, 1)")  # q
     mdl_relax: float = real(0.9, "(0, 1]")
-    size_penalty: int = whole(4, 0)  # m: lists with fewer alive rules are penalised
+    size_penalty: int = whole(4, 0)  # m
     deletion_start: int = whole(5, 0)
-    deletion_floor: int | None = whole(12, 1, optional=True)  # None is the number of classes plus 3
-    max_rules: int | None = whole(None, 2)  # the default rule included
+    deletion_floor: int | None = whole(12, 1, optional=True)
+    max_rules: int | None = whole(None, 2)
 
     grids: str = choice("equal_width", GRIDS)
     max_intervals: int = whole(5, 2, MOST_BINS)  # M

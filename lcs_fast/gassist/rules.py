@@ -90,7 +90,20 @@ class Rule:
 
 @dataclass(frozen=True)
 class DecisionList:
-    """Ordered rules, of which the first match predicts. The last rule has no conditions."""
+    """Ordered rules, of which the first match predicts. `print` shows them.
+
+    Parameters
+    ----------
+    attributes : tuple of Attribute
+        The columns of the tables that it reads: their names, nominal values, and what a missing value counts as.
+    classes : tuple
+        The labels that it can predict.
+    rules : tuple of Rule
+        Each has `conditions`, a `label` that is a position among `classes`, and `counts` of the training rows of each
+        class that it decides. The last has no conditions.
+    class_weights : tuple of float, optional
+        How much a row of each class counts in `predict_proba`.
+    """
 
     attributes: tuple[Attribute, ...]
     classes: tuple[Any, ...]
@@ -117,6 +130,7 @@ class DecisionList:
         return deciding
 
     def predict(self, X: ArrayLike) -> Array:
+        """The label for each row of `X`, of shape (rows, attributes), in which NaN is missing."""
         return np.array(self.classes)[[rule.label for rule in self.rules]][self.apply(X)]
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -139,6 +153,7 @@ class DecisionList:
         return replace(self, rules=tuple(kept[: [rule.conditions for rule in kept].index(()) + 1]))
 
     def describe(self, rule: Rule) -> str:
+        """The conditions of one of its rules, as text."""
         return " and ".join(condition.describe(self.attributes[condition.attribute]) for condition in rule.conditions)
 
     def __str__(self) -> str:
@@ -162,6 +177,7 @@ class DecisionList:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """The list that `to_json` wrote, checked."""
         try:
             content = json.loads(text)
             if content["format"] != _JSON_FORMAT:

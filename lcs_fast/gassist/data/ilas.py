@@ -16,8 +16,10 @@ class Windows(NamedTuple):
 
     table: Array
     blocks_per_stratum: int
-    class_weights: Array  # (1,) if unweighted
+    class_weights: Array  # (1,) unless rows are counted by class
     total_weight: Array  # of each stratum, and then of the whole set
+    class_rows: Array  # (strata + 1, C), likewise
+    n_rows: Array  # (strata + 1,)
     rows_by_class: Array  # positions in the table
     class_starts: Array  # (C + 1,)
 
@@ -31,15 +33,23 @@ def stratify(labels: Array, n_strata: int, random: np.random.Generator) -> Array
     return strata
 
 
-def make_windows(data: TrainingData, levels: Levels, strata: Array, n_strata: int) -> Windows:
+def make_windows(data: TrainingData, levels: Levels, strata: Array, n_strata: int, by_class: bool) -> Windows:
+    """With `by_class`, or with class weights, correct rows are counted for each class."""
     positions, blocks = _row_positions(strata, n_strata)
-    weights = np.array(data.class_weights or [1.0])
+    n_classes = len(data.classes)
+    weights = np.array(data.class_weights or [1.0] * (n_classes if by_class else 1))
+    class_rows = np.bincount(strata * n_classes + data.labels, minlength=(n_strata + 1) * n_classes).reshape(
+        -1, n_classes
+    )
+    class_rows[-1] = class_rows.sum(axis=0)
     totals = np.bincount(strata, weights[data.labels] if data.class_weights else None, n_strata).astype(float)
     return Windows(
         table=pack(data, levels, positions, blocks * n_strata),
         blocks_per_stratum=blocks,
         class_weights=weights,
         total_weight=np.append(totals, totals.sum()),
+        class_rows=class_rows,
+        n_rows=class_rows.sum(axis=1),
         rows_by_class=positions[np.argsort(data.labels, kind="stable")],
         class_starts=np.cumsum([0, *np.bincount(data.labels)]),
     )

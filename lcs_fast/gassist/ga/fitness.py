@@ -7,10 +7,12 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.data.ilas import Windows
 from lcs_fast.gassist.ga.encoding import Encoding
+from lcs_fast.gassist.ga.plugs import users_fitness
 from lcs_fast.gassist.ga.pool import offspring_row
-from lcs_fast.gassist.ga.scoring import take_accuracy
+from lcs_fast.gassist.ga.scoring import accuracy_of, clear_tallies
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import GAssistState, Lists
+from lcs_fast.gassist.ga.views import ListScore
 from lcs_fast.kernels.random import random_below
 
 _DEFAULT_RULE_LENGTH = 1e-8
@@ -23,12 +25,16 @@ def exception_length(accuracy: float) -> float:
 
 
 @kernel
-def fitness_of(settings: GAssistSettings, weight: float, accuracy: float, theory_length: float, n_alive: int) -> float:
-    base = 1.0 - 0.025 * max(settings.size_penalty - n_alive, 0)
+def list_fitness(score: ListScore) -> float:
+    """The built-in fitness: the description length of the rules and their errors, or else minus the squared accuracy.
+
+    Either is made worse if fewer than `size_penalty` rules are alive.
+    """
+    base = 1.0 - 0.025 * max(score.size_penalty - score.alive_rules, 0)
     penalty = base * base if base > 0.0 else 0.01 * 0.01
-    if not settings.mdl:
-        return -accuracy * accuracy * penalty
-    return (weight * theory_length + exception_length(accuracy)) / penalty
+    if not score.mdl:
+        return -score.accuracy * score.accuracy * penalty
+    return (score.mdl_weight * score.theory_length + exception_length(score.accuracy)) / penalty
 
 
 @kernel
@@ -50,7 +56,7 @@ def delete_dead_rules(lists: Lists, random: Array, row: int, alive: Array, n_dea
 @routine
 def assess_offspring(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState) -> None:
     """Turn the tallies into fitness, delete dead rules, and clear the tallies."""
-    pool, lists, generation = state.pool, state.lists, state.progress.generation
+    pool, lists, progress, generation = state.pool, state.lists, state.progress, state.progress.generation
     last = generation == settings.n_generations - 1
     for i in range(state.progress.n_scored):
         row, alive = offspring_row(state) + i, state.tallies.alive[i]
@@ -64,16 +70,30 @@ def assess_offspring(settings: GAssistSettings, encoding: Encoding, windows: Win
         n_alive = lists.n_alive[row] = explicit + alive[length]
         lists.theory_length[row] = theory + has_default * _DEFAULT_RULE_LENGTH
         lists.size[row] = (size + has_default) * n_alive / length if len(encoding.numeric) else n_alive
-        accuracy = lists.accuracy[row] = take_accuracy(windows, state.tallies.correct[i], state.progress.window)
-        lists.fitness[row] = fitness_of(
-            settings, state.progress.mdl_weight, accuracy, lists.theory_length[row], n_alive
+        lists.accuracy[row] = accuracy_of(windows, state.tallies.correct[i], progress.window)
+        correct = 0
+        for count in state.tallies.correct[i]:
+            correct += count
+        score = ListScore(
+            accuracy=lists.accuracy[row],
+            correct=correct,
+            rows=windows.n_rows[progress.window],
+            alive_rules=n_alive,
+            length=length + has_default,
+            theory_length=lists.theory_length[row],
+            mdl_weight=progress.mdl_weight,
+            generation=generation,
+            mdl=settings.mdl,
+            size_penalty=settings.size_penalty,
+            correct_by_class=None,
+            rows_by_class=None,
         )
+        lists.fitness[row] = users_fitness(progress, score, i) if progress.fitness_plug else list_fitness(score)
         if last or generation >= settings.deletion_start:
             # Crossover needs an explicit rule, so only the last generation may lose them all.
             floor = 1 - has_default if last else max(settings.deletion_floor - has_default, 1)
             delete_dead_rules(lists, state.random, row, alive, length - explicit, floor)
-        for position in range(length + 1):
-            alive[position] = False
+        clear_tallies(state.tallies, i, length)
 
 
 @kernel

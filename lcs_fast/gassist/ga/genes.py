@@ -3,7 +3,6 @@
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast.gassist.ga.encoding import GRID_SHIFT, count_intervals, interval_bounds, ones
-from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.params import MOST_BINS
 from lcs_fast.kernels.random import random_below, random_uniform
 
@@ -46,10 +45,10 @@ def merge_test(random: Array, test: int, bins: int) -> int:
 
 
 @kernel
-def random_other_class(settings: GAssistSettings, random: Array, first: int, second: int) -> int:
+def random_other_class(n_classes: int, random: Array, first: int, second: int) -> int:
     """A class other than the two given, either of which may be -1 for none; -1 if no class is left."""
-    low, high = min(first, second), max(first, second)
-    choices = settings.n_classes - (low >= 0) - (high >= 0)
+    low, high = min(first, second) if first != second else -1, max(first, second)
+    choices = n_classes - (low >= 0) - (high >= 0)
     if choices == 0:
         return -1
     label = random_below(random, choices)

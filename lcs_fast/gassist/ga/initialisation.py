@@ -10,15 +10,16 @@ from lcs_fast.gassist.data.ilas import Windows
 from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_intervals, grid_of, interval_bits, interval_bounds
 from lcs_fast.gassist.ga.genes import new_numeric_test, random_other_class
 from lcs_fast.gassist.ga.pool import new_rule, offspring_row
-from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, CLASSWISE, RANDOM, GAssistSettings
+from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, CLASSWISE, UNSEEDED, GAssistSettings
 from lcs_fast.gassist.ga.state import GAssistState
 from lcs_fast.kernels.random import random_below, random_uniform
 
 
 @routine
 def initialise(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState) -> None:
+    """Draw the lists that the user has not given."""
     lists, first = state.lists, offspring_row(state)
-    for row in range(first, first + settings.population_size):
+    for row in range(first + state.progress.n_given, first + settings.population_size):
         default = settings.default_class
         if default == AUTO_DEFAULT:
             default = random_below(state.random, settings.n_classes)
@@ -26,8 +27,8 @@ def initialise(settings: GAssistSettings, encoding: Encoding, windows: Windows, 
         for position in range(lists.length[row]):
             rule = lists.rules[row, position] = new_rule(state)
             _draw_tests(settings, encoding, state.random, state.pool.genes[rule])
-            if settings.initialisation == RANDOM:
-                state.pool.label[rule] = random_other_class(settings, state.random, default, -1)
+            if settings.initialisation == UNSEEDED:
+                state.pool.label[rule] = random_other_class(settings.n_classes, state.random, default, -1)
             else:
                 label, seed = _draw_seed(settings, windows, state.random, state.niches.left, default)
                 state.pool.label[rule] = label
@@ -60,7 +61,7 @@ def _draw_seed(
             left[label] = starts[label + 1] - starts[label]
         total += left[label] * (label != default)
     if settings.initialisation == CLASSWISE:
-        label = random_other_class(settings, random, default, -1)
+        label = random_other_class(settings.n_classes, random, default, -1)
     else:
         label, target = -1, random_below(random, total)
         while target >= 0:

@@ -8,6 +8,7 @@ from lcs_fast.gassist.ga.elitism import apply_elitism, enter_champions
 from lcs_fast.gassist.ga.encoding import Encoding
 from lcs_fast.gassist.ga.fitness import assess_offspring, update_stall, update_weight
 from lcs_fast.gassist.ga.initialisation import initialise
+from lcs_fast.gassist.ga.plugs import users_edit
 from lcs_fast.gassist.ga.pool import collect_rules, offspring_row
 from lcs_fast.gassist.ga.scoring import is_perfect, score_blocks
 from lcs_fast.gassist.ga.selection import select_parents, update_niching
@@ -36,6 +37,8 @@ def breed(settings: GAssistSettings, encoding: Encoding, windows: Windows, state
         cross(settings, encoding, state)
         mutate(settings, encoding, state)
         adapt_intervals(settings, encoding, state)
+        if state.progress.edit_plug:
+            users_edit(state.progress, offspring_row(state), settings.population_size, settings.n_classes, state.random)
     open_window(windows, state.progress, state.progress.generation == settings.n_generations - 1)
     enter_champions(settings, state)
     collect_rules(state)

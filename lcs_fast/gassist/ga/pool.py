@@ -3,6 +3,7 @@
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.ga.state import GAssistState, Lists
+from lcs_fast.gassist.ga.views import EditedState
 
 
 @kernel
@@ -37,7 +38,7 @@ def copy_scored(lists: Lists, source: int, target: int) -> None:
 
 
 @kernel
-def new_rule(state: GAssistState) -> int:
+def new_rule(state: GAssistState | EditedState) -> int:
     """A rule that neither the parents nor the champions use. The pool is sized so that there always is one."""
     progress = state.progress
     if progress.n_free:
@@ -51,15 +52,28 @@ def new_rule(state: GAssistState) -> int:
 
 
 @kernel
-def own_rule(state: GAssistState, row: int, position: int) -> int:
-    """The list's rule at `position`, copied first if other lists may share it."""
-    pool, shared = state.pool, state.lists.rules[row, position]
-    if pool.fresh[shared]:
-        return signed(shared)
-    rule = new_rule(state)
+def release_rule(state: EditedState, rule: int) -> None:
+    """A list no longer uses `rule`. Taking a fresh one back at once keeps any number of edits within the pool."""
+    if state.pool.fresh[rule]:
+        state.free[state.progress.n_free], state.pool.fresh[rule] = rule, False
+        state.progress.n_free += 1
+
+
+@kernel
+def duplicate_rule(state: GAssistState | EditedState, original: int) -> int:
+    pool, rule = state.pool, new_rule(state)
     for word in range(pool.genes.shape[1]):
-        pool.genes[rule, word] = pool.genes[shared, word]
-    pool.label[rule], state.lists.rules[row, position] = pool.label[shared], rule
+        pool.genes[rule, word] = pool.genes[original, word]
+    pool.label[rule] = pool.label[original]
+    return rule
+
+
+@kernel
+def own_rule(state: GAssistState | EditedState, row: int, position: int) -> int:
+    """The list's rule at `position`, copied first if other lists may share it."""
+    rule = signed(state.lists.rules[row, position])
+    if not state.pool.fresh[rule]:
+        rule = state.lists.rules[row, position] = duplicate_rule(state, rule)
     return rule
 
 

@@ -1,18 +1,24 @@
 """One run of the genetic algorithm: sets up its buffers and steps the compiled loop."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import numpy as np
 
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast._compiler.sockets import blaming
 from lcs_fast.gassist.data.ilas import make_windows, stratify
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.ga.encoding import allowed_columns, make_encoding
+from lcs_fast.gassist.ga.encoding import make_encoding
+from lcs_fast.gassist.ga.gene_lists import GeneLists, decode_list, encode_lists
 from lcs_fast.gassist.ga.loop import breed, evolve, score, survive
+from lcs_fast.gassist.ga.plugs import plug_in, reads_classes, running_operator
 from lcs_fast.gassist.ga.settings import make_settings
-from lcs_fast.gassist.ga.state import Tallies, new_state, widened
+from lcs_fast.gassist.ga.state import GAssistState, Tallies, new_state, widened
 from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.rules import Rule
+from lcs_fast.gassist.rules import DecisionList, Rule
 from lcs_fast.kernels.random import random_state
 
 _FEWEST_SHARED_BLOCKS = 8  # smaller windows take less time than handing them to threads
@@ -20,16 +26,55 @@ _BLOCKS_PER_CALL = 64  # Ctrl-C is noticed between calls
 
 
 class Evolution:
-    def __init__(self, params: GAssistParams, data: TrainingData, seed: int) -> None:
+    def __init__(
+        self,
+        params: GAssistParams,
+        data: TrainingData,
+        seed: int,
+        operators: Operators | None = None,
+        given: Sequence[DecisionList] = (),
+    ) -> None:
         strata_seed, evolution_seed = np.random.SeedSequence(seed).spawn(2)
+        self.operators = operators or Operators()
         self.settings = make_settings(params, data)
         self.levels, self.encoding = make_encoding(params, data)
         self.strata = stratify(data.labels, params.n_strata, np.random.default_rng(strata_seed))
-        self.windows = make_windows(data, self.levels, self.strata, params.n_strata)
-        width = min(3 * params.initial_rules, self.settings.most_explicit_rules)
+        by_class = self.operators.fitness is not None and reads_classes(self.operators.fitness)
+        self.windows = make_windows(data, self.levels, self.strata, params.n_strata, by_class)
+        first_lists = encode_lists(given, self.settings, data, self.levels, self.encoding)
+        width = min(
+            max(3 * params.initial_rules, int(first_lists.length.max(initial=0))), self.settings.most_explicit_rules
+        )
         n_weights = len(self.windows.class_weights)
-        self.state = new_state(self.settings, self.encoding, n_weights, width, random_state(evolution_seed))
-        self._shares: list[Tallies] = []
+        self._use(new_state(self.settings, self.encoding, n_weights, width, random_state(evolution_seed)))
+        self._copy_in(first_lists)
+
+    def _use(self, state: GAssistState) -> None:
+        self._plugs = plug_in(self.operators, self.encoding, self.windows, state)
+        self.state, self._shares = state, list[Tallies]()
+
+    def _rows(self, generation: int, count: int) -> Array:
+        return generation % 2 * len(self.state.tallies.correct) + np.arange(count)
+
+    def _copy_in(self, given: GeneLists) -> None:
+        pool, lists, progress = self.state.pool, self.state.lists, self.state.progress
+        rows, end = self._rows(-1, len(given.length)), len(given.label)
+        pool.genes[:end], pool.label[:end], pool.last_used[:end] = given.genes, given.label, 0
+        lists.length[rows], lists.default[rows] = given.length, given.default
+        lists.rules[self._places(rows)] = np.arange(end)
+        progress.n_given, progress.pool_end = len(rows), end
+
+    def copy_out(self, rows: Array) -> GeneLists:
+        """They are read from the genes, since after Ctrl-C the meanings may already be the next generation's."""
+        pool, lists = self.state.pool, self.state.lists
+        rules = lists.rules[self._places(rows)]
+        return GeneLists(pool.genes[rules], pool.label[rules], lists.length[rows], lists.default[rows])
+
+    def _places(self, rows: Array) -> tuple[Array, Array]:
+        """The row and the position of each rule of these lists."""
+        lists = self.state.lists
+        which, positions = np.nonzero(np.arange(lists.rules.shape[1]) < lists.length[rows, None])
+        return rows[which], positions
 
     @property
     def generation(self) -> int:
@@ -43,16 +88,17 @@ class Evolution:
     def advance(self, until: int, pool: Executor | None = None, threads: int = 1) -> None:
         """Run generations up to `until`."""
         whole_until = min(until, self._first_large_window(threads))
-        while self.generation < until and not self.finished:
-            if self.state.progress.room > self.state.lists.rules.shape[1]:
-                self.state, self._shares = widened(self.settings, self.encoding, self.state), []
-            run = self.settings, self.encoding, self.windows, self.state
-            if self.generation < whole_until:
-                evolve(*run, whole_until)
-            else:
-                breed(*run)
-                self._score_in_shares(pool, threads)
-                survive(*run)
+        with blaming(lambda: running_operator(self.operators, self.state.progress)):
+            while self.generation < until and not self.finished:
+                if self.state.progress.room > self.state.lists.rules.shape[1]:
+                    self._use(widened(self.settings, self.encoding, self.state))
+                run = self.settings, self.encoding, self.windows, self.state
+                if self.generation < whole_until:
+                    evolve(*run, whole_until)
+                else:
+                    breed(*run)
+                    self._score_in_shares(pool, threads)
+                    survive(*run)
 
     def _first_large_window(self, threads: int) -> int:
         """The generation from which windows are scored in pieces. Only the last one's is larger than a stratum."""
@@ -83,16 +129,15 @@ class Evolution:
             share.correct[:], share.alive[:] = 0, False
 
     def rules_of(self, row: int) -> tuple[list[Rule], int]:
-        """A list's explicit rules, and its default class or -1.
+        """A list's explicit rules, and its default class or -1."""
+        return decode_list(self.levels, self.encoding, self.copy_out(np.array([row])), 0)
 
-        They are read from the genes, since after Ctrl-C the meanings may already be the next generation's.
-        """
-        pool, lists = self.state.pool, self.state.lists
-        rules = [
-            Rule(self.levels.conditions(allowed_columns(self.encoding, pool.genes[rule])), int(pool.label[rule]))
-            for rule in lists.rules[row, : lists.length[row]]
-        ]
-        return rules, int(lists.default[row])
+    def ranked_rows(self) -> Array:
+        """The latest complete generation, the best list first. In the last one the champions compete for a place."""
+        size, progress = self.settings.population_size, self.state.progress
+        last = self.generation == self.settings.n_generations
+        rows = self._rows(self.generation - 1, progress.n_scored if last else size)
+        return rows[np.lexsort((self.state.lists.fitness[rows], rows != progress.best))][:size]
 
     def best(self) -> tuple[list[Rule], int]:
         return self.rules_of(self.state.progress.best)

@@ -43,14 +43,21 @@ def score_blocks(
 
 
 @kernel
-def take_accuracy(windows: Windows, correct: Array, window: int) -> float:
-    """The accuracy that a row of tallies shows, which is cleared."""
+def accuracy_of(windows: Windows, correct: Array, window: int) -> float:
+    """The accuracy that a row of tallies shows."""
     weighted = 0.0
     for label in range(len(correct)):
         weighted += windows.class_weights[label] * correct[label]
-        correct[label] = 0
     total = windows.total_weight[window]
     return weighted / total if weighted < total * (1 - 1e-12) else 1.0
+
+
+@kernel
+def clear_tallies(tallies: Tallies, place: int, length: int) -> None:
+    for label in range(tallies.correct.shape[1]):
+        tallies.correct[place, label] = 0
+    for position in range(length + 1):
+        tallies.alive[place, position] = False
 
 
 @kernel
@@ -59,6 +66,6 @@ def is_perfect(settings: GAssistSettings, encoding: Encoding, windows: Windows, 
     tallies, length = state.tallies, state.lists.length[row]
     needed = tallies.meanings[0, :length]  # score_blocks fills this before it matches
     score_blocks(encoding, windows.table, state, tallies, needed, row, 1)
-    for position in range(length + 1):
-        tallies.alive[0, position] = False
-    return take_accuracy(windows, tallies.correct[0], settings.n_strata) == 1.0
+    accuracy = accuracy_of(windows, tallies.correct[0], settings.n_strata)
+    clear_tallies(tallies, 0, length)
+    return accuracy == 1.0

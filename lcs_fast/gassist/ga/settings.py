@@ -9,7 +9,7 @@ from lcs_fast._base.parameters import as_settings
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 
-RANDOM, SMART, CLASSWISE = range(3)
+UNSEEDED, SMART, CLASSWISE = range(3)  # places in INITIALISATIONS
 NO_DEFAULT, AUTO_DEFAULT = -1, -2
 
 

@@ -106,6 +106,10 @@ def _new_progress(settings: GAssistSettings) -> Any:
         record_fitness=np.inf,  # since the weight last changed
         stall=0,  # generations since that record
         perfect_streak=0,
+        n_given=0,  # the user's lists in the initial population
+        fitness_plug=0,  # the addresses of the user's operators, if any
+        edit_plug=0,
+        running=-1,  # which of them is at work
     )
 
 

@@ -13,6 +13,7 @@ from lcs_fast.gassist.ga.genes import merge_test, new_numeric_test, random_other
 from lcs_fast.gassist.ga.pool import copy_rules, new_rule, offspring_row, own_rule
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import GAssistState
+from lcs_fast.gassist.ga.views import EditedState
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _CLASS_MUTATION = 0.1
@@ -99,18 +100,23 @@ def cross(settings: GAssistSettings, encoding: Encoding, state: GAssistState) ->
 
 @routine
 def mutate(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
-    lists, pool, random, first = state.lists, state.pool, state.random, offspring_row(state)
+    first = offspring_row(state)
     for row in range(first, first + settings.population_size):
-        if random_uniform(random) >= settings.mutation_rate:
-            continue
-        rule = own_rule(state, row, random_below(random, lists.length[row]))
-        label = -1
-        if random_uniform(random) < _CLASS_MUTATION:
-            label = random_other_class(settings, random, lists.default[row], pool.label[rule])
-        if label >= 0:
-            pool.label[rule] = label
-        else:
-            _flip_bit(encoding, random, pool.genes[rule])
+        if random_uniform(state.random) < settings.mutation_rate:
+            mutate_row(settings.n_classes, encoding, state, row, state.random)
+
+
+@kernel
+def mutate_row(n_classes: int, encoding: Encoding, state: GAssistState | EditedState, row: int, random: Array) -> None:
+    lists, pool = state.lists, state.pool
+    rule = own_rule(state, row, random_below(random, lists.length[row]))
+    label = -1
+    if random_uniform(random) < _CLASS_MUTATION:
+        label = random_other_class(n_classes, random, lists.default[row], pool.label[rule])
+    if label >= 0:
+        pool.label[rule] = label
+    else:
+        _flip_bit(encoding, random, pool.genes[rule])
 
 
 @kernel
