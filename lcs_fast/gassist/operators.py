@@ -13,7 +13,7 @@ from lcs_fast.gassist.ga.encoding import WORD_VALUES, count_intervals, grid_of, 
 from lcs_fast.gassist.ga.fitness import list_fitness
 from lcs_fast.gassist.ga.pool import duplicate_rule, own_rule, release_rule
 from lcs_fast.gassist.ga.variation import mutate_row
-from lcs_fast.gassist.ga.views import Offspring
+from lcs_fast.gassist.ga.views import EditedEncoding, EditedLists, Offspring
 
 __all__ = [
     "copy_rule",
@@ -45,19 +45,15 @@ def count_rules(offspring: Offspring) -> int:
 @kernel
 def move_rule(offspring: Offspring, rule: int, place: int) -> None:
     """Make `rule` the one numbered `place`. The others keep their order."""
-    rules = offspring.engine.lists.rules[offspring.row]
-    position, target = _position(count_rules(offspring), rule), _position(count_rules(offspring), place)
-    while position != target:
-        following = position + (1 if target > position else -1)
-        rules[position], rules[following] = rules[following], rules[position]
-        position = following
+    lists, row = offspring.engine.lists, offspring.row
+    _move(lists.rules[row, : lists.length[row]], rule, place)
 
 
 @kernel
 def drop_rule(offspring: Offspring, rule: int) -> None:
     """Remove `rule`, which must not be the only one."""
-    state, row, last = offspring.engine, offspring.row, count_rules(offspring) - 1
-    move_rule(offspring, rule, last)
+    state, row, last = offspring.engine, offspring.row, offspring.engine.lists.length[offspring.row] - 1
+    _move(state.lists.rules[row, : last + 1], rule, last)
     if last == 0:
         raise ValueError("a list must keep at least one rule")
     release_rule(state, state.lists.rules[row, last])
@@ -67,8 +63,8 @@ def drop_rule(offspring: Offspring, rule: int) -> None:
 @kernel
 def copy_rule(offspring: Offspring, rule: int) -> None:
     """Append a copy of `rule` to a list that has fewer than `offspring.most_rules`."""
-    state, row, length = offspring.engine, offspring.row, count_rules(offspring)
-    original = state.lists.rules[row, _position(length, rule)]
+    state, row, length = offspring.engine, offspring.row, offspring.engine.lists.length[offspring.row]
+    original = _in_pool(state.lists, row, rule)
     if length >= offspring.most_rules:
         raise ValueError("a list cannot have more rules than offspring.most_rules")
     state.lists.rules[row, length], state.lists.length[row] = duplicate_rule(state, original), length + 1
@@ -78,7 +74,7 @@ def copy_rule(offspring: Offspring, rule: int) -> None:
 def rule_class(offspring: Offspring, rule: int) -> int:
     """The class that `rule` predicts."""
     state = offspring.engine
-    return signed(state.pool.label[state.lists.rules[offspring.row, _position(count_rules(offspring), rule)]])
+    return signed(state.pool.label[_in_pool(state.lists, offspring.row, rule)])
 
 
 @kernel
@@ -87,7 +83,7 @@ def set_rule_class(offspring: Offspring, rule: int, label: int) -> None:
     if not 0 <= label < offspring.n_classes:
         raise IndexError("there is no class with that number")
     state = offspring.engine
-    state.pool.label[own_rule(state, offspring.row, _position(count_rules(offspring), rule))] = label
+    state.pool.label[own_rule(state, offspring.row, _position(state.lists.length[offspring.row], rule))] = label
 
 
 @kernel
@@ -97,26 +93,25 @@ def count_parts(offspring: Offspring, rule: int, attribute: int) -> int:
     Parts are in rising order, and each passes or fails. A test whose parts all pass is no condition.
     """
     state = offspring.engine
-    genes = state.pool.genes[state.lists.rules[offspring.row, _position(count_rules(offspring), rule)]]
-    if not 0 <= attribute < offspring.n_attributes:
-        raise IndexError("there is no attribute with that number")
-    return state.encoding.n_values[attribute] or count_intervals(genes[state.encoding.first_word[attribute]])
+    genes = state.pool.genes[_in_pool(state.lists, offspring.row, rule)]
+    return _count_parts(state.encoding, genes, attribute)
 
 
 @kernel
 def part_passes(offspring: Offspring, rule: int, attribute: int, part: int) -> bool:
     """Whether the rule accepts that part of `attribute`."""
     state = offspring.engine
-    word, bits = _locate_part(offspring, rule, attribute, part)
-    return state.pool.genes[state.lists.rules[offspring.row, rule], word] & bits != 0
+    genes = state.pool.genes[_in_pool(state.lists, offspring.row, rule)]
+    word, bits = _locate_part(state.encoding, genes, attribute, part)
+    return genes[word] & bits != 0
 
 
 @kernel
 def set_part(offspring: Offspring, rule: int, attribute: int, part: int, passes: bool) -> None:
     """Make the rule accept that part of `attribute`, which generalises it, or reject it."""
     state = offspring.engine
-    word, bits = _locate_part(offspring, rule, attribute, part)
-    genes = state.pool.genes[own_rule(state, offspring.row, rule)]
+    genes = state.pool.genes[own_rule(state, offspring.row, _position(state.lists.length[offspring.row], rule))]
+    word, bits = _locate_part(state.encoding, genes, attribute, part)
     genes[word] = genes[word] | bits if passes else genes[word] & ~bits
 
 
@@ -128,12 +123,32 @@ def _position(length: int, rule: int) -> int:
 
 
 @kernel
-def _locate_part(offspring: Offspring, rule: int, attribute: int, part: int) -> tuple[int, int]:
-    """Its word in the rule's genes, and its bits there."""
-    if not 0 <= part < count_parts(offspring, rule, attribute):
+def _in_pool(lists: EditedLists, row: int, rule: int) -> int:
+    return lists.rules[row, _position(lists.length[row], rule)]
+
+
+@kernel
+def _move(rules: Array, rule: int, place: int) -> None:
+    position, target = _position(len(rules), rule), _position(len(rules), place)
+    while position != target:
+        following = position + (1 if target > position else -1)
+        rules[position], rules[following] = rules[following], rules[position]
+        position = following
+
+
+@kernel
+def _count_parts(encoding: EditedEncoding, genes: Array, attribute: int) -> int:
+    if not 0 <= attribute < len(encoding.n_values):
+        raise IndexError("there is no attribute with that number")
+    return encoding.n_values[attribute] or count_intervals(genes[encoding.first_word[attribute]])
+
+
+@kernel
+def _locate_part(encoding: EditedEncoding, genes: Array, attribute: int, part: int) -> tuple[int, int]:
+    """Its word in a rule's genes, and its bits there."""
+    if not 0 <= part < _count_parts(encoding, genes, attribute):
         raise IndexError("the test has no part with that number")
-    state, word = offspring.engine, offspring.engine.encoding.first_word[attribute]
-    if state.encoding.n_values[attribute]:
+    word = encoding.first_word[attribute]
+    if encoding.n_values[attribute]:
         return word + part // WORD_VALUES, 1 << (part % WORD_VALUES)
-    test = state.pool.genes[state.lists.rules[offspring.row, rule], word]
-    return word, interval_bits(test, state.encoding.grid_bins[word, grid_of(test)], part)
+    return word, interval_bits(genes[word], encoding.grid_bins[word, grid_of(genes[word])], part)

@@ -1,5 +1,6 @@
 """Turns training data into a packed table, and rules over that table back into conditions."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ class Levels:
 
     thresholds: Sequence[Array]
 
-    @property
+    @functools.cached_property
     def first_columns(self) -> Array:
         """Each attribute's first column, and then the label's."""
         return np.cumsum([0] + [len(thresholds) + 2 for thresholds in self.thresholds])

@@ -14,7 +14,7 @@ from lcs_fast._compiler.sockets import INTEGER, NOTHING, RANDOM, REAL, Plug, Soc
 from lcs_fast.gassist.data.ilas import Windows
 from lcs_fast.gassist.ga.encoding import Encoding
 from lcs_fast.gassist.ga.state import GAssistState
-from lcs_fast.gassist.ga.views import EditedState, ListScore, Offspring
+from lcs_fast.gassist.ga.views import EditedState, ListScore, Offspring, edited_state
 
 ROLES = ("fitness", "edit")
 NO_OPERATOR, FITNESS, EDIT = range(-1, 2)  # places in ROLES
@@ -105,7 +105,7 @@ def plug_in(operators: Operators, encoding: Encoding, windows: Windows, state: G
             plugs.append(Plug(_OVERALL, operators.fitness, counts, _SCORE))
         state.progress.fitness_plug = plugs[-1].address
     if operators.edit:
-        edited = EditedState(state.pool, state.lists, state.free, state.progress, encoding)
+        edited = edited_state(encoding, state)
         plugs.append(Plug(_EDIT, operators.edit, edited, Offspring(0, 0, 0, 0, 0, 0, edited)))
         state.progress.edit_plug = plugs[-1].address
     return plugs

@@ -13,7 +13,7 @@ from lcs_fast.gassist.ga.genes import merge_test, new_numeric_test, random_other
 from lcs_fast.gassist.ga.pool import copy_rules, new_rule, offspring_row, own_rule
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import GAssistState
-from lcs_fast.gassist.ga.views import EditedState
+from lcs_fast.gassist.ga.views import EditedEncoding, EditedState
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _CLASS_MUTATION = 0.1
@@ -21,7 +21,7 @@ _SPLIT, _MERGE, _REINITIALISE = range(3)
 
 
 @kernel
-def _locate_bit(encoding: Encoding, gene: int) -> tuple[int, int]:
+def _locate_bit(encoding: Encoding | EditedEncoding, gene: int) -> tuple[int, int]:
     """The word and the place in it of a rule's bit, when all attributes are nominal."""
     attribute = 0
     for boundary in encoding.first_bit[1:]:
@@ -107,7 +107,9 @@ def mutate(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -
 
 
 @kernel
-def mutate_row(n_classes: int, encoding: Encoding, state: GAssistState | EditedState, row: int, random: Array) -> None:
+def mutate_row(
+    n_classes: int, encoding: Encoding | EditedEncoding, state: GAssistState | EditedState, row: int, random: Array
+) -> None:
     lists, pool = state.lists, state.pool
     rule = own_rule(state, row, random_below(random, lists.length[row]))
     label = -1
@@ -120,7 +122,7 @@ def mutate_row(n_classes: int, encoding: Encoding, state: GAssistState | EditedS
 
 
 @kernel
-def _flip_bit(encoding: Encoding, random: Array, genes: Array) -> None:
+def _flip_bit(encoding: Encoding | EditedEncoding, random: Array, genes: Array) -> None:
     n_attributes = len(encoding.n_values)
     if len(encoding.numeric) == 0:
         word, place = _locate_bit(encoding, random_below(random, encoding.first_bit[n_attributes]))

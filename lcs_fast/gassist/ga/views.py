@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.ga.encoding import Encoding
-from lcs_fast.gassist.ga.state import Lists, RulePool
+from lcs_fast.gassist.ga.state import GAssistState
 
 
 class ListScore(NamedTuple):
@@ -46,14 +46,43 @@ class ListScore(NamedTuple):
     rows_by_class: Any
 
 
-class EditedState(NamedTuple):
-    """The part of the state that changing a list needs, under the same names."""
+class EditedPool(NamedTuple):
+    genes: Array
+    label: Array
+    fresh: Array
+    last_used: Array
 
-    pool: RulePool
-    lists: Lists
+
+class EditedLists(NamedTuple):
+    rules: Array
+    length: Array
+    default: Array
+
+
+class EditedEncoding(NamedTuple):
+    first_word: Array
+    first_bit: Array
+    n_values: Array
+    numeric: Array
+    grid_bins: Array
+
+
+class EditedState(NamedTuple):
+    """Just what changing a list needs, under the engine's names: every array lengthens an operator's compilation."""
+
+    pool: EditedPool
+    lists: EditedLists
+    encoding: EditedEncoding
     free: Array
     progress: Any
-    encoding: Encoding
+
+
+def edited_state(encoding: Encoding, state: GAssistState) -> EditedState:
+    def part(kind: Any, whole: Any) -> Any:
+        return kind(*(getattr(whole, name) for name in kind._fields))
+
+    parts = part(EditedPool, state.pool), part(EditedLists, state.lists), part(EditedEncoding, encoding)
+    return EditedState(*parts, state.free, state.progress)
 
 
 class Offspring(NamedTuple):
