@@ -1,5 +1,18 @@
-"""The built-in operators, for your own `@numba.njit` operators to call. Each has the signature of its role."""
+"""The built-in operators, and the steps of a GAssist `edit`, for your own `@numba.njit` operators to call."""
 
+from lcs_fast.gassist.operators import (
+    copy_rule,
+    count_parts,
+    count_rules,
+    drop_rule,
+    list_fitness,
+    move_rule,
+    mutate_list,
+    part_passes,
+    rule_class,
+    set_part,
+    set_rule_class,
+)
 from lcs_fast.michigan.conditions.dispatch import distance, holds
 from lcs_fast.michigan.deletion import vote
 from lcs_fast.michigan.ga import select
@@ -10,14 +23,25 @@ from lcs_fast.michigan.variation import cover, crossover, mutate
 
 __all__ = [
     "accuracy",
+    "copy_rule",
+    "count_parts",
+    "count_rules",
     "cover",
     "crossover",
     "distance",
+    "drop_rule",
     "holds",
+    "list_fitness",
     "mix",
+    "move_rule",
     "mutate",
+    "mutate_list",
+    "part_passes",
     "predict",
+    "rule_class",
     "select",
+    "set_part",
+    "set_rule_class",
     "update",
     "vote",
 ]

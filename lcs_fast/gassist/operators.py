@@ -1,183 +1,154 @@
-"""Crossover, mutation, and the split, merge and reinitialise operators of ADI."""
+"""What a user's `fitness` and `edit` operators can call. All of it is for compiled code only.
 
-import math
+Rules are numbered from 0 in the order in which they are tried, without the default rule. Each function checks its
+change before it makes it, so an offspring stays a list that the engine can score.
+"""
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast._compiler.simd.memory import prefetch_words
-from lcs_fast.gassist.buffers import GENERATION, Encoding, GAssistSettings, GAssistState
-from lcs_fast.gassist.encoding import (
-    WORD_VALUES,
-    count_intervals,
-    grid_of,
-    interval_bits,
-    merge_test,
-    new_numeric_test,
-    ones,
-    random_other_class,
-    split_test,
-)
-from lcs_fast.gassist.population import copy_rules, new_rule, offspring_row, own_rule
-from lcs_fast.kernels.random import random_below, random_uniform
+from lcs_fast.gassist.ga.encoding import WORD_VALUES, count_intervals, grid_of, interval_bits
+from lcs_fast.gassist.ga.fitness import list_fitness
+from lcs_fast.gassist.ga.pool import duplicate_rule, own_rule, release_rule
+from lcs_fast.gassist.ga.variation import mutate_row
+from lcs_fast.gassist.ga.views import EditedEncoding, EditedLists, Offspring
 
-_CLASS_MUTATION = 0.1
-_SPLIT, _MERGE, _REINITIALISE = range(3)
-
-
-@kernel
-def _locate_bit(encoding: Encoding, gene: int) -> tuple[int, int]:
-    """The word and the place in it of a rule's bit, when all attributes are nominal."""
-    attribute = 0
-    for boundary in encoding.first_bit[1:]:
-        attribute += boundary <= gene
-    value = gene - encoding.first_bit[attribute]
-    return encoding.first_word[attribute] + value // WORD_VALUES, value % WORD_VALUES
+__all__ = [
+    "copy_rule",
+    "count_parts",
+    "count_rules",
+    "drop_rule",
+    "list_fitness",
+    "move_rule",
+    "mutate_list",
+    "part_passes",
+    "rule_class",
+    "set_part",
+    "set_rule_class",
+]
 
 
 @kernel
-def _draw_cut(encoding: Encoding, random: Array) -> tuple[int, int, bool]:
-    """Where a hybrid rule turns from head to tail, as a word and a bit, and whether the class is the head's."""
-    n_attributes = len(encoding.n_values)
-    if len(encoding.numeric):
-        attribute = random_below(random, n_attributes + 1)
-        return encoding.first_word[attribute], 0, attribute == n_attributes
-    n_bits = encoding.first_bit[n_attributes]
-    gene = random_below(random, n_bits + 2)
-    word, place = _locate_bit(encoding, min(gene, n_bits))
-    return word, place, gene > n_bits
+def mutate_list(offspring: Offspring, random: Array) -> None:
+    """The built-in mutation: in one random rule, flip one part of a test or, one time in ten, change the class."""
+    mutate_row(offspring.n_classes, offspring.engine.encoding, offspring.engine, offspring.row, random)
 
 
 @kernel
-def _splice(
-    settings: GAssistSettings,
-    state: GAssistState,
-    head: int,
-    i: int,
-    tail: int,
-    j: int,
-    cut: tuple[int, int, bool],
-    child: int,
-) -> None:
-    """The head's rules before i, a hybrid of its rule i and the tail's rule j, and the tail's rules after j."""
-    lists, genes = state.lists, state.pool.genes
-    left, right, hybrid = lists.rules[head, i], lists.rules[tail, j], signed(lists.rules[head, i])
-    if left != right:
-        hybrid = new_rule(state)
-        cut_word, place, head_class = cut
-        for word in range(genes.shape[1]):
-            from_head = -1 if word < cut_word else ones(place) if word == cut_word else 0
-            genes[hybrid, word] = genes[left, word] & from_head | genes[right, word] & ~from_head
-        state.pool.label[hybrid] = state.pool.label[left if head_class else right]
-    length = min(i + lists.length[tail] - j, settings.most_explicit_rules)
-    for position in range(length):
-        source, offset = (head, 0) if position < i else (tail, j - i)
-        lists.rules[child, position] = lists.rules[source, position + offset]
-    lists.rules[child, i] = hybrid
-    lists.length[child], lists.default[child] = length, lists.default[head]
-
-
-@routine
-def cross(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
-    """Make the offspring from the selected parents. A parent waits for a mate with the same default class."""
-    lists, waiting, random, child = state.lists, state.niches.waiting, state.random, offspring_row(state)
-    for niche in range(len(waiting)):
-        waiting[niche] = -1
-    for parent in state.niches.selected:
-        niche = lists.default[parent] + 1
-        if random_uniform(random) >= settings.crossover_rate:
-            copy_rules(lists, parent, child)
-            child += 1
-        elif waiting[niche] < 0:
-            waiting[niche] = parent
-        else:
-            mate, waiting[niche] = waiting[niche], -1
-            i, j = random_below(random, lists.length[parent]), random_below(random, lists.length[mate])
-            cut = _draw_cut(encoding, random)
-            _splice(settings, state, parent, i, mate, j, cut, child)
-            _splice(settings, state, mate, j, parent, i, cut, child + 1)
-            child += 2
-    for odd_one in waiting:
-        if odd_one >= 0:
-            copy_rules(lists, odd_one, child)
-            child += 1
-
-
-@routine
-def mutate(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
-    lists, pool, random, first = state.lists, state.pool, state.random, offspring_row(state)
-    for row in range(first, first + settings.population_size):
-        if random_uniform(random) >= settings.mutation_rate:
-            continue
-        rule = own_rule(state, row, random_below(random, lists.length[row]))
-        label = -1
-        if random_uniform(random) < _CLASS_MUTATION:
-            label = random_other_class(settings, random, lists.default[row], pool.label[rule])
-        if label >= 0:
-            pool.label[rule] = label
-        else:
-            _flip_bit(encoding, random, pool.genes[rule])
+def count_rules(offspring: Offspring) -> int:
+    """The number of rules, which is at least 1."""
+    return offspring.engine.lists.length[offspring.row]
 
 
 @kernel
-def _flip_bit(encoding: Encoding, random: Array, genes: Array) -> None:
-    n_attributes = len(encoding.n_values)
-    if len(encoding.numeric) == 0:
-        word, place = _locate_bit(encoding, random_below(random, encoding.first_bit[n_attributes]))
-        genes[word] ^= 1 << place
-        return
-    attribute = random_below(random, n_attributes)
+def move_rule(offspring: Offspring, rule: int, place: int) -> None:
+    """Make `rule` the one numbered `place`. The others keep their order."""
+    lists, row = offspring.engine.lists, offspring.row
+    _move(lists.rules[row, : lists.length[row]], rule, place)
+
+
+@kernel
+def drop_rule(offspring: Offspring, rule: int) -> None:
+    """Remove `rule`, which must not be the only one."""
+    state, row, last = offspring.engine, offspring.row, offspring.engine.lists.length[offspring.row] - 1
+    _move(state.lists.rules[row, : last + 1], rule, last)
+    if last == 0:
+        raise ValueError("a list must keep at least one rule")
+    release_rule(state, state.lists.rules[row, last])
+    state.lists.length[row] = last
+
+
+@kernel
+def copy_rule(offspring: Offspring, rule: int) -> None:
+    """Append a copy of `rule` to a list that has fewer than `offspring.most_rules`."""
+    state, row, length = offspring.engine, offspring.row, offspring.engine.lists.length[offspring.row]
+    original = _in_pool(state.lists, row, rule)
+    if length >= offspring.most_rules:
+        raise ValueError("a list cannot have more rules than offspring.most_rules")
+    state.lists.rules[row, length], state.lists.length[row] = duplicate_rule(state, original), length + 1
+
+
+@kernel
+def rule_class(offspring: Offspring, rule: int) -> int:
+    """The class that `rule` predicts."""
+    state = offspring.engine
+    return signed(state.pool.label[_in_pool(state.lists, offspring.row, rule)])
+
+
+@kernel
+def set_rule_class(offspring: Offspring, rule: int, label: int) -> None:
+    """Make `rule` predict the class `label`, from 0 to `offspring.n_classes` - 1."""
+    if not 0 <= label < offspring.n_classes:
+        raise IndexError("there is no class with that number")
+    state = offspring.engine
+    state.pool.label[own_rule(state, offspring.row, _position(state.lists.length[offspring.row], rule))] = label
+
+
+@kernel
+def count_parts(offspring: Offspring, rule: int, attribute: int) -> int:
+    """How many parts the rule's test of `attribute` has: a nominal one's values, or a numeric one's intervals.
+
+    Parts are in rising order, and each passes or fails. A test whose parts all pass is no condition.
+    """
+    state = offspring.engine
+    genes = state.pool.genes[_in_pool(state.lists, offspring.row, rule)]
+    return _count_parts(state.encoding, genes, attribute)
+
+
+@kernel
+def part_passes(offspring: Offspring, rule: int, attribute: int, part: int) -> bool:
+    """Whether the rule accepts that part of `attribute`."""
+    state = offspring.engine
+    genes = state.pool.genes[_in_pool(state.lists, offspring.row, rule)]
+    word, bits = _locate_part(state.encoding, genes, attribute, part)
+    return genes[word] & bits != 0
+
+
+@kernel
+def set_part(offspring: Offspring, rule: int, attribute: int, part: int, passes: bool) -> None:
+    """Make the rule accept that part of `attribute`, which generalises it, or reject it."""
+    state = offspring.engine
+    genes = state.pool.genes[own_rule(state, offspring.row, _position(state.lists.length[offspring.row], rule))]
+    word, bits = _locate_part(state.encoding, genes, attribute, part)
+    genes[word] = genes[word] | bits if passes else genes[word] & ~bits
+
+
+@kernel
+def _position(length: int, rule: int) -> int:
+    if not 0 <= rule < length:
+        raise IndexError("the list has no rule with that number")
+    return np.int64(rule)  # type: ignore[return-value]
+
+
+@kernel
+def _in_pool(lists: EditedLists, row: int, rule: int) -> int:
+    return lists.rules[row, _position(lists.length[row], rule)]
+
+
+@kernel
+def _move(rules: Array, rule: int, place: int) -> None:
+    position, target = _position(len(rules), rule), _position(len(rules), place)
+    while position != target:
+        following = position + (1 if target > position else -1)
+        rules[position], rules[following] = rules[following], rules[position]
+        position = following
+
+
+@kernel
+def _count_parts(encoding: EditedEncoding, genes: Array, attribute: int) -> int:
+    if not 0 <= attribute < len(encoding.n_values):
+        raise IndexError("there is no attribute with that number")
+    return encoding.n_values[attribute] or count_intervals(genes[encoding.first_word[attribute]])
+
+
+@kernel
+def _locate_part(encoding: EditedEncoding, genes: Array, attribute: int, part: int) -> tuple[int, int]:
+    """Its word in a rule's genes, and its bits there."""
+    if not 0 <= part < _count_parts(encoding, genes, attribute):
+        raise IndexError("the test has no part with that number")
     word = encoding.first_word[attribute]
     if encoding.n_values[attribute]:
-        value = random_below(random, encoding.n_values[attribute])
-        genes[word + value // WORD_VALUES] ^= 1 << (value % WORD_VALUES)
-    else:
-        test = genes[word]
-        bins = encoding.grid_bins[word, grid_of(test)]
-        genes[word] ^= interval_bits(test, bins, random_below(random, count_intervals(test)))
-
-
-@kernel
-def _gap(random: Array, scale: float) -> int:
-    """How many tests pass before the next one is hit. One geometric draw replaces a draw for each test."""
-    return int(min(math.log(1.0 - random_uniform(random)) * scale, 1e15))
-
-
-@kernel
-def _prefetch_genes(state: GAssistState, row: int) -> None:
-    for rule in state.lists.rules[row, : state.lists.length[row]]:
-        prefetch_words(state.pool.genes[rule])
-
-
-@routine
-def adapt_intervals(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> None:
-    """Split, merge and reinitialise: each hits every numeric test of every offspring with its own probability."""
-    lists, random, first, n_numeric = state.lists, state.random, offspring_row(state), len(encoding.numeric)
-    progress = state.counts[GENERATION] / settings.n_generations
-    reinitialise_rate = (
-        settings.reinitialise_begin + (settings.reinitialise_end - settings.reinitialise_begin) * progress
-    )
-    for operator, rate in enumerate((settings.split_rate, settings.merge_rate, reinitialise_rate)):
-        if rate < 1e-15 or n_numeric == 0:
-            continue
-        scale = 1.0 / math.log1p(-rate) if rate < 1.0 else 0.0
-        hit = _gap(random, scale)
-        for row in range(first, first + settings.population_size):
-            _prefetch_genes(state, row + 1)
-            while hit < lists.length[row] * n_numeric:
-                position, place = np.uint64(hit) // np.uint64(n_numeric), np.uint64(hit) % np.uint64(n_numeric)
-                word = encoding.first_word[encoding.numeric[place]]
-                grid_bins = encoding.grid_bins[word]
-                test = state.pool.genes[lists.rules[row, position], word]
-                if operator == _SPLIT:
-                    changed = split_test(random, test, grid_bins[grid_of(test)], settings.max_intervals)
-                elif operator == _MERGE:
-                    changed = merge_test(random, test, grid_bins[grid_of(test)])
-                else:
-                    changed = new_numeric_test(random, grid_bins, settings.max_intervals, settings.one_probability)
-                if changed != test:
-                    state.pool.genes[own_rule(state, row, signed(position)), word] = changed
-                hit += 1 + _gap(random, scale)
-            hit -= lists.length[row] * n_numeric
+        return word + part // WORD_VALUES, 1 << (part % WORD_VALUES)
+    return word, interval_bits(genes[word], encoding.grid_bins[word, grid_of(genes[word])], part)

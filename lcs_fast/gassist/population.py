@@ -1,85 +1,48 @@
-"""Bookkeeping of lists and of the rule pool."""
+"""A run's lists as users see them."""
 
-from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.buffers import GENERATION, N_DISTINCT, N_FREE, N_SCORED, POOL_END, GAssistState, Lists
+from collections.abc import Sequence
+from typing import Any
 
-
-@kernel
-def offspring_row(state: GAssistState) -> int:
-    """The first row of the generation under way."""
-    return (state.counts[GENERATION] & 1) * len(state.tallies.correct)
-
-
-@kernel
-def parent_row(state: GAssistState) -> int:
-    return len(state.tallies.correct) - offspring_row(state)
+from lcs_fast._base.arrays import Array
+from lcs_fast.gassist.data.lists import finished_list
+from lcs_fast.gassist.data.training import TrainingData
+from lcs_fast.gassist.ga.gene_lists import decode_list
+from lcs_fast.gassist.ga.run import Evolution
+from lcs_fast.gassist.rules import DecisionList
 
 
-@kernel
-def champion_row(state: GAssistState, stratum: int) -> int:
-    return 2 * len(state.tallies.correct) + stratum
+class ListPopulation(Sequence[DecisionList]):
+    """The lists of one generation, the best first and the others by fitness. Each is decoded when it is first read.
 
+    Decoding counts a list's rows in the training table, which is referred to and not copied: leave it unchanged.
 
-@kernel
-def copy_rules(lists: Lists, source: int, target: int) -> None:
-    for position in range(lists.length[source]):
-        lists.rules[target, position] = lists.rules[source, position]
-    lists.length[target], lists.default[target] = lists.length[source], lists.default[source]
+    Attributes
+    ----------
+    fitness : array of float
+        Of each list. Lower is better.
+    accuracy : array of float
+        Of each list, on the generation's window. That of a complete run's last generation is all rows.
+    """
 
+    def __init__(self, data: TrainingData, evolution: Evolution) -> None:
+        rows, lists = evolution.ranked_rows(), evolution.state.lists
+        self.fitness: Array = lists.fitness[rows]
+        self.accuracy: Array = lists.accuracy[rows]
+        self._data, self._levels, self._encoding = data, evolution.levels, evolution.encoding
+        self._lists = evolution.copy_out(rows)
+        self._decoded: dict[int, DecisionList] = {}
 
-@routine
-def copy_scored(lists: Lists, source: int, target: int) -> None:
-    copy_rules(lists, source, target)
-    lists.fitness[target], lists.accuracy[target] = lists.fitness[source], lists.accuracy[source]
-    lists.theory_length[target], lists.n_alive[target] = lists.theory_length[source], lists.n_alive[source]
-    lists.size[target] = lists.size[source]
+    def __len__(self) -> int:
+        return len(self.fitness)
 
+    def __getitem__(self, index: Any) -> Any:
+        place = range(len(self))[index]
+        if isinstance(place, range):
+            return [self[each] for each in place]
+        if place not in self._decoded:
+            rules = decode_list(self._levels, self._encoding, self._lists, place)
+            self._decoded[place] = finished_list(self._data, *rules)
+        return self._decoded[place]
 
-@kernel
-def new_rule(state: GAssistState) -> int:
-    """A rule that neither the parents nor the champions use. The pool is sized so that there always is one."""
-    counts = state.counts
-    if counts[N_FREE]:
-        counts[N_FREE] -= 1
-        rule = signed(state.free[counts[N_FREE]])
-    else:
-        rule = counts[POOL_END]
-        counts[POOL_END], state.pool.last_used[rule] = rule + 1, 0
-    state.pool.fresh[rule] = True
-    return rule
-
-
-@kernel
-def own_rule(state: GAssistState, row: int, position: int) -> int:
-    """The list's rule at `position`, copied first if other lists may share it."""
-    pool, shared = state.pool, state.lists.rules[row, position]
-    if pool.fresh[shared]:
-        return signed(shared)
-    rule = new_rule(state)
-    for word in range(pool.genes.shape[1]):
-        pool.genes[rule, word] = pool.genes[shared, word]
-    pool.label[rule], state.lists.rules[row, position] = pool.label[shared], rule
-    return rule
-
-
-@routine
-def collect_rules(state: GAssistState) -> None:
-    """List the distinct rules of the generation, and those that nobody uses any more."""
-    pool, lists, first = state.pool, state.lists, offspring_row(state)
-    stamp, count = state.counts[GENERATION] + 2, 0
-    for row in range(first, first + state.counts[N_SCORED]):
-        for rule in lists.rules[row, : lists.length[row]]:
-            state.distinct[count] = rule
-            count += pool.last_used[rule] != stamp
-            pool.last_used[rule] = stamp
-    for row in range(champion_row(state, 0), len(lists.length)):
-        for rule in lists.rules[row, : lists.length[row]]:
-            pool.last_used[rule] = stamp
-    while pool.last_used[state.counts[POOL_END] - 1] != stamp:
-        state.counts[POOL_END] -= 1
-    free = 0
-    for rule in range(state.counts[POOL_END] - 1, -1, -1):
-        state.free[free], pool.fresh[rule] = rule, False
-        free += pool.last_used[rule] != stamp
-    state.counts[N_DISTINCT], state.counts[N_FREE] = count, free
+    def __repr__(self) -> str:
+        return f"<{len(self)} decision lists, the best with accuracy {self.accuracy[0]:.1%}>"

@@ -62,9 +62,7 @@ def teach_and_mix(pop: Classifiers, work: Workspace, members: Array, x: Array, z
     Mixing the residuals spares a pass for the predictions. Fills `work.weights`, `work.outputs` and `work.errors`.
     """
     error = total_weight = 0.0
-    if is_single_constant(pop, y) and not rarely(
-        work.plugs.mix | work.plugs.update
-    ):  # in one pass, as in `predict_mixed`
+    if is_single_constant(pop, y) and not rarely(work.plugs.mix | work.plugs.update):  # one pass is faster
         for position in range(len(members)):
             weight = work.weights[position] = fitness_weight(pop, members[position])
             error += weight * update_constant(pop, work, members[position], position, y)
