@@ -13,21 +13,19 @@ PROGRAMS = {
 }
 
 
-def seconds(program, **environment):
+def seconds(code, **environment):
     started = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-c", PROGRAMS[program]], env=os.environ | environment, check=True, capture_output=True
-    )
+    subprocess.run([sys.executable, "-c", code], env=os.environ | environment, check=True, capture_output=True)
     return time.perf_counter() - started
 
 
 def track_warm_start(program):
-    return min(seconds(program) for _ in range(2))
+    return min(seconds(PROGRAMS[program]) for _ in range(2))
 
 
 def track_cold_compilation(program):
     with tempfile.TemporaryDirectory() as cache:
-        return seconds(program, NUMBA_CACHE_DIR=cache)
+        return seconds(PROGRAMS[program], NUMBA_CACHE_DIR=cache)
 
 
 track_warm_start.params, track_cold_compilation.params = [list(PROGRAMS)], [["xcsf", "gassist"]]

@@ -161,7 +161,9 @@ def check_description(saved: Any, known: Collection[str]) -> dict[str, Any]:
 
 def require_operators(needed: dict[str, Any], given: Operators) -> None:
     """Refuses to run a saved model with other operators than those that it learned with."""
-    if needed != (found := describe(given)) or list(needed.get("fields", ())) != list(given.fields):
+    if needed != describe(given) or list(needed.get("fields", ())) != list(given.fields):
         wanted = f"Operators({', '.join(f'{role}={what}' for role, what in needed.items())})"
-        advice = f"not {given!r}" if found else "and has none: pass them to lcs_fast.load(path, operators=...)"
+        advice = (
+            f"not {given!r}" if functions_of(given) else "and has none: pass them to lcs_fast.load(path, operators=...)"
+        )
         raise ValueError(f"this model was saved with {wanted if needed else 'no operators'}, {advice}")

@@ -30,6 +30,8 @@ def show(
     else:
         lists = getattr(fitted, "decision_lists_", None) or [fitted.decision_list]
         print("\n".join(rules.to_json() for rules in lists) if json else "\n\n".join(map(str, lists)))
+    if needed := getattr(fitted, "needed_operators", None):
+        tell(f"it learned with operators of your own, which only Python can run: {needed}")
     if plot:
         _draw(fitted, learner, plot)
         tell(f"wrote {plot}")
@@ -52,13 +54,7 @@ def _draw(fitted: Any, learner: Learner, path: Path) -> None:
 
 def _has_surface(fitted: Any) -> bool:
     engine = engine_of(fitted)
-    if engine.n_inputs == 2 and engine is fitted:
-        try:
-            engine.predict([engine.input_range[0]])
-        except ValueError as error:  # it may need operators, which no file holds
-            tell(f"drawing only the learning curve: {error}")
-            return False
-    return bool(engine.n_inputs == 2)
+    return engine.n_inputs == 2 and not engine.needed_operators  # no file holds the operators themselves
 
 
 def _show_population(fitted: Any, learner: Learner, as_json: bool) -> None:

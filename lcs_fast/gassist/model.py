@@ -192,6 +192,11 @@ class GAssist:
         self._operators = checked
 
     @property
+    def needed_operators(self) -> dict[str, Any]:
+        """What a model file records of the operators: each function's name."""
+        return dict(self._needed_operators)
+
+    @property
     def fitted(self) -> bool:
         """Whether there is a `decision_list`."""
         return bool(self._running or self._decision_list)

@@ -7,6 +7,7 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.variation import copy_condition
+from lcs_fast.michigan.conditions.dispatch import is_near
 from lcs_fast.michigan.deletion import make_room, refresh_vote
 from lcs_fast.michigan.population import add_classifier, copy_heritage, find_twin
 from lcs_fast.michigan.sockets import CALL, RUNNING
@@ -15,6 +16,7 @@ from lcs_fast.michigan.subsumption import find_subsumer
 from lcs_fast.michigan.variation import prepare_cover, vary_offspring
 
 _call_select, _SELECT = CALL["select"], RUNNING["select"]
+_COVERING = RUNNING["cover"] | RUNNING["distance"]
 
 
 @routine
@@ -23,6 +25,9 @@ def add_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
     pop = state.classifiers
     spare = pop.params.population_size
     prepare_cover(pop, work, state.random, spare, x, y)
+    if rarely(work.plugs.cover | work.plugs.distance) and not is_near(pop, work, spare, x):
+        work.plugs.running = _COVERING
+        raise ValueError("the new classifier does not match the sample that it was to cover")
     pop.fitness[spare], pop.error[spare] = pop.params.initial_fitness, pop.params.initial_error
     pop.set_size[spare], pop.time_stamp[spare] = 1.0, state.counters.iteration
     state.counters.covers += 1

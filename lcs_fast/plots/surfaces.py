@@ -10,6 +10,7 @@ from matplotlib.collections import PolyCollection
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
 from lcs_fast._learners import engine_of
+from lcs_fast.michigan.conditions.dispatch import KINDS
 from lcs_fast.plots.style import axes, literal
 from lcs_fast.xcsf import XCSF
 from lcs_fast.xcsf.sampling import evaluate
@@ -62,8 +63,7 @@ def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
     plane = _plane(model)
     population, turns = plane.engine.population, np.linspace(0, 2 * np.pi, 64, endpoint=False)
     outline = np.column_stack([np.cos(turns), np.sin(turns)])
-    if population.condition.endswith("rectangle"):
-        outline /= abs(outline).max(axis=1, keepdims=True)
+    outline /= KINDS[population.condition].gauge(outline)[:, None]
     offsets = real_number("scale", scale, "(0, inf)") * outline * population.stretches[:, None]
     if population.rotations.size:
         offsets = offsets @ population.rotations.transpose(0, 2, 1)
@@ -72,6 +72,8 @@ def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
     colours = np.column_stack([np.tile([0.12, 0.35, 0.65], (len(strength), 1)), 0.04 + 0.5 * strength])
     ax = axes(ax, (4.8, 4.6))
     ax.add_collection(PolyCollection(list(shapes), facecolors=colours, edgecolors=colours, linewidths=0.6))
+    if "distance" in plane.engine.needed_operators:
+        ax.set_title("the outlines that bound your own shape")
     plane.frame(ax)
     return ax
 

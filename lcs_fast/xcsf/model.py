@@ -1,5 +1,6 @@
 """The Python face of XCSF: it checks input and feeds the compiled loop in short chunks."""
 
+import copy
 import copyreg
 import dataclasses
 from collections.abc import Callable, Mapping
@@ -136,6 +137,11 @@ class XCSF:
         require_operators(self._layout.operators, check_for_michigan(operators, "XCSF", self.params.subsumption))
         with self._turns.take(writing=True):
             self._buffers = self._buffers._replace(core=self._buffers.core.with_operators(operators or Operators()))
+
+    @property
+    def needed_operators(self) -> dict[str, Any]:
+        """What a model file records of the operators: each function's name, and the fields and columns."""
+        return copy.deepcopy(self._layout.operators)
 
     @property
     def population(self) -> Population:

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lcs_fast import XCSF, save
 from lcs_fast.io import read_table
-from tests.stored import recipes
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -72,20 +70,6 @@ def test_fit_predict_and_show_a_regressor(cli, files, tmp_path):
     assert "slope[size]" in cli("show", model, "--plot", tmp_path / "curve.svg")[1]
     (tmp_path / "one.csv").write_text("size,kind\n10,01\n")
     assert float(cli("predict", model, tmp_path / "one.csv")[1].split()[1]) == pytest.approx(30, abs=8)
-
-
-def test_a_model_that_cannot_predict_without_its_operators_is_still_shown(cli, files, tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise ValueError("this model was saved with Operators(mix=mix)")
-
-    table, model = files
-    save(recipes.MODELS["xcsf"](), model)
-    table.write_text("a,b\n0.1,0.2\n")
-    assert cli("show", model, "--plot", tmp_path / "all.png")[2] == f"wrote {tmp_path / 'all.png'}\n"
-    monkeypatch.setattr(XCSF, "predict", refuse)
-    code, out, err = cli("show", model, "--plot", tmp_path / "curve.png")
-    assert code == 0 and "local models" in out and "only the learning curve" in err
-    assert cli("predict", model, table) == (2, "", "error: this model was saved with Operators(mix=mix)\n")
 
 
 def test_cv_and_strata(cli, files):

@@ -80,6 +80,11 @@ def _match_within_boxes(
 def matches(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
     if _is_kernel_shape(pop.params.condition, work.plugs):
         return geometry.matches(pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot, x)
+    return is_near(pop, work, slot, x)
+
+
+@kernel
+def is_near(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
     work.others[0] = slot
     measure(pop, work.plugs, work.others[:1], x, work.values)
     return work.values[0] < 1.0

@@ -13,6 +13,7 @@ import numpy as np
 from lcs_fast import theory
 from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._learners import LEARNERS
+from lcs_fast.michigan.conditions.dispatch import KINDS as CONDITIONS
 from lcs_fast.problems.functions import linear
 from lcs_fast.sweeps import bisection
 from lcs_fast.sweeps.cells.kind import CellKind
@@ -188,7 +189,7 @@ class XCSFCell:
                 structure = 0.0
             # Two digits, so that every machine starts from the same size.
             n_min = float(f"{theory.minimal_population(structure, task.dim, task.params.target_error):.2g}")
-        if task.params.condition.startswith("rotating") or task.params.predictor != "constant":
+        if CONDITIONS[task.params.condition].rotates or task.params.predictor != "constant":
             n_min **= 1 / task.dim  # aligned structure makes the growth linear (section 7)
         return self.overhead * n_min
 
