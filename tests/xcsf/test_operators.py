@@ -11,6 +11,7 @@ from benchmarks.suite.wrapped import XCSF_OPERATORS
 from lcs_fast import XCSF, Operators, XCSFParams, operators, problems
 from lcs_fast.kernels import random_uniform
 from lcs_fast.xcsf.loop import learn_rows
+from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
 from tests.helpers import assert_frequencies, python
 
 X = np.random.default_rng(0).random((4000, 2))
@@ -35,8 +36,8 @@ def test_a_wrapped_operator_changes_nothing(name):
         np.testing.assert_equal(outcome(learned(params, **XCSF_OPERATORS[name])), outcome(learned(params)))
 
 
-@pytest.mark.parametrize("condition", ["rectangle", "ellipsoid", "rotating_rectangle", "rotating_ellipsoid"])
-@pytest.mark.parametrize("predictor", ["constant", "linear_nlms", "linear_rls", "quadratic_rls"])
+@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("predictor", PREDICTORS)
 @pytest.mark.parametrize(
     "changes",
     [{"tournament_fraction": 0, "compaction": True}, {"pruned_share": 0.2, "pruning_iterations": 500}],
