@@ -19,7 +19,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from lcs_fast._base.operators import SIGNATURES
-from lcs_fast._compiler.jit import JIT_DISABLED, callable_by_address, internal, routine
+from lcs_fast._compiler.jit import JIT_DISABLED, callable_by_address, internal, kernel
 
 INTEGER, REAL, NOTHING = types.int64, types.float64, types.none
 SLOTS = types.Array(types.uint32, 1, "C", readonly=True)
@@ -144,6 +144,22 @@ def _part_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -
     return array._getvalue()
 
 
+@intrinsic
+def _borrowed(typing: Any, arguments: Any) -> Any:
+    """The arguments with no owner for their arrays, so that the operator's counting of references compiles away."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = [builder.extract_value(values[0], place) for place in range(len(arguments))]
+        for place, kind in enumerate(arguments):
+            if isinstance(kind, types.Array):
+                array = context.make_array(kind)(context, builder, parts[place])
+                array.meminfo = array.meminfo.type(None)
+                parts[place] = array._getvalue()
+        return context.make_tuple(builder, arguments, parts)
+
+    return arguments(arguments), generate
+
+
 @functools.lru_cache(maxsize=256)
 def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any, int]:
     """The adapter, and the address of its machine code."""
@@ -157,10 +173,10 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
         raise TypeError(f"the operator {function.__name__} does not compile as {wanted}: {_gist(error)}") from None
     if not _fits(returned, result):
         raise TypeError(f"the operator {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
-    body, load = routine(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
+    body, load = kernel(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
 
     def adapter(address: int, arguments: Any) -> Any:
-        return body(load(address), *arguments)
+        return body(load(address), *_borrowed(arguments))
 
     compiled = callable_by_address(adapter)
     signature = socket.result(INTEGER, types.Tuple(socket.arguments))
