@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 import numba
 
 from lcs_fast._compiler import cache, hooks
-from lcs_fast._compiler.linking import LINKING_COMPILER
+from lcs_fast._compiler.linking import ENTRY_COMPILER, LINKING_COMPILER
 from lcs_fast._compiler.lowering import COMPILER
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -96,7 +96,7 @@ def kernel(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    return internal(function, **_BLOCK_OPTIONS)
+    return internal(function, forceinline=False, **_BLOCK_OPTIONS)
 
 
 def callable_by_address(function: Function) -> Any:
@@ -114,6 +114,7 @@ def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Fun
     Other entries take in the source of an `inlined` one, so it is compiled on its own only if Python calls it.
     """
     options = _OPTIONS | {"inline": "always" if inlined else "never"}
+    options |= {"pipeline_class": ENTRY_COMPILER} if ENTRY_COMPILER else {}
 
     def decorate(function: Function) -> Function:
         if JIT_DISABLED:

@@ -10,7 +10,7 @@ import llvmlite.binding
 from lcs_fast._compiler import hooks
 from lcs_fast._compiler.lowering import COMPILER
 
-_ENVIRONMENT = "_ZN08NumbaEnv"
+_ENVIRONMENT, _OURS = "_ZN08NumbaEnv", "_ZN8lcs_fast"
 
 
 def _make_compiler() -> Any:
@@ -40,4 +40,28 @@ def _make_compiler() -> Any:
     return LinkingCompiler
 
 
+def _make_entry_compiler() -> Any:
+    from numba.core.codegen import JITCodeLibrary
+
+    @hooks.check_overrides
+    class WholeLibrary(JITCodeLibrary):
+        def _optimize_final_module(self) -> None:
+            """Numba passes a tuple as all its scalars. LLVM drops the unused ones only from private functions."""
+            for function in self._final_module.functions:
+                if function.linkage == llvmlite.binding.Linkage.linkonce_odr and function.name.startswith(_OURS):
+                    function.linkage = "internal"
+                    if not any(b"alwaysinline" in attribute for attribute in function.attributes):
+                        function.add_function_attribute("noinline")
+            super()._optimize_final_module()
+
+    class EntryCompiler(COMPILER):  # type: ignore[misc, valid-type]
+        def define_pipelines(self) -> list[Any]:
+            self.state.library = WholeLibrary(self.state.targetctx.codegen(), "entry")
+            self.state.library.enable_object_caching()
+            return super().define_pipelines()
+
+    return EntryCompiler
+
+
+ENTRY_COMPILER = hooks.attempt("private routines", _make_entry_compiler) if COMPILER else None
 LINKING_COMPILER = hooks.attempt("linking", _make_compiler) if COMPILER else None

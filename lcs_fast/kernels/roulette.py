@@ -67,6 +67,13 @@ def _sum_children(wheel: Array, node: int) -> float:
 
 
 @kernel
+def _sum_new_children(wheel: Array, node: int) -> float:
+    """The same sum, one by one: a vector load would wait for the child that was just written."""
+    c = wheel[8 * node :]
+    return ((c[0] + c[4]) + (c[2] + c[6])) + ((c[1] + c[5]) + (c[3] + c[7]))
+
+
+@kernel
 def stored_votes(wheel: Array) -> int:
     """Where the votes begin. After writing one directly, call `resum_range`."""
     return len(wheel) >> 1
@@ -87,7 +94,7 @@ def set_vote(wheel: Array, slot: int, vote: float) -> None:
     wheel[node] = vote
     while node >= 64:
         node >>= 3
-        wheel[node] = _sum_children(wheel, node)
+        wheel[node] = _sum_new_children(wheel, node)
 
 
 def _check_votes(wheel: Array, members: Array, votes: Array, **_: Any) -> None:

@@ -46,6 +46,7 @@ class Core:
 
     def __init__(self, state: MichiganState, operators: Operators, roles: Collection[str] = ROLES) -> None:
         self.state, self.operators = state, operators
+        self._idle: list[Self] = []
         self.plugs = Plugs(operators, state.classifiers, roles)
         rows, n_outputs, _ = state.classifiers.weights.shape
         self.work = Workspace(
@@ -74,11 +75,16 @@ class Core:
     def with_operators(self, operators: Operators) -> Self:
         return self.around(self.state.classifiers, self.state.counters, self.state.random, operators)
 
-    def for_predicting(self) -> Self:
-        """The same population, with scratch space of its own."""
-        pop = self.state.classifiers._replace(scratch=np.empty_like(self.state.classifiers.scratch))
-        state = self.state._replace(classifiers=pop, index=share_index(self.state.index))
-        return type(self)(state, self.operators, PREDICTING)
+    def predict(self, compiled: Any, *arguments: Any) -> None:
+        """`run` for any number of threads: each borrows a core with the same population and its own scratch space."""
+        try:
+            core = self._idle.pop()
+        except IndexError:
+            pop = self.state.classifiers._replace(scratch=np.empty_like(self.state.classifiers.scratch))
+            state = self.state._replace(classifiers=pop, index=share_index(self.state.index))
+            core = type(self)(state, self.operators, PREDICTING)
+        core.run(compiled, *arguments)
+        self._idle.append(core)
 
     def run(self, compiled: Any, *arguments: Any) -> None:
         with self.plugs.blaming():

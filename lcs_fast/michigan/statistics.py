@@ -23,15 +23,15 @@ def accuracy(population: Any, slot: int) -> float:
 @kernel
 def update_statistics(state: MichiganState, work: Workspace, members: Array) -> int:
     """Takes the members' errors from `work.errors`, and returns the set's size in copies."""
-    pop, shares, total = state.classifiers, work.values, 0.0
-    beta = pop.params.beta
+    pop, params, shares = state.classifiers, state.classifiers.params, work.values
+    beta = params.beta
     copies = fitness.update_errors(members, work.errors, beta, pop.numerosity, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
         total = _shares_as_told(work.plugs, members, pop.numerosity, shares)
     else:
-        for position in range(len(members)):
-            shares[position] = accuracy(pop, members[position]) * pop.numerosity[members[position]]
-            total += shares[position]
+        total = fitness.set_shares(
+            members, pop.numerosity, pop.error, params.target_error, params.alpha, params.nu, shares
+        )
     state.counters.fitness_sum += fitness.move_fitness(members, pop.fitness, shares, total, beta)
     refresh_votes(pop, work.plugs, state.wheel, state.counters.wheel_mean, members, work.values)
     return copies

@@ -243,7 +243,7 @@ class XCSF:
         def fill(rows: slice) -> None:
             unit, own = self._spaces.prepare(inputs, own_inputs, rows)
             unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
-            self._buffers.core.for_predicting().run(predict_rows, unit, unit if own_inputs is None else own, out[rows])
+            self._buffers.core.predict(predict_rows, unit, unit if own_inputs is None else own, out[rows])
 
         with self._turns.take():
             if self.macroclassifiers == 0:
