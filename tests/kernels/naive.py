@@ -19,6 +19,40 @@ def distance(shape, centre, stretch, turn, x):
     return (local**2).sum() if shape % 2 else abs(local).max()
 
 
+def more_general(shape, centres, stretches, rotations, a, b):
+    """By trying every corner of a rectangle, or every end of an ellipsoid's axes."""
+    n = centres.shape[1]
+    turn = rotations[b] if shape >= 2 else np.eye(n)
+    ends = np.vstack([np.eye(n), -np.eye(n)]) if shape % 2 else np.array(list(itertools.product((-1, 1), repeat=n)))
+    points = centres[b] + (ends * stretches[b]) @ turn.T
+    return all(distance(shape, centres[a], stretches[a], rotations[a], point) <= 1 + 1e-12 for point in points)
+
+
+def cover(random, x, n_angles, min_stretch, cover_stretch):
+    """A centre, stretches and angles. Like the next two, it draws from NumPy's generator in the kernel's order."""
+    stretch = np.maximum(min_stretch + cover_stretch * random.random(len(x)), 1e-12)
+    return x, stretch, 2 * np.pi * random.random(n_angles)
+
+
+def cross(random, first, second):
+    """The alleles of one kind, swapped by one random bit each."""
+    words = random.bit_generator.random_raw(-(-len(first) // 64)).tolist()
+    swap = np.array([words[i // 64] >> i % 64 & 1 for i in range(len(first))], bool)
+    return np.where(swap, second, first), np.where(swap, first, second)
+
+
+def mutate(random, centre, stretch, angles, rate):
+    def draws(count):
+        """For each allele a uniform number, or NaN if it stays."""
+        return np.array([random.random() if random.random() < rate else np.nan for _ in range(count)])
+
+    moves, scales, turns = draws(len(centre)), draws(len(centre)), draws(len(angles))
+    centre = centre + rotation(angles, len(centre)) @ np.nan_to_num((2 * moves - 1) * stretch)
+    stretch = stretch * np.nan_to_num(np.interp(scales, [0, 0.5, 1], [0.5, 1, 2]), nan=1)
+    angles = angles + np.nan_to_num((2 * turns - 1) * np.pi / 4)
+    return centre.clip(0, 1), stretch.clip(1e-12, 1e9), angles % (2 * np.pi)
+
+
 def closest(distances, numerosity, copies):
     taken = []
     for slot in sorted(np.flatnonzero(numerosity), key=lambda slot: distances[slot]):

@@ -16,6 +16,8 @@ from lcs_fast.gassist.ga.fitness import exception_length
 
 FUNCTIONS = [name for name in kernels.__all__ if callable(getattr(kernels, name))]
 COMPILED = [name for name in FUNCTIONS if hasattr(getattr(kernels, name), "inlined")]
+# The others that take stretches only copy, compare or overwrite them, or bring them within limits.
+MEASURING = [n for n in COMPILED if {"shape", "stretches"} <= {*inspect.signature(getattr(kernels, n)).parameters}]
 ROOT = Path(__file__).parents[2]
 
 
@@ -69,9 +71,7 @@ def test_a_read_only_array_is_only_read_or_gets_a_short_error(name):
 
 
 @pytest.mark.parametrize("stretch", [0, -1, np.nan])
-@pytest.mark.parametrize(
-    "name", [n for n in COMPILED if "stretches" in inspect.signature(getattr(kernels, n)).parameters]
-)
+@pytest.mark.parametrize("name", MEASURING)
 def test_stretches_must_be_above_0(name, stretch):
     kernel, call = example_call(name)
     inspect.signature(kernel).bind(*call).arguments["stretches"][:] = stretch
@@ -94,6 +94,11 @@ def test_an_internal_kernel_refuses_a_call_from_python():
 LANES = kernels.new_table(1, 1)[0]
 READ_ONLY_LANES = np.frombuffer(bytes(128), np.uint64).reshape(1, 16)
 CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
+GENES = *CONDITIONS[:2], np.zeros((4, 0)), CONDITIONS[2]
+NO_ROTATIONS = *CONDITIONS[:2], np.zeros((4, 1)), CONDITIONS[2]
+NO_ANGLES = *GENES[:3], np.zeros((4, 2, 2))
+LARGER_ROTATIONS = *CONDITIONS[:2], np.zeros((4, 3)), np.zeros((4, 3, 3))
+STATE, COPIES = kernels.random_state(0), np.ones(4, int)
 
 
 @pytest.mark.parametrize(
@@ -119,11 +124,45 @@ CONDITIONS = np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 0, 0))
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0]), LANES)),
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([0, 2]), LANES)),
         ("match_rules", (LANES, 0, np.array([0]), np.zeros((1, 2), int), np.array([-1, 1]), LANES)),
+        ("more_general", (0, *CONDITIONS, 4, 0)),
+        ("more_general", (0, *CONDITIONS, 0, -1)),
+        ("more_general", (4, *CONDITIONS, 0, 1)),
+        ("more_general", (kernels.ROTATING_RECTANGLE, *CONDITIONS, 0, 1)),
+        ("cover_condition", (STATE, *GENES, 4, np.zeros(2), 0.1, 0.1)),
+        ("cover_condition", (STATE, *GENES, 0, np.zeros(3), 0.1, 0.1)),
+        ("cover_condition", (STATE[:3], *GENES, 0, np.zeros(2), 0.1, 0.1)),
+        ("cross_conditions", (STATE, *GENES, -1, 0)),
+        ("cross_conditions", (STATE, *GENES, 0, 4)),
+        ("mutate_condition", (STATE, *GENES, 4, 1.0)),
+        ("mix_predictions", (np.ones(3), np.ones((2, 1)), np.zeros(1))),
+        ("mix_predictions", (np.ones(2), np.ones((2, 1)), np.zeros(2))),
+        ("insert_condition", (kernels.new_slots(5), *GENES, COPIES, 0)),
+        ("insert_condition", (kernels.new_slots(3), *GENES, COPIES, 4)),
+        ("insert_condition", (kernels.new_slots(3), *GENES, COPIES[:3], 3)),
+        ("find_identical", (kernels.new_slots(5), *GENES[:3], 0, -1)),
+        ("find_identical", (kernels.new_slots(3), *GENES[:3], 4, -1)),
+        ("delete_copy", (kernels.new_slots(3), COPIES, 4)),
+        *(
+            case
+            for genes in (NO_ROTATIONS, NO_ANGLES, LARGER_ROTATIONS)
+            for case in [
+                ("cover_condition", (STATE, *genes, 0, np.zeros(2), 0.1, 0.1)),
+                ("cross_conditions", (STATE, *genes, 0, 1)),
+                ("mutate_condition", (STATE, *genes, 0, 1.0)),
+                ("insert_condition", (kernels.new_slots(3), *genes, COPIES, 3)),
+            ]
+        ),
     ],
 )
 def test_calls_that_would_leave_an_array_are_refused(name, arguments):
     with pytest.raises(ValueError):
         getattr(kernels, name)(*arguments)
+
+
+@pytest.mark.parametrize("weights", [[], [0, 0], [2, -1], [1, np.nan]])
+def test_weights_that_give_no_mean_are_refused(weights):
+    with pytest.raises(ValueError, match="weights must"):
+        kernels.mix_predictions(np.array(weights, float), np.ones((2, 1)), np.zeros(1))
 
 
 @pytest.mark.parametrize("dtype", [bool, np.int8, np.uint8])

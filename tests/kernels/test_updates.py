@@ -76,6 +76,15 @@ def test_errors_set_sizes_and_fitness_follow_equations_2_to_5(seed, nu, alpha):
     assert change == pytest.approx(fitness.sum() - total)
 
 
+@given(seed=seeds, members=st.integers(1, 30), outputs=st.integers(1, 3), unused=st.integers(0, 2))
+def test_the_mixture_follows_equation_6(seed, members, outputs, unused):
+    random = np.random.default_rng(seed)
+    weights, predictions = 10 ** random.uniform(-9, 0, members), random.normal(size=(members + unused, outputs))
+    weights[1::3], predictions[members:], out = 0, np.nan, np.full(outputs, np.nan)
+    kernels.mix_predictions(weights, predictions, out)
+    np.testing.assert_allclose(out, np.average(predictions[:members], axis=0, weights=weights), atol=1e-12)
+
+
 @given(st.floats(1, 50), st.integers(1, 20), st.floats(1e-30, 1), st.integers(0, 40), st.floats(1e-3, 1))
 def test_the_deletion_vote_follows_equation_7(set_size, numerosity, fitness, experience, mean):
     arguments = set_size, numerosity, fitness, experience, mean, 20.0, 0.0937
