@@ -1,4 +1,4 @@
-"""XCSF's learning step and its tests for generality, in plain NumPy."""
+"""XCSF's learning step, in plain NumPy."""
 
 import itertools
 
@@ -46,15 +46,3 @@ def learn(params, pop, members, x, y, own_input=None):
     shares = accuracy * pop["numerosity"][members]
     pop["fitness"][members] += params.beta * (shares / shares.sum() - pop["fitness"][members])
     return abs(predicted - y).sum()
-
-
-def more_general(shape, pop, a, b):
-    """By trying every corner of a rectangle, or every end of an ellipsoid's axes."""
-    n = pop.centres.shape[1]
-    turn = pop.rotations[b] if shape >= 2 else np.eye(n)
-    ends = np.vstack([np.eye(n), -np.eye(n)]) if shape % 2 else np.array(list(itertools.product((-1, 1), repeat=n)))
-    points = pop.centres[b] + (ends * pop.stretches[b]) @ turn.T
-    return all(
-        naive.distance(shape, pop.centres[a], pop.stretches[a], pop.rotations[a], point) <= 1 + 1e-12
-        for point in points
-    )

@@ -4,9 +4,10 @@ import numba
 import numpy as np
 import pytest
 
-from lcs_fast import XCSF, XCSFParams, kernels, problems
+from lcs_fast import XCSF, XCSFParams, kernels, operators, problems
 from lcs_fast.kernels.index import screen_holders
-from lcs_fast.xcsf import buffers, conditions, population
+from lcs_fast.michigan import deletion
+from lcs_fast.michigan.state import SLOT_ARRAYS
 from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
 from tests.helpers import assert_frequencies
 from tests.kernels import naive as naive_kernels
@@ -15,6 +16,10 @@ from tests.xcsf import naive
 
 def two_outputs(X):
     return np.column_stack([np.sin(4 * X[:, 0]) * X[:, 1], X.sum(axis=1)])
+
+
+def state_of(model):
+    return model._buffers.core.state
 
 
 def without_ga(model):
@@ -53,9 +58,9 @@ def test_learning_and_predicting_follow_the_twin(condition, predictor, variant):
             assert model.learn([X[row]], [y[row]], **inputs)[0] == pytest.approx(
                 naive.learn(params, pop, members, X[row], y[row], z)
             )
-            for name, value in model.__getstate__().items():
-                if name in buffers.Classifiers._fields:
-                    np.testing.assert_allclose(value, pop[name], rtol=1e-6, atol=1e-8, err_msg=name)
+            learned = model.__getstate__()
+            for name in SLOT_ARRAYS:
+                np.testing.assert_allclose(learned[name], pop[name], rtol=1e-6, atol=1e-8, err_msg=name)
             compared += 1
     assert compared > 10
 
@@ -94,65 +99,68 @@ def test_identical_offspring_merge_and_accurate_parents_subsume():
 @pytest.mark.parametrize("size", [2, 3, 130])
 def test_bookkeeping_stays_exact(condition, size):
     model = XCSF(XCSFParams(population_size=size, condition=condition, theta_ga=5, mutation_rate=0.1), 2, seed=2)
-    model._covering_mark = None
+    model.warns = False
     model.learn_function(problems.crossed_ridge, 20_500)
-    state, pop, rebuilt = model._state, model.population, without_ga(model)._state
-    assert state.counts[buffers.COPIES] == pop.numerosity.sum() <= size
-    assert state.totals[buffers.FITNESS_SUM] == pytest.approx(pop.fitness.sum())
+    state, pop, rebuilt = state_of(model), model.population, state_of(without_ga(model))
+    assert state.counters.copies == pop.numerosity.sum() <= size
+    assert state.counters.fitness_sum == pytest.approx(pop.fitness.sum())
     assert (
         len(np.unique(np.hstack([pop.centres, pop.stretches, pop.angles]), axis=0))
         == len(pop)
         == model.macroclassifiers
     )
     assert (state.wheel == rebuilt.wheel).all() and (state.index.live == rebuilt.index.live).all()
+    assert (state.slots.taken == rebuilt.slots.taken).all()
     assert ((pop.centres >= 0) & (pop.centres <= 1)).all() and ((pop.angles >= 0) & (pop.angles <= 2 * np.pi)).all()
 
 
 @numba.njit
-def _rebuild(settings, state):
-    population.rebuild_wheel(settings, state.classifiers, state.wheel, 300, state.totals[buffers.WHEEL_MEAN])
+def _victims(state, work, wheel_mean, mean, count):
+    deletion.rebuild_wheel(state.classifiers, work, state.wheel, 300, wheel_mean)
+    victims = np.empty(count, np.int64)
+    for draw in range(count):
+        victims[draw] = deletion.draw_victim(state, work, mean, -1)
+    return victims
 
 
-@pytest.mark.parametrize("draw", [population._draw_victim, population._draw_exactly])
-def test_deletion_frequencies(draw):
-    @numba.njit
-    def victims(settings, state, mean, count):
-        return np.array([draw(settings, state, mean, -1) for _ in range(count)])
-
+@pytest.mark.parametrize("excess", [1, 1 / 0.7, 1e9], ids=["exact votes", "rejection", "rejection gives up"])
+def test_deletion_frequencies(excess):
+    """`excess` is how far the mean fitness that the wheel assumes lies above the true one."""
     model = XCSF(XCSFParams.paper(population_size=300, theta_ga=400, nu=1.5), 2, seed=3)
     model.learn_function(problems.linear, 30_000)
-    pop, odds = model._state.classifiers, np.zeros(300)
+    state, odds = state_of(model), np.zeros(300)
+    pop, mean = state.classifiers, 0.7 * state.counters.wheel_mean
     pop.fitness[::7] *= 0.05  # evolution leaves too few weak classifiers to test
-    _rebuild(model._settings, model._state)
-    mean = 0.7 * model._state.totals[buffers.WHEEL_MEAN]  # far below the wheel's, so that rejection has work to do
     for i in np.flatnonzero(pop.numerosity):
         odds[i] = naive_kernels.vote(
             pop.set_size[i], pop.numerosity[i], pop.fitness[i], pop.experience[i], mean, 20, 0.1
         )
     assert (pop.fitness / np.maximum(pop.numerosity, 1) < 0.1 * mean)[pop.experience >= 20].any()
-    assert_frequencies(victims(model._settings, model._state, mean, 300_000), odds)
+    assert_frequencies(_victims(state, model._buffers.core.work, excess * mean, mean, 300_000), odds)
+    assert (state.counters.wheel_mean == mean) == (excess == 1e9)
 
 
 @numba.njit
 def _generality(shape, pop, index, a, b):
     kernels.index_insert(index, shape, pop.centres, pop.stretches, pop.rotations, a)
     offered = screen_holders(index, shape, pop.centres, pop.stretches, b, np.array([a]), np.array([-1]))
-    holds = conditions.more_general(shape, pop, a, b)
+    holds = operators.holds(pop, a, b)
     return holds, holds and offered == 1
 
 
 @pytest.mark.parametrize("shape", range(4))
 def test_generality_agrees_with_trying_the_corners(shape):
     model, random = (XCSF(XCSFParams(population_size=40, condition=CONDITIONS[shape]), 3), np.random.default_rng(shape))
-    pop = model._state.classifiers
+    pop = state_of(model).classifiers
     pop.centres[:], pop.stretches[:] = (
         random.random((42, 3)),
         random.uniform(0.5, 1, (42, 3)) * 10 ** random.uniform(-1, 0.5, (42, 1)),
     )
     if shape >= 2:
         pop.rotations[:] = [naive_kernels.rotation(angles, 3) for angles in random.uniform(0, 7, (42, 3))]
-    expected = [naive.more_general(shape, pop, a, b) for a in range(25) for b in range(25)]
-    assert [_generality(shape, pop, model._state.index, a, b) for a in range(25) for b in range(25)] == [
+    conditions = pop.centres, pop.stretches, pop.rotations
+    expected = [naive_kernels.more_general(shape, *conditions, a, b) for a in range(25) for b in range(25)]
+    assert [_generality(shape, pop, state_of(model).index, a, b) for a in range(25) for b in range(25)] == [
         (e, e) for e in expected
     ]
     assert 50 < sum(expected) < 500
@@ -160,15 +168,16 @@ def test_generality_agrees_with_trying_the_corners(shape):
 
 def test_crossover_and_mutation_have_their_distributions():
     @numba.njit
-    def vary(settings, pop, random):
-        conditions.cross_conditions(pop, random, 0, 1)
-        conditions.mutate_condition(settings, pop, random, 2)
+    def vary(pop, random):
+        operators.crossover(pop, 0, 1, random)
+        operators.mutate(pop, 2, random)
 
     model = XCSF(XCSFParams(population_size=4, mutation_rate=0.5), 2, seed=1)
-    pop, swapped, factors, steps, turns = model._state.classifiers, [], [], [], []
+    pop, swapped, factors, steps, turns = state_of(model).classifiers, [], [], [], []
     for _ in range(3000):
         pop.centres[:3], pop.stretches[:3], pop.angles[:3] = ([[0], [1], [0.5]], [[1], [2], [0.1]], [[0], [1], [3]])
-        vary(model._settings, pop, model._state.random)
+        pop.rotations[2] = naive_kernels.rotation([3], 2)
+        vary(pop, state_of(model).random)
         assert (pop.centres[0] + pop.centres[1] == 1).all()
         swapped.append(int(pop.centres[0].sum() + pop.stretches[0].sum() - 2 + pop.angles[0, 0]))
         steps.append(naive_kernels.rotation([3], 2)[:, 0] @ (pop.centres[2] - 0.5) / 0.1)
