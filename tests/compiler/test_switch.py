@@ -1,0 +1,32 @@
+import numba
+import pytest
+
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.switch import switch
+
+
+@kernel
+def add(a, b):
+    return a + b
+
+
+@kernel
+def subtract(a, b):
+    return a - b
+
+
+@kernel
+def multiply(a, b):
+    return a * b
+
+
+@pytest.mark.parametrize(
+    ("functions", "results"), [([add], [10]), ([add, subtract, add, multiply, subtract], [10, 4, 10, 21, 4])]
+)
+def test_each_kind_gets_its_function_and_an_unknown_kind_is_an_error(functions, results):
+    chosen = switch(functions)
+    call = numba.njit(lambda kind: chosen(kind, 7, 3))
+    assert [call(kind) for kind in range(len(functions))] == results
+    for unknown in (len(functions), 63):
+        with pytest.raises(ValueError, match="unknown kind"):
+            call(unknown)
