@@ -1,6 +1,7 @@
 """What users stored with any release still opens."""
 
 import json
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,30 +11,79 @@ import pytest
 
 from lcs_fast import load
 from lcs_fast.gassist import DecisionList
+from lcs_fast.io.archive import read_archive
 from lcs_fast.sweeps import estimate_sweep, run_sweep, store
 from tests.stored import recipes
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
 
-MODEL_FOLDERS = [folder for folder in FOLDERS if (folder / "rules.json").exists()]  # v2 changed only the store
+
+def stored(*patterns):
+    """Runs a test on each such file. A folder has only the files whose format changed."""
+    paths = [path for folder in FOLDERS for pattern in patterns for path in sorted(folder.glob(pattern))]
+    assert paths
+    return pytest.mark.parametrize("path", paths, ids=lambda path: f"{path.parent.name}/{path.name}")
+
+
+def opened(path):
+    return pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else load(path)
 
 
 def expected(folder, name):
     return json.loads((folder / "expected.json").read_text())[name]
 
 
-@pytest.mark.parametrize("name", recipes.MODELS)
-@pytest.mark.parametrize("folder", MODEL_FOLDERS, ids=lambda folder: folder.name)
-def test_models(folder, name):
-    assert load(folder / f"{name}.npz").predict(recipes.inputs(name)[:20]).tolist() == pytest.approx(
-        expected(folder, name)
-    )
+@stored(*(f"{name}.*" for name in recipes.MODELS))
+def test_models(path):
+    predictions = opened(path).predict(recipes.inputs(path.stem)[:20]).tolist()
+    assert predictions == pytest.approx(expected(path.parent, path.stem))
 
 
-@pytest.mark.parametrize("folder", MODEL_FOLDERS, ids=lambda folder: folder.name)
-def test_decision_lists(folder):
-    rules = DecisionList.from_json((folder / "rules.json").read_text())
-    assert rules.predict(recipes.X[:20]).tolist() == expected(folder, "gassist")
+@stored("xcsf.pickle")
+def test_an_xcsf_learns_on(path):
+    for model in (opened(path), opened(path.with_suffix(".npz"))):
+        assert recipes.learn_on("xcsf", model) == pytest.approx(expected(path.parent, "xcsf learned on"))
+
+
+@pytest.mark.parametrize("name", ["xcsf", "gassist"])
+def test_the_present_format_is_among_the_stored(name):
+    """If this fails, add a folder."""
+    *_, newest = (path for folder in FOLDERS for path in folder.glob(f"{name}.npz"))
+    with newest.open("rb") as stream:
+        old, now = read_archive(stream)["state"], load(newest).__getstate__()
+    assert (old["version"], old.keys()) == (now["version"], now.keys())
+
+
+@stored("xcsf_operators.*")
+def test_without_its_operators_an_xcsf_opens_and_refuses_to_run(path):
+    model = opened(path)
+    assert recipes.own_values(model) == expected(path.parent, path.stem)["own"]
+    for run in (lambda: recipes.learn_on("xcsf", model), lambda: model.predict(recipes.X), model.start_condensation):
+        with pytest.raises(ValueError, match=r"saved with .*mutate=count_generations"):
+            run()
+    assert (model.iteration, model.condensing) == (1200, False)
+
+
+@stored("gassist_operators.*")
+def test_without_its_operators_a_gassist_predicts_and_refuses_to_learn(path):
+    model = opened(path)
+    assert model.predict(recipes.X[:20]).tolist() == expected(path.parent, path.stem)["predictions"]
+    with pytest.raises(ValueError, match=r"saved with .*fitness=shortest"):
+        recipes.learn_on("gassist", model)
+
+
+@stored("*_operators.*")
+def test_with_its_operators_a_model_predicts_and_learns_on(path):
+    model, name, wanted = opened(path), path.stem.removesuffix("_operators"), expected(path.parent, path.stem)
+    model.operators = recipes.OPERATORS[name]
+    assert model.predict(recipes.X[:20]).tolist() == pytest.approx(wanted["predictions"])
+    assert recipes.learn_on(name, model) == pytest.approx(wanted["learned on"])
+
+
+@stored("rules.json")
+def test_decision_lists(path):
+    rules = DecisionList.from_json(path.read_text())
+    assert rules.predict(recipes.X[:20]).tolist() == expected(path.parent, "gassist")
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
