@@ -18,7 +18,7 @@ from benchmarks.suite import startup
 
 ROOT = Path(__file__).parents[1]
 RELEASE = os.environ.get("LCS_FAST_BESIDE", "1cd62dd")
-TURNS = 15
+TURNS = 9
 XCSF_ROWS, GASSIST_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge"), ("MX11", "pen")
 
 # Workers choose their lcs_fast as they start, so nothing here imports it sooner.

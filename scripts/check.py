@@ -14,7 +14,10 @@ BOUNDS_CHECKED = [
     "tests/kernels/test_updates.py",
     "tests/kernels/test_sampling.py",
     "tests/kernels/test_decision_lists.py",
+    "tests/kernels/test_variation.py",
+    "tests/kernels/test_slots.py",
     "tests/xcsf/test_iteration.py",
+    "tests/xcsf/test_operators.py",
     "tests/xcsf/test_model.py",
     "tests/gassist",
 ]

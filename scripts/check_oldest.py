@@ -21,7 +21,7 @@ TESTS = [
     "tests/estimators/test_frames.py",
     "tests/sweeps/test_reuse.py",
     "tests/sweeps/test_cluster.py",
-    "tests/test_cache.py",
+    "tests/compiler/test_cache.py",
     "tests/test_machine.py",
     "tests/test_plots.py",
 ]

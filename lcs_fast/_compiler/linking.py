@@ -1,7 +1,4 @@
-"""Building blocks are only ever linked into their callers, so they need no machine code of their own.
-
-Numba would optimise and assemble each of them, and then do both again in every caller. That is a quarter of the wait.
-"""
+"""How building blocks get into the functions that Python calls."""
 
 from typing import Any
 
@@ -14,6 +11,7 @@ _ENVIRONMENT, _OURS = "_ZN08NumbaEnv", "_ZN8lcs_fast"
 
 
 def _make_compiler() -> Any:
+    """Numba would optimise and assemble each block, and do both again in every caller: a quarter of the wait."""
     from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
     @hooks.check_overrides
@@ -43,21 +41,24 @@ def _make_compiler() -> Any:
 def _make_entry_compiler() -> Any:
     from numba.core.codegen import JITCodeLibrary
 
+    linked, add_attribute = llvmlite.binding.Linkage.linkonce_odr, llvmlite.binding.ValueRef.add_function_attribute
+    keep_machine_code = JITCodeLibrary.enable_object_caching
+
     @hooks.check_overrides
     class WholeLibrary(JITCodeLibrary):
         def _optimize_final_module(self) -> None:
             """Numba passes a tuple as all its scalars. LLVM drops the unused ones only from private functions."""
             for function in self._final_module.functions:
-                if function.linkage == llvmlite.binding.Linkage.linkonce_odr and function.name.startswith(_OURS):
+                if function.linkage == linked and function.name.startswith(_OURS):
                     function.linkage = "internal"
                     if not any(b"alwaysinline" in attribute for attribute in function.attributes):
-                        function.add_function_attribute("noinline")
+                        add_attribute(function, "noinline")
             super()._optimize_final_module()
 
     class EntryCompiler(COMPILER):  # type: ignore[misc, valid-type]
         def define_pipelines(self) -> list[Any]:
             self.state.library = WholeLibrary(self.state.targetctx.codegen(), "entry")
-            self.state.library.enable_object_caching()
+            keep_machine_code(self.state.library)
             return super().define_pipelines()
 
     return EntryCompiler

@@ -11,16 +11,21 @@ def switch(functions: Sequence[Any]) -> Any:
     return _first_of(list(dict.fromkeys(functions)), functions)
 
 
+@kernel
+def _among(kinds: int, kind: int) -> bool:
+    return 0 <= kind < 64 and kinds >> kind & 1 == 1
+
+
 def _first_of(distinct: list[Any], functions: Sequence[Any]) -> Any:
     first, *others = distinct
     kinds = sum(1 << kind for kind, function in enumerate(functions) if function is first)
     rest = _first_of(others, functions) if others else None
 
     def choose(kind: int, *arguments: Any) -> Any:
-        return first(*arguments) if kinds >> kind & 1 else rest(kind, *arguments)  # type: ignore[misc]
+        return first(*arguments) if _among(kinds, kind) else rest(kind, *arguments)  # type: ignore[misc]
 
     def insist(kind: int, *arguments: Any) -> Any:
-        if not kinds >> kind & 1:
+        if not _among(kinds, kind):
             raise ValueError("an unknown kind")
         return first(*arguments)
 

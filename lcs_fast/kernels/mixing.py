@@ -1,5 +1,6 @@
 """The weighted mean of a match set's predictions (Stalph et al. 2012, eq. 6)."""
 
+import math
 from typing import Any
 
 from lcs_fast._base.arrays import Array
@@ -18,7 +19,10 @@ def weighted_sum(weights: Array, values: Array, output: int) -> tuple[float, flo
 
 
 def _check_weights(weights: Array, **_: Any) -> None:
-    require((weights >= 0).all() and weights.sum() > 0, "weights must not be negative, and must not all be 0")
+    require(
+        (weights >= 0).all() and 0 < weights.sum() < math.inf,
+        "weights must be finite and not negative, and must not all be 0",
+    )
 
 
 @public(_check_weights, weights="float64[m]", predictions="float64[m+,o]", out="float64[o]!")

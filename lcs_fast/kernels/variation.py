@@ -7,6 +7,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
@@ -31,7 +33,12 @@ def check_genes(sizes: dict[str, int], **_: Any) -> None:
     require(fitting, "angles and rotations must be (N, n(n-1)/2) and (N, n, n), or (N, 0) and (N, 0, 0)")
 
 
-@public(check_genes, state="uint64[4]!", **GENES, slot="int<N", x="float64[n]")
+def _check_cover(x: Array, min_stretch: float, cover_stretch: float, **arguments: Any) -> None:
+    check_genes(**arguments)
+    require(np.isfinite([*x, min_stretch, cover_stretch]).all(), "x and the stretches must be finite")
+
+
+@public(_check_cover, state="uint64[4]!", **GENES, slot="int<N", x="float64[n]")
 def cover_condition(
     state: Array,
     centres: Array,
@@ -90,14 +97,20 @@ def cross_conditions(
         set_rotation(angles, rotations, slot)
 
 
-@public(check_genes, state="uint64[4]!", **GENES, slot="int<N")
+def _check_mutation(stretches: Array, slot: int, **arguments: Any) -> None:
+    check_genes(**arguments)
+    require((stretches[slot] > 0).all(), "stretches must be above 0")
+
+
+@public(_check_mutation, state="uint64[4]!", **GENES, slot="int<N")
 def mutate_condition(
     state: Array, centres: Array, stretches: Array, angles: Array, rotations: Array, slot: int, rate: float
 ) -> None:
     """With probability `rate` each: move the centre along an axis, scale a stretch by up to 2, turn by up to π/4.
 
     `centres`, which stay in [0, 1], and `stretches` are float64 (N, n). `angles` and `rotations` are float64
-    (N, n(n-1)/2) and (N, n, n), or (N, 0) and (N, 0, 0) for shapes that do not rotate. Advances `state`.
+    (N, n(n-1)/2) and (N, n, n), or (N, 0) and (N, 0, 0) for shapes that do not rotate. If you have changed the
+    angles, call `set_rotation` first. Advances `state`.
 
     >>> genes = np.full((1, 1), 0.5), np.full((1, 1), 0.2), np.zeros((1, 0)), np.zeros((1, 0, 0))
     >>> mutate_condition(random_state(1), *genes, 0, 1.0)

@@ -46,7 +46,7 @@ class Core:
 
     def __init__(self, state: MichiganState, operators: Operators, roles: Collection[str] = ROLES) -> None:
         self.state, self.operators = state, operators
-        self._idle: list[Self] = []
+        self._idle: list[Core] = []
         self.plugs = Plugs(operators, state.classifiers, roles)
         rows, n_outputs, _ = state.classifiers.weights.shape
         self.work = Workspace(

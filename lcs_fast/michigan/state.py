@@ -1,7 +1,7 @@
 """What compiled code works on: settings as scalars, and classifiers as one array per field.
 
-Keeping a classifier's statistics in one cache line, or prefetching them, gains under 4%: the loop is bound by its
-number of instructions.
+Keeping a classifier's statistics in one cache line, prefetching them, or updating them in fewer passes gains under 4%:
+the loop is bound by its number of instructions.
 """
 
 from typing import Any, NamedTuple

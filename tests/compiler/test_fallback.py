@@ -18,7 +18,8 @@ MISFITS = {
     "lowering": "numba.core.lowering.Lower.lower_getitem",
     "options": "numba.core.cpu.CPUTargetOptions",
     "dispatcher": "numba.core.registry.CPUDispatcher.get_call_template",
-    "linking": "numba.core.codegen.JITCodeLibrary._optimize_final_module",
+    "linking": "numba.core.codegen.JITCodeLibrary._finalize_final_module",
+    "private routines": "llvmlite.binding.Linkage",
     "typing of checked kernels": "types.SimpleNamespace",  # its probe then has no type
     "compile events": "numba.core.event.register",
     "cache files": "numba.core.caching.IndexDataCacheFile._load_data",

@@ -25,7 +25,7 @@ def stock_and_ours(function, *arguments):
 
 def test_every_hook_is_active_and_has_a_canary_here():
     names = "lowering", "options", "dispatcher", "linking", "typing of checked kernels", "compile events", "cache files"
-    assert hooks.active == dict.fromkeys(names, True)
+    assert hooks.active == dict.fromkeys((*names, "private routines"), True)
 
 
 def read(array, i):
@@ -111,6 +111,17 @@ def new_entry(tmp_path, monkeypatch):
         return successor
 
     return make
+
+
+def test_private_routines_stay_calls_and_lose_their_unused_arguments(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(jit, "announcements", {})
+    function = lambda array: array[0] + array[1]  # noqa: E731
+    function.__module__ = "lcs_fast.canary"
+    add = jit.routine(function)
+    code = llvm_of(jit.entry()(lambda array: add(array)), NUMBERS)
+    (arguments,) = re.findall(r"call fastcc .*canary\S*\((.*)\)", code)
+    assert arguments.count(",") < 5  # Numba passes a result, an exception and the array's seven parts
 
 
 def test_compile_events_announce_only_a_real_compilation(new_entry, caplog):

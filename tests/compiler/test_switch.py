@@ -27,6 +27,6 @@ def test_each_kind_gets_its_function_and_an_unknown_kind_is_an_error(functions, 
     chosen = switch(functions)
     call = numba.njit(lambda kind: chosen(kind, 7, 3))
     assert [call(kind) for kind in range(len(functions))] == results
-    for unknown in (len(functions), 63):
+    for unknown in (len(functions), -1, 63, 64):
         with pytest.raises(ValueError, match="unknown kind"):
             call(unknown)
