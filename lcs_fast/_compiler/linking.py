@@ -50,14 +50,15 @@ def _make_entry_compiler() -> Any:
             """Numba passes a tuple as all its scalars. LLVM drops the unused ones only from private functions."""
             for function in self._final_module.functions:
                 if function.linkage == linked and function.name.startswith(_OURS):
-                    function.linkage = "internal"
+                    # The loader would give even a private function to any later caller that knows its name.
+                    function.linkage, function.name = "internal", f"{function.name}.{self.name}"
                     if not any(b"alwaysinline" in attribute for attribute in function.attributes):
                         add_attribute(function, "noinline")
             super()._optimize_final_module()
 
     class EntryCompiler(COMPILER):  # type: ignore[misc, valid-type]
         def define_pipelines(self) -> list[Any]:
-            self.state.library = WholeLibrary(self.state.targetctx.codegen(), "entry")
+            self.state.library = WholeLibrary(self.state.targetctx.codegen(), self.state.func_id.unique_name)
             keep_machine_code(self.state.library)
             return super().define_pipelines()
 

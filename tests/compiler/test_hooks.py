@@ -122,6 +122,7 @@ def test_private_routines_stay_calls_and_lose_their_unused_arguments(tmp_path, m
     code = llvm_of(jit.entry()(lambda array: add(array)), NUMBERS)
     (arguments,) = re.findall(r"call fastcc .*canary\S*\((.*)\)", code)
     assert arguments.count(",") < 5  # Numba passes a result, an exception and the array's seven parts
+    assert numba.njit(lambda array: add(array))(NUMBERS + 1) == 3
 
 
 def test_compile_events_announce_only_a_real_compilation(new_entry, caplog):
