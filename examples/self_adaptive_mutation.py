@@ -5,13 +5,13 @@ import math
 import numba
 
 from lcs_fast import XCSF, Operators, XCSFParams, problems
-from lcs_fast.kernels import mutate_condition, random_uniform
+from lcs_fast.kernels import mutate_condition, random_normal
 
 
 @numba.njit
 def mutate_at_own_rate(population, slot, random):
     p = population
-    p.rate[slot] = min(max(p.rate[slot] * math.exp(random_uniform(random) - 0.5), 0.005), 1.0)
+    p.rate[slot] = min(max(p.rate[slot] * math.exp(0.3 * random_normal(random)), 0.005), 1.0)
     mutate_condition(random, p.centres, p.stretches, p.angles, p.rotations, slot, p.rate[slot])
 
 

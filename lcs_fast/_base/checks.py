@@ -49,7 +49,7 @@ def known_names(kind: str, names: Iterable[str], known: Collection[str], error: 
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(str(name), known, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known) or 'none'}"
             raise error(f"unknown {kind} {name!r}; {hint}")
 
 

@@ -164,6 +164,8 @@ def require_operators(needed: dict[str, Any], given: Operators) -> None:
     if needed != describe(given) or list(needed.get("fields", ())) != list(given.fields):
         wanted = f"Operators({', '.join(f'{role}={what}' for role, what in needed.items())})"
         advice = (
-            f"not {given!r}" if functions_of(given) else "and has none: pass them to lcs_fast.load(path, operators=...)"
+            f"not {given!r}"
+            if functions_of(given)
+            else "and has none: in Python, pass them to lcs_fast.load(path, operators=...)"
         )
         raise ValueError(f"this model was saved with {wanted if needed else 'no operators'}, {advice}")

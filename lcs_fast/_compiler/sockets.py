@@ -7,6 +7,7 @@ addresses and shapes, so a call passes one word for it and loads only what the o
 
 import contextlib
 import functools
+import os
 import re
 import weakref
 from collections.abc import Callable, Iterator
@@ -37,7 +38,8 @@ class Plug:
     """A user's function, compiled for a socket and bound to its first argument. Keep it alive while it is in use.
 
     `view` is a NamedTuple of C-ordered arrays, records and such NamedTuples. The function cannot write to read-only
-    arrays. If the socket's loop hands the function something else in place of the view, `first` is an example of it.
+    arrays, and sees one without axes as the number that it holds at each call.
+    If the socket's loop hands the function something else in place of the view, `first` is an example of it.
     """
 
     def __init__(self, socket: "Socket", function: Any, view: Any, first: Any = None) -> None:
@@ -46,7 +48,7 @@ class Plug:
             self.address = id(self)
             _without_jit[self.address] = self
             return
-        self._adapter, code = _compile(socket, function, numba.typeof(view), numba.typeof(first or view))
+        self._adapter, code = _compile(socket, function, _kind_of(view), _kind_of(first or view))
         self._table = np.array([code, *_words(view)], np.uint64)
         self.address = self._table.ctypes.data
 
@@ -80,6 +82,12 @@ def blaming(running: Callable[[], str]) -> Iterator[None]:
         if name := running():
             error.args = (f"the operator {name} failed: {error}",)
         raise
+
+
+def _kind_of(part: Any) -> Any:
+    if isinstance(part, tuple):
+        return types.BaseTuple.from_types([_kind_of(inner) for inner in part], type(part))
+    return numba.typeof(part.item() if isinstance(part, np.ndarray) and part.ndim == 0 else part)
 
 
 def _words(part: Any) -> list[int]:
@@ -135,6 +143,10 @@ def _part_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -
         return context.make_tuple(builder, kind, [_part_from(context, builder, part, word) for part in kind.types])
     if isinstance(kind, types.Record):
         return builder.inttoptr(word(), context.get_value_type(kind))
+    if isinstance(kind, types.Number | types.Boolean):
+        number = builder.load(builder.inttoptr(word(), context.get_data_type(kind).as_pointer()))
+        number.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return context.data_model_manager[kind].from_data(builder, number)
     array, data, shape = context.make_array(kind)(context, builder), word(), [word() for _ in range(kind.ndim)]
     strides = [_WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for size in reversed(shape[1:]):
@@ -163,14 +175,16 @@ def _borrowed(typing: Any, arguments: Any) -> Any:
 @functools.lru_cache(maxsize=256)
 def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any, int]:
     """The adapter, and the address of its machine code."""
-    options = {name: value for name, value in function.targetoptions.items() if name != "nopython"}
+    options = {name: value for name, value in function.targetoptions.items() if name not in ("nopython", "inline")}
     operator = internal(function.py_func, **options | {"forceinline": True, "locals": function.locals})
     *arguments, result = socket.operator_types
     wanted = f"{socket.role}{SIGNATURES[socket.role]}"
     try:
         returned = operator.get_call_template((first, *arguments), {})[0].cases[0].return_type
     except Exception as error:
-        raise TypeError(f"the operator {function.__name__} does not compile as {wanted}: {_gist(error)}") from None
+        raise TypeError(
+            f"the operator {function.__name__} does not compile as {wanted}: {_gist(error, function)}"
+        ) from None
     if not _fits(returned, result):
         raise TypeError(f"the operator {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
     body, load = kernel(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
@@ -193,12 +207,18 @@ def _fits(returned: Any, wanted: Any) -> bool:
     return isinstance(returned, numbers[wanted])
 
 
-def _gist(error: Exception) -> str:
-    """The cause and the line, without Numba's pages of types."""
+def _gist(error: Exception, function: Any) -> str:
+    """The cause and the user's line, without Numba's pages of types."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     cause = re.sub(r" (of type|found for signature).*", "", lines[0] if lines else type(error).__name__)[:200]
-    if "setitem(readonly" in text or "modify readonly" in text:
+    # For `x -= 1` on a read-only array, Numba fails with an AttributeError of its own.
+    if any(sign in text for sign in ("setitem(readonly", "modify readonly", "'NoneType' object has no attribute")):
         cause = "it writes to an array that this operator may only read"
-    place = re.search(r'File "(.*)", line (\d+)', text)
-    return f"{cause} ({place[1]}, line {place[2]})" if place else cause
+    elif re.search(r"resolve setattr|No definition for lowering .*\.\w+ = ", text):
+        cause = "it assigns to an attribute, but only the entries of arrays can change"
+    elif cause.startswith("Invalid use") and "readonly" in text:
+        cause = "it passes a read-only array to a function whose explicit signature needs a writable one"
+    file = function.py_func.__code__.co_filename
+    place = re.search(rf'{re.escape(os.path.basename(file))}(?:", line | \()(\d+)', text)
+    return f"{cause} ({file}, line {place[1]})" if place else cause

@@ -18,7 +18,7 @@ from lcs_fast.kernels.index import index_insert, index_remove, new_index, share_
 from lcs_fast.kernels.matching import match_closest, match_closest_index, match_index, match_scan
 from lcs_fast.kernels.mixing import mix_predictions
 from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
-from lcs_fast.kernels.random import random_below, random_bits, random_state, random_uniform
+from lcs_fast.kernels.random import random_below, random_bits, random_normal, random_state, random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.slots import delete_copy, find_identical, insert_condition, new_slots
@@ -55,6 +55,7 @@ __all__ = [
     "pack_attribute",
     "random_below",
     "random_bits",
+    "random_normal",
     "random_state",
     "random_uniform",
     "rls_update",

@@ -1,5 +1,6 @@
 """The SFC64 generator, with its state in an array that the caller owns."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,18 @@ def random_uniform(state: Array) -> float:
     True
     """
     return float(np.int64(random_bits(state) >> np.uint64(11))) * 2.0**-53
+
+
+@public(state="uint64[4]!")
+def random_normal(state: Array) -> float:
+    """A standard normal draw, by Box and Muller's method. Advances `state`, uint64 (4,).
+
+    >>> state = random_state(1)
+    >>> np.std([random_normal(state) for _ in range(1000)]).round(1).item()
+    1.0
+    """
+    radius = math.sqrt(-2.0 * math.log(1.0 - random_uniform(state)))
+    return radius * math.cos(2.0 * math.pi * random_uniform(state))
 
 
 def _check_bound(bound: int, **_: Any) -> None:

@@ -11,6 +11,7 @@ from lcs_fast._base.operators import Operators
 from lcs_fast.kernels.index import new_index, share_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.kernels.slots import new_slots
+from lcs_fast.kernels.variation import LARGEST_STRETCH, SMALLEST_STRETCH
 from lcs_fast.michigan import population
 from lcs_fast.michigan.conditions import dispatch as conditions
 from lcs_fast.michigan.predictors import dispatch as predictors
@@ -47,7 +48,7 @@ class Core:
     def __init__(self, state: MichiganState, operators: Operators, roles: Collection[str] = ROLES) -> None:
         self.state, self.operators = state, operators
         self._idle: list[Core] = []
-        self.plugs = Plugs(operators, state.classifiers, roles)
+        self.plugs = Plugs(operators, state, roles)
         rows, n_outputs, _ = state.classifiers.weights.shape
         self.work = Workspace(
             plugs=self.plugs.record,
@@ -95,9 +96,17 @@ class Core:
         try:
             self.run(compiled, *arguments)
         except Exception:
-            pop, counters = self.state.classifiers, self.state.counters
             if self.plugs.failed:
-                counters.iteration, counters.wheel_mean, self.plugs.failed = counters.iteration - 1, 0.0, False
-                for array in (pop.weights, pop.gains):
-                    array[~np.isfinite(array)] = 0.0
+                self.state.counters.iteration -= 1
+                self._repair()
             raise
+
+    def _repair(self) -> None:
+        """Bring whatever an operator spoilt within its limits, and make the lookups anew."""
+        pop = self.state.classifiers
+        for array in (pop.centres, pop.stretches, pop.angles, pop.weights, pop.gains, pop.fields):
+            array[~np.isfinite(array)] = 0.0
+        pop.centres.clip(0, 1, out=pop.centres)
+        pop.stretches.clip(SMALLEST_STRETCH, LARGEST_STRETCH, out=pop.stretches)
+        self.state.counters.wheel_mean = 0.0
+        vars(self).update(vars(self.with_operators(self.operators)))

@@ -9,7 +9,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import rarely
+from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, set_votes, spin_wheel, stored_votes
@@ -19,7 +19,8 @@ from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 
 _HEADROOM = 1.04  # more means rarer rebuilds and more rejected draws
 _MOST_REJECTIONS = 100_000  # a stored vote can be 1/δ times too high
-_BROKEN_CONTRACT = "a vote must not fall when mean_fitness rises, and may change only while its classifier is in a set"
+_FALLING_VOTE = "a vote must not fall when mean_fitness rises, and may depend on nothing else but its own classifier"
+_STALE_VOTE = "a vote changed while its classifier was in no match set; it may depend only on that classifier"
 _call_vote, _VOTE = CALL["vote"], RUNNING["vote"]
 
 
@@ -71,6 +72,21 @@ def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, membe
     set_votes(wheel, members, votes)
 
 
+@routine
+def refresh_told_votes(pop: Classifiers, work: Workspace, wheel: Array, mean: float, members: Array) -> None:
+    """The user's vote may read what the built-in one does not, such as time stamps and fields."""
+    refresh_votes(pop, work.plugs, wheel, mean, members, work.values)
+
+
+@routine
+def check_told_votes(pop: Classifiers, work: Workspace, wheel: Array, mean: float, living: Array) -> None:
+    _votes_as_told(work.plugs, living, mean, work.values)
+    for position in range(len(living)):
+        if work.values[position] != wheel[stored_votes(wheel) + signed(living[position])]:
+            work.plugs.running = _VOTE
+            raise ValueError(_STALE_VOTE)
+
+
 @kernel
 def refresh_vote(pop: Classifiers, work: Workspace, wheel: Array, mean: float, slot: int) -> None:
     set_vote(wheel, slot, _vote_of(pop, work, slot, mean))
@@ -96,7 +112,7 @@ def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) 
         stored, actual = wheel[stored_votes(wheel) + slot], _vote_of(state.classifiers, work, slot, mean)
         if rarely(plugs.vote) and actual > stored * (1 + 1e-9):
             plugs.running = _VOTE
-            raise ValueError(_BROKEN_CONTRACT)
+            raise ValueError(_FALLING_VOTE)
         if random_uniform(state.random) * stored <= actual:
             return slot
         rejections += 1

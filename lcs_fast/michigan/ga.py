@@ -8,7 +8,7 @@ from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.conditions.dispatch import is_near
-from lcs_fast.michigan.deletion import make_room, refresh_vote
+from lcs_fast.michigan.deletion import make_room, refresh_told_votes, refresh_vote
 from lcs_fast.michigan.population import add_classifier, copy_heritage, find_twin
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
@@ -57,6 +57,8 @@ def run_ga(state: MichiganState, work: Workspace, members: Array, x: Array) -> N
     if not counters.condensing:
         _blend(pop, first, second)
         vary_offspring(pop, work.plugs, state.random, first, second)
+    if rarely(work.plugs.vote):
+        refresh_told_votes(pop, work, state.wheel, counters.wheel_mean, members)
     make_room(state, work, 2)
     for child in range(first, second + 1):
         taker = find_subsumer(pop, state.index, work, state.random, members, (mother, father), child, x)
@@ -87,8 +89,11 @@ def _choose_parents(pop: Classifiers, plugs: Any, members: Array, random: Array)
     plugs.running = _SELECT
     parents = _call_select(plugs.select, members, random)
     for parent in parents:
-        if not (0 <= parent < pop.params.population_size and pop.numerosity[parent] > 0):
-            raise ValueError("it returned a slot that holds no classifier")
+        found = False
+        for slot in members:
+            found |= signed(slot) == parent
+        if not found:
+            raise ValueError("it must return slots that are among the members, as members[i], not positions")
     plugs.running = 0
     return parents
 

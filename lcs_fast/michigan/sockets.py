@@ -8,6 +8,7 @@ import collections
 import contextlib
 import functools
 import keyword
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._base.operators import Operators, check_operators, functions_of
+from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.sockets import (
     FLAG,
@@ -31,7 +33,7 @@ from lcs_fast._compiler.sockets import (
     Socket,
     blaming,
 )
-from lcs_fast.michigan.state import SLOT_ARRAYS, Classifiers
+from lcs_fast.michigan.state import SLOT_ARRAYS, Classifiers, MichiganSettings, MichiganState
 
 
 def _each(operator: Any) -> Any:
@@ -42,9 +44,17 @@ def _each(operator: Any) -> Any:
     return loop
 
 
+@kernel
+def _unset(outputs: Array) -> None:
+    """So that an operator which forgets to write them is caught."""
+    for output in range(len(outputs)):
+        outputs[output] = math.nan
+
+
 def _each_prediction(operator: Any) -> Any:
     def loop(population: Any, members: Array, z: Array, outputs: Array) -> None:
         for position in range(len(members)):
+            _unset(outputs[position])
             operator(population, signed(members[position]), z, outputs[position])
 
     return loop
@@ -53,6 +63,7 @@ def _each_prediction(operator: Any) -> Any:
 def _each_update(operator: Any) -> Any:
     def loop(population: Any, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
         for position in range(len(members)):
+            _unset(residuals[position])
             errors[position] = operator(population, signed(members[position]), z, y, residuals[position])
 
     return loop
@@ -81,7 +92,9 @@ _SOCKETS = {
 }
 ROLES = tuple(socket.role for socket in _SOCKETS)
 OPERATOR_NAMES = (*ROLES, "fields", "columns", "n_weights")
-PREDICTING = ("mix", "distance", "predict")  # prediction changes nothing, so these cannot even write the user's fields
+PREDICTING = ("mix", "distance", "predict")
+# Prediction changes nothing, and the others run at times that a result must not depend on.
+WRITING_FIELDS = tuple(role for role in ROLES if role not in (*PREDICTING, "vote", "holds"))
 
 CALL = {socket.role: socket.call for socket in _SOCKETS}
 RUNNING = {role: 1 << place for place, role in enumerate(ROLES)}  # bits, since an audit may suspect several
@@ -90,10 +103,10 @@ RUNNING = {role: 1 << place for place, role in enumerate(ROLES)}  # bits, since 
 class Plugs:
     """A population's operators, compiled and bound to its arrays. Compiled code takes `record`."""
 
-    def __init__(self, operators: Operators, pop: Classifiers, roles: Collection[str] = ROLES) -> None:
-        functions = functions_of(operators)
+    def __init__(self, operators: Operators, state: MichiganState, roles: Collection[str] = ROLES) -> None:
+        functions, fields = functions_of(operators), tuple(operators.fields)
         self._plugs = {
-            socket.role: Plug(socket, functions[socket.role], _view(pop, tuple(operators.fields), socket.role, writes))
+            socket.role: Plug(socket, functions[socket.role], _view(state, fields, socket.role, writes))
             for socket, writes in _SOCKETS.items()
             if socket.role in functions and socket.role in roles
         }
@@ -106,7 +119,7 @@ class Plugs:
     def _suspects(self) -> str:
         running, self.record.running = self.record.running, 0
         plugs, self.failed = self._plugs.items(), running != 0
-        return " or ".join(f"{role} ({plug.function.__name__})" for role, plug in plugs if running & RUNNING[role])
+        return " or ".join(f"{role}={plug.function.__name__}" for role, plug in plugs if running & RUNNING[role])
 
 
 def check_for_michigan(given: Operators | None, learner: str, subsumption: bool) -> Operators:
@@ -115,22 +128,25 @@ def check_for_michigan(given: Operators | None, learner: str, subsumption: bool)
         raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
     for name in operators.fields:
         usable = name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
-        if not usable or name in (*Classifiers._fields, "count", "index"):
+        if not usable or name in (*Classifiers._fields, "iteration", "count", "index"):
             raise ValueError(f"a field needs a Python name that the population does not have yet, not {name!r}")
     return operators
 
 
 @functools.cache
 def _view_class(fields: tuple[str, ...]) -> Any:
-    return collections.namedtuple("population", ["params", *SLOT_ARRAYS, "scratch", *fields])
+    return collections.namedtuple("population", ["params", "iteration", *SLOT_ARRAYS, "scratch", *fields])
 
 
-def _view(pop: Classifiers, fields: tuple[str, ...], role: str, writes: Collection[str]) -> Any:
+def _view(state: MichiganState, fields: tuple[str, ...], role: str, writes: Collection[str]) -> Any:
     def shown(array: Array, writable: bool) -> Array:
         view = array.view()
         view.flags.writeable = writable
         return view
 
+    pop, place = state.classifiers, state.counters.dtype.fields["iteration"][1]
+    params = MichiganSettings._make(shown(np.array(value), False) for value in pop.params)
+    iteration = shown(np.frombuffer(state.counters, np.int64, 1, place).reshape(()), False)
     arrays = [shown(getattr(pop, name), name in writes) for name in SLOT_ARRAYS]
-    own = [shown(np.asarray(field), role not in PREDICTING) for field in pop.fields]
-    return _view_class(fields)(new_record(**pop.params._asdict()), *arrays, pop.scratch, *own)
+    own = [shown(np.asarray(field), role in WRITING_FIELDS) for field in pop.fields]
+    return _view_class(fields)(params, iteration, *arrays, pop.scratch, *own)

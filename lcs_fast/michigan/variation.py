@@ -16,11 +16,12 @@ from lcs_fast.kernels.variation import (
     mutate_condition,
 )
 from lcs_fast.michigan.predictors.dispatch import start_model
-from lcs_fast.michigan.sockets import CALL, RUNNING
+from lcs_fast.michigan.sockets import CALL, RUNNING, WRITING_FIELDS
 from lcs_fast.michigan.state import Classifiers, Workspace
 
 _call_cover, _call_crossover, _call_mutate = CALL["cover"], CALL["crossover"], CALL["mutate"]
 _COVER, _CROSSOVER, _MUTATE = RUNNING["cover"], RUNNING["crossover"], RUNNING["mutate"]
+_WRITING_FIELDS = sum(RUNNING[role] for role in WRITING_FIELDS)
 
 
 @kernel
@@ -47,8 +48,16 @@ def mutate(population: Any, slot: int, random: Array) -> None:
     mutate_condition(random, pop.centres, pop.stretches, pop.angles, pop.rotations, slot, pop.params.mutation_rate)
 
 
+@kernel
+def check_fields(pop: Classifiers, plugs: Any, slot: int) -> None:
+    for field in range(len(pop.fields)):
+        if not abs(pop.fields[field, slot]) < math.inf:
+            plugs.running = _WRITING_FIELDS
+            raise ValueError("it left NaN or infinity in a field")
+
+
 @routine
-def _settle(pop: Classifiers, slot: int) -> None:
+def _settle(pop: Classifiers, plugs: Any, slot: int) -> None:
     """Check what an operator left in a slot, and bring it within the limits that the built-in ones keep."""
     positive, zero = True, 0.0
     for axis in range(pop.centres.shape[1]):
@@ -58,8 +67,6 @@ def _settle(pop: Classifiers, slot: int) -> None:
         pop.stretches[slot, axis] = min(max(pop.stretches[slot, axis], SMALLEST_STRETCH), LARGEST_STRETCH)
     for pair in range(pop.angles.shape[1]):
         zero += 0.0 * pop.angles[slot, pair]
-    for field in range(len(pop.fields)):
-        zero += 0.0 * pop.fields[field, slot]
     for output in range(pop.weights.shape[1]):
         for i in range(pop.weights.shape[2]):
             zero += 0.0 * pop.weights[slot, output, i]
@@ -67,6 +74,7 @@ def _settle(pop: Classifiers, slot: int) -> None:
         raise ValueError("it left NaN or infinity in a classifier")
     if not positive:
         raise ValueError("it left a stretch that is not above 0")
+    check_fields(pop, plugs, slot)
     set_rotation(pop.angles, pop.rotations, slot)
 
 
@@ -85,7 +93,7 @@ def prepare_cover(pop: Classifiers, work: Workspace, random: Array, slot: int, x
     start_model(pop, slot, y)
     work.plugs.running = _COVER
     _call_cover(work.plugs.cover, slot, x, y, random)
-    _settle(pop, slot)
+    _settle(pop, work.plugs, slot)
     work.plugs.running = 0
 
 
@@ -96,14 +104,14 @@ def vary_offspring(pop: Classifiers, plugs: Any, random: Array, first: int, seco
             plugs.running = _CROSSOVER
             _call_crossover(plugs.crossover, first, second, random)
             for child in range(first, second + 1):
-                _settle(pop, child)
+                _settle(pop, plugs, child)
         else:
             crossover(pop, first, second, random)
     for child in range(first, second + 1):
         if rarely(plugs.mutate):
             plugs.running = _MUTATE
             _call_mutate(plugs.mutate, child, random)
-            _settle(pop, child)
+            _settle(pop, plugs, child)
         else:
             mutate(pop, child, random)
     plugs.running = 0

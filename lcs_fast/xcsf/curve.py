@@ -7,8 +7,9 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import routine
+from lcs_fast.michigan.deletion import rebuild_wheel
 from lcs_fast.michigan.sockets import CALL, RUNNING
-from lcs_fast.michigan.state import Classifiers
+from lcs_fast.michigan.state import MichiganState, Workspace
 
 CURVE_WINDOW = 1000  # iterations per point, as in the paper
 
@@ -39,16 +40,21 @@ def with_room(recording: Recording, iterations: int) -> Recording:
 
 
 @routine
-def close_window(pop: Classifiers, counters: Any, plugs: Any, recording: Recording, end: int) -> None:
-    """Record a point, and clear the rounding errors of the running fitness sum. No slot is in use from `end` on."""
+def close_window(state: MichiganState, work: Workspace, recording: Recording) -> None:
+    """Record a point, and clear the rounding errors of the running fitness sum."""
+    pop, counters, plugs, end = state.classifiers, state.counters, work.plugs, state.slots.bounds.end
     place = counters.iteration // CURVE_WINDOW - 1
     if plugs.observe:
         plugs.running = _OBSERVE
+        for column in range(recording.columns.shape[1]):
+            recording.columns[place, column] = math.nan
         _call_observe(plugs.observe, recording.columns[place])
         for value in recording.columns[place]:
             if math.isnan(value):
-                raise ValueError("it wrote NaN")
+                raise ValueError("it wrote NaN, or left a column unwritten")
         plugs.running = 0
+        if plugs.vote:  # it may read fields that the observer has changed
+            rebuild_wheel(pop, work, state.wheel, end, counters.wheel_mean)
     fitness = stretch_products = 0.0
     for slot in range(end):
         if pop.numerosity[slot] > 0:

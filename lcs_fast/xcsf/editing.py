@@ -1,6 +1,5 @@
 """A population from the user, as the arrays of a saved state."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,7 +19,11 @@ _LARGEST_WEIGHT = 1e130  # so that no prediction overflows
 def with_population(saved: dict[str, Any], params: XCSFParams, layout: XCSFLayout, given: Any) -> dict[str, Any]:
     """`saved` with other classifiers. Importing the result checks their values."""
     if isinstance(given, Population):
-        given = {part.name: getattr(given, part.name) for part in dataclasses.fields(given)[1:]}
+        if given.condition != params.condition:
+            advice = "to reuse the genes as another shape, pass them as a dictionary"
+            raise ValueError(f"the population's condition is {given.condition}, not {params.condition}; {advice}")
+        wanted = {name: array for name, array in given.fields.items() if name in layout.operators.get("fields", {})}
+        given = {name: getattr(given, name) for name in SLOT_ARRAYS} | {"fields": wanted}
     if not isinstance(given, Mapping) or not {"centres", "stretches"} <= set(given):
         raise TypeError("a population is a Population, or a dictionary of arrays with at least centres and stretches")
     known_names("array", given, [*SLOT_ARRAYS, "fields"])

@@ -47,8 +47,8 @@ def learn_rows(
         recording.window.error += errors[row]
         recording.window.match_set += count
         if rarely(counters.iteration % CURVE_WINDOW == 0):
-            audit_operators(pop, work, state.slots.hashes, x)
-            close_window(pop, counters, work.plugs, recording, state.slots.bounds.end)
+            audit_operators(state, work, x)
+            close_window(state, work, recording)
 
 
 @entry()

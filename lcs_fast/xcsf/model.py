@@ -88,22 +88,27 @@ class XCSF:
 
     @property
     def params(self) -> XCSFParams:
+        """The settings, which cannot change."""
         return self._params
 
     @property
     def n_inputs(self) -> int:
+        """How many inputs the conditions see."""
         return self._spaces.n_inputs
 
     @property
     def n_outputs(self) -> int:
+        """How many values the local models predict."""
         return self._spaces.n_outputs
 
     @property
     def n_predictor_inputs(self) -> int | None:
+        """How many inputs of their own the local models have, or None if they see the conditions' inputs."""
         return self._spaces.n_predictor_inputs
 
     @property
     def input_range(self) -> tuple[Array, Array]:
+        """(low, high), each with one number per input."""
         return self._spaces.input_range
 
     @input_range.setter
@@ -121,10 +126,12 @@ class XCSF:
 
     @property
     def macroclassifiers(self) -> int:
+        """How many distinct classifiers there are."""
         return int(self._counters["macroclassifiers"])
 
     @property
     def condensing(self) -> bool:
+        """Whether condensation has begun."""
         return bool(self._counters["condensing"])
 
     @property

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy.stats import kstest
 
 from lcs_fast import kernels
 from tests.helpers import assert_frequencies, seeds
@@ -17,6 +18,11 @@ def test_the_generator_is_numpys_sfc64(seed):
 def test_integers_are_uniform():
     state = kernels.random_state(0)
     assert_frequencies([kernels.random_below(state, 7) for _ in range(5000)], np.ones(7))
+
+
+def test_normal_draws_are_normal():
+    state = kernels.random_state(0)
+    assert kstest([kernels.random_normal(state) for _ in range(5000)], "norm").pvalue > 1e-3
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A user's operators do what they say, and wrapped built-in ones change nothing."""
 
+import copy
 import dataclasses
 from pathlib import Path
 
@@ -124,6 +125,28 @@ def test_a_replaced_vote_is_drawn_exactly():
         model.learn([[0.9]], [0.0])
         victims.append(model.population.centres.argmax())
     assert_frequencies(victims, odds)
+
+
+@numba.njit
+def vote_by_stamp_and_field(population, slot, mean_fitness):
+    return (1 + population.time_stamp[slot] % 7) * (1 + population.pressure[slot])
+
+
+@numba.njit(inline="always")
+def press(population, point):
+    point[0] = population.iteration
+    for slot in range(len(population.pressure)):
+        population.pressure[slot] = (slot + population.iteration // 1000) % 2 * 100
+
+
+def test_a_vote_may_read_time_stamps_and_what_the_observer_wrote():
+    steps = {"vote": vote_by_stamp_and_field, "observe": press, "fields": {"pressure": 0}, "columns": "now"}
+    model = XCSF(SMALL, 2, seed=1, operators=Operators(**steps))
+    for rows in np.array_split(np.arange(len(X)), 15):
+        model = copy.deepcopy(model)  # which computes every vote anew
+        model.learn(X[rows], Y[rows])
+    np.testing.assert_equal(outcome(model), outcome(learned(**steps)))
+    assert model.curve.columns["now"].tolist() == [1000, 2000, 3000, 4000]
 
 
 @numba.njit

@@ -29,6 +29,21 @@ def cheats(population, slot, random):
 
 
 @numba.njit
+def anneals(population, slot, random):
+    population.params.mutation_rate *= 0.999
+
+
+@numba.njit
+def shifts_x(population, members, x, weights):
+    x -= 0.25
+
+
+@numba.njit
+def clips_a_number(population, slot):
+    return np.clip(population.error[slot], 0, 1)
+
+
+@numba.njit
 def anywhere(population, slot, x):
     return 0.5 * abs(x[0] - population.centres[slot, 0]) / population.stretches[slot, 0]
 
@@ -40,6 +55,9 @@ def anywhere(population, slot, x):
         ({"mutate": too_few}, r"must be mutate\(population, slot, random\), not too_few\(population, slot\)"),
         ({"mutate": misspelt}, r"misspelt does not compile as mutate.*'center'.*line \d+"),
         ({"mutate": cheats}, "may only read"),
+        ({"mutate": anneals}, "assigns to an attribute"),
+        ({"mix": shifts_x}, "may only read"),
+        ({"accuracy": clips_a_number}, r"test_operators_failing.py, line \d+"),
         ({"accuracy": forgets_to_return}, r"accuracy\(population, slot\) -> float, but forgets_to_return returns none"),
         ({"mutation": misspelt}, "mutation.*mutate"),
         ({"edit": too_few}, "XCSF has no operator edit"),
@@ -71,16 +89,19 @@ def spoil(population, slot, random):
         population.weights[slot, 0, 1] = np.inf
     if fault == 5:
         population.fault[slot] = np.nan
+    if fault == 6 and population.iteration > 900:
+        population.centres[:20, 0] = 7.0
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [(1, "my own message"), (2, "NaN"), (3, "stretch"), (4, "infinity"), (5, "NaN")]
+    ("fault", "cause"),
+    [(1, "my own message"), (2, "NaN"), (3, "stretch"), (4, "infinity"), (5, "field"), (6, "other than")],
 )
 def test_a_failing_mutation_stops_the_run_and_leaves_a_sound_model(fault, cause):
     model = XCSF(SMALL, 2, seed=1, operators=Operators(mutate=spoil, fields={"fault": fault}))
-    with pytest.raises(ZeroDivisionError if fault == 1 else ValueError, match=rf"mutate \(spoil\) failed: .*{cause}"):
+    with pytest.raises(ZeroDivisionError if fault == 1 else ValueError, match=rf"mutate=spoil failed: .*{cause}"):
         model.learn(X, Y)
-    assert 500 <= model.iteration < 600
+    assert 500 <= model.iteration < (1000 if fault == 6 else 600)
     model.__setstate__(model.__reduce_ex__(4)[2])
     assert np.isfinite(model.predict(X)).all()
 
@@ -102,7 +123,7 @@ def change_a_neighbour(population, first, second, random):
 
 @numba.njit
 def positions_not_slots(population, members, random):
-    return -1, len(members)
+    return 0, len(members) - 1
 
 
 @numba.njit
@@ -132,6 +153,17 @@ def nan_update(population, slot, z, y, residuals):
 
 
 @numba.njit
+def forgets_the_residuals(population, slot, z, y, residuals):
+    residuals = y - population.weights[slot, :, 0]
+    return abs(residuals[0])
+
+
+@numba.njit
+def vote_of_a_neighbour(population, slot, mean_fitness):
+    return 1.0 / (1 + population.experience[0])
+
+
+@numba.njit
 def no_prediction(population, slot, z, out):
     pass
 
@@ -139,18 +171,20 @@ def no_prediction(population, slot, z, out):
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ({"cover": sloppy_cover}, r"cover \(sloppy_cover\).*stretch"),
-        ({"cover": cover_elsewhere}, r"cover \(cover_elsewhere\).*does not match"),
-        ({"crossover": change_a_neighbour}, r"crossover \(change_a_neighbour\).*other than"),
-        ({"select": positions_not_slots}, r"select \(positions_not_slots\).*no classifier"),
-        ({"accuracy": nan_accuracy}, r"accuracy \(nan_accuracy\).*NaN"),
-        ({"vote": bad_vote, "fields": {"constant": -1, "falling": 0}}, r"vote \(bad_vote\).*negative"),
-        ({"vote": bad_vote, "fields": {"constant": 0, "falling": 0}}, r"vote \(bad_vote\).*all votes are 0"),
-        ({"vote": bad_vote, "fields": {"constant": 0, "falling": 1}}, r"vote \(bad_vote\).*must not fall"),
-        ({"mix": no_weights}, r"mix \(no_weights\).*not all 0"),
-        ({"observe": observe_nan, "columns": "mine"}, r"observe \(observe_nan\).*NaN"),
-        ({"predict": no_prediction, "update": nan_update}, r"update \(nan_update\).*NaN"),
-        ({"distance": anywhere}, r"distance \(anywhere\).*beyond the box"),
+        ({"cover": sloppy_cover}, r"cover=sloppy_cover.*stretch"),
+        ({"cover": cover_elsewhere}, r"cover=cover_elsewhere.*does not match"),
+        ({"crossover": change_a_neighbour}, r"crossover=change_a_neighbour.*other than"),
+        ({"select": positions_not_slots}, r"select=positions_not_slots.*among the members"),
+        ({"accuracy": nan_accuracy}, r"accuracy=nan_accuracy.*NaN"),
+        ({"vote": bad_vote, "fields": {"constant": -1, "falling": 0}}, r"vote=bad_vote.*negative"),
+        ({"vote": bad_vote, "fields": {"constant": 0, "falling": 0}}, r"vote=bad_vote.*all votes are 0"),
+        ({"vote": bad_vote, "fields": {"constant": 0, "falling": 1}}, r"vote=bad_vote.*must not fall"),
+        ({"mix": no_weights}, r"mix=no_weights.*not all 0"),
+        ({"observe": observe_nan, "columns": "mine"}, r"observe=observe_nan.*NaN"),
+        ({"predict": no_prediction, "update": nan_update}, r"update=nan_update.*NaN"),
+        ({"predict": no_prediction, "update": forgets_the_residuals}, "update=forgets_the_residuals.*unwritten"),
+        ({"vote": vote_of_a_neighbour}, "vote=vote_of_a_neighbour.*classifier"),
+        ({"distance": anywhere}, r"distance=anywhere.*beyond the box"),
     ],
 )
 def test_an_impossible_result_names_its_operator(steps, message):

@@ -48,8 +48,10 @@ def test_edits_take_effect_and_learning_goes_on():
 
 def test_a_population_moves_to_a_larger_model():
     small, large = learned(), XCSF(dataclasses.replace(SMALL, population_size=1000), 2)
-    large.population = small.population
+    large.population = dataclasses.replace(small.population, fields={"unknown to it": small.population.error})
     assert large.predict(X).tolist() == small.predict(X).tolist()
+    with pytest.raises(ValueError, match="rotating_ellipsoid, not rotating_rectangle"):
+        XCSF(dataclasses.replace(SMALL, condition="rotating_rectangle"), 2).population = small.population
 
 
 @pytest.mark.parametrize(

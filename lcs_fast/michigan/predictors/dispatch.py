@@ -119,5 +119,5 @@ def _check_outputs(plugs: Any, outputs: Array, count: int, errors: Array) -> Non
     for error in errors:
         sound &= (error >= 0.0) & (error < 1e300)
     if not sound:
-        raise ValueError("it gave NaN, infinity or a negative error")
+        raise ValueError("it gave NaN, infinity or a negative error, or left its output unwritten: use out[:] = ...")
     plugs.running = 0
