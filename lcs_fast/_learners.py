@@ -52,7 +52,12 @@ _ROWS = (
         name="xcsf",
         engine=XCSF,
         parameters=XCSFParams,
-        presets={"paper": XCSFParams.paper, "lean": XCSFParams.lean, "default": XCSFParams},
+        presets={
+            "paper": XCSFParams.paper,
+            "lean": XCSFParams.lean,
+            "default": XCSFParams,
+            "aligned": XCSFParams.aligned,
+        },
         estimator="XCSFRegressor",
         classifies=False,
         has_population=True,

@@ -49,6 +49,12 @@ def refuse_cells(name: str, array: Array, bad: Array, reason: str) -> None:
         raise ValueError(f"{name} at row {row}, column {column} {reason}: {array[row, column]}")
 
 
+def shaped_like(name: str, array: Array, like: Array) -> Array:
+    if array.shape != like.shape or array.dtype != like.dtype:
+        raise ValueError(f"{name} must be {like.dtype} {like.shape}, not {array.dtype} {array.shape}")
+    return array
+
+
 def new_record(**values: Any) -> Any:
     """Named numbers that compiled code and Python can both change, as `record.name`. Each keeps its first type."""
     kinds = [(name, np.float64 if isinstance(value, float) else np.int64) for name, value in values.items()]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
-from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, save
+from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, problems, save
 
 _SHARED_ROWS = 20_000  # enough for GAssist to score them on several threads
 
@@ -41,6 +41,7 @@ def _compiled_functions() -> set[Any]:
 def _run_xcsf(X: np.ndarray) -> None:
     model = XCSF(XCSFParams(population_size=50, condensation_start=len(X) // 2, compaction=True), 2, seed=0)
     model.learn(X, X.sum(axis=1))
+    XCSF(XCSFParams.aligned(population_size=50), 2, seed=0).learn_function(problems.oblique_sine, 3000)
     with tempfile.TemporaryDirectory() as folder:
         save(model, Path(folder, "model"))
         load(Path(folder, "model")).predict(X)

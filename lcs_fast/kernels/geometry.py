@@ -71,6 +71,24 @@ def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
 
 
 @kernel
+def set_angles(rotation: Array, angles: Array) -> None:
+    """The reverse of `set_rotation` for one matrix, up to the sign of its last column. Overwrites the matrix."""
+    n, pair = len(rotation), 0
+    for i in range(n):
+        for j in range(i + 1, n):
+            angles[pair] = math.atan2(-rotation[i, j], rotation[i, i]) % (2 * math.pi)
+            cos, sin = math.cos(angles[pair]), math.sin(angles[pair])
+            pair += 1
+            for row in range(i, n):
+                left, right = rotation[row, i], rotation[row, j]
+                rotation[row, i], rotation[row, j] = cos * left - sin * right, sin * left + cos * right
+    if rotation[n - 1, n - 1] < 0.0:  # a reflection is left in the last row; this moves it to the last column
+        for i in range(n - 1):
+            pair = (i + 1) * (2 * n - i - 2) // 2 - 1  # that of the axes i and n − 1
+            angles[pair] = -angles[pair] % (2 * math.pi)
+
+
+@kernel
 def local_coordinate(
     shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array, axis: int
 ) -> float:

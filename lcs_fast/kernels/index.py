@@ -193,7 +193,7 @@ def index_remove(index: MatchIndex, slot: int) -> None:
 
 
 @kernel
-def _locate(index: MatchIndex, x: Array) -> None:
+def locate(index: MatchIndex, x: Array) -> None:
     for axis in range(len(x)):
         tick, (group, place) = _tick_of(x[axis]), _axis_place(axis)
         index.columns[axis] = axis * index.bins + _bin_of(tick, index.bins)
@@ -202,7 +202,7 @@ def _locate(index: MatchIndex, x: Array) -> None:
 
 
 @kernel
-def _append_slots(members: Array, count: int, word: int, bits: np.uint64) -> int:
+def append_slots(members: Array, count: int, word: int, bits: np.uint64) -> int:
     if count + _BLIND_WRITES <= len(members):
         # Writing a few entries whether or not they exist is cheaper than a mispredicted loop.
         present = min(popcount(bits), _BLIND_WRITES)
@@ -214,22 +214,29 @@ def _append_slots(members: Array, count: int, word: int, bits: np.uint64) -> int
 
 
 @kernel
+def mark_words(index: MatchIndex, first: int) -> np.uint64:
+    """In `index.found`, mark the located point's candidates in 64 words. Returns a bit for each word that has any."""
+    occupied = ZERO
+    for offset in range(0, min(index.used_words[0] - first, 64), LANE_WORDS):
+        block = word_place(first + offset)[0]
+        slots, cells = load(index.live, block), index.cells[block]
+        for column in index.columns:
+            slots = both(slots, load(cells, column))
+        store(index.found, block, slots)
+        occupied |= nonzero_words(slots) << np.uint64(offset)
+    return occupied
+
+
+@kernel
 def list_candidates(index: MatchIndex, x: Array, members: Array) -> int:
     """List, in rising order, the slots whose boxes touch the bins of `x`."""
-    _locate(index, x)
-    count, words = 0, index.used_words[0]
-    for first in range(0, words, 64):
-        occupied = ZERO
-        for offset in range(0, min(words - first, 64), LANE_WORDS):
-            block = word_place(first + offset)[0]
-            slots, cells = load(index.live, block), index.cells[block]
-            for column in index.columns:
-                slots = both(slots, load(cells, column))
-            store(index.found, block, slots)
-            occupied |= nonzero_words(slots) << np.uint64(offset)
+    locate(index, x)
+    count = 0
+    for first in range(0, index.used_words[0], 64):
+        occupied = mark_words(index, first)
         while occupied:
             word = first + trailing_zeros(occupied)
-            count = _append_slots(members, count, word, index.found[word_place(word)])
+            count = append_slots(members, count, word, index.found[word_place(word)])
             occupied &= occupied - ONE
     return count
 

@@ -54,12 +54,18 @@ def _keep_within(
             slot = members[position]
             u = (along[position] if rotates(shape) else value - centres[slot, axis]) / stretches[slot, axis]
             total[position] = total[position] + u * u if is_round(shape) else larger(total[position], abs(u))
+    return keep_below(members, count, total, limit)
+
+
+@kernel
+def keep_below(members: Array, count: int, distances: Array, limit: float) -> int:
+    """Move the members whose distances are below `limit` to the front of both arrays, and return their number."""
     kept = 0
     for start in range(0, count, 64):
         inside = ZERO
         for position in range(min(start + 64, count) - 1, start - 1, -1):
-            inside += inside + np.uint64(total[position] < limit)
-        keep_marked(total, kept, start, inside)
+            inside += inside + np.uint64(distances[position] < limit)
+        keep_marked(distances, kept, start, inside)
         kept = keep_marked(members, kept, start, inside)
     return kept
 
@@ -77,10 +83,17 @@ def match_index(
     >>> members[: match_index(index, *conditions, np.array([0.4]), members)].tolist()
     [0, 1]
     """
+    if shape == RECTANGLE:
+        return match_rectangles(index, centres, stretches, rotations, x, members)
     count = list_candidates(index, x, members)
-    if shape != RECTANGLE:
-        return _keep_within(index, shape, centres, stretches, rotations, x, members, count, 1.0)
-    count, sure = screen_candidates(index, members[:count], members)
+    return _keep_within(index, shape, centres, stretches, rotations, x, members, count, 1.0)
+
+
+@kernel
+def match_rectangles(
+    index: MatchIndex, centres: Array, stretches: Array, rotations: Array, x: Array, members: Array
+) -> int:
+    count, sure = screen_candidates(index, members[: list_candidates(index, x, members)], members)
     if sure:
         return count
     kept = 0

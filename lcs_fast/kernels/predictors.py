@@ -9,12 +9,14 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
-from lcs_fast._compiler.simd.quads import QUAD, load_quad, plus, store_quad, times
+from lcs_fast._compiler.simd.vectors import loader, plus, store, times
 
 _MODEL = {"weights": "float64[N,m,k]!", "slot": "int<N", "y": "float64[m]", "residuals": "float64[m]!"}
 
 # Forgetting inflates V without end along directions that the inputs never take, so it pauses here.
 _LARGEST_GAIN = 1e12
+_QUAD = 4
+_load_quad = loader(_QUAD)
 
 
 @kernel
@@ -97,13 +99,13 @@ def rls_update(
     [[[3.0, 2.0]]]
     """
     k, matrix = len(features), gains[slot]
-    in_quads = k - k % QUAD
+    in_quads = k - k % _QUAD
     # V is symmetric, so Vφ is a sum of its rows, four columns at a time.
-    for first in range(0, in_quads, QUAD):
-        quad = times(load_quad(matrix[0], first), features[0])
+    for first in range(0, in_quads, _QUAD):
+        quad = times(_load_quad(matrix, (0, first)), features[0])
         for i in range(1, k):
-            quad = plus(quad, times(load_quad(matrix[i], first), features[i]))
-        store_quad(scratch, first, quad)
+            quad = plus(quad, times(_load_quad(matrix, (i, first)), features[i]))
+        store(scratch, (first,), quad)
     for column in range(in_quads, k):
         total = 0.0
         for i in range(k):
@@ -120,10 +122,10 @@ def rls_update(
         step = residuals[output] * inverse
         for i in range(k):
             weights[slot, output, i] += step * scratch[i]
-    for first in range(0, in_quads, QUAD):
-        quad = load_quad(scratch, first)
+    for first in range(0, in_quads, _QUAD):
+        quad = _load_quad(scratch, (first,))
         for i in range(k):
-            store_quad(matrix[i], first, plus(load_quad(matrix[i], first), times(times(quad, scratch[i]), -inverse)))
+            store(matrix, (i, first), plus(_load_quad(matrix, (i, first)), times(times(quad, scratch[i]), -inverse)))
     for column in range(in_quads, k):
         along = scratch[column]
         for i in range(k):

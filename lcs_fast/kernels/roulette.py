@@ -15,10 +15,11 @@ from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger, signed
 from lcs_fast._compiler.simd.memory import aligned_array
-from lcs_fast._compiler.simd.quads import QUAD, load_quad, plus, total_of
+from lcs_fast._compiler.simd.vectors import loader, plus, total_of_four
 from lcs_fast.kernels.random import random_uniform
 
 _SMALLEST_FITNESS = 1e-250  # keeps votes finite
+_load_four = loader(4)
 
 
 @public()
@@ -63,7 +64,7 @@ def _check_wheel(wheel: Array, members: Any = 0, **_: Any) -> None:
 
 @kernel
 def _sum_children(wheel: Array, node: int) -> float:
-    return total_of(plus(load_quad(wheel, 8 * node), load_quad(wheel, 8 * node + QUAD)))
+    return total_of_four(plus(_load_four(wheel, (8 * node,)), _load_four(wheel, (8 * node + 4,))))
 
 
 @kernel

@@ -8,8 +8,10 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.kernels.index import new_index, share_index
 from lcs_fast.kernels.roulette import new_wheel
+from lcs_fast.kernels.sieve import new_sieve
 from lcs_fast.kernels.slots import new_slots
 from lcs_fast.kernels.variation import LARGEST_STRETCH, SMALLEST_STRETCH
 from lcs_fast.michigan import population
@@ -37,8 +39,10 @@ def shapes_of_a_slot(condition: str, predictor: str, n_inputs: int, n_outputs: i
 
 def new_classifiers(settings: MichiganSettings, shapes: Shapes, n_fields: int) -> Classifiers:
     rows = settings.population_size + SPARE_SLOTS
-    arrays = {name: np.zeros((rows, *shape), np.int64 if name in _WHOLE else float) for name, shape in shapes.items()}
-    scratch = np.zeros(max(rows, 2 * shapes["weights"][1]))
+    arrays = {
+        name: aligned_array((rows, *shape), np.int64 if name in _WHOLE else float) for name, shape in shapes.items()
+    }
+    scratch = np.zeros(max(rows, 2 * shapes["weights"][1], *shapes["centres"]))
     return Classifiers(settings, **arrays, fields=np.zeros((n_fields, rows)), scratch=scratch)
 
 
@@ -58,6 +62,7 @@ class Core:
             errors=np.empty(rows),
             others=np.empty(rows, np.uint32),
             values=np.empty(rows),
+            point=np.empty(state.classifiers.centres.shape[1], np.float32),
             initial_fields=np.array(list(operators.fields.values()), float),
         )
 
@@ -68,7 +73,8 @@ class Core:
         # Boxes of about five times the volume nearly always hold the closest copies, which spares the scan.
         reach = 5 ** (1 / n) if counters.condensing and settings.closest_matching else 1.0
         index, size = new_index(rows, n, reach=reach, shape=settings.shape), settings.population_size
-        core = cls(MichiganState(pop, counters, random, new_slots(size), index, new_wheel(size)), operators)
+        sieve = new_sieve(rows if pop.rotations.size else 0, n)
+        core = cls(MichiganState(pop, counters, random, new_slots(size), index, sieve, new_wheel(size)), operators)
         if counters.macroclassifiers:
             core.run(population.fill_lookups)
         return core

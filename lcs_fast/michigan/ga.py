@@ -5,6 +5,7 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
+from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.conditions.dispatch import is_near
@@ -12,6 +13,7 @@ from lcs_fast.michigan.deletion import make_room, refresh_told_votes, refresh_vo
 from lcs_fast.michigan.population import add_classifier, copy_heritage, find_twin
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
+from lcs_fast.michigan.straightening import Frame, straighten
 from lcs_fast.michigan.subsumption import find_subsumer
 from lcs_fast.michigan.variation import prepare_cover, vary_offspring
 
@@ -44,7 +46,7 @@ def ga_is_due(pop: Classifiers, members: Array, copies: int, now: int) -> bool:
 
 
 @kernel
-def run_ga(state: MichiganState, work: Workspace, members: Array, x: Array) -> None:
+def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, x: Array) -> None:
     pop, counters = state.classifiers, state.counters
     first, second = pop.params.population_size, pop.params.population_size + 1
     counters.ga_runs += 1
@@ -57,6 +59,9 @@ def run_ga(state: MichiganState, work: Workspace, members: Array, x: Array) -> N
     if not counters.condensing:
         _blend(pop, first, second)
         vary_offspring(pop, work.plugs, state.random, first, second)
+        for child in range(first, second + 1 if rarely(frame.share) else 0):
+            if random_uniform(state.random) < frame.share:
+                straighten(frame, state.random, pop, child)
     if rarely(work.plugs.vote):
         refresh_told_votes(pop, work, state.wheel, counters.wheel_mean, members)
     make_room(state, work, 2)

@@ -1,8 +1,10 @@
 """Adding classifiers, with the slots, the index and the wheel kept in step."""
 
+from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel
 from lcs_fast.kernels.geometry import set_rotation
-from lcs_fast.kernels.index import index_insert
+from lcs_fast.kernels.index import MatchIndex, index_insert
+from lcs_fast.kernels.sieve import sieve_insert
 from lcs_fast.kernels.slots import condition_hash, find_identical, insert_condition, take_slot
 from lcs_fast.michigan.deletion import rebuild_wheel, refresh_vote
 from lcs_fast.michigan.predictors.kind import reset_gains
@@ -33,11 +35,18 @@ def find_twin(state: MichiganState, work: Workspace, spare: int) -> int:
 
 
 @kernel
+def _make_findable(pop: Classifiers, index: MatchIndex, sieve: Array, slot: int) -> None:
+    index_insert(index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot)
+    if len(sieve):
+        sieve_insert(sieve, pop.centres, pop.stretches, pop.rotations, slot)
+
+
+@kernel
 def add_classifier(state: MichiganState, work: Workspace, spare: int) -> int:
     """Move a new classifier from a spare slot into the population, and return its slot there."""
     pop, counters = state.classifiers, state.counters
     slot = insert_condition(state.slots, pop.centres, pop.stretches, pop.angles, pop.rotations, pop.numerosity, spare)
-    index_insert(state.index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot)
+    _make_findable(pop, state.index, state.sieve, slot)
     copy_heritage(pop, spare, slot)
     reset_gains(pop.gains, slot, pop.params.offset_gain, pop.params.rls_scale)
     pop.fitness[slot], pop.error[slot], pop.experience[slot] = pop.fitness[spare], pop.error[spare], 0
@@ -56,5 +65,5 @@ def fill_lookups(state: MichiganState, work: Workspace) -> None:
         if pop.numerosity[slot] > 0:
             set_rotation(pop.angles, pop.rotations, slot)
             take_slot(state.slots, slot, condition_hash(pop.centres, pop.stretches, pop.angles, slot))
-            index_insert(state.index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot)
+            _make_findable(pop, state.index, state.sieve, slot)
     rebuild_wheel(pop, work, state.wheel, state.slots.bounds.end, state.counters.wheel_mean)

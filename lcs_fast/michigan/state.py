@@ -95,6 +95,7 @@ class MichiganState(NamedTuple):
     # The rest follows from the above.
     slots: Slots
     index: MatchIndex  # type: ignore[assignment]  # hides tuple.index, which nothing needs
+    sieve: Array  # without rows unless conditions rotate
     wheel: Array
 
 
@@ -108,4 +109,5 @@ class Workspace(NamedTuple):
     errors: Array  # after the update
     others: Array  # slots, for the current step alone
     values: Array  # numbers, for the current step alone
+    point: Array  # float32 (n,), for the sieve
     initial_fields: Array

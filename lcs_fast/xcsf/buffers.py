@@ -10,6 +10,7 @@ from lcs_fast.michigan.conditions import dispatch as conditions
 from lcs_fast.michigan.predictors import dispatch as predictors
 from lcs_fast.michigan.state import SPARE_SLOTS, MichiganSettings
 from lcs_fast.xcsf import stability
+from lcs_fast.xcsf.alignment import Alignment
 from lcs_fast.xcsf.curve import CURVE_WINDOW as CURVE_WINDOW
 from lcs_fast.xcsf.curve import Recording
 from lcs_fast.xcsf.params import XCSFParams
@@ -25,6 +26,7 @@ class XCSFBuffers(NamedTuple):
     core: Core
     pruning: Pruning
     recording: Recording
+    alignment: Alignment
 
 
 class XCSFLayout(NamedTuple):
@@ -38,6 +40,8 @@ class XCSFLayout(NamedTuple):
 def make_layout(
     params: XCSFParams, n_inputs: int, n_outputs: int, n_predictor_inputs: int | None, operators: dict[str, Any]
 ) -> XCSFLayout:
+    if params.alignment and n_predictor_inputs:
+        raise ValueError("alignment needs targets that depend on X alone, so it cannot go with n_predictor_inputs")
     n_features = predictors.KINDS[params.predictor].n_features(n_predictor_inputs or n_inputs)
     shapes = slot_shapes(params, n_inputs, n_outputs, n_predictor_inputs or n_inputs, operators.get("n_weights", 1))
     alleles = 2 * n_inputs + shapes["angles"][0]
@@ -59,7 +63,7 @@ def slot_shapes(params: XCSFParams, n_inputs: int, n_outputs: int, n_predictor_i
     """The shape of one slot of each array, after checking that the population fits in memory."""
     n_weights = max(predictors.KINDS[params.predictor].n_features(n_predictor_inputs), least)
     shapes = shapes_of_a_slot(params.condition, params.predictor, n_inputs, n_outputs, n_weights)
-    bookkeeping = 130 + 18 * n_inputs + 8 * n_outputs
+    bookkeeping = 130 + 34 * n_inputs + 8 * n_outputs
     must_fit_in_memory(
         (params.population_size + SPARE_SLOTS) * (8 * sum(map(math.prod, shapes.values())) + bookkeeping),
         f"population_size={params.population_size:,} with {n_inputs} inputs",

@@ -4,6 +4,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array, copy_record
 from lcs_fast._compiler.jit import entry
+from lcs_fast.kernels.index import MatchIndex, index_remove
 from lcs_fast.michigan.allocation import Core
 from lcs_fast.michigan.conditions.dispatch import match
 from lcs_fast.michigan.state import MichiganState, Workspace
@@ -19,7 +20,7 @@ def condensing(core: Core, params: XCSFParams) -> Core:
     if params.compaction:
         living, numerosity = np.flatnonzero(pop.numerosity), pop.numerosity.copy()
         order = living[np.lexsort((pop.error[living], pop.experience[living] < params.theta_sub))]
-        core.run(_compact, order, numerosity, numerosity > 0)
+        core.run(_compact, core.state.index._replace(live=core.state.index.live.copy()), order, numerosity)
         pop = pop._replace(numerosity=numerosity)
         counters.macroclassifiers, counters.fitness_sum = (
             np.count_nonzero(numerosity),
@@ -29,13 +30,13 @@ def condensing(core: Core, params: XCSFParams) -> Core:
 
 
 @entry()
-def _compact(state: MichiganState, work: Workspace, order: Array, numerosity: Array, waiting: Array) -> None:
+def _compact(state: MichiganState, work: Workspace, waiting: MatchIndex, order: Array, numerosity: Array) -> None:
     """Each survivor, most accurate first, absorbs the later ones that match its centre."""
     pop = state.classifiers
     for survivor in order:
-        if waiting[survivor]:
-            waiting[survivor] = False
-            for slot in work.members[: match(pop, state.index, work, pop.centres[survivor])]:
-                if waiting[slot]:
-                    numerosity[survivor] += numerosity[slot]
-                    numerosity[slot], waiting[slot] = 0, False
+        if numerosity[survivor]:
+            index_remove(waiting, survivor)
+            for slot in work.members[: match(pop, waiting, state.sieve, work, pop.centres[survivor])]:
+                numerosity[survivor] += numerosity[slot]
+                numerosity[slot] = 0
+                index_remove(waiting, slot)

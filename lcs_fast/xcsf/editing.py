@@ -55,7 +55,7 @@ def with_population(saved: dict[str, Any], params: XCSFParams, layout: XCSFLayou
     if not np.array_equal(arrays["fitness"], saved["fitness"]):
         counters |= {"fitness_sum": float(np.nan_to_num(arrays["fitness"]).clip(0, 1).sum())}
     if rows != len(saved["slots"]):  # otherwise each keeps its slot, so that an empty edit changes nothing
-        arrays |= {"slots": np.arange(rows), "benefit": np.zeros(rows)}
+        saved = saved | {"slots": np.arange(rows), "benefit": np.zeros(rows), "fading": 1.0}
     return saved | arrays | {"counters": counters}
 
 

@@ -10,6 +10,7 @@ from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
 from lcs_fast.michigan.mixing import predict_mixed, teach_and_mix
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
+from lcs_fast.michigan.straightening import Frame
 from lcs_fast.xcsf.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.xcsf.pruning import Pruning, prune
 
@@ -20,6 +21,8 @@ def learn_rows(
     work: Workspace,
     pruning: Pruning,
     recording: Recording,
+    frame: Frame,
+    memory: Array,
     inputs: Array,
     predictor_inputs: Array,
     targets: Array,
@@ -32,7 +35,7 @@ def learn_rows(
         counters.iteration += 1
         prunes = pruning.share > 0.0 and counters.condensing > 0 and counters.copies > 0
 
-        count = form_match_set(pop, state.index, work, x, counters.condensing, prunes)
+        count = form_match_set(pop, state.index, state.sieve, work, x, counters.condensing, prunes)
         if rarely(count == 0):
             work.members[0], count = add_cover(state, work, x, y), 1
         members = work.members[:count]
@@ -42,8 +45,10 @@ def learn_rows(
         if rarely(prunes):
             prune(state, pruning, members, work.weights[:count], work.outputs)
         elif ga_is_due(pop, members, copies, counters.iteration):
-            run_ga(state, work, members, x)
+            run_ga(state, work, frame, members, x)
 
+        if rarely(len(memory)):
+            _remember(memory[(counters.iteration - 1) % len(memory)], x, y)
         recording.window.error += errors[row]
         recording.window.match_set += count
         if rarely(counters.iteration % CURVE_WINDOW == 0):
@@ -55,16 +60,22 @@ def learn_rows(
 def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor_inputs: Array, out: Array) -> None:
     pop = state.classifiers
     for row in range(len(inputs)):
-        count = form_match_set(pop, state.index, work, inputs[row], state.counters.condensing, True)
+        count = form_match_set(pop, state.index, state.sieve, work, inputs[row], state.counters.condensing, True)
         predict_mixed(pop, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
 
 
 @kernel
 def form_match_set(
-    pop: Classifiers, index: MatchIndex, work: Workspace, x: Array, condensing: int, else_closest: bool
+    pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array, condensing: int, else_closest: bool
 ) -> int:
     if not (pop.params.closest_matching and condensing):
-        count = match(pop, index, work, x)
+        count = match(pop, index, sieve, work, x)
         if count or not else_closest:
             return count
-    return match_closest(pop, index, work, x)
+    return match_closest(pop, index, sieve, work, x)
+
+
+@kernel
+def _remember(row: Array, x: Array, y: Array) -> None:
+    for i in range(len(row)):
+        row[i] = x[i] if i < len(x) else y[i - len(x)]

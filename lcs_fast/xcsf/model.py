@@ -284,21 +284,32 @@ class XCSF:
             count = min(total - done, self._pace.next_chunk(first + done, every if callback else None))
             if (start := self.params.condensation_start) is not None and first + done < start:
                 count = min(count, start - first - done)
-            samples = take(count)
+            samples = take(min(count, self._update_alignment()))
             if start is not None and first + done >= start and not self.condensing:
                 self.start_condensation()
             count = len(samples[0])
             chunk_errors = np.empty(count) if errors is None else errors[done : done + count]
             with self._turns.take(writing=True), self._pace.timing(count):
                 recording = with_room(self._buffers.recording, first + done + count)
-                core, pruning, _ = self._buffers = self._buffers._replace(recording=recording)
-                core.iterate(learn_rows, pruning, recording, *samples, chunk_errors)
+                core, pruning, _, alignment = self._buffers = self._buffers._replace(recording=recording)
+                guides = alignment.frame(self.params), alignment.memory
+                core.iterate(learn_rows, pruning, recording, *guides, *samples, chunk_errors)
             if self.warns:
                 divergence.look_at(samples[2], chunk_errors)
             if callback and self.iteration % (every or 1) == 0 and callback(self):
                 break
         if self.warns:
             covering.look_at(self._counters)
+
+    def _update_alignment(self) -> int:
+        """Estimate the directions if that is due, and return the iterations until it next is."""
+        if not self.params.alignment or self.condensing:
+            return _LONGEST_CHUNK
+        if self.iteration >= self._buffers.alignment.next_estimate:
+            alignment = self._buffers.alignment.estimated(self.params, self.iteration)
+            with self._turns.take(writing=True):
+                self._buffers = self._buffers._replace(alignment=alignment)
+        return self._buffers.alignment.next_estimate - self.iteration
 
     def __getstate__(self) -> dict[str, Any]:
         with self._turns.take():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
+from lcs_fast.michigan.conditions.dispatch import KINDS
 from lcs_fast.michigan.conditions.dispatch import NAMES as CONDITIONS
 from lcs_fast.michigan.predictors.dispatch import NAMES as PREDICTORS
 
@@ -62,6 +63,8 @@ class XCSFParams(Parameters):
         Above 0, condensation prunes down to this share of N instead of running the GA.
     pruning_iterations : int
         Its pace: N classifiers in so many iterations.
+    alignment : float
+        The share of offspring that are turned to the directions in which the latest samples vary. 0 is off.
     """
 
     population_size: int = whole(6400, 2, 10**9)
@@ -101,10 +104,14 @@ class XCSFParams(Parameters):
     pruned_share: float = real(0.0, "[0, 1]")
     pruning_iterations: int = whole(40_000, 1)
 
+    alignment: float = real(0.0, "[0, 1]")
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.min_stretch + self.cover_stretch == 0:
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
+        if self.alignment and not KINDS[self.condition].rotates:
+            raise ValueError(f"alignment needs a condition that rotates, not {self.condition}")
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
@@ -129,3 +136,9 @@ class XCSFParams(Parameters):
             "closest_copies": 4,
         }
         return cls.paper(**settings | changes)
+
+    @classmethod
+    def aligned(cls, **changes: Any) -> Self:
+        """The defaults with alignment, for functions that vary in only a few directions, however oblique."""
+        settings: dict[str, Any] = {"alignment": 0.9}
+        return cls(**settings | changes)

@@ -1,13 +1,17 @@
 """Condensation by pruning: instead of running the GA, keep removing the classifier that the mixture misses least."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lcs_fast._base.arrays import Array
+import numpy as np
+
+from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.kernels.mixing import weighted_sum
 from lcs_fast.michigan.deletion import remove_copy
 from lcs_fast.michigan.state import MichiganState
+from lcs_fast.xcsf.params import XCSFParams
 
 # Benefits fade by e^-5 while N classifiers go, since each removal changes what the neighbours are worth.
 _FORGETTING = 5.0
@@ -16,36 +20,76 @@ _FORGETTING = 5.0
 class Pruning(NamedTuple):
     share: float  # of N, down to which it prunes; 0 for never
     iterations: int
-    benefit: Array  # what each classifier has lately saved in system error
+    benefit: Array  # what each classifier has lately saved in system error, over `progress.fading`
+    winners: Array  # a tournament tree: each node's slot of least benefit, or -1. The second half has the slots
+    progress: Any  # `fading` is by how much all benefits have faded, and `ranked` how many classifiers the tree holds
+
+
+def new_pruning(params: XCSFParams, benefit: Array, fading: float) -> Pruning:
+    winners = np.zeros(2 << len(benefit).bit_length() if params.pruned_share else 0, np.int32)
+    return Pruning(
+        params.pruned_share, params.pruning_iterations, benefit, winners, new_record(fading=fading, ranked=0)
+    )
 
 
 @kernel
-def _credit(benefit: Array, members: Array, weights: Array, residuals: Array, target_error: float) -> None:
+def _credit(pruning: Pruning, members: Array, weights: Array, residuals: Array, target_error: float) -> None:
     """Add to each member's benefit how much larger the system error would have been without it."""
+    benefit, boost = pruning.benefit, 1.0 / pruning.progress.fading
     if len(members) == 1:
-        benefit[members[0]] += min(target_error, 1e100)  # about what a neighbour's prediction would add
+        benefit[members[0]] += boost * min(target_error, 1e100)  # about what a neighbour's prediction would add
         return
     for output in range(residuals.shape[1]):
         mixed, total = weighted_sum(weights, residuals, output)
         for position in range(len(members)):
             weight = weights[position]
             without = (mixed - weight * residuals[position, output]) / max(total - weight, 1e-9 * total)
-            benefit[members[position]] += abs(without) - abs(mixed / total)
+            benefit[members[position]] += boost * (abs(without) - abs(mixed / total))
+
+
+@kernel
+def _winner(winners: Array, benefit: Array, node: int) -> int:
+    """The lower slot wins a tie."""
+    left, right = signed(winners[2 * node]), signed(winners[2 * node + 1])
+    return right if left < 0 or (right >= 0 and benefit[right] < benefit[left]) else left
+
+
+@kernel
+def _rank_all(winners: Array, benefit: Array, numerosity: Array) -> None:
+    leaves = len(winners) // 2
+    for slot in range(leaves):
+        winners[leaves + slot] = slot if slot < len(numerosity) and numerosity[slot] > 0 else -1
+    for node in range(leaves - 1, 0, -1):
+        winners[node] = _winner(winners, benefit, node)
+
+
+@kernel
+def _rank_again(winners: Array, benefit: Array, slot: int) -> None:
+    """Most slots lose within a level or two, and nothing above that changes."""
+    node = (len(winners) // 2 + slot) >> 1
+    while node:
+        before, winners[node] = winners[node], _winner(winners, benefit, node)
+        node = 0 if winners[node] == before != slot else node >> 1
 
 
 @routine
 def prune(state: MichiganState, pruning: Pruning, members: Array, weights: Array, residuals: Array) -> None:
     """Remove classifiers at the steady rate at which all N would be gone after `pruning.iterations`."""
-    pop, benefit, span = state.classifiers, pruning.benefit, pruning.iterations
-    _credit(benefit, members, weights, residuals, pop.params.target_error)
-    size, now = pop.params.population_size, state.counters.iteration % span
-    for _ in range(size * (now + 1) // span - size * now // span):
-        if state.counters.macroclassifiers <= max(pruning.share * size, 1.0):
-            return
-        victim, least, fading = 0, math.inf, math.exp(-_FORGETTING / size)
-        for slot in range(state.slots.bounds.end):
-            benefit[slot] *= fading
-            if pop.numerosity[slot] > 0 and benefit[slot] < least:
-                victim, least = slot, benefit[slot]
+    pop, counters, (_, span, benefit, winners, progress) = state.classifiers, state.counters, pruning
+    _credit(pruning, members, weights, residuals, pop.params.target_error)
+    size, now = pop.params.population_size, counters.iteration % span
+    spare = counters.macroclassifiers - max(int(pruning.share * size), 1)
+    if spare <= 0:
+        return
+    if progress.ranked != counters.macroclassifiers:
+        _rank_all(winners, benefit, pop.numerosity)
+    for slot in members:
+        _rank_again(winners, benefit, signed(slot))
+    for _ in range(min(size * (now + 1) // span - size * now // span, spare)):
+        victim = signed(winners[1])
         while pop.numerosity[victim] > 0:
             remove_copy(state, victim)  # its vote stays on the wheel, which is never spun again
+        winners[len(winners) // 2 + victim] = -1
+        _rank_again(winners, benefit, victim)
+        progress.fading *= math.exp(-_FORGETTING / size)
+    progress.ranked = counters.macroclassifiers

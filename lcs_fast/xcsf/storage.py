@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array, new_record
+from lcs_fast._base.arrays import Array, new_record, shaped_like
 from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast._base.operators import Operators
 from lcs_fast.kernels.variation import LARGEST_STRETCH, SMALLEST_STRETCH
 from lcs_fast.michigan.allocation import Core, new_classifiers
 from lcs_fast.michigan.state import COUNTERS, SLOT_ARRAYS
+from lcs_fast.xcsf.alignment import Alignment
 from lcs_fast.xcsf.buffers import XCSFBuffers, XCSFLayout
 from lcs_fast.xcsf.curve import CURVE_WINDOW, POINT, POINT_FIELDS, WINDOW, Recording
 from lcs_fast.xcsf.params import XCSFParams
-from lcs_fast.xcsf.pruning import Pruning
+from lcs_fast.xcsf.pruning import new_pruning
 
 STATE_VERSION = 2
 _LIMITS = {
@@ -35,8 +36,9 @@ def new_buffers(params: XCSFParams, layout: XCSFLayout, operators: Operators, ra
     columns = np.zeros((0, len(layout.operators.get("columns", ()))))
     return XCSFBuffers(
         Core.around(pop, new_record(**COUNTERS), random, operators),
-        Pruning(params.pruned_share, params.pruning_iterations, np.zeros(len(pop.fitness))),
+        new_pruning(params, np.zeros(len(pop.fitness)), 1.0),
         Recording(new_record(**WINDOW), np.zeros(0, POINT), columns),
+        Alignment.new(params, pop.centres.shape[1], pop.weights.shape[1]),
     )
 
 
@@ -48,6 +50,8 @@ def export_arrays(buffers: XCSFBuffers) -> dict[str, Any]:
         "slots": slots,
         "fields": state.classifiers.fields.T[slots],
         "benefit": buffers.pruning.benefit[slots],
+        "fading": float(buffers.pruning.progress.fading),
+        "alignment": buffers.alignment.exported(state.counters.iteration),
         "counters": dict(zip(COUNTERS, state.counters.item(), strict=True)),
         "random": state.random.copy(),
         "window": np.array(recording.window.item()),
@@ -64,9 +68,9 @@ def import_arrays(
     pop = new_classifiers(layout.settings, layout.shapes, len(operators.fields))
     benefit = np.zeros(len(pop.fitness))
     for name, array in ({name: getattr(pop, name) for name in SLOT_ARRAYS} | {"benefit": benefit}).items():
-        array[slots] = _within_limits(name, _shaped(name, saved[name], array[slots]))
-    pop.fields.T[slots] = _shaped("fields", saved["fields"], pop.fields.T[slots])
-    random = _shaped("random", saved["random"], np.zeros(4, np.uint64)).copy()
+        array[slots] = _within_limits(name, shaped_like(name, saved[name], array[slots]))
+    pop.fields.T[slots] = shaped_like("fields", saved["fields"], pop.fields.T[slots])
+    random = shaped_like("random", saved["random"], np.zeros(4, np.uint64)).copy()
 
     counters = _read_counters(saved["counters"])
     if not counters.copies == pop.numerosity.sum() <= size or counters.macroclassifiers != len(slots):
@@ -77,12 +81,17 @@ def import_arrays(
         raise ValueError("the random state is empty")
 
     like = np.empty((counters.iteration // CURVE_WINDOW, len(POINT_FIELDS) + len(layout.operators.get("columns", ()))))
-    points, columns = (part.copy() for part in np.hsplit(_shaped("curve", saved["curve"], like), [len(POINT_FIELDS)]))
-    window = dict(zip(WINDOW, _shaped("window", saved["window"], np.zeros(len(WINDOW))).tolist(), strict=True))
+    points, columns = (
+        part.copy() for part in np.hsplit(shaped_like("curve", saved["curve"], like), [len(POINT_FIELDS)])
+    )
+    window = dict(zip(WINDOW, shaped_like("window", saved["window"], np.zeros(len(WINDOW))).tolist(), strict=True))
     return XCSFBuffers(
         Core.around(pop, counters, random, operators),
-        Pruning(params.pruned_share, params.pruning_iterations, benefit),
+        new_pruning(params, benefit, real_number("fading", saved["fading"], "[1e-100, 1]")),
         Recording(new_record(**window), points.view(POINT).reshape(-1), columns),
+        Alignment.new(params, pop.centres.shape[1], pop.weights.shape[1]).imported(
+            saved["alignment"], counters.iteration
+        ),
     )
 
 
@@ -98,6 +107,8 @@ def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     begun = counters["iteration"] % CURVE_WINDOW > 0
     return saved | {
         "operators": {},
+        "fading": 1.0,
+        "alignment": None,
         "fields": np.zeros((len(saved["slots"]), 0)),
         "counters": counters | {"fitness_sum": fitness_sum, "wheel_mean": wheel_mean},
         "window": np.array([window_error, *([np.nan] * 4 if begun else [0, counters["covers"], 0, 0])]),
@@ -112,12 +123,6 @@ def _read_counters(saved: Mapping[str, Any]) -> Any:
         return whole_number(name, saved[name], 0, 2**62)
 
     return new_record(**{name: read(name) for name in COUNTERS})
-
-
-def _shaped(name: str, array: Array, like: Array) -> Array:
-    if array.shape != like.shape or array.dtype != like.dtype:
-        raise ValueError(f"{name} must be {like.dtype} {like.shape}, not {array.dtype} {array.shape}")
-    return array
 
 
 def _within_limits(name: str, array: Array) -> Array:

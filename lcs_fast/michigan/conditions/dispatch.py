@@ -8,8 +8,10 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels import geometry
-from lcs_fast.kernels.index import MatchIndex, list_candidates, screen_candidates, screen_holders
-from lcs_fast.kernels.matching import keep_closest, match_closest_index, match_index
+from lcs_fast.kernels.index import MatchIndex, screen_candidates, screen_holders
+from lcs_fast.kernels.matching import keep_below, keep_closest, match_rectangles
+from lcs_fast.kernels.measuring import measure_slots
+from lcs_fast.kernels.sieve import sift_candidates
 from lcs_fast.michigan.conditions.kind import ConditionKind, shapes_distance
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, Workspace
@@ -43,7 +45,10 @@ def _is_kernel_shape(condition: int, plugs: Any) -> bool:
 
 @routine
 def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Array) -> None:
-    if not rarely(plugs.distance):
+    if _is_kernel_shape(pop.params.condition, plugs):
+        measure_slots(pop.params.shape, pop.centres, pop.stretches, pop.rotations, slots, x, distances)
+        return
+    if not plugs.distance:
         for position in range(len(slots)):
             distances[position] = distance(pop, slots[position], x)
         return
@@ -57,23 +62,22 @@ def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Arr
 
 
 @kernel
-def match(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+def match(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the match set, and return its size."""
-    if _is_kernel_shape(pop.params.condition, work.plugs):
-        return match_index(index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, x, work.members)
-    return _match_within_boxes(pop, index, work.plugs, x, work.members, work.values)
+    if pop.params.shape == geometry.RECTANGLE and _is_kernel_shape(pop.params.condition, work.plugs):
+        return match_rectangles(index, pop.centres, pop.stretches, pop.rotations, x, work.members)
+    return _match_within(pop, index, sieve, work, x, 1.0)
 
 
 @routine
-def _match_within_boxes(
-    pop: Classifiers, index: MatchIndex, plugs: Any, x: Array, members: Array, values: Array
-) -> int:
-    count, kept = screen_candidates(index, members[: list_candidates(index, x, members)], members)[0], 0
-    measure(pop, plugs, members[:count], x, values)
-    for position in range(count):
-        members[kept] = members[position]
-        kept += values[position] < 1.0
-    return kept
+def _match_within(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array, reach: float) -> int:
+    """Those within `reach` radii, with their distances in `work.values`. Only the kernels' shapes reach beyond 1."""
+    shape, members, known = pop.params.shape, work.members, _is_kernel_shape(pop.params.condition, work.plugs)
+    count = sift_candidates(index, sieve if known else sieve[:0], shape, x, reach, members, work.point)
+    if not known:
+        count = screen_candidates(index, members[:count], members)[0]
+    measure(pop, work.plugs, members[:count], x, work.values)
+    return keep_below(members, count, work.values, reach * reach if geometry.is_round(shape) else reach)
 
 
 @kernel
@@ -91,14 +95,15 @@ def is_near(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
 
 
 @routine
-def match_closest(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+def match_closest(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the closest copies' classifiers, and return their number."""
-    shape, copies, members, values = pop.params.shape, pop.params.closest_copies, work.members, work.values
+    copies, members, values = pop.params.closest_copies, work.members, work.values
     if _is_kernel_shape(pop.params.condition, work.plugs):
-        return match_closest_index(
-            index, shape, pop.centres, pop.stretches, pop.rotations, pop.numerosity, x, copies, members, values
-        )
-    count = list_living(pop.numerosity, members)
+        near = _match_within(pop, index, sieve, work, x, index.reach)
+        count, held = keep_closest(pop.numerosity, copies, members, near, values, values)
+        if held >= copies:
+            return count
+    count = list_living(pop.numerosity[: 64 * index.used_words[0]], members)
     measure(pop, work.plugs, members[:count], x, values)
     return keep_closest(pop.numerosity, copies, members, count, values, values)[0]
 

@@ -9,7 +9,8 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels.predictors import linear_output, widrow_hoff_update
-from lcs_fast.michigan.predictors.kind import PredictorKind, cover_weights, restart
+from lcs_fast.michigan.predictors import linear_rls
+from lcs_fast.michigan.predictors.kind import PredictorKind, cover_weights, restart, restart_if_ruined
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, Workspace
 
@@ -19,7 +20,7 @@ KINDS: dict[str, PredictorKind] = {name: importlib.import_module(f"{__package__}
 
 _features, _learn = (switch([getattr(kind, part) for kind in KINDS.values()]) for part in ("features", "learn"))
 _HAS_OFFSET = sum(kind.has_offset << place for place, kind in enumerate(KINDS.values()))
-_CONSTANT = NAMES.index("constant")
+_CONSTANT, _LINEAR_RLS = NAMES.index("constant"), NAMES.index("linear_rls")
 _DIVERGED = 1e150  # far beyond any target, and far enough from overflow for one more update
 _call_predict, _call_update, _PREDICT, _UPDATE = CALL["predict"], CALL["update"], RUNNING["predict"], RUNNING["update"]
 
@@ -52,12 +53,18 @@ def update(population: Any, slot: int, z: Array, y: Array, residuals: Array) -> 
     """Writes y − prediction, teaches the local model the sample, and returns the summed error that remains."""
     params, features = population.params, population.scratch[: population.params.n_features]
     _features(params.predictor, population, slot, z, features)
-    remaining, error = _learn(params.predictor, population, slot, features, y, residuals), 0.0
+    remaining = _learn(params.predictor, population, slot, features, y, residuals)
+    return _error_left(population, slot, y, residuals, remaining)
+
+
+@kernel
+def _error_left(population: Any, slot: int, y: Array, residuals: Array, remaining: float) -> float:
+    error = 0.0
     for output in range(len(y)):
         error += abs(residuals[output])
     if error < _DIVERGED:
         return error * remaining
-    restart(population.weights, population.gains, params, slot, y)
+    restart(population.weights, population.gains, population.params, slot, y)
     for output in range(len(y)):
         residuals[output] = _DIVERGED
     return _DIVERGED
@@ -85,6 +92,8 @@ def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, 
     elif is_single_constant(pop, y):
         for position in range(len(members)):
             update_constant(pop, work, members[position], position, y)
+    elif _has_own_loop(pop, z):
+        _update_linear_rls(pop, members, z, y, work.outputs, work.errors)
     else:
         _update_each(pop, members, z, y, work.outputs, work.errors)
 
@@ -102,6 +111,22 @@ def update_constant(pop: Classifiers, work: Workspace, slot: int, position: int,
     residual = work.outputs[position, 0]
     work.errors[position] = abs(residual) * remaining
     return residual
+
+
+@kernel
+def _has_own_loop(pop: Classifiers, z: Array) -> bool:
+    usual = pop.params.rls_forgetting == 1.0 and pop.gains.shape[1] == len(z) + 1
+    return pop.params.predictor == _LINEAR_RLS and len(z) <= linear_rls.MOST_INPUTS and usual
+
+
+@routine
+def _update_linear_rls(pop: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
+    models = pop.weights, pop.gains, pop.centres if pop.params.centred else pop.centres[:0]
+    linear_rls.learn_members(len(z) - 1, models, pop.params.offset, members, z, y, residuals, errors)
+    for position in range(len(members) if pop.params.watch_gains else 0):
+        restart_if_ruined(pop, members[position], y, len(z) + 1)
+    for position in range(len(members)):
+        errors[position] = _error_left(pop, members[position], y, residuals[position], errors[position])
 
 
 @routine

@@ -55,11 +55,14 @@ def least_squares(pop: Any, slot: int, features: Array, y: Array, residuals: Arr
     forgetting, watched = params.rls_forgetting, k if params.watch_gains else 0
     for i in range(watched):
         forgetting = 1.0 if pop.gains[slot, i, i] > params.largest_gain else forgetting
-    if k == 3:  # two inputs: with a known length, the compiler unrolls every loop
-        remaining = rls_update(pop.weights, pop.gains, slot, features[:3], y, forgetting, residuals, pop.scratch[k:])
-    else:
-        remaining = rls_update(pop.weights, pop.gains, slot, features, y, forgetting, residuals, pop.scratch[k:])
-    for i in range(watched):
-        if not pop.gains[slot, i, i] > 0.0:  # V is no longer positive definite, so each update would do harm
-            restart(pop.weights, pop.gains, params, slot, y)
+    remaining = rls_update(pop.weights, pop.gains, slot, features, y, forgetting, residuals, pop.scratch[k:])
+    if watched:
+        restart_if_ruined(pop, slot, y, k)
     return remaining
+
+
+@kernel
+def restart_if_ruined(pop: Any, slot: int, y: Array, k: int) -> None:
+    for i in range(k):
+        if not pop.gains[slot, i, i] > 0.0:  # V is no longer positive definite, so each update would do harm
+            restart(pop.weights, pop.gains, pop.params, slot, y)
