@@ -21,6 +21,8 @@ BOUNDS_CHECKED = [
     "tests/xcsf/test_model.py",
     "tests/gassist",
 ]
+# It compiles both engines once more, so it runs beside the other tests.
+STOCK_NUMBA = "tests/compiler/test_fallback.py"
 
 
 def run(*command: str, **environment: str) -> bool:
@@ -43,6 +45,7 @@ def check_the_rest() -> bool:
             [
                 run("pytest", "-q", "-p", "no:cacheprovider", *BOUNDS_CHECKED, NUMBA_BOUNDSCHECK="1"),
                 run("pytest", "-q", "-p", "no:cacheprovider", "benchmarks/micro.py", "--benchmark-disable"),
+                run("pytest", "-q", "-p", "no:cacheprovider", STOCK_NUMBA),
                 run("asv", "machine", "--yes", HOME=home),
                 run("asv", "run", "--python=same", "--quick", "--show-stderr", HOME=home),
             ]
@@ -55,6 +58,6 @@ if __name__ == "__main__":
     print("\nRunning the tests; from a cold cache this takes about ten minutes.", flush=True)
     with ThreadPoolExecutor() as pool:
         rest = pool.submit(check_the_rest)
-        passed &= run("pytest", "-q", *sys.argv[1:]) & rest.result()
+        passed &= run("pytest", "-q", f"--ignore={STOCK_NUMBA}", *sys.argv[1:]) & rest.result()
     print("\nAll checks passed." if passed else "\nSome checks FAILED.")
     sys.exit(not passed)

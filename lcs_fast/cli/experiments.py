@@ -24,7 +24,7 @@ Function = Annotated[
     str | None,
     typer.Option(help="linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, or module:name."),
 ]
-Preset = Annotated[str | None, typer.Option(help="paper (default), lean or default.")]
+Preset = Annotated[str | None, typer.Option(help="paper (default), lean, default or aligned.")]
 Condition = Annotated[str | None, typer.Option(help="rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid.")]
 Predictor = Annotated[str | None, typer.Option(help="constant, linear_nlms, linear_rls or quadratic_rls.")]
 Iterations = Annotated[int | None, typer.Option(help="Samples per run; the last tenth condenses. [default: 500000]")]

@@ -15,6 +15,7 @@ EXPERIMENTS = {
     "xcsf-2": ("xcsf_model", "figure_2"),
     "xcsf-3": ("xcsf_scalability", "figure_3"),
     "xcsf-4": ("xcsf_rotation", "figure_4"),
+    "xcsf-sine": ("xcsf_sine", "sine"),
     "ilas-2": ("ilas_uci", "figure_2"),
     "ilas-3": ("ilas_convergence", "figure_3"),
     "ilas-4": ("ilas_stratification", "figure_4"),

@@ -54,7 +54,10 @@ def in_background(call: Callable[[], Value], patience: float = 0.0) -> Future[Va
 
 
 def interruptibly(call: Callable[[], Value]) -> Value:
-    future = in_background(call)
+    return awaited(in_background(call))
+
+
+def awaited(future: Future[Value]) -> Value:
     while not future.done():
         wait([future], POLL_SECONDS)
     return future.result()

@@ -31,9 +31,9 @@ class Alignment(NamedTuple):
         """The gaps double until the memory is full, and from then on each estimate sees new samples only."""
         return self.estimated_at + min(max(self.estimated_at, _FIRST_ESTIMATE), MEMORY) if len(self.memory) else 2**63
 
-    def estimated(self, params: XCSFParams, iteration: int) -> Self:
+    def estimated(self, params: XCSFParams, iteration: int, centred: bool) -> Self:
         X, Y = np.hsplit(self.memory[:iteration], [len(self.directions.axes)])
-        found = improved(self.directions, X, Y, detrend=KINDS[params.predictor].has_offset)
+        found = improved(self.directions, X, Y, detrend=centred and KINDS[params.predictor].has_offset)
         return self._replace(directions=found, estimated_at=iteration)
 
     def frame(self, params: XCSFParams) -> Frame:

@@ -40,8 +40,6 @@ class XCSFLayout(NamedTuple):
 def make_layout(
     params: XCSFParams, n_inputs: int, n_outputs: int, n_predictor_inputs: int | None, operators: dict[str, Any]
 ) -> XCSFLayout:
-    if params.alignment and n_predictor_inputs:
-        raise ValueError("alignment needs targets that depend on X alone, so it cannot go with n_predictor_inputs")
     n_features = predictors.KINDS[params.predictor].n_features(n_predictor_inputs or n_inputs)
     shapes = slot_shapes(params, n_inputs, n_outputs, n_predictor_inputs or n_inputs, operators.get("n_weights", 1))
     alleles = 2 * n_inputs + shapes["angles"][0]

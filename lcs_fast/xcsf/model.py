@@ -4,19 +4,19 @@ import copy
 import copyreg
 import dataclasses
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, matrix
 from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
 from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, check_description, describe, require_operators
 from lcs_fast._base.pacing import Pace
 from lcs_fast.kernels.random import random_state
+from lcs_fast.michigan.allocation import Core
 from lcs_fast.michigan.sockets import OPERATOR_NAMES, check_for_michigan
 from lcs_fast.xcsf import sampling, storage
 from lcs_fast.xcsf.buffers import make_layout
@@ -24,8 +24,9 @@ from lcs_fast.xcsf.condensation import condensing
 from lcs_fast.xcsf.curve import with_room
 from lcs_fast.xcsf.editing import with_population
 from lcs_fast.xcsf.inputs import Spaces, bounded, check_range, kernel_array
-from lcs_fast.xcsf.loop import learn_rows, predict_rows
+from lcs_fast.xcsf.loop import learn_rows
 from lcs_fast.xcsf.params import XCSFParams
+from lcs_fast.xcsf.predicting import jacobians, predictions
 from lcs_fast.xcsf.snapshot import LearningCurve, Population, curve_of, population_of
 from lcs_fast.xcsf.watching import CoveringWatch, DivergenceWatch
 
@@ -33,7 +34,6 @@ Callback = Callable[["XCSF"], Any]
 Samples = tuple[Array, Array, Array]  # condition inputs in the unit cube, predictor inputs, targets
 
 _LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
-_FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
 
 
 class XCSF:
@@ -243,26 +243,27 @@ class XCSF:
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
         """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
-        self._require_operators()
-        inputs, own_inputs = self._spaces.check_inputs(X, predictor_inputs)
-        out, threads = np.empty((len(inputs), self.n_outputs)), resolve_jobs(n_jobs, "n_jobs")
-
-        def fill(rows: slice) -> None:
-            unit, own = self._spaces.prepare(inputs, own_inputs, rows)
-            unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
-            self._buffers.core.predict(predict_rows, unit, unit if own_inputs is None else own, out[rows])
-
+        inputs, threads = self._spaces.check_inputs(X, predictor_inputs), resolve_jobs(n_jobs, "n_jobs")
         with self._turns.take():
-            if self.macroclassifiers == 0:
-                raise NotFittedError("this XCSF has learned nothing yet: call learn() first")
-            step = int(np.clip(2e7 // (self.macroclassifiers * self.n_inputs), 16, 8192))
-            pieces = [slice(start, start + step) for start in range(0, len(inputs), step)]
-            if threads == 1:
-                list(map(fill, pieces))
-            else:
-                with ThreadPoolExecutor(threads) as pool:
-                    list(pool.map(fill, pieces))
+            out = predictions(self._fitted_core(), self._spaces, *inputs, threads)
         return out[:, 0] if self.n_outputs == 1 else out
+
+    def jacobian(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None) -> Array:
+        """The derivatives of the local model that is mixed at each row, (rows, n_outputs, n_inputs), in X's units.
+
+        For a model with predictor inputs they are with respect to those, at `predictor_inputs` or else at 0.
+        """
+        if predictor_inputs is None and self.n_predictor_inputs:
+            predictor_inputs = np.zeros((len(matrix("X", X, self.n_inputs)), self.n_predictor_inputs))
+        inputs = self._spaces.check_inputs(X, predictor_inputs)
+        with self._turns.take():
+            return jacobians(self._fitted_core(), self._spaces, *inputs)
+
+    def _fitted_core(self) -> Core:
+        self._require_operators()
+        if self.macroclassifiers == 0:
+            raise NotFittedError("this XCSF has learned nothing yet: call learn() first")
+        return self._buffers.core
 
     def _require_operators(self) -> None:
         if self._layout.operators:
@@ -306,7 +307,7 @@ class XCSF:
         if not self.params.alignment or self.condensing:
             return _LONGEST_CHUNK
         if self.iteration >= self._buffers.alignment.next_estimate:
-            alignment = self._buffers.alignment.estimated(self.params, self.iteration)
+            alignment = self._buffers.alignment.estimated(self.params, self.iteration, self.n_predictor_inputs is None)
             with self._turns.take(writing=True):
                 self._buffers = self._buffers._replace(alignment=alignment)
         return self._buffers.alignment.next_estimate - self.iteration

@@ -1,0 +1,60 @@
+"""A population's outputs and their derivatives, in pieces that threads share and between which Ctrl-C gets through."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast.michigan.allocation import Core
+from lcs_fast.xcsf.inputs import Spaces, kernel_array
+from lcs_fast.xcsf.loop import predict_rows
+
+_FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
+_SMALL_STEP = 2.0**-17  # balances rounding against curvature
+
+
+def predictions(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | None, threads: int) -> Array:
+    out = np.empty((len(inputs), spaces.n_outputs))
+
+    def fill(rows: slice) -> None:
+        core.predict(predict_rows, *_seen(spaces, inputs, own_inputs, rows), out[rows])
+
+    _in_pieces(fill, core, len(inputs), threads)
+    return out
+
+
+def jacobians(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | None) -> Array:
+    """Central differences in the local models' input alone, so that the mixture stays the same."""
+    n = spaces.n_predictor_inputs or spaces.n_inputs
+    out, moves = np.empty((len(inputs), spaces.n_outputs, n)), np.stack([np.eye(n), -np.eye(n)])[:, None]
+
+    def fill(rows: slice) -> None:
+        x, z = _seen(spaces, inputs, own_inputs, rows)
+        # They are exact for the built-in models, whose degree is at most 2, and a long step rounds least.
+        steps = np.maximum(abs(z), 1)[:, :, None] * (_SMALL_STEP if core.operators.predict else 1)
+        moved, values = z[:, None] + steps * moves, np.empty((2, len(x), n, spaces.n_outputs))
+        repeated = np.broadcast_to(x[:, None], (2, len(x), n, spaces.n_inputs))
+        core.predict(predict_rows, *(kernel_array(a.reshape(-1, a.shape[-1])) for a in (repeated, moved, values)))
+        out[rows] = ((values[0] - values[1]) / (2 * steps)).transpose(0, 2, 1)
+
+    _in_pieces(fill, core, len(inputs), 1, 2 * n)
+    low, high = spaces.input_range
+    return out / (high - low) if own_inputs is None else out
+
+
+def _seen(spaces: Spaces, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
+    unit, own = spaces.prepare(inputs, own_inputs, rows)
+    unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
+    return unit, unit if own_inputs is None else own
+
+
+def _in_pieces(fill: Callable[[slice], None], core: Core, rows: int, threads: int, effort: int = 1) -> None:
+    genes = core.state.counters["macroclassifiers"] * core.state.classifiers.centres.shape[1]
+    step = max(min(max(int(2e7 // genes), 16), 8192) // effort, 1)
+    pieces = [slice(start, start + step) for start in range(0, rows, step)]
+    if threads == 1:
+        list(map(fill, pieces))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, pieces))
