@@ -5,6 +5,7 @@
 - `entry`: a function that Python calls, cached on disk.
 """
 
+import gc
 import logging
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
@@ -60,16 +61,24 @@ def _listen_for_compilation() -> None:
     from numba.core import event
 
     class Announcer(event.Listener):
-        """Explains the wait. Numba fires this event only after a cache miss."""
+        """Explains the wait, and shortens it. Numba fires this event only after a cache miss, and holds its lock."""
+
+        paused_for: Any = None
 
         def on_start(self, started: Any) -> None:
-            if what := announcements.get(started.data.get("dispatcher")):
+            dispatcher = started.data.get("dispatcher")
+            if what := announcements.get(dispatcher):
                 logging.getLogger("lcs_fast").warning(
                     "Compiling %s. This takes up to half a minute, once; later runs use the cache.", what
                 )
+            if dispatcher in announcements and gc.isenabled():  # collecting would take a fifth of the time
+                self.paused_for = dispatcher
+                gc.disable()
 
         def on_end(self, ended: Any) -> None:
-            pass
+            if self.paused_for is not None and ended.data.get("dispatcher") is self.paused_for:
+                self.paused_for = None
+                gc.enable()
 
     event.register("numba:compile", Announcer())
 

@@ -33,8 +33,7 @@ def _make_compiler() -> Any:
             self.state.library = LinkOnlyLibrary(self.state.targetctx.codegen(), "building block")
             return super().define_pipelines()
 
-    for owner, name in ((JITCodeLibrary, "_finalize_dynamic_globals"), (JITCPUCodegen, "_add_module")):
-        getattr(owner, name)
+    _ = JITCodeLibrary._finalize_dynamic_globals, JITCPUCodegen._add_module
     return LinkingCompiler
 
 

@@ -67,6 +67,8 @@ def _make_compiler() -> Any:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
         place = [step for step, _ in pipeline.passes].index(stock)
         pipeline.passes[place] = Lowering, pipeline.passes[place][1]
+        # These rewrite only array expressions, which need the runtime.
+        pipeline.passes[:] = [step for step in pipeline.passes if step[0] is not typed_passes.NopythonRewrites]
         pipeline.finalize()
         return pipeline
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public, require
-from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import ZERO, keep_marked, larger
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
@@ -143,7 +143,7 @@ def _offer(
     return count, held
 
 
-@kernel
+@routine
 def keep_closest(
     numerosity: Array, copies: int, members: Array, n: int, found: Array, distances: Array
 ) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, signed
 from lcs_fast._compiler.simd.vectors import add_up, element, minus, over, padding_loader, plus, times
 from lcs_fast.kernels.geometry import is_round, rotates
@@ -39,7 +39,7 @@ def _in_vectors_of(width: int) -> Any:
 _measure_few, _measure_many = _in_vectors_of(4), _in_vectors_of(8)
 
 
-@kernel
+@routine
 def measure_slots(
     shape: int, centres: Array, stretches: Array, rotations: Array, slots: Array, x: Array, distances: Array
 ) -> None:

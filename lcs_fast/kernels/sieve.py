@@ -58,7 +58,7 @@ def _squares(sieve: Array, word: int, axis: int, point: Array) -> Array:
     return times(u, u)
 
 
-@kernel
+@routine
 def sift_candidates(
     index: MatchIndex, sieve: Array, shape: int, x: Array, reach: float, members: Array, point: Array
 ) -> int:

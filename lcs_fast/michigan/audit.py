@@ -52,4 +52,4 @@ def _check_classifier(pop: Classifiers, work: Workspace, hashes: Array, slot: in
             if not abs(pop.weights[slot, output, i]) < math.inf:
                 work.plugs.running = _VARYING | _UPDATE
                 raise ValueError("it left NaN or infinity in a classifier's weights")
-    check_fields(pop, work.plugs, slot)
+    check_fields(pop.fields, work.plugs, slot)

@@ -62,20 +62,19 @@ def _vote_of(pop: Classifiers, work: Workspace, slot: int, mean: float) -> float
 
 @kernel
 def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
-    if not rarely(plugs.vote):
-        for position in range(len(members)):
-            votes[position] = vote(pop, members[position], mean)
-    elif mean > 0.0:
-        _votes_as_told(plugs, members, mean, votes)
-    else:  # the wheel will be built before its first use
+    if rarely(plugs.vote):
+        refresh_told_votes(plugs, wheel, mean, members, votes)
         return
+    for position in range(len(members)):
+        votes[position] = vote(pop, members[position], mean)
     set_votes(wheel, members, votes)
 
 
 @routine
-def refresh_told_votes(pop: Classifiers, work: Workspace, wheel: Array, mean: float, members: Array) -> None:
-    """The user's vote may read what the built-in one does not, such as time stamps and fields."""
-    refresh_votes(pop, work.plugs, wheel, mean, members, work.values)
+def refresh_told_votes(plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
+    if mean > 0.0:  # otherwise the wheel will be built before its first use
+        _votes_as_told(plugs, members, mean, votes)
+        set_votes(wheel, members, votes)
 
 
 @routine

@@ -62,8 +62,8 @@ def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, 
         for child in range(first, second + 1 if rarely(frame.share) else 0):
             if random_uniform(state.random) < frame.share:
                 straighten(frame, state.random, pop, child)
-    if rarely(work.plugs.vote):
-        refresh_told_votes(pop, work, state.wheel, counters.wheel_mean, members)
+    if rarely(work.plugs.vote):  # unlike the built-in one, it may read time stamps and fields
+        refresh_told_votes(work.plugs, state.wheel, counters.wheel_mean, members, work.values)
     make_room(state, work, 2)
     for child in range(first, second + 1):
         taker = find_subsumer(pop, state.index, work, state.random, members, (mother, father), child, x)

@@ -7,6 +7,7 @@ the loop is bound by its number of instructions.
 from typing import Any, NamedTuple
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.bundles import bundled
 from lcs_fast.kernels.index import MatchIndex
 from lcs_fast.kernels.slots import Slots
 
@@ -51,6 +52,7 @@ class MichiganSettings(NamedTuple):
     closest_copies: int
 
 
+@bundled
 class Classifiers(NamedTuple):
     """One row ("slot") per macroclassifier. Operators get a view of this as `population`."""
 
@@ -88,6 +90,7 @@ COUNTERS = {
 }
 
 
+@bundled
 class MichiganState(NamedTuple):
     classifiers: Classifiers
     counters: Any  # a record of COUNTERS
@@ -99,6 +102,7 @@ class MichiganState(NamedTuple):
     wheel: Array
 
 
+@bundled
 class Workspace(NamedTuple):
     """What one thread needs within an iteration. Values are by position in `members`."""
 

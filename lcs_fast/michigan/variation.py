@@ -49,33 +49,38 @@ def mutate(population: Any, slot: int, random: Array) -> None:
 
 
 @kernel
-def check_fields(pop: Classifiers, plugs: Any, slot: int) -> None:
-    for field in range(len(pop.fields)):
-        if not abs(pop.fields[field, slot]) < math.inf:
+def check_fields(fields: Array, plugs: Any, slot: int) -> None:
+    for field in range(len(fields)):
+        if not abs(fields[field, slot]) < math.inf:
             plugs.running = _WRITING_FIELDS
             raise ValueError("it left NaN or infinity in a field")
 
 
-@routine
+@kernel
 def _settle(pop: Classifiers, plugs: Any, slot: int) -> None:
     """Check what an operator left in a slot, and bring it within the limits that the built-in ones keep."""
+    _settle_genes(pop.centres, pop.stretches, pop.angles, pop.rotations, pop.weights, slot)
+    check_fields(pop.fields, plugs, slot)
+
+
+@routine
+def _settle_genes(centres: Array, stretches: Array, angles: Array, rotations: Array, weights: Array, slot: int) -> None:
     positive, zero = True, 0.0
-    for axis in range(pop.centres.shape[1]):
-        positive &= pop.stretches[slot, axis] > 0.0
-        zero += 0.0 * pop.centres[slot, axis] + 0.0 * pop.stretches[slot, axis]  # NaN unless both are finite
-        pop.centres[slot, axis] = min(max(pop.centres[slot, axis], 0.0), 1.0)
-        pop.stretches[slot, axis] = min(max(pop.stretches[slot, axis], SMALLEST_STRETCH), LARGEST_STRETCH)
-    for pair in range(pop.angles.shape[1]):
-        zero += 0.0 * pop.angles[slot, pair]
-    for output in range(pop.weights.shape[1]):
-        for i in range(pop.weights.shape[2]):
-            zero += 0.0 * pop.weights[slot, output, i]
+    for axis in range(centres.shape[1]):
+        positive &= stretches[slot, axis] > 0.0
+        zero += 0.0 * centres[slot, axis] + 0.0 * stretches[slot, axis]  # NaN unless both are finite
+        centres[slot, axis] = min(max(centres[slot, axis], 0.0), 1.0)
+        stretches[slot, axis] = min(max(stretches[slot, axis], SMALLEST_STRETCH), LARGEST_STRETCH)
+    for pair in range(angles.shape[1]):
+        zero += 0.0 * angles[slot, pair]
+    for output in range(weights.shape[1]):
+        for i in range(weights.shape[2]):
+            zero += 0.0 * weights[slot, output, i]
     if math.isnan(zero):
         raise ValueError("it left NaN or infinity in a classifier")
     if not positive:
         raise ValueError("it left a stretch that is not above 0")
-    check_fields(pop, plugs, slot)
-    set_rotation(pop.angles, pop.rotations, slot)
+    set_rotation(angles, rotations, slot)
 
 
 @kernel

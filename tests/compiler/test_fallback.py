@@ -21,6 +21,7 @@ MISFITS = {
     "linking": "numba.core.codegen.JITCodeLibrary._finalize_final_module",
     "private routines": "llvmlite.binding.Linkage",
     "typing of checked kernels": "types.SimpleNamespace",  # its probe then has no type
+    "bundles": "numba.extending.models.TupleModel",
     "compile events": "numba.core.event.register",
     "cache files": "numba.core.caching.IndexDataCacheFile._load_data",
 }

@@ -1,6 +1,8 @@
 """A canary for each use of Numba's private parts. If one fails after an upgrade, results are right but slower."""
 
+import gc
 import re
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 
 from lcs_fast import kernels
 from lcs_fast._compiler import hooks, jit
+from lcs_fast._compiler.bundles import bundled
 
 NUMBERS = np.arange(5)
 
@@ -25,7 +28,7 @@ def stock_and_ours(function, *arguments):
 
 def test_every_hook_is_active_and_has_a_canary_here():
     names = "lowering", "options", "dispatcher", "linking", "typing of checked kernels", "compile events", "cache files"
-    assert hooks.active == dict.fromkeys((*names, "private routines"), True)
+    assert hooks.active == dict.fromkeys((*names, "private routines", "bundles"), True)
 
 
 def read(array, i):
@@ -125,9 +128,23 @@ def test_private_routines_stay_calls_and_lose_their_unused_arguments(tmp_path, m
     assert numba.njit(lambda array: add(array))(NUMBERS + 1) == 3
 
 
+@bundled
+class CanaryBundle(NamedTuple):
+    first: np.ndarray
+    second: np.ndarray
+
+
+def test_bundles_are_passed_as_one_value():
+    add = jit.callable_by_address(lambda pair: pair.first[1] + pair.second[2])
+    assert numba.njit(lambda pair: add(pair))(CanaryBundle(NUMBERS, NUMBERS)) == 3
+    (built,) = add.overloads.values()
+    assert len(list(built.library.get_function(built.fndesc.llvm_func_name).arguments)) == 3
+
+
 def test_compile_events_announce_only_a_real_compilation(new_entry, caplog):
     assert [new_entry()(1), new_entry()(1), numba.njit(lambda: 2)()] == [2, 2, 2]
     assert [message.partition(".")[0] for message in caplog.messages] == ["Compiling a canary"]
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])

@@ -43,15 +43,24 @@ def _is_kernel_shape(condition: int, plugs: Any) -> bool:
     return not rarely(~_IS_KERNEL_SHAPE >> condition & 1 | plugs.distance)
 
 
-@routine
+@kernel
 def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Array) -> None:
-    if _is_kernel_shape(pop.params.condition, plugs):
+    if rarely(plugs.distance):
+        _measure_as_told(plugs, slots, x, distances)
+    elif _is_kernel_shape(pop.params.condition, plugs):
         measure_slots(pop.params.shape, pop.centres, pop.stretches, pop.rotations, slots, x, distances)
-        return
-    if not plugs.distance:
-        for position in range(len(slots)):
-            distances[position] = distance(pop, slots[position], x)
-        return
+    else:
+        _measure_each(pop, slots, x, distances)
+
+
+@routine
+def _measure_each(pop: Classifiers, slots: Array, x: Array, distances: Array) -> None:
+    for position in range(len(slots)):
+        distances[position] = distance(pop, slots[position], x)
+
+
+@routine
+def _measure_as_told(plugs: Any, slots: Array, x: Array, distances: Array) -> None:
     plugs.running, sound = _DISTANCE, True
     _call_distance(plugs.distance, slots, distances, x)
     for position in range(len(slots)):
@@ -69,7 +78,7 @@ def match(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x:
     return _match_within(pop, index, sieve, work, x, 1.0)
 
 
-@routine
+@kernel
 def _match_within(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array, reach: float) -> int:
     """Those within `reach` radii, with their distances in `work.values`. Only the kernels' shapes reach beyond 1."""
     shape, members, known = pop.params.shape, work.members, _is_kernel_shape(pop.params.condition, work.plugs)
@@ -94,7 +103,7 @@ def is_near(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
     return work.values[0] < 1.0
 
 
-@routine
+@kernel
 def match_closest(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the closest copies' classifiers, and return their number."""
     copies, members, values = pop.params.closest_copies, work.members, work.values

@@ -119,10 +119,10 @@ def _has_own_loop(pop: Classifiers, z: Array) -> bool:
     return pop.params.predictor == _LINEAR_RLS and len(z) <= linear_rls.MOST_INPUTS and usual
 
 
-@routine
+@kernel
 def _update_linear_rls(pop: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
     models = pop.weights, pop.gains, pop.centres if pop.params.centred else pop.centres[:0]
-    linear_rls.learn_members(len(z) - 1, models, pop.params.offset, members, z, y, residuals, errors)
+    linear_rls.learn_members(models, pop.params.offset, members, z, y, residuals, errors)
     for position in range(len(members) if pop.params.watch_gains else 0):
         restart_if_ruined(pop, members[position], y, len(z) + 1)
     for position in range(len(members)):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.simd.memory import prefetch_row
 from lcs_fast._compiler.simd.vectors import add_up, element, loader, minus, plus, prepend, store, times
@@ -44,5 +44,15 @@ def _for_inputs(n: int) -> Any:
     return kernel(learn)
 
 
-# (n − 1, (weights, gains, centres or no rows), offset, members, z, y, residuals, the share of each that is left)
-learn_members = switch([_for_inputs(n) for n in range(1, MOST_INPUTS + 1)])
+_learn = switch([_for_inputs(n) for n in range(1, MOST_INPUTS + 1)])
+
+
+@routine
+def learn_members(
+    models: Any, offset: float, members: Array, z: Array, y: Array, residuals: Array, left: Array
+) -> None:
+    """`models` is (weights, gains, centres), without any centres for an uncentred input.
+
+    Writes the members' residuals, and the share of them that is `left` after the update.
+    """
+    _learn(len(z) - 1, models, offset, members, z, y, residuals, left)
