@@ -9,6 +9,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast.kernels import measuring
 from lcs_fast.kernels.index import new_index, share_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.kernels.sieve import new_sieve
@@ -17,6 +18,7 @@ from lcs_fast.kernels.variation import LARGEST_STRETCH, SMALLEST_STRETCH
 from lcs_fast.michigan import population
 from lcs_fast.michigan.conditions import dispatch as conditions
 from lcs_fast.michigan.predictors import dispatch as predictors
+from lcs_fast.michigan.predictors import linear_rls
 from lcs_fast.michigan.sockets import PREDICTING, ROLES, Plugs
 from lcs_fast.michigan.state import SLOT_ARRAYS, SPARE_SLOTS, Classifiers, MichiganSettings, MichiganState, Workspace
 
@@ -62,7 +64,8 @@ class Core:
             errors=np.empty(rows),
             others=np.empty(rows, np.uint32),
             values=np.empty(rows),
-            point=np.empty(state.classifiers.centres.shape[1], np.float32),
+            batch=aligned_array(linear_rls.WORK_SHAPE, float),
+            squares=aligned_array(measuring.WORK_SHAPE, float),
             initial_fields=np.array(list(operators.fields.values()), float),
         )
 
@@ -88,7 +91,8 @@ class Core:
             core = self._idle.pop()
         except IndexError:
             pop = self.state.classifiers._replace(scratch=np.empty_like(self.state.classifiers.scratch))
-            state = self.state._replace(classifiers=pop, index=share_index(self.state.index))
+            sieve = self.state.sieve._replace(point=np.empty_like(self.state.sieve.point))
+            state = self.state._replace(classifiers=pop, index=share_index(self.state.index), sieve=sieve)
             core = type(self)(state, self.operators, PREDICTING)
         core.run(compiled, *arguments)
         self._idle.append(core)

@@ -32,7 +32,7 @@ def audit_operators(state: MichiganState, work: Workspace, x: Array) -> None:
     if plugs.vote and state.counters.wheel_mean > 0.0:
         check_told_votes(pop, work, state.wheel, state.counters.wheel_mean, living)
     if plugs.distance:
-        measure(pop, plugs, living, x, work.values)
+        measure(pop, work, living, x)
         for position in range(len(living)):
             slot = living[position]
             for axis in range(len(x) if work.values[position] < 1.0 else 0):

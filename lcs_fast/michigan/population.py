@@ -1,10 +1,9 @@
 """Adding classifiers, with the slots, the index and the wheel kept in step."""
 
-from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel
 from lcs_fast.kernels.geometry import set_rotation
 from lcs_fast.kernels.index import MatchIndex, index_insert
-from lcs_fast.kernels.sieve import sieve_insert
+from lcs_fast.kernels.sieve import Sieve, sieve_insert
 from lcs_fast.kernels.slots import condition_hash, find_identical, insert_condition, take_slot
 from lcs_fast.michigan.deletion import rebuild_wheel, refresh_vote
 from lcs_fast.michigan.predictors.kind import reset_gains
@@ -35,9 +34,9 @@ def find_twin(state: MichiganState, work: Workspace, spare: int) -> int:
 
 
 @kernel
-def _make_findable(pop: Classifiers, index: MatchIndex, sieve: Array, slot: int) -> None:
+def _make_findable(pop: Classifiers, index: MatchIndex, sieve: Sieve, slot: int) -> None:
     index_insert(index, pop.params.shape, pop.centres, pop.stretches, pop.rotations, slot)
-    if len(sieve):
+    if len(sieve.rows):
         sieve_insert(sieve, pop.centres, pop.stretches, pop.rotations, slot)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast.kernels.index import MatchIndex
+from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.kernels.slots import Slots
 
 SPARE_SLOTS = 2  # beyond the population's: they hold offspring before these are inserted
@@ -98,7 +99,7 @@ class MichiganState(NamedTuple):
     # The rest follows from the above.
     slots: Slots
     index: MatchIndex  # type: ignore[assignment]  # hides tuple.index, which nothing needs
-    sieve: Array  # without rows unless conditions rotate
+    sieve: Sieve  # without rows unless conditions rotate
     wheel: Array
 
 
@@ -113,5 +114,6 @@ class Workspace(NamedTuple):
     errors: Array  # after the update
     others: Array  # slots, for the current step alone
     values: Array  # numbers, for the current step alone
-    point: Array  # float32 (n,), for the sieve
+    batch: Array  # for the rows of a few local models
+    squares: Array  # for the axes of a few conditions
     initial_fields: Array

@@ -4,6 +4,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.index import MatchIndex
+from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.conditions.dispatch import match, match_closest
 from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
@@ -66,7 +67,7 @@ def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor
 
 @kernel
 def form_match_set(
-    pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array, condensing: int, else_closest: bool
+    pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array, condensing: int, else_closest: bool
 ) -> int:
     if not (pop.params.closest_matching and condensing):
         count = match(pop, index, sieve, work, x)

@@ -151,20 +151,6 @@ def prepend(first: float, vector: Array) -> Array:
     return np.append(first, vector)
 
 
-def _add_up(typing: Any, start: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts = (builder.extract_element(values[1], _INT32(i)) for i in range(vector.width))
-        return functools.reduce(builder.fadd, parts, values[0])
-
-    return vector.dtype(vector.dtype, vector), generate
-
-
-@instruction(_add_up)
-def add_up(start: float, vector: Array) -> float:
-    """One by one, as a plain loop would."""
-    return functools.reduce(operator.add, vector, start)
-
-
 def _total_of_four(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         swapped = builder.shuffle_vector(args[0], args[0], ir.VectorType(_INT32, 4)([2, 3, 0, 1]))

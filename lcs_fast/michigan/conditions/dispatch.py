@@ -8,10 +8,10 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels import geometry
-from lcs_fast.kernels.index import MatchIndex, screen_candidates, screen_holders
+from lcs_fast.kernels.index import MatchIndex, list_candidates, screen_candidates, screen_holders
 from lcs_fast.kernels.matching import keep_below, keep_closest, match_rectangles
 from lcs_fast.kernels.measuring import measure_slots
-from lcs_fast.kernels.sieve import sift_candidates
+from lcs_fast.kernels.sieve import Sieve, can_accept, list_accepted, sift_candidates
 from lcs_fast.michigan.conditions.kind import ConditionKind, shapes_distance
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, Workspace
@@ -44,13 +44,15 @@ def _is_kernel_shape(condition: int, plugs: Any) -> bool:
 
 
 @kernel
-def measure(pop: Classifiers, plugs: Any, slots: Array, x: Array, distances: Array) -> None:
-    if rarely(plugs.distance):
-        _measure_as_told(plugs, slots, x, distances)
-    elif _is_kernel_shape(pop.params.condition, plugs):
-        measure_slots(pop.params.shape, pop.centres, pop.stretches, pop.rotations, slots, x, distances)
+def measure(pop: Classifiers, work: Workspace, slots: Array, x: Array) -> None:
+    """Fill `work.values` with the slots' distances."""
+    if rarely(work.plugs.distance):
+        _measure_as_told(work.plugs, slots, x, work.values)
+    elif _is_kernel_shape(pop.params.condition, work.plugs):
+        conditions = pop.params.shape, pop.centres, pop.stretches, pop.rotations
+        measure_slots(conditions, slots, x, work.values, work.squares)
     else:
-        _measure_each(pop, slots, x, distances)
+        _measure_each(pop, slots, x, work.values)
 
 
 @routine
@@ -71,22 +73,35 @@ def _measure_as_told(plugs: Any, slots: Array, x: Array, distances: Array) -> No
 
 
 @kernel
-def match(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array) -> int:
+def match(pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the match set, and return its size."""
     if pop.params.shape == geometry.RECTANGLE and _is_kernel_shape(pop.params.condition, work.plugs):
         return match_rectangles(index, pop.centres, pop.stretches, pop.rotations, x, work.members)
-    return _match_within(pop, index, sieve, work, x, 1.0)
+    if not _is_kernel_shape(pop.params.condition, work.plugs):
+        return _match_within_boxes(pop, index, work, x)
+    accept = can_accept(sieve)
+    count = _measure_near(pop, index, sieve, work, x, 1.0, accept)
+    if accept:
+        return list_accepted(index, work.members, count, work.values)
+    return keep_below(work.members, count, work.values, 1.0)
 
 
 @kernel
-def _match_within(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array, reach: float) -> int:
-    """Those within `reach` radii, with their distances in `work.values`. Only the kernels' shapes reach beyond 1."""
-    shape, members, known = pop.params.shape, work.members, _is_kernel_shape(pop.params.condition, work.plugs)
-    count = sift_candidates(index, sieve if known else sieve[:0], shape, x, reach, members, work.point)
-    if not known:
-        count = screen_candidates(index, members[:count], members)[0]
-    measure(pop, work.plugs, members[:count], x, work.values)
-    return keep_below(members, count, work.values, reach * reach if geometry.is_round(shape) else reach)
+def _measure_near(
+    pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array, reach: float, accept: bool
+) -> int:
+    count = sift_candidates(index, sieve, pop.params.shape, x, reach, accept, work.members)
+    conditions = pop.params.shape, pop.centres, pop.stretches, pop.rotations
+    measure_slots(conditions, work.members[:count], x, work.values, work.squares)
+    return count
+
+
+@kernel
+def _match_within_boxes(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+    members = work.members
+    count = screen_candidates(index, members[: list_candidates(index, x, members)], members)[0]
+    measure(pop, work, members[:count], x)
+    return keep_below(members, count, work.values, 1.0)
 
 
 @kernel
@@ -99,21 +114,22 @@ def matches(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
 @kernel
 def is_near(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
     work.others[0] = slot
-    measure(pop, work.plugs, work.others[:1], x, work.values)
+    measure(pop, work, work.others[:1], x)
     return work.values[0] < 1.0
 
 
 @kernel
-def match_closest(pop: Classifiers, index: MatchIndex, sieve: Array, work: Workspace, x: Array) -> int:
+def match_closest(pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the closest copies' classifiers, and return their number."""
     copies, members, values = pop.params.closest_copies, work.members, work.values
     if _is_kernel_shape(pop.params.condition, work.plugs):
-        near = _match_within(pop, index, sieve, work, x, index.reach)
+        reach, near = index.reach, _measure_near(pop, index, sieve, work, x, index.reach, False)
+        near = keep_below(members, near, values, reach * reach if geometry.is_round(pop.params.shape) else reach)
         count, held = keep_closest(pop.numerosity, copies, members, near, values, values)
         if held >= copies:
             return count
     count = list_living(pop.numerosity[: 64 * index.used_words[0]], members)
-    measure(pop, work.plugs, members[:count], x, values)
+    measure(pop, work, members[:count], x)
     return keep_closest(pop.numerosity, copies, members, count, values, values)[0]
 
 

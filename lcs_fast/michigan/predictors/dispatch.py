@@ -93,7 +93,7 @@ def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, 
         for position in range(len(members)):
             update_constant(pop, work, members[position], position, y)
     elif _has_own_loop(pop, z):
-        _update_linear_rls(pop, members, z, y, work.outputs, work.errors)
+        _update_linear_rls(pop, work, members, z, y)
     else:
         _update_each(pop, members, z, y, work.outputs, work.errors)
 
@@ -120,9 +120,10 @@ def _has_own_loop(pop: Classifiers, z: Array) -> bool:
 
 
 @kernel
-def _update_linear_rls(pop: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
+def _update_linear_rls(pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> None:
+    results = residuals, errors = work.outputs, work.errors
     models = pop.weights, pop.gains, pop.centres if pop.params.centred else pop.centres[:0]
-    linear_rls.learn_members(models, pop.params.offset, members, z, y, residuals, errors)
+    linear_rls.learn_members(models, pop.params.offset, members, z, y, results, work.batch)
     for position in range(len(members) if pop.params.watch_gains else 0):
         restart_if_ruined(pop, members[position], y, len(z) + 1)
     for position in range(len(members)):
