@@ -35,13 +35,20 @@ def update_errors(
     copies = 0
     for slot in members:
         copies += signed(numerosity[slot])
+    move_errors(members, observed, beta, copies, experience, error, set_size)
+    return copies
+
+
+@kernel
+def move_errors(
+    members: Array, observed: Array, beta: float, copies: int, experience: Array, error: Array, set_size: Array
+) -> None:
     for position in range(len(members)):
         slot = members[position]
         experience[slot] += 1
         rate = larger(1.0 / experience[slot], beta)
         error[slot] += rate * (observed[position] - error[slot])
         set_size[slot] += rate * (copies - set_size[slot])
-    return copies
 
 
 @public()

@@ -6,6 +6,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, signed
 from lcs_fast._compiler.simd.vectors import minus, over, padding_loader, plus, store, times
+from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels.geometry import is_round, rotates
 
 _BATCH, _WIDEST = 32, 8
@@ -41,13 +42,10 @@ def _in_vectors_of(width: int) -> Any:
     return kernel(measure)
 
 
-_measure_few, _measure_many = _in_vectors_of(4), _in_vectors_of(_WIDEST)
+_measure = switch([_in_vectors_of(width) for width in (2, 4, _WIDEST)])
 
 
 @routine
 def measure_slots(conditions: Any, slots: Array, x: Array, distances: Array, work: Array) -> None:
     """`conditions` is (shape, centres, stretches, rotations), in C order."""
-    if len(x) <= 4:
-        _measure_few(conditions, slots, x, distances, work)
-    else:
-        _measure_many(conditions, slots, x, distances, work)
+    _measure((len(x) > 2) + (len(x) > 4), conditions, slots, x, distances, work)

@@ -117,7 +117,14 @@ def set_votes(wheel: Array, members: Array, votes: Array) -> None:
         slot = signed(members[position])
         wheel[base + slot] = votes[position]
         slot_bits |= slot  # at most twice the highest slot, and cheaper to find
-    first, last = base, base + slot_bits
+    resum_members(wheel, members, slot_bits)
+
+
+@kernel
+def resum_members(wheel: Array, members: Array, bound: int) -> None:
+    """Bring the sums above the members, of which none exceeds `bound`, up to date."""
+    base = stored_votes(wheel)
+    first, last = base, base + bound
     # Follow each member up the tree until a whole level has fewer nodes than there are members.
     shift = 0
     while first >= 64 and (last >> 3) - (first >> 3) >= len(members):

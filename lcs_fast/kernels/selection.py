@@ -43,13 +43,20 @@ def select_tournament_pair(
     >>> select_tournament_pair(random_state(1), np.arange(2), fitness, numerosity, 1.0, np.zeros(2))
     (0, 0)
     """
+    scale = math.log1p(-fraction) if fraction < 1.0 else 0.0
+    return select_by_rank(state, members, fitness, numerosity, scale, scratch)
+
+
+@kernel
+def select_by_rank(
+    state: Array, members: Array, fitness: Array, numerosity: Array, scale: float, scratch: Array
+) -> tuple[int, int]:
     copies = 0
     for position in range(len(members)):
         slot = members[position]
         own_copies = signed(numerosity[slot])
         scratch[position] = fitness[slot] / own_copies
         copies += own_copies
-    scale = math.log1p(-fraction) if fraction < 1.0 else 0.0
     first_rank, second_rank = _draw_rank(state, copies, scale), _draw_rank(state, copies, scale)
     first = second = passed = 0
     while passed <= max(first_rank, second_rank):

@@ -92,9 +92,10 @@ def cross_conditions(
     """
     _swap_half(state, centres, first, second)
     _swap_half(state, stretches, first, second)
-    _swap_half(state, angles, first, second)
-    for slot in (first, second):
-        set_rotation(angles, rotations, slot)
+    if rotations.shape[1]:
+        _swap_half(state, angles, first, second)
+        for slot in (first, second):
+            set_rotation(angles, rotations, slot)
 
 
 def _check_mutation(stretches: Array, slot: int, **arguments: Any) -> None:

@@ -12,7 +12,15 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
-from lcs_fast.kernels.roulette import deletion_vote, resum_range, set_vote, set_votes, spin_wheel, stored_votes
+from lcs_fast.kernels.roulette import (
+    deletion_vote,
+    resum_members,
+    resum_range,
+    set_vote,
+    set_votes,
+    spin_wheel,
+    stored_votes,
+)
 from lcs_fast.kernels.slots import delete_copy
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
@@ -65,9 +73,11 @@ def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, membe
     if rarely(plugs.vote):
         refresh_told_votes(plugs, wheel, mean, members, votes)
         return
-    for position in range(len(members)):
-        votes[position] = vote(pop, members[position], mean)
-    set_votes(wheel, members, votes)
+    stored, slot_bits = wheel[stored_votes(wheel) :], 0
+    for slot in members:
+        stored[slot] = vote(pop, slot, mean)
+        slot_bits |= signed(slot)
+    resum_members(wheel, members, slot_bits)
 
 
 @routine

@@ -6,7 +6,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.random import random_uniform
-from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
+from lcs_fast.kernels.selection import select_by_rank, select_roulette
 from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.conditions.dispatch import is_near
 from lcs_fast.michigan.deletion import make_room, refresh_told_votes, refresh_vote
@@ -38,11 +38,8 @@ def add_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
 
 
 @kernel
-def ga_is_due(pop: Classifiers, members: Array, copies: int, now: int) -> bool:
-    waited = now * copies
-    for slot in members:
-        waited -= pop.time_stamp[slot] * pop.numerosity[slot]
-    return waited >= pop.params.theta_ga * copies
+def ga_is_due(pop: Classifiers, copies: int, stamps: int, now: int) -> bool:
+    return now * copies - stamps >= pop.params.theta_ga * copies
 
 
 @kernel
@@ -83,7 +80,7 @@ def select(population: Any, members: Array, random: Array) -> tuple[int, int]:
     """Two tournaments by fitness per copy, or with a `tournament_fraction` of 0, two spins of a roulette."""
     pop, fraction = population, population.params.tournament_fraction
     if fraction > 0.0:
-        return select_tournament_pair(random, members, pop.fitness, pop.numerosity, fraction, pop.scratch)
+        return select_by_rank(random, members, pop.fitness, pop.numerosity, pop.params.rank_scale, pop.scratch)
     return signed(select_roulette(random, members, pop.fitness)), signed(select_roulette(random, members, pop.fitness))
 
 

@@ -62,10 +62,11 @@ def teach_and_mix(pop: Classifiers, work: Workspace, members: Array, x: Array, z
     Mixing the residuals spares a pass for the predictions. Fills `work.weights`, `work.outputs` and `work.errors`.
     """
     error = total_weight = 0.0
-    if is_single_constant(pop, y) and not rarely(work.plugs.mix | work.plugs.update):  # one pass is faster
+    if is_single_constant(pop, work) and not rarely(work.plugs.mix | work.plugs.update):  # one pass is faster
+        target = y[0]
         for position in range(len(members)):
             weight = work.weights[position] = fitness_weight(pop, members[position])
-            error += weight * update_constant(pop, work, members[position], position, y)
+            error += weight * update_constant(pop, work, members[position], position, target)
             total_weight += weight
         return abs(error) / total_weight
     weigh_members(pop, work, members, x)

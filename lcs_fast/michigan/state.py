@@ -34,6 +34,7 @@ class MichiganSettings(NamedTuple):
     cover_stretch: float
     theta_ga: float
     tournament_fraction: float
+    rank_scale: float  # log(1 − tournament_fraction), or 0 for 1
     crossover_rate: float
     mutation_rate: float
     offspring_fitness: float

@@ -21,11 +21,14 @@ def accuracy(population: Any, slot: int) -> float:
 
 
 @kernel
-def update_statistics(state: MichiganState, work: Workspace, members: Array) -> int:
-    """Takes the members' errors from `work.errors`, and returns the set's size in copies."""
+def update_statistics(state: MichiganState, work: Workspace, members: Array) -> tuple[int, int]:
+    """Takes the members' errors from `work.errors`. Returns the set's size in copies, and their time stamps' sum."""
     pop, params, shares = state.classifiers, state.classifiers.params, work.values
-    beta = params.beta
-    copies = fitness.update_errors(members, work.errors, beta, pop.numerosity, pop.experience, pop.error, pop.set_size)
+    beta, copies, stamps = params.beta, 0, 0
+    for slot in members:
+        copies += pop.numerosity[slot]
+        stamps += pop.numerosity[slot] * pop.time_stamp[slot]
+    fitness.move_errors(members, work.errors, beta, copies, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
         total = _shares_as_told(work.plugs, members, pop.numerosity, shares)
     else:
@@ -34,7 +37,7 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array) -> 
         )
     state.counters.fitness_sum += fitness.move_fitness(members, pop.fitness, shares, total, beta)
     refresh_votes(pop, work.plugs, state.wheel, state.counters.wheel_mean, members, work.values)
-    return copies
+    return copies, stamps
 
 
 @routine

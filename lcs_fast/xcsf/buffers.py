@@ -51,6 +51,7 @@ def make_layout(
         predictor=predictors.NAMES.index(params.predictor),
         n_features=n_features,
         centred=n_predictor_inputs is None,
+        rank_scale=math.log1p(-params.tournament_fraction) if params.tournament_fraction < 1 else 0.0,
         mutation_rate=1 / alleles if params.mutation_rate is None else params.mutation_rate,
         **stability.safeguards(params, n_predictor_inputs is None),
     )

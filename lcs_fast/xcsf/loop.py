@@ -41,11 +41,11 @@ def learn_rows(
             work.members[0], count = add_cover(state, work, x, y), 1
         members = work.members[:count]
         errors[row] = teach_and_mix(pop, work, members, x, z, y)
-        copies = update_statistics(state, work, members)
+        copies, stamps = update_statistics(state, work, members)
 
         if rarely(prunes):
             prune(state, pruning, members, work.weights[:count], work.outputs)
-        elif ga_is_due(pop, members, copies, counters.iteration):
+        elif ga_is_due(pop, copies, stamps, counters.iteration):
             run_ga(state, work, frame, members, x)
 
         if rarely(len(memory)):

@@ -140,5 +140,5 @@ class XCSFParams(Parameters):
     @classmethod
     def aligned(cls, **changes: Any) -> Self:
         """The defaults with alignment, for functions that vary in only a few directions, however oblique."""
-        settings: dict[str, Any] = {"alignment": 0.9}
+        settings: dict[str, Any] = {"alignment": 1.0}
         return cls(**settings | changes)

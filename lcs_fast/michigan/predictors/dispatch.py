@@ -8,7 +8,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
-from lcs_fast.kernels.predictors import linear_output, widrow_hoff_update
+from lcs_fast.kernels.predictors import linear_output
 from lcs_fast.michigan.predictors import linear_rls
 from lcs_fast.michigan.predictors.kind import PredictorKind, cover_weights, restart, restart_if_ruined
 from lcs_fast.michigan.sockets import CALL, RUNNING
@@ -89,9 +89,9 @@ def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, 
         work.plugs.running = _UPDATE
         _call_update(work.plugs.update, members, z, y, work.outputs, work.errors)
         _check_outputs(work.plugs, work.outputs, len(members), work.errors[: len(members)])
-    elif is_single_constant(pop, y):
+    elif is_single_constant(pop, work):
         for position in range(len(members)):
-            update_constant(pop, work, members[position], position, y)
+            update_constant(pop, work, members[position], position, y[0])
     elif _has_own_loop(pop, z):
         _update_linear_rls(pop, work, members, z, y)
     else:
@@ -99,17 +99,18 @@ def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, 
 
 
 @kernel
-def is_single_constant(pop: Classifiers, y: Array) -> bool:
-    """The general loop's overhead would then be most of the work."""
-    return pop.params.predictor == _CONSTANT and len(y) == 1
+def is_single_constant(pop: Classifiers, work: Workspace) -> bool:
+    """The general loop's overhead would then be most of the work. Testing each size lets the compiler drop it."""
+    single = pop.weights.shape[1] == 1 and pop.weights.shape[2] == 1 and work.outputs.shape[1] == 1
+    return pop.params.predictor == _CONSTANT and single
 
 
 @kernel
-def update_constant(pop: Classifiers, work: Workspace, slot: int, position: int, y: Array) -> float:
-    """Returns the residual."""
-    remaining = widrow_hoff_update(pop.weights, slot, y[:1], pop.params.beta, work.outputs[position])
-    residual = work.outputs[position, 0]
-    work.errors[position] = abs(residual) * remaining
+def update_constant(pop: Classifiers, work: Workspace, slot: int, position: int, target: float) -> float:
+    """`widrow_hoff_update` for one output. Returns the residual."""
+    residual = target - pop.weights[slot, 0, 0]
+    pop.weights[slot, 0, 0] += pop.params.beta * residual
+    work.outputs[position, 0], work.errors[position] = residual, abs(residual) * (1.0 - pop.params.beta)
     return residual
 
 
