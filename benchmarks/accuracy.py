@@ -1,6 +1,7 @@
 """The tables of docs/accuracy.md: the estimators beside their peers, and what each option gains."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import datasets, peers
 from benchmarks.report import cpu_seconds, main
-from lcs_fast import GAssistParams, XCSFParams
+from lcs_fast import XCSF, GAssistParams, XCSFParams, problems
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 from lcs_fast.sweeps import run_sweep
 
@@ -195,7 +196,28 @@ def lean_options():
         yield {"variant": label} | {f"n = {row['dim']}": f"{row['worst_error']:.4f}" for row in rows}
 
 
+def alignment():
+    plane = np.linalg.qr(np.random.default_rng(0).normal(size=(5, 2)))[0]
+    cases = {
+        "crossed ridge": (2, problems.crossed_ridge),
+        "sine-in-sine": (2, problems.sine_in_sine),
+        "radial sine, n = 2": (2, problems.radial_sine),
+        "radial sine, n = 4": (4, problems.radial_sine),
+        "sine-in-sine (m = 2) on an oblique plane, n = 5": (
+            5,
+            lambda X: problems.sine_in_sine((X - 0.5) @ plane + 0.5, 2),
+        ),
+    }
+    for name, (dim, function) in cases.items():
+        row = {"function": name}
+        for preset, params in {"default": XCSFParams(), "`aligned()`": XCSFParams.aligned()}.items():
+            model = XCSF(params, dim, seed=1)
+            seconds, _ = cpu_seconds(partial(model.learn_function, function, 100_000))
+            row[preset] = f"{model.curve.error[-10:].mean():.4f}, {10 * seconds:.0f} µs"
+        yield row
+
+
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")  # about rare classes and wholly missing columns
-    tables = classification, keel, classifier_options, regression, regressor_options, lean, lean_options
+    tables = classification, keel, classifier_options, regression, regressor_options, lean, lean_options, alignment
     main(__doc__, "accuracy.md", {table.__name__: table for table in tables})

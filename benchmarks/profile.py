@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from benchmarks.report import main
-from benchmarks.suite.workloads import peer_workloads, samples
+from benchmarks.suite.workloads import peer_workloads, samples, sine_workloads
 from lcs_fast import XCSF
 from lcs_fast._compiler.jit import callable_from_python, kernel
 from lcs_fast.xcsf import loop
@@ -60,10 +60,10 @@ def iteration():
         for name in names
     }
     timed_loop = callable_from_python(types.FunctionType(loop.learn_rows.py_func.__code__, vars(loop) | timed))
-    for name, (params, dim, function) in peer_workloads().items():
+    for name, (params, dim, function) in (peer_workloads() | sine_workloads()).items():
         CYCLES[:] = 0
         with mock.patch("lcs_fast.xcsf.model.learn_rows", timed_loop):
-            XCSF(params, dim, seed=1).learn(*samples(dim, function, 100_000))
+            XCSF(params, dim, seed=1).learn(*samples(dim, function, 50_000))
         yield {"workload": name} | {
             step: f"{share:.0%}" for step, share in zip(STEPS, CYCLES / CYCLES.sum(), strict=True)
         }

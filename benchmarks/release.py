@@ -18,8 +18,9 @@ from benchmarks.suite import startup
 
 ROOT = Path(__file__).parents[1]
 RELEASE = os.environ.get("LCS_FAST_BESIDE", "1cd62dd")
-TURNS = 9
+TURNS = 5
 XCSF_ROWS, GASSIST_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge"), ("MX11", "pen")
+SINE_ROWS = tuple(f"sine, n = {n}" for n in (3, 5, 7, 10))
 
 # Workers choose their lcs_fast as they start, so nothing here imports it sooner.
 
@@ -28,12 +29,12 @@ XCSF_ROWS, GASSIST_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge"), (
 def _job(name):
     """A function (seed, **operators) that learns, and returns a number that depends on all that it did."""
     from benchmarks import datasets
-    from benchmarks.suite.workloads import peer_workloads, samples
+    from benchmarks.suite.workloads import peer_workloads, samples, sine_workloads
     from lcs_fast import XCSF, GAssist, GAssistParams, problems
 
-    if name in XCSF_ROWS:
-        params, dim, function = peer_workloads()[name]
-        X, y = samples(dim, function, 100_000)
+    if name in XCSF_ROWS + SINE_ROWS:
+        params, dim, function = (peer_workloads() | sine_workloads())[name]
+        X, y = samples(dim, function, 100_000 if name in XCSF_ROWS else 50_000)
         return lambda seed, **options: XCSF(params, dim, seed=seed, **options).learn(X, y).sum()
     if name == "MX11":
         params, table = GAssistParams.paper(n_generations=300), (*problems.multiplexer(11), [True] * 11)
@@ -47,14 +48,14 @@ def _run(name, seed, **options):
     return cpu_seconds(lambda: job(seed, **options))
 
 
-def _ratio(first, second):
-    """The median of second/first. They take turns, so that the machine's drift hits both alike."""
-    ratios = []
-    for seed in range(TURNS + 1):
+def _race(first, second, turns=TURNS):
+    """The median seconds of `second`, and of second/first. They take turns, so that drift hits both alike."""
+    results = []
+    for seed in range(turns):
         (before, expected), (after, found) = first(seed), second(seed)
         assert found == expected, "the results differ"
-        ratios.append(after / before)
-    return f"{np.median(ratios[1:]):.2f}"
+        results.append((after, after / before))
+    return np.median(results, axis=0)
 
 
 def _import_from(folder):
@@ -74,20 +75,22 @@ def _released_source():
 
 
 def beside_release():
+    def row(name, seconds, ratio):
+        return {"workload": name, "seconds": f"{seconds:.3g}", f"over {RELEASE}'s": f"{ratio:.2f}"}
+
+    def compilation(program, source, seed):
+        with contextlib.chdir(source):
+            return startup.track_cold_compilation(program), None
+
     with _released_source() as folder:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _import_from, (folder,)) as released:
-            for name in XCSF_ROWS + GASSIST_ROWS:
-                ratio = _ratio(
-                    lambda seed, name=name: released.submit(_run, name, seed).result(), functools.partial(_run, name)
-                )
-                yield {"workload": name, f"time over {RELEASE}'s": ratio}
+            for name in XCSF_ROWS + SINE_ROWS + GASSIST_ROWS:
+                theirs = lambda seed, name=name: released.submit(_run, name, seed).result()  # noqa: E731
+                turns = 1 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
+                yield row(name, *_race(theirs, functools.partial(_run, name), turns))
         for program in ("xcsf", "gassist"):
-            times = np.zeros(2)
-            for _ in range(3):
-                for place, source in enumerate((folder, ROOT)):
-                    with contextlib.chdir(source):
-                        times[place] += startup.track_cold_compilation(program)
-            yield {"workload": f"{program}: cold compilation", f"time over {RELEASE}'s": f"{times[1] / times[0]:.2f}"}
+            both = (functools.partial(compilation, program, source) for source in (folder, ROOT))
+            yield row(f"{program}: cold compilation", *_race(*both, turns=3))
 
 
 _FIRST_RESULT = """
@@ -105,8 +108,8 @@ def _operator_rows(learners_operators, workloads):
     from lcs_fast import Operators
 
     for name, steps in learners_operators.items():
-        runs = {workload: functools.partial(_run, workload) for workload in workloads}
-        costs = {key: _ratio(run, functools.partial(run, operators=Operators(**steps))) for key, run in runs.items()}
+        runs, own = {workload: functools.partial(_run, workload) for workload in workloads}, Operators(**steps)
+        costs = {key: f"{_race(run, functools.partial(run, operators=own))[1]:.2f}" for key, run in runs.items()}
         first = min(startup.seconds(_FIRST_RESULT.format(name)) for _ in range(2))
         yield {"operator": name, **costs, "first result": f"{first:.1f} s"}
 

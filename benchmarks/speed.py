@@ -12,7 +12,14 @@ import numpy as np
 from benchmarks import datasets, peers
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
-from benchmarks.suite.workloads import linear_workload, numeric_table, peer_workloads, ridge_workload, samples
+from benchmarks.suite.workloads import (
+    condensation_workload,
+    linear_workload,
+    numeric_table,
+    peer_workloads,
+    ridge_workload,
+    samples,
+)
 from lcs_fast import XCSF, GAssist, GAssistParams, problems
 from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.ga.run import Evolution
@@ -90,6 +97,12 @@ def rotation():
         "rotating": f"{rotating:.1f}",
         "ratio": f"{rotating / plain:.2f}",
     }
+
+
+def condensation():
+    for method in ("compaction", "pruning"):
+        small, large = (min(cpu_seconds(condensation_workload(method, n))[0] for _ in range(3)) for n in (2000, 20_000))
+        yield {"method": method, "ms": f"{1e3 * small:.1f}, {1e3 * large:.1f}", "ratio": f"**{large / small:.1f}**"}
 
 
 def gassist_beside_baseline():
@@ -186,5 +199,6 @@ def sweeps_and_startup():
 
 
 if __name__ == "__main__":
-    tables = (xcsf_beside_peer, rotation, xcsf_growth, gassist_beside_baseline, growth_with_rows, sweeps_and_startup)
+    tables = xcsf_beside_peer, rotation, xcsf_growth, condensation
+    tables += gassist_beside_baseline, growth_with_rows, sweeps_and_startup
     main(__doc__, "performance.md", {table.__name__: table for table in tables})

@@ -16,6 +16,8 @@ BOUNDS_CHECKED = [
     "tests/kernels/test_decision_lists.py",
     "tests/kernels/test_variation.py",
     "tests/kernels/test_slots.py",
+    "tests/michigan/test_shortcuts.py",
+    "tests/xcsf/test_alignment.py",
     "tests/xcsf/test_iteration.py",
     "tests/xcsf/test_operators.py",
     "tests/xcsf/test_model.py",

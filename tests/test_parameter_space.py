@@ -47,6 +47,7 @@ def file(tmp_path_factory):
 @given(parameters(XCSFParams), st.integers(1, 4), st.sampled_from([0, 1e-200, 1, 1e100]), st.data(), seeds)
 def test_xcsf(file, values, n, scale, data, seed):
     assume(values.get("min_stretch", 1) + values.get("cover_stretch", 1) > 0)
+    assume(not values.get("alignment") or values.get("condition", "rotating").startswith("rotating"))
     random = np.random.default_rng(seed)
     X = random.random((2100, n))
     X = data.draw(st.sampled_from([X, X.round(), X[:, [0] * n], X * 1e-150]))

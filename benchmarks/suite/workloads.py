@@ -1,10 +1,11 @@
 """The problems that the asv suite and the comparison with the peers share."""
 
+import dataclasses
 from functools import partial
 
 import numpy as np
 
-from lcs_fast import XCSFParams, problems, theory
+from lcs_fast import XCSF, XCSFParams, problems, theory
 
 
 def linear_workload(dim: int, n_min: int = 100, population_size: int = 2000):
@@ -14,6 +15,25 @@ def linear_workload(dim: int, n_min: int = 100, population_size: int = 2000):
 
 def ridge_workload(condition: str = "ellipsoid"):
     return XCSFParams(condition=condition, predictor="linear_rls"), 2, problems.crossed_ridge
+
+
+def sine_workloads():
+    return {f"sine, n = {n}": (XCSFParams(), n, problems.oblique_sine) for n in (3, 5, 7, 10)}
+
+
+def condensation_workload(method: str, size: int):
+    """A function that condenses an evolved population. The problem grows with N, so match sets keep their size."""
+    params, dim, function = linear_workload(2, size / 17.6, size)
+    changes = {"compaction": True} if method == "compaction" else {"pruned_share": 0.1, "pruning_iterations": size}
+    model = XCSF(dataclasses.replace(params, closest_matching=False, **changes), dim, seed=1)
+    model.learn_function(function, 30 * size)
+    X, y = samples(dim, function, size if method == "pruning" else 0)
+
+    def condense():
+        model.start_condensation()
+        model.learn(X, y)
+
+    return condense
 
 
 def peer_workloads():

@@ -3,7 +3,7 @@
 from lcs_fast import XCSF, XCSFParams, problems
 from lcs_fast.sweeps import bisect
 
-from .workloads import linear_workload, ridge_workload, samples
+from .workloads import condensation_workload, linear_workload, ridge_workload, samples
 
 ROWS = 20_000
 
@@ -46,6 +46,31 @@ class Scaling(_Warmed):
         self.model.predict(self.X)
 
 
+class Rotated(_Warmed):
+    """The default model on the oblique sine, where a match set has hundreds of members."""
+
+    params, param_names = [["default", "aligned"], [3, 5, 7, 10]], ["preset", "n"]
+
+    def setup(self, preset, n):
+        self.warm(XCSFParams(alignment=preset == "aligned"), n, problems.oblique_sine, ROWS)
+
+    def time_learn(self, *_):
+        self.model.learn(self.X, self.y)
+
+    def time_predict(self, *_):
+        self.model.predict(self.X)
+
+
+class Condensation:
+    params, param_names, number = [["compaction", "pruning"], [2000, 20_000]], ["method", "N"], 1
+
+    def setup(self, method, size):
+        self.condense = condensation_workload(method, size)
+
+    def time_condense(self, *_):
+        self.condense()
+
+
 class Memory:
     params, param_names = [[100_000, 2_000_000]], ["iterations"]
 
@@ -66,6 +91,15 @@ class Quality:
         return float(model.curve.error[-10:].mean())
 
     track_error.unit = "mean absolute error"
+
+
+def track_aligned_error():
+    model = XCSF(XCSFParams.aligned(), 7, seed=1)
+    model.learn_function(problems.oblique_sine, 100_000)
+    return float(model.curve.error[-10:].mean())
+
+
+track_aligned_error.unit = "mean absolute error"
 
 
 class Bisection:

@@ -5,7 +5,6 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
-from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.selection import select_by_rank, select_roulette
 from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.conditions.dispatch import is_near
@@ -56,8 +55,8 @@ def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, 
     if not counters.condensing:
         _blend(pop, first, second)
         vary_offspring(pop, work.plugs, state.random, first, second)
-        for child in range(first, second + 1 if rarely(frame.share) else 0):
-            if random_uniform(state.random) < frame.share:
+        if rarely(frame.active < len(frame.axes)):
+            for child in range(first, second + 1):
                 straighten(frame, state.random, pop, child)
     if rarely(work.plugs.vote):  # unlike the built-in one, it may read time stamps and fields
         refresh_told_votes(work.plugs, state.wheel, counters.wheel_mean, members, work.values)

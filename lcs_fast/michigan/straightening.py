@@ -13,8 +13,7 @@ _RESHAPED_SHARE = 0.1  # the others keep their stretches, so that selection has 
 
 
 class Frame(NamedTuple):
-    share: float  # of the offspring that are straightened
-    active: int  # so many of the axes matter
+    active: int  # so many of the axes matter. If all do, the GA is left alone
     axes: Array  # orthonormal rows, by falling importance
     widths: Array  # along each, the length over which the function changes markedly
 

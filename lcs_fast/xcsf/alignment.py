@@ -23,7 +23,7 @@ class Alignment(NamedTuple):
 
     @classmethod
     def new(cls, params: XCSFParams, n_inputs: int, n_outputs: int) -> Self:
-        aligns = params.alignment > 0 and n_inputs > 1
+        aligns = params.alignment and n_inputs > 1
         return cls(np.zeros((MEMORY * aligns, n_inputs + n_outputs)), Directions.unknown(n_inputs * aligns), 0)
 
     @property
@@ -36,11 +36,9 @@ class Alignment(NamedTuple):
         found = improved(self.directions, X, Y, detrend=centred and KINDS[params.predictor].has_offset)
         return self._replace(directions=found, estimated_at=iteration)
 
-    def frame(self, params: XCSFParams) -> Frame:
-        """While every direction matters, the GA is left alone."""
-        found = self.directions
-        share = params.alignment if (active := found.active) < len(found.axes) else 0.0
-        return Frame(share, active, found.axes, found.length / found.scales)
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.directions.active, self.directions.axes, self.directions.length / self.directions.scales)
 
     def exported(self, iteration: int) -> dict[str, Any] | None:
         parts = {"memory": self.memory[:iteration].copy(), "estimated_at": self.estimated_at}

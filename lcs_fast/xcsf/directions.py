@@ -127,4 +127,4 @@ def _stretched(known: Directions, look: _Look, excess: Array) -> Directions:
     factors = np.sqrt(np.clip(1 + values * (n + 2) / 2 / max(1 - look.unrelated, 0.1), 1 / 4, n))
     change = np.linalg.solve(look.whitening, (axes * factors) @ axes.T @ look.whitening)
     _, scales, axes = np.linalg.svd(change @ (known.scales[:, None] * known.axes))
-    return Directions(axes, np.maximum(scales / scales[0], LEAST_SCALE), known.length, np.zeros((n, n)), 0)
+    return Directions(axes.copy(), np.maximum(scales / scales[0], LEAST_SCALE), known.length, np.zeros((n, n)), 0)

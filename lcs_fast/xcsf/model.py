@@ -293,8 +293,7 @@ class XCSF:
             with self._turns.take(writing=True), self._pace.timing(count):
                 recording = with_room(self._buffers.recording, first + done + count)
                 core, pruning, _, alignment = self._buffers = self._buffers._replace(recording=recording)
-                guides = alignment.frame(self.params), alignment.memory
-                core.iterate(learn_rows, pruning, recording, *guides, *samples, chunk_errors)
+                core.iterate(learn_rows, pruning, recording, alignment.frame, alignment.memory, *samples, chunk_errors)
             if self.warns:
                 divergence.look_at(samples[2], chunk_errors)
             if callback and self.iteration % (every or 1) == 0 and callback(self):

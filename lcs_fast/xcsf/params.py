@@ -63,8 +63,8 @@ class XCSFParams(Parameters):
         Above 0, condensation prunes down to this share of N instead of running the GA.
     pruning_iterations : int
         Its pace: N classifiers in so many iterations.
-    alignment : float
-        The share of offspring that are turned to the directions in which the latest samples vary. 0 is off.
+    alignment : bool
+        Whether offspring are turned to the directions in which the latest samples vary.
     """
 
     population_size: int = whole(6400, 2, 10**9)
@@ -104,7 +104,7 @@ class XCSFParams(Parameters):
     pruned_share: float = real(0.0, "[0, 1]")
     pruning_iterations: int = whole(40_000, 1)
 
-    alignment: float = real(0.0, "[0, 1]")
+    alignment: bool = switch(False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -140,5 +140,5 @@ class XCSFParams(Parameters):
     @classmethod
     def aligned(cls, **changes: Any) -> Self:
         """The defaults with alignment, for functions that vary in only a few directions, however oblique."""
-        settings: dict[str, Any] = {"alignment": 1.0}
+        settings: dict[str, Any] = {"alignment": True}
         return cls(**settings | changes)
