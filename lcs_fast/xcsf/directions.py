@@ -37,6 +37,10 @@ class Directions:
         return cls(np.eye(n), np.ones(n), 1.0, np.zeros((n, n)), 0)
 
     @property
+    def metric(self) -> Array:
+        return self.scales[:, None] * self.axes
+
+    @property
     def active(self) -> int:
         """How many axes matter. Lesser differences in importance are left to the GA."""
         return int(np.count_nonzero(self.scales > _IDLE_SCALE))
@@ -50,6 +54,7 @@ class _Look(NamedTuple):
     whitening: Array
     unrelated: float  # Δy² over that of random pairs
     length: float
+    unseen: Array  # rows: directions in which the points differ but neighbours never do, such as a 0/1 column
 
 
 def improved(known: Directions, X: Array, Y: Array, detrend: bool) -> Directions:
@@ -59,7 +64,7 @@ def improved(known: Directions, X: Array, Y: Array, detrend: bool) -> Directions
     if not Y.any() or len(X) < 10 * X.shape[1]:
         return known
     for turn in range(_ROUNDS):
-        points = np.einsum("ri,ai->ra", X, known.scales[:, None] * known.axes)
+        points = np.einsum("ri,ai->ra", X, known.metric)
         rows = (turn * _QUERIES + np.arange(min(_QUERIES, len(X)))) % len(X)
         look = _look(points, Y, _pairs(points, rows, _NEIGHBOURS), known.active)
         known, excess = replace(known, length=look.length), _significant(look.excess, look.noise, shrink=True)
@@ -72,7 +77,7 @@ def improved(known: Directions, X: Array, Y: Array, detrend: bool) -> Directions
         if not excess.any():
             break
         before, known = known, _stretched(known, look, excess)
-        if np.linalg.cond((known.scales[:, None] * known.axes) @ (before.axes.T / before.scales)) < _SETTLED:
+        if np.linalg.cond(known.metric @ (before.axes.T / before.scales)) < _SETTLED:
             break
     return known
 
@@ -110,8 +115,10 @@ def _look(points: Array, Y: Array, pairs: tuple[Array, Array], active: int) -> _
     units /= np.maximum(np.sqrt((units**2).sum(axis=1, keepdims=True)), 1e-100)
     weights = changes / mean - 1
     excess = n / count * np.einsum("pi,pj->ij", units * weights[:, None], units)
-    length = math.sqrt((steps[:, :active] ** 2).sum(axis=1).mean() / mean)
-    return _Look(excess, weights.std() * math.sqrt(n / count), whitening, mean / 2, min(max(length, 1e-6), 1e3))
+    length = min(max(math.sqrt((steps[:, :active] ** 2).sum(axis=1).mean() / mean), 1e-6), 1e3)
+    extents = np.einsum("ri,ij->rj", points, axes).var(axis=0)
+    unseen = axes.T[(extents > 1e-12) & (spreads < 1e-3 * np.minimum(extents, spreads[-1]))]
+    return _Look(excess, weights.std() * math.sqrt(n / count), whitening, mean / 2, length, unseen)
 
 
 def _significant(excess: Array, noise: float, shrink: bool) -> Array:
@@ -126,5 +133,9 @@ def _stretched(known: Directions, look: _Look, excess: Array) -> Directions:
     # Pairs that are as good as unrelated dilute it.
     factors = np.sqrt(np.clip(1 + values * (n + 2) / 2 / max(1 - look.unrelated, 0.1), 1 / 4, n))
     change = np.linalg.solve(look.whitening, (axes * factors) @ axes.T @ look.whitening)
-    _, scales, axes = np.linalg.svd(change @ (known.scales[:, None] * known.axes))
+    metric = change @ known.metric
+    if len(look.unseen):  # nothing shows that these are idle, so they count as much as any
+        unseen, most = np.linalg.qr((look.unseen @ known.metric).T)[0], np.linalg.norm(metric, 2)
+        metric = np.vstack([metric - metric @ unseen @ unseen.T, most * unseen.T])
+    _, scales, axes = np.linalg.svd(metric)
     return Directions(axes.copy(), np.maximum(scales / scales[0], LEAST_SCALE), known.length, np.zeros((n, n)), 0)

@@ -111,7 +111,7 @@ class XCSFParams(Parameters):
         if self.min_stretch + self.cover_stretch == 0:
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
         if self.alignment and not KINDS[self.condition].rotates:
-            raise ValueError(f"alignment needs a condition that rotates, not {self.condition}")
+            raise ValueError(f"alignment needs a condition that rotates, not {self.condition}: try rotating_ellipsoid")
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:

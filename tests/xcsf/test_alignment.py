@@ -49,6 +49,16 @@ def test_it_finds_the_directions_that_matter_and_no_others(function, active):
     assert abs(found.axes[:active] @ axes[:, active:]).max(initial=0) < 0.02
 
 
+def test_columns_whose_gaps_no_neighbours_cross_are_not_taken_for_idle():
+    found = Directions.unknown(5)
+    for rows in (2000, 8000, 30_000):
+        X = np.random.default_rng(rows).random((rows, 5))
+        X[:, 2:] = X[:, 2:].round()
+        found = improved(found, X, np.sin(X @ [[2 * np.pi], [0], [1], [2], [4]]), detrend=True)
+    assert found.active == 4
+    assert abs(found.axes[4, 1]) > 0.999
+
+
 def test_repeated_rows_are_no_evidence():
     X, y, found = np.random.default_rng(0).random((300, 5)), np.random.default_rng(1).random((300, 1)), None
     for _ in range(20):
