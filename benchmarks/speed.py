@@ -100,8 +100,13 @@ def rotation():
 
 
 def condensation():
-    for method in ("compaction", "pruning"):
-        small, large = (min(cpu_seconds(condensation_workload(method, n))[0] for _ in range(3)) for n in (2000, 20_000))
+    rows = {
+        "compaction": lambda n: condensation_workload("compaction", n),
+        "pruning, over 40,000 iterations": lambda n: condensation_workload("pruning", n),
+        "pruning, over N iterations": lambda n: condensation_workload("pruning", n, n),
+    }
+    for method, make in rows.items():
+        small, large = (min(cpu_seconds(make(n))[0] for _ in range(3)) for n in (2000, 20_000))
         yield {"method": method, "ms": f"{1e3 * small:.1f}, {1e3 * large:.1f}", "ratio": f"**{large / small:.1f}**"}
 
 

@@ -21,13 +21,15 @@ def sine_workloads():
     return {f"sine, n = {n}": (XCSFParams(), n, problems.oblique_sine) for n in (3, 5, 7, 10)}
 
 
-def condensation_workload(method: str, size: int):
+def condensation_workload(method: str, size: int, iterations: int = 40_000):
     """A function that condenses an evolved population. The problem grows with N, so match sets keep their size."""
     params, dim, function = linear_workload(2, size / 17.6, size)
-    changes = {"compaction": True} if method == "compaction" else {"pruned_share": 0.1, "pruning_iterations": size}
+    changes = (
+        {"compaction": True} if method == "compaction" else {"pruned_share": 0.1, "pruning_iterations": iterations}
+    )
     model = XCSF(dataclasses.replace(params, closest_matching=False, **changes), dim, seed=1)
     model.learn_function(function, 30 * size)
-    X, y = samples(dim, function, size if method == "pruning" else 0)
+    X, y = samples(dim, function, iterations if method == "pruning" else 0)
 
     def condense():
         model.start_condensation()

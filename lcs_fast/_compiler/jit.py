@@ -69,7 +69,7 @@ def _listen_for_compilation() -> None:
             dispatcher = started.data.get("dispatcher")
             if what := announcements.get(dispatcher):
                 logging.getLogger("lcs_fast").warning(
-                    "Compiling %s. This takes up to half a minute, once; later runs use the cache.", what
+                    "Compiling %s. This takes about half a minute, once; later runs use the cache.", what
                 )
             if dispatcher in announcements and gc.isenabled():  # collecting would take a fifth of the time
                 self.paused_for = dispatcher
