@@ -208,6 +208,7 @@ def alignment():
             lambda X: problems.sine_in_sine((X - 0.5) @ plane + 0.5, 2),
         ),
     }
+    XCSF(XCSFParams.aligned(), 2).learn_function(problems.linear, 3000)  # compiles
     for name, (dim, function) in cases.items():
         row = {"function": name}
         for preset, params in {"default": XCSFParams(), "`aligned()`": XCSFParams.aligned()}.items():
