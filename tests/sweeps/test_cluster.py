@@ -7,7 +7,6 @@ import pickle
 import shutil
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
@@ -181,11 +180,6 @@ def test_no_workers_other_versions_and_a_frozen_scheduler(tmp_path, monkeypatch)
             sweep()
 
 
-def stored_runs(folder):
-    with contextlib.closing(sqlite3.connect(folder / "runs.sqlite")) as store, contextlib.suppress(sqlite3.Error):
-        return store.execute("SELECT count(*) FROM runs").fetchone()[0]
-
-
 def test_a_killed_scheduler_ends_in_one_message_and_the_store_is_intact(tmp_path):
     spec = {"n_min": 5, "population_size": 50, "runs": 3, "iterations": [1000, 10**11]}
     (tmp_path / "spec.toml").write_text("\n".join(f"{name} = {json.dumps(value)}" for name, value in spec.items()))
@@ -197,9 +191,10 @@ def test_a_killed_scheduler_ends_in_one_message_and_the_store_is_intact(tmp_path
         process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         started.callback(process.kill)
         for _ in range(1200):
-            if process.poll() is not None or (log.exists() and stored_runs(tmp_path) == 3):
+            if process.poll() is not None or (log.exists() and log.stat().st_size > 20_000):
                 break
             time.sleep(0.1)
+        time.sleep(3)  # for the other short runs; the store is locked, so they cannot be counted
         started.scheduler.kill()
         message = process.communicate(timeout=120)[0]
     assert len(message.splitlines()) == 1, message
