@@ -196,11 +196,8 @@ def sweeps_and_startup():
     yield {"what": "bookkeeping per run, in a sweep of 100,000", "measured": f"{(whole - running) / 100:.2f} ms"}
     yield {"what": "reopening those 100,000 stored runs", "measured": f"{again:.1f} s"}
     for name in ("xcsf", "gassist"):
-        times = startup.track_cold_compilation(name), startup.track_warm_start(name)
-        yield {
-            "what": f"{name}: a new process's first result, uncached and cached",
-            "measured": "{:.0f} s, {:.1f} s".format(*times),
-        }
+        seconds = startup.track_warm_start(name)
+        yield {"what": f"{name}: a new process's first result, when cached", "measured": f"{seconds:.1f} s"}
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ def cached_name(module):
 def test_the_search_finds_entries_and_indirect_imports():
     registered = {entry.py_func.__module__ for entry in jit.announcements}
     assert "lcs_fast.xcsf.loop" in registered and registered <= set(WITH_ENTRIES)
-    far = {"lcs_fast.michigan.predictors.quadratic_rls", "lcs_fast._compiler.simd.quads"}
+    far = {"lcs_fast.michigan.predictors.quadratic_rls", "lcs_fast._compiler.simd.vectors"}
     assert far <= reachable("lcs_fast.xcsf.loop")
 
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pickle
+import re
 import shutil
 import signal
 import socket
@@ -196,7 +197,7 @@ def test_a_killed_scheduler_ends_in_one_message_and_the_store_is_intact(tmp_path
             time.sleep(0.1)
         time.sleep(3)  # for the other short runs; the store is locked, so they cannot be counted
         started.scheduler.kill()
-        message = process.communicate(timeout=120)[0]
+        message = re.sub(r"(?m)^runs: .*\n", "", process.communicate(timeout=120)[0])  # without the progress
     assert len(message.splitlines()) == 1, message
     assert process.returncode == 1 and message.startswith(f"error: lost the Dask scheduler at {started.address}")
     assert estimate_sweep(spec | {"iterations": 1000}, tmp_path).stored_runs == 3
