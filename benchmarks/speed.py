@@ -191,10 +191,10 @@ def sweeps_and_startup():
     gain = np.median([wall(spec, jobs=1)[1] / wall(spec, jobs=2)[1] for _ in range(5)])
     yield {"what": "runs per second, two threads over one", "measured": f"{gain:.2f}"}
     with tempfile.TemporaryDirectory() as folder:
-        tiny = {"n_min": 1, "population_size": 2, "iterations": 1000, "condensation": 0, "runs": 100_000}
+        tiny = {"n_min": 1, "population_size": 2, "iterations": 1000, "condensation": 0, "runs": 10_000}
         (running, whole), (_, again) = wall(tiny, out=folder, jobs=1), wall(tiny, out=folder)
-    yield {"what": "bookkeeping per run, in a sweep of 100,000", "measured": f"{(whole - running) / 100:.2f} ms"}
-    yield {"what": "reopening those 100,000 stored runs", "measured": f"{again:.1f} s"}
+    yield {"what": "bookkeeping per run, in a sweep of 10,000", "measured": f"{(whole - running) / 10:.2f} ms"}
+    yield {"what": "reopening those 10,000 stored runs", "measured": f"{again:.1f} s"}
     for name in ("xcsf", "gassist"):
         seconds = startup.track_warm_start(name)
         yield {"what": f"{name}: a new process's first result, when cached", "measured": f"{seconds:.1f} s"}
