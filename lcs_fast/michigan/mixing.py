@@ -78,6 +78,16 @@ def teach_and_mix(pop: Classifiers, work: Workspace, members: Array, x: Array, z
 
 
 @routine
+def error_without(noise: Array, weights: Array, residuals: Array) -> float:
+    """After `teach_and_mix`: the mixture's error against the targets less their noise."""
+    error = 0.0
+    for output in range(len(noise)):
+        mixed, total_weight = weighted_sum(weights, residuals, output)
+        error += abs(mixed / total_weight - noise[output])
+    return error
+
+
+@routine
 def _weigh_as_told(plugs: Any, members: Array, x: Array, weights: Array) -> None:
     plugs.running, sound, total = _MIX, True, 0.0
     for position in range(len(weights)):

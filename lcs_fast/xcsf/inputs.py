@@ -42,6 +42,12 @@ class Spaces:
             raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
         return inputs, own_inputs, targets
 
+    def noise_in(self, targets: Array, noise_free: ArrayLike) -> Array:
+        clean = bounded("noise_free", matrix("noise_free", noise_free, self.n_outputs))
+        if len(clean) != len(targets):
+            raise ValueError(f"y has {len(targets)} rows but noise_free has {len(clean)}")
+        return kernel_array(kernel_array(targets) - clean)
+
     def prepare(self, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
         """What conditions see, and what predictors see."""
         low, high = self.input_range

@@ -8,7 +8,7 @@ from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.conditions.dispatch import match, match_closest
 from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
-from lcs_fast.michigan.mixing import predict_mixed, teach_and_mix
+from lcs_fast.michigan.mixing import error_without, predict_mixed, teach_and_mix
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.michigan.straightening import Frame
@@ -27,9 +27,10 @@ def learn_rows(
     inputs: Array,
     predictor_inputs: Array,
     targets: Array,
+    noise: Array,
     errors: Array,
 ) -> None:
-    """One iteration per row."""
+    """One iteration per row. `noise` is empty, or what the errors leave out of each target."""
     pop, counters = state.classifiers, state.counters
     for row in range(len(inputs)):
         x, z, y = inputs[row], predictor_inputs[row], targets[row]
@@ -41,6 +42,8 @@ def learn_rows(
             work.members[0], count = add_cover(state, work, x, y), 1
         members = work.members[:count]
         errors[row] = teach_and_mix(pop, work, members, x, z, y)
+        if rarely(len(noise)):
+            errors[row] = error_without(noise[row], work.weights[:count], work.outputs)
         copies, stamps = update_statistics(state, work, members)
 
         if rarely(prunes):

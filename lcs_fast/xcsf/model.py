@@ -31,9 +31,10 @@ from lcs_fast.xcsf.snapshot import LearningCurve, Population, curve_of, populati
 from lcs_fast.xcsf.watching import CoveringWatch, DivergenceWatch
 
 Callback = Callable[["XCSF"], Any]
-Samples = tuple[Array, Array, Array]  # condition inputs in the unit cube, predictor inputs, targets
+Samples = tuple[Array, Array, Array, Array]  # conditions' inputs in the unit cube, predictors' inputs, targets, noise
 
 _LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
+_NO_NOISE = np.empty((0, 0))
 
 
 class XCSF:
@@ -182,14 +183,19 @@ class XCSF:
         predictor_inputs: ArrayLike | None = None,
         callback: Callback | None = None,
         every: int | None = 1000,
+        noise_free: ArrayLike | None = None,
     ) -> Array:
         """Run one iteration per row, in order, and return each row's error before learning from it.
 
         `callback(model)` is called whenever `iteration` reaches a multiple of `every`, or with None every few
         milliseconds. If it returns a true value the run stops, and the errors so far are returned.
+
+        With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
+        those. The model learns from `y` alone.
         """
         spaces = self._spaces
         inputs, own_inputs, targets = spaces.check_samples(X, predictor_inputs, y)
+        noise = _NO_NOISE if noise_free is None else spaces.noise_in(targets, noise_free)
         errors, first = np.empty(len(inputs)), self.iteration
 
         def take(count: int) -> Samples:
@@ -199,7 +205,7 @@ class XCSF:
                     spaces.check_samples(inputs[rows], None if own_inputs is None else own_inputs[rows], targets[rows])
                 except ValueError as error:
                     raise ValueError(f"the samples from row {rows.start} changed during the call: {error}") from None
-            return *spaces.prepare(inputs, own_inputs, rows), kernel_array(targets[rows])
+            return *spaces.prepare(inputs, own_inputs, rows), kernel_array(targets[rows]), noise[rows]
 
         self._run(take, len(inputs), errors, callback, every)
         return errors[: self.iteration - first]
@@ -230,7 +236,7 @@ class XCSF:
                 # Copied, since the function may reuse its array when a callback calls it.
                 current, values = block, kernel_array(bounded("the function's result", values)).copy()
             rows = slice(start, start + count)
-            return points[rows], points[rows], values[rows]
+            return points[rows], points[rows], values[rows], _NO_NOISE
 
         self._run(take, whole_number("iterations", iterations, 0, 2**62), None, callback, every)
 

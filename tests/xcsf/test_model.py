@@ -207,3 +207,19 @@ def test_a_function_may_reuse_its_array():
     plain.learn_function(function, 2000)
     called.learn_function(function, 2000, callback=lambda model: function(np.zeros((8192, 1))) is None)
     assert_same_state(plain, called)
+
+
+@pytest.mark.parametrize(("params", "outputs"), [(PARAMS, 1), (PARAMS, 2), (XCSFParams.paper(population_size=300), 1)])
+def test_errors_against_noise_free_values_are_those_of_the_predictions(params, outputs):
+    clean = np.tile(Y[:, None], outputs)
+    noisy = clean + np.random.default_rng(1).normal(0, 3, clean.shape)
+    judged, plain = (XCSF(params, 2, n_outputs=outputs, seed=1) for _ in range(2))
+    errors = judged.learn(X, noisy, noise_free=clean)
+    assert judged.curve.error == pytest.approx(errors[:2000].reshape(2, -1).mean(axis=1))
+    plain.learn(X[:2490], noisy[:2490])
+    for row in range(2490, 2500):
+        assert errors[row] == pytest.approx(abs(plain.predict(X[[row]])[0] - clean[row]).sum())
+        plain.learn(X[[row]], noisy[[row]])
+    assert np.array_equal(judged.predict(X), plain.predict(X))
+    with pytest.raises(ValueError, match="noise_free has 3"):
+        judged.learn(X, noisy, noise_free=clean[:3])
