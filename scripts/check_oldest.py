@@ -13,7 +13,7 @@ from pathlib import Path
 
 from environment import PROGRAMS, ROOT
 
-TEST_TOOLS = ["pytest", "hypothesis", "scipy", "polars", "pyarrow", "bokeh"]
+TEST_TOOLS = ["pytest", "hypothesis", "polars", "pyarrow", "bokeh"]
 TESTS = [
     "tests/cli",
     "tests/io",

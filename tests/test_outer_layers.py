@@ -12,6 +12,8 @@ import lcs_fast
 from lcs_fast import estimators, io, sweeps
 from lcs_fast._learners import LEARNERS, learner_of
 from lcs_fast.sweeps.cells import KINDS, kind_for
+from lcs_fast.sweeps.cells.findings import SPREADS
+from lcs_fast.sweeps.cells.kind import RESERVED
 from tests.stored import recipes
 
 ROOT = Path(lcs_fast.__file__).parent
@@ -21,7 +23,7 @@ OF_LIBRARIES = {"_numba_type_", "_client"}  # of a jitclass, and of Dask's execu
 
 def private_names(tree):
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls"):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls", "super()"):
             yield from filter(PRIVATE.fullmatch, [node.attr])
         elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("getattr", "hasattr", "setattr"):
             yield from filter(PRIVATE.fullmatch, [str(getattr(node.args[1], "value", ""))])
@@ -32,7 +34,7 @@ def test_the_search_for_private_names_finds_them():
     assert sorted(private_names(tree)) == ["_a", "_b", "_d"]
 
 
-@pytest.mark.parametrize("layer", ["cli", "plots", "sweeps", "papers"])
+@pytest.mark.parametrize("layer", ["cli", "plots", "sweeps", "papers", "report"])
 def test_only_public_attributes_of_other_objects_are_used(layer):
     trees = [ast.parse(file.read_text(encoding="utf-8")) for file in (ROOT / layer).rglob("*.py")]
     assert trees and {name for tree in trees for name in private_names(tree)} <= OF_LIBRARIES
@@ -47,7 +49,8 @@ def test_the_table_of_learners_fits_their_classes(learner):
 @pytest.mark.parametrize("spec", [*recipes.SWEEPS, {"dim": 1, "n_min": 2, "iterations": 3000, "runs": 1}])
 def test_a_row_holds_declared_settings_and_findings(spec):
     row, kind = sweeps.run_sweep(spec).rows[0], kind_for(spec)
-    assert kind_for(row) is kind and set(row) <= {*kind.settings, *kind.findings}
+    spreads = [name + ending for name in (*kind.spread, "population") for ending in SPREADS]
+    assert kind_for(row) is kind and set(row) <= {*kind.settings, *kind.findings, *spreads, *RESERVED}
     assert {*kind.details, *kind.plotted} <= set(kind.findings) and {kind.length, *kind.axes} <= set(kind.settings)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import math
 import os
 import re
 import secrets
@@ -16,6 +17,13 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 def printable(text: Any) -> str:
     """`text` with control characters spelled out, so that it cannot steer a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def format_cell(value: Any) -> str:
+    """For a table that people read."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
+    return "" if value is None else printable(value)
 
 
 def csv_cell(value: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from lcs_fast import __version__
-from lcs_fast.cli import experiments, models, papers, show, strata, warmup
+from lcs_fast.cli import experiments, models, papers, show, strata, sweeps, warmup
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError
 from lcs_fast.sweeps.pools import PoolLostError
@@ -23,7 +23,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     experiments.run,
     experiments.bisect,
-    experiments.sweep,
+    sweeps.sweep,
+    sweeps.report,
     papers.reproduce,
     models.fit,
     models.predict,
@@ -49,7 +50,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits with 2 for bad input, 1 if a run, a bisection or the cluster failed, and 130 on Ctrl-C."""
+    """Exits with 2 for bad input, 1 if a run, a search or the cluster failed, and 130 on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(gc.freeze)  # collecting Numba's objects would delay the exit, and so Ctrl-C

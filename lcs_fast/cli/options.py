@@ -35,7 +35,3 @@ def parse_settings(assignments: list[str] | None, lists: bool = False) -> dict[s
             raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
         settings[name.strip().replace("-", "_")] = parse_list(value) if lists and "," in value else parse_value(value)
     return settings
-
-
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}

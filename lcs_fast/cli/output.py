@@ -12,19 +12,13 @@ from rich import progress
 from rich.cells import cell_len
 from rich.console import Console
 
-from lcs_fast._base.text import column_names, printable
+from lcs_fast._base.text import column_names, format_cell, printable
 
 _LOG_INTERVAL = 30.0  # seconds between lines of progress where there is no terminal
 
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
-
-
-def format_cell(value: Any) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
-    return "" if value is None else printable(value)
 
 
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:

@@ -23,6 +23,7 @@ EXPERIMENTS = {
     "ilas-6": ("ilas_cost", "figure_6"),
     "ilas-7": ("ilas_cost", "figure_7"),
 }
+SEARCHING = ("xcsf-3", "xcsf-4")
 
 
 def reproduce(name: str, setup: Setup) -> tuple[list[Result], list[Path]]:

@@ -20,9 +20,11 @@ class Setup:
     jobs: int
     progress: Progress
     data: Path | None
+    search: str | None = None
 
     def sweep(self, **settings: Any) -> SweepResult:
         """All experiments share one store, so they resume, and reuse each other's runs."""
+        settings |= {"search": self.search} if self.search else {}
         result = run_sweep(settings, self.out / "runs", jobs=self.jobs, progress=self.progress)
         if result.failures:
             raise GaveUpError(result.failures[0]["failure"])

@@ -1,9 +1,10 @@
-"""Stalph et al. (2012), Figure 3: bisections on the linear function beside the scalability model."""
+"""Stalph et al. (2012), Figure 3: searches on the linear function beside the scalability model."""
 
 import numpy as np
 
 from lcs_fast.papers.report import Report, Setup, column, exponent
-from lcs_fast.plots.style import log_scale, panels
+from lcs_fast.plots.style import draw_intervals, log_scale, panels
+from lcs_fast.sweeps.cells.cell import interval_columns
 
 N_MINS = [round(n_min) for n_min in np.geomspace(100, 1000, 10)]
 
@@ -33,7 +34,8 @@ def figure_3(setup: Setup) -> Report:
             gradients, np.column_stack([n_mins, 1 / n_mins]), "k-", linewidth=1, label=["theory: N_min and V_opt", None]
         )
         for name, (mark, label) in _MARKS.items():
-            ax.plot(gradients, column(rows, name, dim=dim), mark, label=label)
+            points = np.transpose([column(rows, part, dim=dim) for part in (name, *interval_columns(name))])
+            draw_intervals(ax, gradients, points, mark, label)
         ax.set(title=f"n = {dim}", xlabel="gradient γ", ylabel="volume; classifiers", ylim=(3e-4, 5e4))
         log_scale(ax, "xy")
         raw, clipped = ((column(rows, name, dim=dim) * n_mins).mean() for name in ("volume", "clipped_volume"))

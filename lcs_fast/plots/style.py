@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib import ticker
+from numpy.typing import ArrayLike
 
 from lcs_fast._base.text import printable, replacing
 
@@ -34,6 +36,13 @@ def log_scale(ax: Any, which: str) -> None:
         axis.set_major_locator(ticker.MaxNLocator(5) if high < 6 * low else ticker.LogLocator(subs=steps))
         axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
         axis.set_minor_locator(ticker.NullLocator())
+
+
+def draw_intervals(ax: Any, x: ArrayLike, points: Any, style: str, label: str) -> None:
+    """Each point is a value, and the ends of its interval or None."""
+    y, low, high = np.array(points, float).reshape(-1, 3).T
+    (line,) = ax.plot(x, y, style, label=label, markersize=4.5)
+    ax.errorbar(x, y, np.nan_to_num([y - low, high - y]).clip(0), fmt="none", color=line.get_color(), linewidth=1.2)
 
 
 def save(ax: Any, path: Path) -> None:

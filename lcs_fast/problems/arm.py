@@ -50,8 +50,13 @@ class RobotArm:
         size = whole_number("rows", rows, 0), 2, self.joints
         draws = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0)).uniform(-1, 1, size)
         angles, velocities = self.limit * draws[:, 0], draws[:, 1].copy()
-        return angles, velocities, np.einsum("roj,rj->ro", self.jacobian(angles), velocities)
+        return angles, velocities, robot_arm(angles, velocities)
 
     def _links(self, angles: ArrayLike) -> Array:
         headings = matrix("angles", angles, self.joints).cumsum(axis=1, dtype=float)
         return np.stack([np.cos(headings), np.sin(headings)], axis=1) / self.joints
+
+
+def robot_arm(angles: Array, velocities: Array) -> Array:
+    """The hand's velocity, for an arm with a joint per column."""
+    return np.einsum("roj,rj->ro", RobotArm(angles.shape[1]).jacobian(angles), velocities)

@@ -1,6 +1,8 @@
 """Running a sweep, a single bisection, or a dry run."""
 
+import contextlib
 import os
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from lcs_fast._base.machine import resolve_jobs
-from lcs_fast._base.text import save_rows
-from lcs_fast.sweeps.cells import kind_for
-from lcs_fast.sweeps.functions import warn_of_doubts
-from lcs_fast.sweeps.grid import Spec, expand
-from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.scheduler import Progress, Scheduler
-from lcs_fast.sweeps.store import FILE_NAME, Store
+from lcs_fast.sweeps.cluster import DaskPool, is_dask
+from lcs_fast.sweeps.grid import Grid, Spec
+from lcs_fast.sweeps.pools import ExecutorPool, Pool, ThreadPool
+from lcs_fast.sweeps.runs import Result, Task
+from lcs_fast.sweeps.scheduler import CellState, Progress, Scheduler
+from lcs_fast.sweeps.storage.outputs import Outputs
+from lcs_fast.sweeps.storage.schema import FILE_NAME
+from lcs_fast.sweeps.storage.store import Store, StoredRuns
 from lcs_fast.sweeps.threads import interruptibly
 
 Folder = str | os.PathLike[str] | None
@@ -58,7 +61,7 @@ class SweepEstimate:
     stored_runs : int
         The runs that the store can supply.
     remaining_runs : int
-        The runs still to compute. For a bisection this is a guess.
+        The runs still to compute. For a search this is a guess.
     cpu_seconds : float
         Roughly their processor time on this machine, summed over the threads.
     """
@@ -78,7 +81,7 @@ def run_sweep(
     progress: Progress | None = None,
     recompute: bool = False,
 ) -> SweepResult:
-    """Run a grid of bisections or of repeated runs.
+    """Run a grid of searches or of repeated runs.
 
     Parameters
     ----------
@@ -95,64 +98,81 @@ def run_sweep(
     recompute : bool
         Replace the stored runs instead of reusing them, as for a function that reads a file.
     """
-    cells, threads = expand(spec), resolve_jobs(jobs)
-    folder = None if out is None else Path(out)
-    with closing(Store(folder, recompute=recompute)) as store:
-        for subject in dict.fromkeys(cell.task.subject for cell in cells) if folder else ():
-            warn_of_doubts(subject)
-        scheduler = Scheduler(cells, store)
-        scheduler.run(threads, executor, progress)
-        rows = [
-            cell.label | (state.findings or {"failure": str(state.error)})
-            for cell, state in zip(cells, scheduler.states, strict=True)
-        ]
-        if folder:
-            save_rows(folder / "results.csv", rows)
-    return SweepResult(rows, [state.seconds for state in scheduler.states], scheduler.computed)
+    grid, threads = Grid(spec), resolve_jobs(jobs)
+
+    def make_pool() -> Pool:
+        return ThreadPool(threads) if executor is None else (DaskPool if is_dask(executor) else ExecutorPool)(executor)
+
+    with closing(Store(None if out is None else Path(out), recompute=recompute)) as store:
+        scheduler = Scheduler(grid, store)
+        if out is None:
+            scheduler.run(make_pool, progress)
+        else:
+            if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
+                store.drop([cell.setup.task.evidence for _, cell in grid.legal_cells()])
+            _run_in_folder(scheduler, grid, store, Path(out), make_pool, progress)
+    return SweepResult([row for _, row in sorted(scheduler.rows.items())], scheduler.seconds, scheduler.computed)
 
 
-def run_cell(settings: dict[str, Any], jobs: int | None, progress: Progress | None) -> Result:
-    """The row of a sweep with a single cell. A failure is raised."""
-    if not (kind := kind_for(settings)).searched:
-        raise ValueError(
-            f"run and bisect take a function for XCSF; {kind.learner.title}'s {kind.subject} needs a sweep"
-        )
-    cells = expand(settings)
-    if len(cells) != 1:
+def _run_in_folder(
+    scheduler: Scheduler, grid: Grid, store: Store, out: Path, make_pool: Callable[[], Pool], progress: Progress | None
+) -> None:
+    outputs, record = Outputs(out, scheduler.rows), grid.record()
+    if not store.holds_grid(record):
+        outputs.retire()
+    store.begin_grid(record)
+    try:
+        if scheduler.has_work():
+            outputs.retire()
+            scheduler.run(make_pool, progress, outputs.save_if_due)
+    except BaseException:
+        with contextlib.suppress(OSError):  # the first error says more
+            outputs.save_partial()
+        raise
+    outputs.save_whole()
+
+
+def run_cell(
+    settings: dict[str, Any], jobs: int | None, progress: Progress | None, keep: Callable[[Any], object] = id
+) -> Result:
+    """The row of a sweep with a single cell. A failure is raised, and `keep` is given each finished model."""
+    grid, threads = Grid(settings), resolve_jobs(jobs)
+    if len(grid) != 1:
         raise ValueError("settings must be single values here; use a sweep for lists")
     with closing(Store(None)) as store:
-        scheduler = Scheduler(cells, store)
-        scheduler.run(resolve_jobs(jobs), None, progress)
-    if error := scheduler.states[0].error:
-        raise error
-    return cells[0].label | (scheduler.states[0].findings or {})
+        scheduler = Scheduler(grid, store)
+        scheduler.run(lambda: ThreadPool(threads, keep), progress)
+    if scheduler.first_error:
+        raise scheduler.first_error
+    return scheduler.rows[0]
 
 
 def bisect(*, jobs: int | None = None, progress: Progress | None = None, **settings: Any) -> Result:
-    """The smallest population that learns a function, and what it ends with. Takes a sweep's settings.
+    """One search, by default for the smallest population that learns a function. Takes a sweep's settings.
 
-    Unlike a sweep it doubles from 2, as the paper does, unless `start="theory"`. Raises `GaveUpError`.
+    Unlike in a sweep, a bisection doubles from 2, as the paper does, unless `start="theory"`. Raises `GaveUpError`.
     """
     return run_cell({"start": "doubling"} | settings | {"mode": "bisect"}, jobs, progress)
 
 
 def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     """What `run_sweep` has left to do, timed on short trials of a few cells. Stores nothing."""
-    cells = expand(spec)
+    grid, stored, left, tasks = Grid(spec), 0, 0, []
     folder = Path(out) if out is not None and Path(out, FILE_NAME).exists() else None
-    with closing(Store(folder, dry=True)) as store:
-        scheduler = Scheduler(cells, store)
-    states = scheduler.states
-    stored = sum(state.used_runs + (len(state.results) - state.waiting if state.waiting else 0) for state in states)
-    tasks = list({id(run.task): run.task for run in scheduler.ready}.values())
-    seconds = 0.0
-    if tasks:
-        tasks[0].warm_up()
-        count = min(len(tasks), _MOST_TRIALS)
-        try:
-            tried = [tasks[(2 * i + 1) * len(tasks) // (2 * count)] for i in range(count)]
-            trials = [interruptibly(task.estimate_seconds) for task in tried]
-        except Exception as error:  # the user's function can raise anything
-            raise ValueError(f"a trial run failed: {type(error).__name__}: {error}") from error
-        seconds = scheduler.runs_left * sum(trials) / count
-    return SweepEstimate(len(cells), stored, scheduler.runs_left, seconds)
+    with closing(StoredRuns(folder)) as store:
+        for state in (CellState(*cell) for cell in (grid.legal_cells() if folder else grid.sample.items())):
+            tasks += [run.task for _, run in state.advance(store)[:1]]
+            stored += state.used_runs + (len(state.results) - state.waiting if state.waiting else 0)
+            left += state.runs_left
+    left = left if folder else round(left * len(grid) / len(grid.sample))
+    return SweepEstimate(len(grid), stored, left, left * _seconds_per_run(tasks) if tasks else 0.0)
+
+
+def _seconds_per_run(tasks: list[Task]) -> float:
+    tasks[0].warm_up()
+    count = min(len(tasks), _MOST_TRIALS)
+    try:
+        tried = [tasks[(2 * i + 1) * len(tasks) // (2 * count)] for i in range(count)]
+        return sum(interruptibly(task.estimate_seconds) for task in tried) / count
+    except Exception as error:  # the user's function can raise anything
+        raise ValueError(f"a trial run failed: {type(error).__name__}: {error}") from error

@@ -1,4 +1,4 @@
-"""Runs on Dask: each subject is sent once, and a lost scheduler or a lack of workers ends the sweep."""
+"""Runs on Dask: materials are sent once, and a lost scheduler or a lack of workers ends the sweep."""
 
 import contextlib
 import logging
@@ -14,7 +14,7 @@ from typing import Any
 from lcs_fast._base.checks import needs_extra
 from lcs_fast.sweeps import remote
 from lcs_fast.sweeps.pools import Pool, PoolLostError
-from lcs_fast.sweeps.runs import Result, Run, Subject
+from lcs_fast.sweeps.runs import Result, Run, Shipment
 from lcs_fast.sweeps.threads import in_background, interruptibly
 
 SILENCE_SECONDS = 40.0
@@ -48,14 +48,14 @@ class DaskPool(Pool):
     def __init__(self, executor: Any) -> None:
         self._executor, self._client = executor, executor._client  # Dask offers no public way to its client
         self._address = self._client.scheduler.address if self._client.scheduler else "an unknown address"
-        self._sent: dict[Subject, Any] = {}
+        self._sent: dict[Shipment, Any] = {}
         self._answered = self._had_workers = time.monotonic()
         self._closed = threading.Event()
         in_background(self._listen)
 
     def submit(self, run: Run) -> Future[Result]:
         try:
-            return self._executor.submit(pickle.loads, remote.pack_order(run), buffers=[self._send(run.task.subject)])
+            return self._executor.submit(pickle.loads, remote.pack_order(run), buffers=[self._send(run.task.materials)])
         except Exception as error:
             if self._client.status != "running":
                 raise self._lost() from None
@@ -63,13 +63,13 @@ class DaskPool(Pool):
             failed.set_exception(error)
             return failed
 
-    def _send(self, subject: Subject) -> Any:
-        if subject not in self._sent:
+    def _send(self, materials: Shipment) -> Any:
+        if materials not in self._sent:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 # A task and not scattered data, so that the scheduler can restore it when a worker is lost.
-                self._sent[subject] = self._client.submit(bytes, remote.pack_subject(subject), pure=False)
-        return self._sent[subject]
+                self._sent[materials] = self._client.submit(bytes, remote.pack_materials(materials), pure=False)
+        return self._sent[materials]
 
     def check(self) -> None:
         if self._client.status != "running" or time.monotonic() > self._answered + SILENCE_SECONDS:

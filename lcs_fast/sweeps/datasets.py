@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from lcs_fast import problems
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.training import encode_labels
 from lcs_fast.gassist.rules import check_table
-from lcs_fast.sweeps.runs import Evidence, digest, distinct_labels
+from lcs_fast.sweeps.materials import listed
+from lcs_fast.sweeps.runs import digest, distinct_labels
 
 GENERATED = re.compile(
     r"mx(?P<size>\d+)(_(?P<redundant>\d+))?(x(?P<repeats>\d+))?(:(?P<samples>\d+))?|led(:(?P<digits>\d+))?"
@@ -61,34 +62,33 @@ class SweptTable:
 
     label: str
     X: Array
+    classes: Array
     labels: Array
     nominal: tuple[Any, ...] | None
     content: str
-    evidence: Evidence
-
-    def packed(self) -> Self:
-        return self
-
-    def verify(self) -> None:
-        """A table travels whole, so the worker has no version of its own."""
+    declared: dict[str, str]  # evidence of the nominal values, which the content leaves out
 
 
-def swept_tables(given: list[Any]) -> list[SweptTable]:
+def swept_tables(given: Any) -> list[SweptTable]:
     # Replaced, since the arrays may have been edited after a digest was cached.
     tables = [
-        dataclasses.replace(item if isinstance(item, Dataset) else generated_dataset(str(item))) for item in given
+        dataclasses.replace(item if isinstance(item, Dataset) else generated_dataset(str(item)))
+        for item in listed("data", given)
     ]
     labels = distinct_labels([str(table.name) for table in tables])
-    return [
-        SweptTable(label, check_table(table.X), table.labels, table.nominal, table.content, _declared_values(table))
-        for label, table in zip(labels, tables, strict=True)
-    ]
+    return list(map(_swept, labels, tables))
 
 
-def _declared_values(table: Dataset) -> Evidence:
+def _swept(label: str, table: Dataset) -> SweptTable:
+    classes, labels = encode_labels(table.y, len(table.X))
+    X, declared = check_table(table.X), _declared_values(table)
+    return SweptTable(label, X, np.array(classes), labels, table.nominal, table.content, declared)
+
+
+def _declared_values(table: Dataset) -> dict[str, str]:
     kinds = [] if table.nominal is None else table.nominal
     declared = [(column, np.unique(kind).tolist()) for column, kind in enumerate(kinds) if np.ndim(kind)]
-    return Evidence(parts={"declared": digest(repr(declared).encode())} if declared else {})
+    return {"declared": digest(repr(declared).encode())} if declared else {}
 
 
 @functools.lru_cache(maxsize=32)

@@ -1,177 +1,95 @@
-"""Finds the function that a sweep names, and tells whether it is still the one that stored runs saw."""
+"""The function that a sweep names, its own arguments, and the range of its inputs."""
 
-import dataclasses
-import functools
-import importlib
-import logging
-import os
-import reprlib
-import secrets
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Self
+import inspect
+import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numba.extending import is_jitted
 
-from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import known_names
+from lcs_fast._base.checks import known_names, real_number
+from lcs_fast.problems import RobotArm
+from lcs_fast.problems.arm import robot_arm
 from lcs_fast.problems.functions import FUNCTIONS
-from lcs_fast.sweeps.fingerprint import Fingerprint, take_fingerprint
-from lcs_fast.sweeps.imports import Imports
-from lcs_fast.sweeps.runs import Evidence, RefusedError, digest, distinct_labels
-from lcs_fast.sweeps.threads import interruptibly
-from lcs_fast.xcsf.sampling import evaluate
+from lcs_fast.sweeps.materials import listed
+from lcs_fast.sweeps.runs import distinct_labels
+from lcs_fast.sweeps.usercode.code import Code, found_function, label_of, name_of
 
-Function = Callable[..., Any]
-Arguments = tuple[tuple[str, float], ...]
+Range = tuple[tuple[float, ...], tuple[float, ...]]  # low and high, each one number or one per input
 
-_PROBED_POINTS = 2048
+BUILT_IN_FUNCTIONS: dict[str, Any] = FUNCTIONS | {"robot_arm": robot_arm}
+_RANGE_FORMS = 'input_range must be (low, high) or "LOW:HIGH"; give each input its own with "0:1 -5:5"'
 
 
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """A function's behaviour at fixed points."""
-
-    n_outputs: int = 1
-    outcome: str = ""  # "noisy", "unknown" if it failed, or a digest of the values in single precision
-    values: Array | None = None
-
-    def agrees_with(self, other: Self) -> bool:
-        """Allows for the last digits, which vary between machines."""
-        if self.values is None or other.values is None or self.n_outputs != other.n_outputs:
-            return (self.n_outputs, self.outcome) == (other.n_outputs, other.outcome)
-        tolerance = 1e-6 * np.ptp(self.values, axis=0) + 1e-13 * abs(self.values).max(axis=0)
-        return bool((abs(self.values - other.values) <= tolerance).all())
+def swept_functions(given: Any) -> list[Code]:
+    items = listed("function", given)
+    return list(map(_swept, items, distinct_labels([label_of(item, _name) for item in items])))
 
 
-@dataclass(frozen=True, eq=False)
-class SweptFunction:
-    function: Function
-    name: str  # seeds derive from it
-    label: str
-    fingerprint: Fingerprint | None  # None for a built-in function
-    nonce: str = field(default_factory=lambda: secrets.token_hex(8))  # in doubt, keeps any stored run from matching
-    probes: dict[tuple[Arguments, int], Probe] = field(default_factory=dict)
-    imports: tuple[Imports, ...] = ()  # before its first call and when packed, since a call may fill a cache
-
-    def bound(self, arguments: Arguments) -> Function:
-        return functools.partial(self.function, **dict(arguments)) if arguments else self.function
-
-    def probe(self, arguments: Arguments, dim: int) -> Probe:
-        if self.fingerprint is None:
-            self.bound(arguments)(np.zeros((1, dim)))  # raises for a wrong dimension
-            return Probe()
-        if (arguments, dim) not in self.probes:
-            self.probes[arguments, dim] = interruptibly(lambda: _probe(self.bound(arguments), dim))
-        return self.probes[arguments, dim]
-
-    def evidence(self, arguments: Arguments, dim: int) -> Evidence:
-        if (known := self.fingerprint) is None:
-            return Evidence()
-        values = self.probe(arguments, dim).values
-        parts = {"code": known.code, "state": known.state, "source": known.source, "libraries": known.libraries}
-        parts["values"] = "" if values is None else digest(values.tobytes())
-        parts["doubt"] = self.nonce if self.doubts(noisy=values is None) else ""
-        return Evidence(f"{self.label} with " + ", ".join(f"{k}={v}" for k, v in (("dim", dim), *arguments)), parts)
-
-    def doubts(self, noisy: bool) -> tuple[str, ...]:
-        """Why its stored runs cannot be trusted."""
-        known = self.fingerprint
-        return () if known is None else known.doubts + (known.doubts_if_noisy if noisy else ())
-
-    def packed(self) -> Self:
-        if self.fingerprint is None:
-            return self
-        return dataclasses.replace(self, imports=(*self.imports, Imports.of(self.fingerprint)))
-
-    def verify(self) -> None:
-        values_compared = all(probe.values is not None for probe in self.probes.values())
-        objections = [imports.objection(values_compared) for imports in self.imports]
-        if objections and all(objections):
-            raise RefusedError(f"its {self.label} has {objections[0]}")
-        if not all(probe.agrees_with(_probe(self.bound(key[0]), key[1])) for key, probe in self.probes.items()):
-            raise RefusedError(
-                f"its {self.label} has other values than the client's. Give the workers the same files, libraries "
-                "and environment, and restart them"
-            )
-
-
-def swept_functions(given: list[str | Function]) -> list[SweptFunction]:
-    functions = [_find(item) for item in given]
-    labels = distinct_labels([_label(item) for item in given])
-    return [_swept(*parts) for parts in zip(functions, map(_name, given), labels, strict=True)]
-
-
-def _swept(function: Function, name: str, label: str) -> SweptFunction:
-    if name in FUNCTIONS:
-        return SweptFunction(function, name, name, None)
-    known = take_fingerprint(function)  # before any call can change its state
-    return SweptFunction(function, name, label, known, imports=(Imports.of(known),))
-
-
-def warn_of_doubts(subject: Any) -> None:
-    if not isinstance(subject, SweptFunction):
-        return
-    if doubts := subject.doubts(noisy=any(probe.values is None for probe in subject.probes.values())):
-        logging.getLogger("lcs_fast").warning(
-            "Runs of %s are never reused, since an edit could go unnoticed: %s.", subject.label, "; ".join(doubts)
+def _swept(item: Any, label: str) -> Code:
+    if isinstance(item, RobotArm):
+        raise ValueError(
+            f'for this arm give function="robot_arm", dim={item.joints} and input_range={item.input_range}'
         )
+    name = _name(item)
+    if name in BUILT_IN_FUNCTIONS:
+        return Code(BUILT_IN_FUNCTIONS[name], name, name)
+    if not callable(item) and ":" not in str(item):
+        known_names("function", [item], [*BUILT_IN_FUNCTIONS, "module:name"])
+    return Code.of_user(found_function("function", item), name, label)
 
 
-def _find(function: str | Function) -> Function:
-    """A built-in function by name, or the user's by "module:name"; the current folder is searched last."""
-    if callable(function):
-        return function
-    if not isinstance(function, str) or ":" not in function:
-        known_names("function", [function], [*FUNCTIONS, "module:name"])
-        return FUNCTIONS[function]
-    module, _, name = function.partition(":")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
+def _name(function: Any) -> str:
+    short = getattr(function, "__name__", "")
+    return short if short and BUILT_IN_FUNCTIONS.get(short) is function else name_of(function)
+
+
+def parameters_of(function: Code) -> dict[str, inspect.Parameter]:
+    """Those that follow the inputs."""
     try:
-        found = getattr(importlib.import_module(module), name)
-    except Exception as error:
-        raise ValueError(f"cannot load the function {function}: {type(error).__name__}: {error}") from error
-    if not callable(found):
-        raise ValueError(f"{function} is not a function")
-    return found
+        parameters = inspect.signature(getattr(function.value, "py_func", function.value)).parameters
+    except (TypeError, ValueError):
+        return {}
+    return dict(list(parameters.items())[1 + (function.value is robot_arm) :])
 
 
-def _name(function: str | Function) -> str:
-    if isinstance(function, str):
-        return function
-    name = getattr(function, "__name__", type(function).__name__)
-    return name if FUNCTIONS.get(name) is function else f"{getattr(function, '__module__', None)}:{name}"
+def checked_arguments(function: Code, given: Mapping[str, Any]) -> dict[str, Any]:
+    parameters = parameters_of(function) if given else {}
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    for name, value in given.items():
+        if name not in parameters and not takes_any:
+            raise ValueError(f"{name} does not apply to the function {function.label}")
+        if not isinstance(value, int | float | str | None) or (isinstance(value, float) and not math.isfinite(value)):
+            raise ValueError(
+                f"{name} must be a finite number, text, true or false, not {value!r:.60}; "
+                "bind other values with functools.partial"
+            )
+    return dict(given)
 
 
-def _label(function: str | Function) -> str:
-    if not isinstance(function, functools.partial):
-        return _name(function)
-    arguments = [*map(_brief, function.args), *(f"{name}={_brief(value)}" for name, value in function.keywords.items())]
-    return f"{_label(function.func)}({', '.join(arguments)})"
+def swept_ranges(given: Any) -> list[Range]:
+    """A pair of ends is one value, as `XCSF` takes it. Any other list is an axis."""
+    items = listed("input_range", given)
+    if len(items) != 2 or any(isinstance(item, str) for item in items):
+        return list(map(_range, items))
+    if all(isinstance(item, list | tuple | np.ndarray) and len(item) == 2 for item in items):
+        (a, b), (c, d) = items
+        raise ValueError(
+            f'input_range is ambiguous: write "{a}:{c} {b}:{d}" for a range per input, '
+            f'or ["{a}:{b}", "{c}:{d}"] to compare two ranges'
+        )
+    return [_range(items)]
 
 
-def _brief(value: Any) -> str:
-    """Without an address, which would differ from sweep to sweep."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    text = getattr(value, "__name__", None) or reprlib.repr(value)
-    return type(value).__name__ if "<" in text and not isinstance(value, str) else text
-
-
-def _probe(function: Function, dim: int) -> Probe:
-    points = np.random.default_rng(0).random((_PROBED_POINTS, dim))
+def _range(item: Any) -> Range:
     try:
-        if is_jitted(function):
-            n_outputs = np.size(function.py_func(points[0].copy()))  # type: ignore[attr-defined]
-        else:
-            n_outputs = max(np.size(function(points.copy())) // len(points), 1)
-        values, again = (np.array(evaluate(function, points.copy(), n_outputs), "<f8") for _ in range(2))
-    except (Exception, SystemExit):
-        return Probe(1, "unknown")  # its runs will fail in turn and be reported, each in its own cell
-    if not np.array_equal(values, again):
-        return Probe(n_outputs, "noisy")
-    with np.errstate(over="ignore"):  # single precision, so that seeds are the same on every machine
-        return Probe(n_outputs, digest(values.astype(np.float32).tobytes()), values)
+        ends = zip(*(map(float, part.split(":")) for part in item.split()), strict=True) if type(item) is str else item
+        low, high = np.broadcast_arrays(*(np.atleast_1d(np.array(end, float)) for end in ends))
+    except (TypeError, ValueError):
+        raise ValueError(f"{_RANGE_FORMS}, not {item!r}") from None
+    ends = (tuple(real_number("input_range", v, "(-1e300, 1e300)") for v in end.tolist()) for end in (low, high))
+    return next(ends), next(ends)
+
+
+def range_label(ends: Range) -> str:
+    return " ".join(f"{low:.12g}:{high:.12g}" for low, high in zip(*ends, strict=True))

@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any
 
 from lcs_fast.sweeps import remote
-from lcs_fast.sweeps.runs import RefusedError, Result, Run, Subject, execute
+from lcs_fast.sweeps.runs import RefusedError, Result, Run, Shipment, execute
 from lcs_fast.sweeps.threads import DaemonThreads
 
 _STOPPING_SECONDS = 1.0  # engines stop within one chunk; only a function that hangs takes longer
@@ -19,6 +19,8 @@ class PoolLostError(BrokenExecutor, ConnectionError):
 
 
 class Pool:
+    capacity = 2048  # runs to submit: enough to keep a cluster busy, few enough to cancel at once
+
     def submit(self, run: Run) -> Future[Result]:
         raise NotImplementedError
 
@@ -42,11 +44,13 @@ class Pool:
 
 
 class ThreadPool(Pool):
-    def __init__(self, jobs: int) -> None:
-        self._threads, self._stopping = DaemonThreads(jobs), threading.Event()
+    def __init__(self, jobs: int, keep: Callable[[Any], object] = id) -> None:
+        """`keep` is given each finished model."""
+        self._threads, self._stopping, self._keep = DaemonThreads(jobs), threading.Event(), keep
+        self.capacity = 4 * jobs
 
     def submit(self, run: Run) -> Future[Result]:
-        return self._threads.submit(functools.partial(execute, run, self._stopping.is_set))
+        return self._threads.submit(functools.partial(execute, run, self._stopping.is_set, self._keep))
 
     def close(self, unfinished: Collection[Future[Result]]) -> None:
         super().close(unfinished)
@@ -57,7 +61,7 @@ class ThreadPool(Pool):
 class ExecutorPool(Pool):
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
-        self._pack: Callable[..., bytes] = functools.cache(remote.pack_subject)
+        self._pack: Callable[..., bytes] = functools.cache(remote.pack_materials)
 
     def submit(self, run: Run) -> Future[Result]:
         return self._executor.submit(_Job(run, self._pack))
@@ -66,12 +70,12 @@ class ExecutorPool(Pool):
 class _Job:
     """Called as it is by an executor of threads. One that pickles it gets the checked, remote form."""
 
-    def __init__(self, run: Run, pack: Callable[[Subject], bytes]) -> None:
+    def __init__(self, run: Run, pack: Callable[[Shipment], bytes]) -> None:
         self._run, self._pack = run, pack
 
     def __call__(self) -> Result:
         return execute(self._run)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        load = functools.partial(pickle.loads, buffers=[self._pack(self._run.task.subject)])
+        load = functools.partial(pickle.loads, buffers=[self._pack(self._run.task.materials)])
         return functools.partial, (load, remote.pack_order(self._run))

@@ -3,23 +3,27 @@
 import functools
 import hashlib
 import json
+import platform
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
+import numba
+import numpy as np
+
+from lcs_fast._base.version import BUILD
+from lcs_fast.sweeps.curves import pack_curve
+
 Result = dict[str, Any]
 Stop = Callable[[], bool]
 
 
-class Subject(Protocol):
-    """What a task learns: a function or a table. Many tasks share one, so it travels to a worker on its own."""
+class Shipment(Protocol):
+    """What many tasks share, so that it travels to a worker on its own."""
 
-    def packed(self) -> "Subject":
-        """What to send to a worker."""
-
-    def verify(self) -> None:
-        """On a worker: raise `RefusedError` unless this is what the client packed."""
+    def packed(self) -> "Shipment":
+        """What to send."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Evidence:
 
     about: str = ""  # names the function and its arguments
     parts: dict[str, str] = field(default_factory=dict)
+    doubts: tuple[str, ...] = ()  # why no stored run will serve
 
     @functools.cached_property
     def text(self) -> str:
@@ -38,7 +43,10 @@ class Task(Protocol):
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @property
-    def subject(self) -> Subject: ...
+    def params(self) -> Any: ...
+
+    @property
+    def materials(self) -> Shipment: ...
 
     @property
     def identity(self) -> str:
@@ -47,14 +55,24 @@ class Task(Protocol):
     @property
     def evidence(self) -> Evidence: ...
 
-    def execute(self, seed: int, index: int, stop: Stop) -> Result:
-        """Run the learner. Once `stop()` is true it may return anything."""
+    @property
+    def recipe(self) -> Result:
+        """What a replay needs beside the identity."""
+
+    def verify(self) -> None:
+        """On a worker: raise `RefusedError` unless the materials are what the client packed."""
+
+    def learn(self, seed: int, index: int, stop: Stop = bool) -> Any:
+        """The finished model. Once `stop()` is true it may return any."""
+
+    def assess(self, model: Any, index: int) -> Result:
+        """What is kept of a finished model, with its whole learning curve under "curve"."""
 
     def estimate_seconds(self) -> float:
-        """The cost of `execute`, from a short trial."""
+        """The cost of a run, from a short trial."""
 
     def warm_up(self) -> None:
-        """Compile what `execute` needs, before threads or workers race to do so."""
+        """Compile what a run needs, before threads or workers race to do so."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +80,13 @@ class Run:
     task: Task
     sweep_seed: int
     index: int
+    value: float | None = None  # of the setting that its cell searches
 
-    @property
+    @functools.cached_property
     def bare_key(self) -> str:
         return digest(f"{self.task.identity} {self.sweep_seed} {self.index}".encode())
 
-    @property
+    @functools.cached_property
     def key(self) -> str:
         evidence = self.task.evidence.text
         return digest(f"{self.bare_key} {evidence}".encode()) if evidence else self.bare_key
@@ -77,27 +96,12 @@ class Run:
         return int(self.bare_key[:13], 16)  # 52 bits survive JSON and spreadsheets
 
 
-# Yields the runs it needs next, is sent their results, and returns the cell's findings.
+# Yields the runs it needs next, is sent their results, and returns the cell's row.
 Plan = Generator[list[Run], list[Result], Result]
 
 
-class Cell(Protocol):
-    @property
-    def label(self) -> Result:
-        """The settings that open this cell's row."""
-
-    @property
-    def task(self) -> Task:
-        """One of its tasks. All have the same subject and evidence."""
-
-    @property
-    def expected_runs(self) -> int: ...
-
-    def plan(self) -> Plan: ...
-
-
 class GaveUpError(RuntimeError):
-    """No population up to the stated largest one learned the function."""
+    """No value within a search's limits met its criterion."""
 
 
 class RefusedError(RuntimeError):
@@ -136,9 +140,23 @@ def not_numbers(result: Result) -> list[str]:
     return [name for name, value in result.items() if any(v != v for v in (value if type(value) is list else [value]))]
 
 
-def execute(run: Run, stop: Stop = bool) -> Result:
+@functools.cache
+def versions() -> str:
+    return f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
+
+
+def execute(run: Run, stop: Stop = bool, keep: Callable[[Any], object] = id) -> Result:
     started = time.thread_time()
     try:
-        return run.task.execute(run.seed, run.index, stop) | {"seconds": time.thread_time() - started}
+        model = run.task.learn(run.seed, run.index, stop)
+        if stop():
+            return {}
+        result = run.task.assess(model, run.index)
+        keep(model)
     except SystemExit as error:  # it would end a worker, or the whole sweep
         raise RuntimeError(f"the function called exit({error.code!r})") from None
+    return result | {
+        "curve": pack_curve(result["curve"]),
+        "versions": versions(),
+        "seconds": time.thread_time() - started,
+    }

@@ -12,7 +12,8 @@ import pytest
 from lcs_fast import load
 from lcs_fast.gassist import DecisionList
 from lcs_fast.io.archive import read_archive
-from lcs_fast.sweeps import estimate_sweep, run_sweep, store
+from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
+from lcs_fast.sweeps.storage.schema import FORMAT_VERSION
 from tests.stored import recipes
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
@@ -93,14 +94,32 @@ def test_stored_runs_are_reused(folder, tmp_path):
     assert (tmp_path / "runs.sqlite").read_bytes() == (folder / "runs.sqlite").read_bytes()
     for spec, row in zip(recipes.SWEEPS, expected(folder, "sweeps"), strict=True):
         reused = run_sweep(spec, tmp_path)
-        assert (reused.computed_runs, reused.rows) == (0, [pytest.approx(row)])
+        assert reused.computed_runs == 0 and list(reused.rows[0])[: len(row)] == list(row)
+        assert {name: reused.rows[0][name] for name in row} == pytest.approx(row)
     rows = "SELECT key, settings, seed, result FROM runs"
     with (
         closing(sqlite3.connect(f"{(folder / 'runs.sqlite').as_uri()}?immutable=1", uri=True)) as old,
         closing(sqlite3.connect(tmp_path / "runs.sqlite")) as new,
     ):
-        assert new.execute("PRAGMA user_version").fetchone() == (store.FORMAT_VERSION,)
+        assert new.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
         assert new.execute(rows).fetchall() == old.execute(rows).fetchall()
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_stored_runs_are_read_and_replayed_and_the_file_stays_as_it_is(folder, tmp_path):
+    shutil.copy(folder / "runs.sqlite", tmp_path)
+    runs = read_sweep(tmp_path, "stored")
+    assert runs.learner.tolist() == ["xcsf"] * 2 + ["gassist"] * 2
+    assert len(replay(tmp_path, runs.run[0]).population) == runs.macroclassifiers[0]
+    assert replay(tmp_path, runs.seed[3], data="mx6").n_rules == runs.rules[3]
+    assert (tmp_path / "runs.sqlite").read_bytes() == (folder / "runs.sqlite").read_bytes()
+
+
+def test_format_3_keeps_its_grid_and_curves(tmp_path):
+    shutil.copy(FOLDERS[2] / "runs.sqlite", tmp_path)
+    (row,) = read_sweep(tmp_path).to_dict("records")
+    assert row == pytest.approx({"cell": 0} | expected(FOLDERS[2], "sweeps")[-1])
+    assert read_sweep(tmp_path, "curves").generation.tolist() == [*range(1, 31)] * 2
 
 
 def test_stored_runs_are_what_the_algorithms_still_give():

@@ -3,16 +3,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast.sweeps import GaveUpError, bisect
-from lcs_fast.sweeps.bisection import search
+from lcs_fast.sweeps.search import bisection
+from tests.sweeps.simulated import simulate
 
 
-def answer(smallest, largest=10**6, estimate=None):
-    searching, tried = search(largest, estimate), []
-    try:
-        while True:
-            tried.append(searching.send(tried[-1] >= smallest if tried else None))
-    except StopIteration as end:
-        return end.value, tried
+def answer(smallest, estimate=None):
+    search, start = (bisection.by_doubling, ()) if estimate is None else (bisection.from_estimate, [estimate])
+    found, trials = simulate(search, lambda size, _: 2.0 * (size < smallest), *start, runs=1)
+    return found.value, [line["value"] for line in trials.trail]
 
 
 def test_the_appendix_step_by_step():

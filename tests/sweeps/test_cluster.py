@@ -10,7 +10,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -23,8 +22,9 @@ from distributed import Client
 
 import lcs_fast
 from lcs_fast.sweeps import Dataset, cluster, estimate_sweep, remote, run_sweep
-from lcs_fast.sweeps.grid import expand
+from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError
+from tests.sweeps.watching import wait_for_runs
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8").splitlines()
 SPEC = {"dim": [1, 2], "n_min": [8, 12], "iterations": 20_000, "runs": 4}
@@ -184,18 +184,13 @@ def test_no_workers_other_versions_and_a_frozen_scheduler(tmp_path, monkeypatch)
 def test_a_killed_scheduler_ends_in_one_message_and_the_store_is_intact(tmp_path):
     spec = {"n_min": 5, "population_size": 50, "runs": 3, "iterations": [1000, 10**11]}
     (tmp_path / "spec.toml").write_text("\n".join(f"{name} = {json.dumps(value)}" for name, value in spec.items()))
-    log = tmp_path / "runs.sqlite-wal"
     with Cluster(tmp_path) as started:
         started.add_worker("--nthreads", "6")  # Dask may start the endless runs first
         started.connect().wait_for_workers(1, timeout=120)
         command = [sys.executable, "-m", "lcs_fast", "sweep", "spec.toml", "--out", ".", "--scheduler", started.address]
         process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         started.callback(process.kill)
-        for _ in range(1200):
-            if process.poll() is not None or (log.exists() and log.stat().st_size > 20_000):
-                break
-            time.sleep(0.1)
-        time.sleep(3)  # for the other short runs; the store is locked, so they cannot be counted
+        wait_for_runs(process, tmp_path, 3)
         started.scheduler.kill()
         message = re.sub(r"(?m)^runs: .*\n", "", process.communicate(timeout=120)[0])  # without the progress
     assert len(message.splitlines()) == 1, message
@@ -212,9 +207,9 @@ def test_a_process_pool_checks_the_function_too(monkeypatch):
 
 
 def test_a_worker_derives_the_runs_identity_itself(monkeypatch):
-    (run,) = next(expand(ONE_RUN | {"n_min": 5})[0].plan())
-    order, parcel = remote.pack_order(run), remote.pack_subject(run.task.subject)
+    (run,) = next(Grid(ONE_RUN | {"n_min": 5}).cell(0).plan())
+    order, parcel = remote.pack_order(run), remote.pack_materials(run.task.materials)
     assert pickle.loads(order, buffers=[parcel])["errors"]
-    monkeypatch.setattr("lcs_fast.sweeps.cells.xcsf.ALGORITHM_VERSION", -1)
+    monkeypatch.setattr("lcs_fast.sweeps.cells.xcsf_task.ALGORITHM_VERSION", -1)
     with pytest.raises(RefusedError, match="another version of the algorithm"):
         pickle.loads(order, buffers=[parcel])

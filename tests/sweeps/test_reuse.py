@@ -11,7 +11,7 @@ import pytest
 
 from lcs_fast import problems
 from lcs_fast.sweeps import Dataset, bisect, run_sweep
-from lcs_fast.sweeps.cells import xcsf as xcsf_cells
+from lcs_fast.sweeps.cells import xcsf_task
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
 NOISE = "np.random.normal(0, 0.001, len(X))"
@@ -249,7 +249,8 @@ def test_a_table_is_known_by_its_present_content_and_declared_values(tmp_path):
 
 def test_nan_is_a_failure_and_is_not_stored(tmp_path, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(xcsf_cells.XCSFTask, "execute", lambda *_: {"errors": [0.1, float("nan")]})
+        assess = xcsf_task.XCSFTask.assess
+        patched.setattr(xcsf_task.XCSFTask, "assess", lambda *given: assess(*given) | {"errors": [0.1, float("nan")]})
         result = run_sweep(SPEC | {"n_min": 5}, tmp_path)
     assert "NaN, in errors" in result.rows[0]["failure"] and "learned" not in result.rows[0]
     assert (result.computed_runs, run_sweep(SPEC | {"n_min": 5}, tmp_path).computed_runs) == (0, 1)
@@ -267,7 +268,7 @@ def test_none_is_a_value_where_a_parameter_takes_it():
 
 
 def test_settings_of_the_other_learner_are_named_as_such():
-    with pytest.raises(ValueError, match="GAssist's data needs a sweep"):
+    with pytest.raises(ValueError, match="GAssist needs a criterion"):
         bisect(data="mx6")
     with pytest.raises(ValueError, match="dim is a setting of xcsf"):
         run_sweep({"data": "mx6", "dim": 3})

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from lcs_fast.sweeps import estimate_sweep, run_sweep
+from tests.sweeps.watching import stored_runs, wait_for_runs
 
 SPEC = {"dim": [1, 2], "n_min": [8, 12], "iterations": 20_000, "runs": 4}
 COMMAND = [
@@ -34,14 +35,12 @@ def undisturbed(tmp_path_factory):
     return run_sweep(SPEC, folder), (folder / "results.csv").read_bytes()
 
 
-def start_and_wait_for_runs(folder, command, count=1):
-    log = folder / "runs.sqlite-wal"
-    before = log.stat().st_size if log.exists() else 0
+def start_and_wait_for_runs(folder, command):
+    before = stored_runs(folder)
     process = subprocess.Popen(
         [*command, "--out", folder], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
     )
-    while process.poll() is None and not (log.exists() and log.stat().st_size >= before + 8000 * count):
-        time.sleep(0.002)
+    wait_for_runs(process, folder, before + 1)
     return process
 
 
@@ -69,7 +68,7 @@ def test_ctrl_c_abandons_endless_runs_and_keeps_finished_ones(tmp_path, undistur
 
 @posix_only
 def test_a_full_disk_is_named_and_the_store_stays_intact(tmp_path, undisturbed):
-    limited = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (90_000, 90_000)); import lcs_fast.__main__"
+    limited = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (200_000, 200_000)); import lcs_fast.__main__"
     ended = subprocess.run(
         [sys.executable, "-c", limited, *COMMAND[3:], "--out", tmp_path], capture_output=True, text=True
     )

@@ -8,9 +8,9 @@ import pytest
 
 from lcs_fast import GAssistParams, problems
 from lcs_fast.sweeps import Dataset, estimate_sweep, measure_cost_model, run_sweep
-from lcs_fast.sweeps.cells import xcsf as xcsf_cells
+from lcs_fast.sweeps.cells import xcsf_task
 from lcs_fast.sweeps.datasets import generated_dataset
-from lcs_fast.sweeps.store import Store
+from lcs_fast.sweeps.storage.store import Store
 
 SMALL = {"dim": [1, 2], "n_min": 5, "population_size": [50, 100], "iterations": 2000, "runs": 3}
 
@@ -23,7 +23,7 @@ def test_a_larger_grid_reuses_runs_and_other_settings_do_not(tmp_path, monkeypat
     assert run_sweep(SMALL | {"runs": 4}, tmp_path).computed_runs == 4
     for change in ({"beta": 0.2}, {"seed": 1}, {"iterations": 3000}, {"n_min": 6}, {"condensation": 0}):
         assert run_sweep(SMALL | change, tmp_path).computed_runs == 12
-    monkeypatch.setattr(xcsf_cells, "ALGORITHM_VERSION", -1)
+    monkeypatch.setattr(xcsf_task, "ALGORITHM_VERSION", -1)
     assert run_sweep(SMALL, tmp_path).computed_runs == 12
 
 

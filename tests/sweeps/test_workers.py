@@ -9,7 +9,7 @@ from multiprocessing import get_context
 import pytest
 
 from lcs_fast.sweeps import remote, run_sweep
-from lcs_fast.sweeps.grid import expand
+from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
@@ -69,8 +69,8 @@ def imported(tmp_path, monkeypatch):
 
 def packed(function):
     """What a worker calls to execute a run."""
-    (run,) = next(expand(SPEC | {"function": function})[0].plan())
-    order, parcel = remote.pack_order(run), remote.pack_subject(run.task.subject)
+    (run,) = next(Grid(SPEC | {"function": function}).cell(0).plan())
+    order, parcel = remote.pack_order(run), remote.pack_materials(run.task.materials)
     return lambda: pickle.loads(order, buffers=[parcel])
 
 

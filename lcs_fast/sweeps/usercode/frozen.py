@@ -6,7 +6,7 @@ from typing import Any
 
 from numba.extending import is_jitted
 
-from lcs_fast.sweeps.walk import Walk, is_data
+from lcs_fast.sweeps.usercode.walk import Walk, is_data
 
 _compiled_with: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()  # the state, where it is known
 

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast.sweeps import bytecode, origins
-from lcs_fast.sweeps.bytecode import Assignments, Variable
 from lcs_fast.sweeps.runs import digest
+from lcs_fast.sweeps.usercode import bytecode, origins
+from lcs_fast.sweeps.usercode.bytecode import Assignments, Variable
 
 _ATOMS = (type(None), bool, float, complex, str, type(...))
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))

@@ -8,8 +8,8 @@ from typing import Self
 
 import cloudpickle
 
-from lcs_fast.sweeps.fingerprint import Fingerprint, take_fingerprint
-from lcs_fast.sweeps.walk import Globals
+from lcs_fast.sweeps.usercode.fingerprint import Fingerprint, take_fingerprint
+from lcs_fast.sweeps.usercode.walk import Globals
 
 References = tuple[tuple[str, str], ...]
 

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast.sweeps import origins
-from lcs_fast.sweeps.frozen import frozen_doubts
-from lcs_fast.sweeps.walk import Walk, digest_parts, is_data
+from lcs_fast._base.operators import Operators, functions_of
+from lcs_fast.sweeps.usercode import origins
+from lcs_fast.sweeps.usercode.frozen import frozen_doubts
+from lcs_fast.sweeps.usercode.walk import Walk, digest_parts, is_data
 
 _PLAIN = (type(None), int, float, complex, str, bytes, np.generic)
 
@@ -63,6 +64,8 @@ def _home(function: Any) -> str:
     """The module that defines the function."""
     if isinstance(function, functools.partial):
         return _home(function.func)
+    if isinstance(function, Operators):
+        return _home(next(iter(functions_of(function).values()), None))
     return getattr(function, "__module__", None) or ""
 
 

@@ -4,7 +4,18 @@ import contextlib
 import os
 import sqlite3
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+
+LOCK_NAME = ".runs.lock"
+
+
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:  # damage can cause each of these
+        raise _explain(path, error) from None
 
 
 def damaged(path: Path, detail: object) -> OSError:
@@ -14,11 +25,11 @@ def damaged(path: Path, detail: object) -> OSError:
     )
 
 
-def explain(path: Path, error: Exception) -> OSError:
+def _explain(path: Path, error: Exception) -> OSError:
     name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
     if not name.startswith(("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "PERM")):
         return damaged(path, error)
-    files = (path.parent, path, path.with_name(path.name + "-wal"))
+    files = (path.parent, path, path.with_name(path.name + "-wal"), path.with_name(LOCK_NAME))
     if protected := [file for file in files if file.exists() and not os.access(file, os.W_OK)]:
         return OSError(
             f"cannot write to the sweep store: {protected[0]} is read-only. Allow writing, or copy the folder"

@@ -1,0 +1,166 @@
+"""The page itself. All text passes through `_text`, and figures are images, so nothing of the user's is markup."""
+
+import base64
+import html
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+
+from lcs_fast._base.text import column_names, format_cell, replacing
+from lcs_fast.report import statistics
+from lcs_fast.report.figures import Drawing, curve_figures, result_figures
+from lcs_fast.report.study import Study, described
+from lcs_fast.sweeps.cells.cell import interval_columns
+from lcs_fast.sweeps.runs import Result
+from lcs_fast.sweeps.storage.outputs import FIGURES, REPORT
+from lcs_fast.sweeps.storage.record import Record
+
+_MOST_ROWS = 500
+_LEAST_P = 0.0001  # further out, the tails of the tests' distributions are not those of the runs
+_HEAD = """<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 70rem; margin: 2rem auto;
+  padding: 0 1rem; overflow-wrap: anywhere }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
+figure { margin: 1.5rem 0 } img { max-width: 100% } figcaption, .note { color: #555 }
+.warning { background: #fff3cd; padding: .5rem .8rem }
+.table { overflow-x: auto } table { border-collapse: collapse; font-size: 13px; overflow-wrap: normal }
+th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: left }
+.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+</style>"""
+
+
+def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> Path:
+    """Write `report.html` into a sweep's folder, and its figures as PDF and SVG beside it. Returns the page's path.
+
+    Parameters
+    ----------
+    out : str or path
+        The sweep's folder. The sweep may still be running.
+    compare : str, optional
+        The setting whose values are each tested against its first. By default it is `operators` if that varies,
+        and otherwise the last that is not a number, or has two values, or varies at all.
+    """
+    with Record(out) as record:
+        study, folder = Study(record, compare), record.folder
+        if not study.ended:
+            raise ValueError(f"no cell of the sweep in {out} has finished yet")
+        (folder / FIGURES).mkdir(exist_ok=True)
+        for old in (folder / FIGURES).glob("[0-9][0-9]-*.[ps][dv][fg]"):
+            old.unlink()
+        name = _text(folder.resolve().name)
+        parts = [
+            _HEAD,
+            f"<title>{name}</title></head><body><h1>Sweep: {name}</h1>",
+            *_sections(study),
+            "</body></html>",
+        ]
+    with replacing(folder / REPORT, "x", encoding="utf-8", errors="backslashreplace") as stream:
+        stream.write("\n".join(parts))
+    return folder / REPORT
+
+
+def _sections(study: Study) -> Iterator[str]:
+    yield from _overview(study)
+    if rows := statistics.comparisons(study):
+        baseline, tests = study.grid.axes[study.compared or ""][0], sum("p" in row for row in rows)
+        yield _tag("h2", f"Differences from {study.compared} = {baseline}")
+        yield _note(
+            "Means are compared by Welch's t test, and the answers of searches by a normal test of their logarithms. "
+            f"Holm's method corrects p for the {tests:,} tests here, and the verdict is at {statistics.LEVEL:.0%}. "
+            "The intervals are not corrected. There is no test for single runs, runs that do not vary, "
+            "or an open interval."
+        )
+        tiny = [{k: f"< {_LEAST_P}" for k in ("p", "corrected p") if row.get(k, 1) < _LEAST_P} for row in rows]
+        yield _table([row | p for row, p in zip(rows, tiny, strict=True)], last=("p", "corrected p", "verdict"))
+    results, curves = list(result_figures(study)), list(curve_figures(study))
+    yield from _figures("Results", results, 1, study.record.folder)
+    if rows := statistics.exponents(study):
+        yield _tag("h2", "Exponents")
+        yield _note(
+            "Slopes of least-squares lines on logarithmic axes. The interval comes from the cells' own errors or from "
+            "their scatter about the line, whichever gives the wider one."
+        )
+        yield _table(rows)
+    yield from _figures("Learning curves", curves, len(results) + 1, study.record.folder)
+    yield from _cells(study)
+
+
+def _overview(study: Study) -> Iterator[str]:
+    grid = study.grid
+    if len(study.ended) < len(grid):
+        yield _tag("p", f"Unfinished: only {len(study.ended):,} of {len(grid):,} cells had ended.", "warning")
+    if failed := len(study.ended) - len(study.cells):
+        yield _tag("p", f"{failed:,} of the cells failed; the table of cells says why.", "warning")
+    fixed = [(name, values[0]) for name, values in grid.axes.items() if name not in study.axes]
+    cells = f"{len(grid):,} cells" if len(grid) > 1 else "one cell"
+    yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {described([*fixed, ('seed', grid.seed)])}.")
+    for axis in study.axes:
+        values = grid.axes[axis]
+        yield _tag("p", f"{axis}: {'; '.join(map(format_cell, values[:20]))}{'; …' * (len(values) > 20)}")
+
+
+def _cells(study: Study) -> Iterator[str]:
+    wanted = [*study.axes]
+    for result in study.results:
+        wanted += [result, *interval_columns(result), f"{result}_sd"]
+    wanted += ["runs_made", "runs_averaged", "failure"]
+    rows = [{"cell": c.number} | {k: c.row[k] for k in wanted if k in c.row} for c in study.ended]
+    yield _tag("h2", "Cells") + _note("_low and _high are the ends of a 95% interval, and _sd is one run's deviation.")
+    yield _table(rows, last=("failure",))
+    runs, versions = [], Counter[str]()
+    for cell in study.ended:
+        for use, run in study.record.runs_of(cell):
+            versions[run.versions or "an earlier lcs_fast, which kept no curves"] += 1
+            searched = {cell.found: use.value} if cell.found else {}
+            runs.append({"cell": cell.number, **searched, "run": run.id, "seed": run.seed})
+    yield _tag("h2", "Runs")
+    yield from (_tag("p", f"{count:,} by {version}.") for version, count in versions.most_common())
+    yield f"<details>{_tag('summary', 'Their ids, for lcs-fast run --replay DIR --run ID')}{_table(runs)}</details>"
+
+
+def _figures(title: str, drawings: Sequence[Drawing], first: int, folder: Path) -> Iterator[str]:
+    if drawings:
+        yield _tag("h2", title)
+    for number, drawing in enumerate(drawings, first):
+        stem = f"{number:02}-{re.sub(r'[^A-Za-z0-9_-]', '_', drawing.name)[:80]}"
+        for ending, dateless in (("pdf", {"CreationDate": None}), ("svg", {"Date": None})):
+            with matplotlib.rc_context({"svg.hashsalt": "lcs_fast", "pdf.fonttype": 42}):
+                drawing.figure.savefig(image := io.BytesIO(), format=ending, metadata=dateless)
+            with replacing(folder / FIGURES / f"{stem}.{ending}", "xb") as stream:
+                stream.write(image.getvalue())
+        source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
+        caption = _tag("figcaption", f"{drawing.caption} ({FIGURES}/{stem}.pdf)")
+        yield f'<figure><img alt="{_text(drawing.caption)}" src="{source}">{caption}</figure>'
+
+
+def _table(rows: Sequence[Result], last: Iterable[str] = ()) -> str:
+    shown = rows[:_MOST_ROWS]
+    filled = [name for name in column_names(shown) if any(row.get(name) not in (None, "") for row in shown)]
+    names = sorted(filled, key=lambda name: [name == other for other in last][::-1])
+    styles = {name: "number" * any(type(row.get(name)) in (int, float) for row in shown) for name in names}
+    lines = ["".join(_tag("th", name, styles[name]) for name in names)]
+    lines += ["".join(_tag("td", row.get(name), styles[name]) for name in names) for row in shown]
+    rest = _note(f"These are the first {len(shown):,} of {len(rows):,} rows.") if len(rows) > len(shown) else ""
+    return f'<div class="table"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>{rest}'
+
+
+def _note(text: str) -> str:
+    return _tag("p", text, "note")
+
+
+def _tag(name: str, content: Any, style: str = "") -> str:
+    opening = f'{name} class="{style}"' if style else name
+    return f"<{opening}>{_text(content)}</{name}>"
+
+
+def _text(value: Any) -> str:
+    return html.escape(format_cell(value))

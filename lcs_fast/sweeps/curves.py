@@ -1,0 +1,36 @@
+"""A run's learning curve, thinned and packed for the store."""
+
+import json
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+
+CURVE_POINTS = 100
+
+
+def pack_curve(columns: Mapping[str, Array]) -> bytes:
+    """The first column counts the steps. A point is the mean over a stretch of them, and stands at its end.
+
+    Compressed: a line of JSON with the names, the steps as int64, and each other column as float32.
+    """
+    steps, *others = columns.values()
+    edges = np.arange(min(len(steps), CURVE_POINTS) + 1) * len(steps) // max(min(len(steps), CURVE_POINTS), 1)
+    with np.errstate(all="ignore"):
+        means = [(np.add.reduceat(column, edges[:-1]) / np.diff(edges)).astype("<f4") for column in others]
+    arrays = (steps[edges[1:] - 1].astype("<i8"), *means)
+    return zlib.compress(json.dumps(list(columns)).encode() + b"\n" + b"".join(array.tobytes() for array in arrays))
+
+
+def unpack_curve(packed: bytes | None) -> dict[str, Array]:
+    """Empty if the run has no curve, or a damaged one."""
+    try:
+        header, _, body = zlib.decompress(packed or b"").partition(b"\n")
+    except (zlib.error, TypeError):
+        return {}
+    first, *names = json.loads(header)
+    count = len(body) // (8 + 4 * len(names))
+    values = np.frombuffer(body, "<f4", offset=8 * count).reshape(len(names), count)
+    return {first: np.frombuffer(body, "<i8", count), **dict(zip(names, values.astype(float), strict=True))}

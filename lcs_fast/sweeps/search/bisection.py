@@ -1,0 +1,64 @@
+"""Bisection on the verdicts of whole batches (the appendix of Stalph et al. 2012)."""
+
+import math
+
+import numpy as np
+
+from lcs_fast.sweeps.search.line import Line
+from lcs_fast.sweeps.search.trials import Answer, Steps, Trials
+from lcs_fast.sweeps.search.verdicts import verdict_interval
+
+_FIRST_STEP = 1.22  # a bracket this wide needs two halvings
+_REACH = 0.25  # runs this near to the answer decide its interval
+_FEWEST_FOR_LINE = 8
+
+
+def from_estimate(trials: Trials, estimate: float) -> Steps[Answer | None]:
+    """Opens a narrow bracket around a good guess, and widens it if need be."""
+    factor = math.sqrt(_FIRST_STEP)
+    first = estimate * factor if trials.scale.wants_smallest else estimate / factor
+    return bisect(trials, trials.scale.nearest(first), _FIRST_STEP)
+
+
+def by_doubling(trials: Trials) -> Steps[Answer | None]:
+    """As in the paper, the lowest value is taken to fail."""
+    return bisect(trials, trials.scale.nearest(2 * trials.scale.lowest), failed=trials.scale.lowest)
+
+
+def bisect(trials: Trials, value: float, step: float = 2.0, failed: float | None = None) -> Steps[Answer | None]:
+    """Bracket the answer by stepping out from `value`, then halve the bracket. None if no value passes."""
+    scale, met, growth = trials.scale, None, 1.0
+    while failed is None or met is None:
+        if passed := (yield from trials.judge(value)):
+            met = value
+            if value == scale.hardest:
+                failed = value
+        elif value == scale.easiest:
+            return None
+        else:
+            failed = value
+        value = scale.step(value, step, easier=not passed)
+        step, growth = min(step * growth, 2.0), growth * 1.1
+    while (middle := scale.middle(failed, met)) is not None:
+        failed, met = (failed, middle) if (yield from trials.judge(middle)) else (middle, met)
+    interval = _interval(trials, scale.position(failed), scale.position(met))
+    trials.note(met, interval)
+    return Answer(met, interval, trials.batch(met))
+
+
+def _interval(trials: Trials, failed: float, met: float) -> tuple[float | None, float | None]:
+    """It holds the final bracket, and the 95% interval of the crossing."""
+    ends, near = None, trials.near(met, _REACH)
+    adaptive_gave_up = trials.trail[0]["method"] != "bisect"
+    if len(near) >= _FEWEST_FOR_LINE and not adaptive_gave_up:
+        line = Line.through(*trials.observations(near), trials.runs)
+        if abs(line.crossing - met) < _REACH and line.scatter < _REACH and not line.is_rough(trials.scale.precision):
+            ends = line.interval()
+    if not ends:
+        positions, excesses = trials.observations(list(trials.made.values()))
+        judged = np.array(list(map(trials.scale.position, trials.verdicts))), np.array(list(trials.verdicts.values()))
+        worst = excesses.max(axis=1)
+        ends = verdict_interval(
+            met, judged, (positions, worst <= 0 if "=" in trials.criterion.comparison else worst < 0)
+        )
+    return trials.interval(min(failed, *ends), max(met, *ends))

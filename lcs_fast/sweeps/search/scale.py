@@ -1,0 +1,46 @@
+"""The values that a search may try."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A value's position is its logarithm, signed so that the criterion is easier to meet at a higher one."""
+
+    lowest: float
+    highest: float
+    whole: bool = True
+    wants_smallest: bool = True
+    precision: float = 0.05
+
+    @property
+    def hardest(self) -> float:
+        return self.lowest if self.wants_smallest else self.highest
+
+    @property
+    def easiest(self) -> float:
+        return self.highest if self.wants_smallest else self.lowest
+
+    def position(self, value: float) -> float:
+        return math.log(value) if self.wants_smallest else -math.log(value)
+
+    def value(self, position: float) -> float:
+        return self.nearest(math.exp(min(position if self.wants_smallest else -position, 700)))
+
+    def nearest(self, value: float) -> float:
+        """Few digits keep the last ones of a fit, which vary between machines, out of the runs' seeds."""
+        value = min(max(value, self.lowest), self.highest)
+        digits = 2 + math.ceil(-math.log10(self.precision))
+        return round(value) if self.whole else min(max(float(f"{value:.{digits}g}"), self.lowest), self.highest)
+
+    def step(self, value: float, factor: float, easier: bool) -> float:
+        up = easier == self.wants_smallest
+        moved = value * factor if up else value / factor
+        return self.nearest((math.ceil if up else math.floor)(moved) if self.whole else moved)
+
+    def middle(self, one: float, other: float) -> float | None:
+        """None if the two are as close as wanted."""
+        if abs(one - other) <= max(self.precision * max(one, other), self.whole):
+            return None
+        return (one + other) // 2 if self.whole else self.nearest((one + other) / 2)
