@@ -25,21 +25,20 @@ def _searches(cells, seeds):
 
 def _compared(slow, fast, chosen):
     answers = [np.log(found["population_size"][:, chosen]) for found in (slow, fast)]
-    seconds = [found["seconds"][:, chosen].sum() for found in (slow, fast)]
     return {
         "runs": ", ".join(f"{found['runs_made'][:, chosen].mean():.0f}" for found in (slow, fast)),
         "spread": ", ".join(f"{np.sqrt(logs.var(axis=0, ddof=1).mean()):.1%}" for logs in answers),
         "answers differ by": f"{np.expm1((answers[1] - answers[0]).mean()):+.1%}",
-        "CPU time, adaptive over bisection": f"{seconds[1] / seconds[0]:.2f}",
     }
 
 
 def cost():
-    slow, fast = _searches(PAPERS_CELLS, seeds=4)
+    slow, fast = _searches(PAPERS_CELLS, seeds=3)
     groups = {f"n = {dim}": slow["dim"][0] == dim for dim in PAPERS_CELLS["dim"]}
     groups |= {f"`{preset}`": slow["preset"][0] == preset for preset in PAPERS_CELLS["preset"]}
     for name, chosen in (groups | {"all": slice(None)}).items():
-        yield {"cells": name} | _compared(slow, fast, chosen)
+        share = fast["seconds"][:, chosen].sum() / slow["seconds"][:, chosen].sum()
+        yield {"cells": name, "CPU time, adaptive over bisection": f"{share:.2f}"} | _compared(slow, fast, chosen)
 
 
 def coverage():

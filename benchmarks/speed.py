@@ -195,6 +195,12 @@ def sweeps_and_startup():
         (running, whole), (_, again) = wall(tiny, out=folder, jobs=1), wall(tiny, out=folder)
     yield {"what": "bookkeeping per run, in a sweep of 10,000", "measured": f"{(whole - running) / 10:.2f} ms"}
     yield {"what": "reopening those 10,000 stored runs", "measured": f"{again:.1f} s"}
+    with tempfile.TemporaryDirectory() as folder:
+        run_sweep({"n_min": 5, "population_size": 50, "runs": 100}, folder)
+        size = Path(folder, "runs.sqlite").stat().st_size
+    yield {"what": "the store's size per run of 500,000 iterations", "measured": f"{size / 100_000:.1f} kB"}
+    seconds, megabytes = startup.first_run_of_a_large_grid()
+    yield {"what": "a new process's first run of 100,000 cells", "measured": f"{seconds:.1f} s, {megabytes:.0f} MB"}
     for name in ("xcsf", "gassist"):
         seconds = startup.track_warm_start(name)
         yield {"what": f"{name}: a new process's first result, when cached", "measured": f"{seconds:.1f} s"}

@@ -11,12 +11,32 @@ PROGRAMS = {
     "xcsf": "import lcs_fast; lcs_fast.XCSF().learn([0.5], [1])",
     "gassist": "import lcs_fast; lcs_fast.GAssist(lcs_fast.GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])",
 }
+LARGE_GRID = """
+import os, psutil, sys
+from lcs_fast.sweeps import run_sweep
+
+def stop(done, total):
+    if done:
+        print(psutil.Process().memory_info().rss / 1e6, flush=True)
+        os._exit(0)
+
+axes = {"n_min": range(1, 1001), "population_size": range(2, 102)}
+run_sweep(axes | {"iterations": 1000, "runs": 1}, sys.argv[1], progress=stop)
+"""
 
 
 def seconds(code, **environment):
     started = time.perf_counter()
     subprocess.run([sys.executable, "-c", code], env=os.environ | environment, check=True, capture_output=True)
     return time.perf_counter() - started
+
+
+def first_run_of_a_large_grid():
+    """Seconds until it has ended, and the megabytes in use then."""
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        megabytes = subprocess.check_output([sys.executable, "-c", LARGE_GRID, folder])
+        return time.perf_counter() - started, float(megabytes)
 
 
 def track_warm_start(program):

@@ -46,7 +46,7 @@ def sine(setup: Setup) -> Report:
 
 
 def _curves(setup: Setup, runs: list[tuple[int, XCSFParams, int]], iterations: int) -> Array:
-    """A sweep keeps only the end of each curve."""
+    """Whole curves, which a sweep would thin."""
     threads, stopping = DaemonThreads(setup.jobs), threading.Event()
     curves: list[Array] = []
 

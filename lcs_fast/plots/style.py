@@ -42,7 +42,8 @@ def draw_intervals(ax: Any, x: ArrayLike, points: Any, style: str, label: str) -
     """Each point is a value, and the ends of its interval or None."""
     y, low, high = np.array(points, float).reshape(-1, 3).T
     (line,) = ax.plot(x, y, style, label=label, markersize=4.5)
-    ax.errorbar(x, y, np.nan_to_num([y - low, high - y]).clip(0), fmt="none", color=line.get_color(), linewidth=1.2)
+    reach = np.nan_to_num([y - low, high - y]).clip(0)
+    ax.errorbar(x, y, reach, fmt="none", color=line.get_color(), linewidth=1, capsize=2 * reach.any())
 
 
 def save(ax: Any, path: Path) -> None:

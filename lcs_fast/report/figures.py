@@ -88,11 +88,12 @@ def _finish_axes(ax: Any, study: Study, axis: str, points: list[Point]) -> None:
             ax.set_xticks(settings, [f"{value:.4g}" if type(value) is float else str(value) for value in settings])
         elif ax.get_xscale() == "linear" and all(type(value) is int for value in settings):
             ax.locator_params(axis="x", integer=True)
-    _scale_y(ax, [y for line in ax.lines for y in np.ravel(line.get_ydata())])
+    _scale_y(ax)
 
 
-def _scale_y(ax: Any, values: Any) -> None:
-    values = np.array(values, float)
+def _scale_y(ax: Any) -> None:
+    without_caps = (line for line in ax.lines if line.get_marker() != "_")
+    values = np.array([y for line in without_caps for y in line.get_ydata()], float)
     values = values[np.isfinite(values)]
     if len(values) and values.min() > 0 and values.max() > 5 * values.min():
         ax.set_ylim(values.min() / 1.4, values.max() * 1.4)  # an interval can reach below zero
@@ -113,7 +114,7 @@ def curve_figures(study: Study) -> Iterator[Drawing]:
                 ax.fill_between(
                     steps, mean - margin, mean + margin, color=f"C{point.place % 10}", alpha=0.25, linewidth=0
                 )
-            _scale_y(ax, [y for line in ax.lines for y in line.get_ydata()])
+            _scale_y(ax)
             ax.locator_params(axis="x", nbins=4)
             title, step_name = described(series.others.items()), next(iter(available[0][0]))
             ax.set(title=literal(title, 45), xlabel=step_name, ylabel=literal(name))

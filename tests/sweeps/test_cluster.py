@@ -1,6 +1,7 @@
 """Real Dask clusters on 127.0.0.1, started with the manual's commands."""
 
 import contextlib
+import importlib
 import json
 import os
 import pickle
@@ -24,7 +25,7 @@ import lcs_fast
 from lcs_fast.sweeps import Dataset, cluster, estimate_sweep, remote, run_sweep
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError
-from tests.sweeps.watching import wait_for_runs
+from tests.sweeps.watching import assert_same_tables, wait_for_runs
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8").splitlines()
 SPEC = {"dim": [1, 2], "n_min": [8, 12], "iterations": 20_000, "runs": 4}
@@ -136,6 +137,24 @@ def test_a_function_from_a_notebook_travels_whole(working):
         scope,
     )
     spec = ONE_RUN | {"function": [scope["F"](3.0), scope["g"], lambda X: X[:, 1]]}
+    result = run_sweep(spec, executor=working.executor)
+    assert not result.failures and result.rows == run_sweep(spec).rows
+
+
+def test_with_every_feature_in_play_a_cluster_changes_no_table(working, laboratory, tmp_path):
+    shutil.copy(laboratory / "lab.py", working.folder)
+    working.client.run(importlib.invalidate_caches)
+    assert not run_sweep(laboratory / "spec.toml", tmp_path, executor=working.executor).failures
+    assert_same_tables(tmp_path, laboratory / "out")
+
+
+def test_a_workers_other_copy_of_an_operator_is_not_the_one_that_runs(working, laboratory, tmp_path, monkeypatch):
+    text = (laboratory / "lab.py").read_text()
+    (tmp_path / "idea.py").write_text(text)
+    (working.folder / "idea.py").write_text(text.replace("    operators.mutate(population, slot, random)\n", "", 1))
+    monkeypatch.syspath_prepend(tmp_path)
+    working.client.run(importlib.invalidate_caches)
+    spec = ONE_RUN | {"n_min": 5, "iterations": 5000, "operators": "idea:twice"}
     result = run_sweep(spec, executor=working.executor)
     assert not result.failures and result.rows == run_sweep(spec).rows
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from lcs_fast.sweeps import estimate_sweep, run_sweep
-from tests.sweeps.watching import stored_runs, wait_for_runs
+from tests.sweeps.watching import assert_same_tables, stored_runs, wait_for_runs
 
 SPEC = {"dim": [1, 2], "n_min": [8, 12], "iterations": 20_000, "runs": 4}
 COMMAND = [
@@ -56,13 +56,28 @@ def test_killed_at_random_moments_it_ends_as_if_left_alone(tmp_path, undisturbed
 
 
 @posix_only
+def test_with_every_feature_in_play_kills_change_no_table(laboratory, tmp_path, monkeypatch):
+    monkeypatch.chdir(laboratory)
+    for jobs in "31":
+        process = start_and_wait_for_runs(tmp_path, [*COMMAND[:4], "spec.toml", "--jobs", jobs])
+        process.kill()
+        process.communicate()
+    assert 0 < run_sweep("spec.toml", tmp_path).computed_runs < stored_runs("out")
+    assert_same_tables(tmp_path, laboratory / "out")
+
+
+@posix_only
 def test_ctrl_c_abandons_endless_runs_and_keeps_finished_ones(tmp_path, undisturbed):
     spec = {"n_min": 5, "population_size": 50, "runs": 1, "iterations": [1000, 10**11]}
     (tmp_path / "spec.toml").write_text("\n".join(f"{name} = {value}" for name, value in spec.items()))
     process = start_and_wait_for_runs(tmp_path, [*COMMAND[:4], tmp_path / "spec.toml"])
     time.sleep(0.3)
     process.send_signal(signal.SIGINT)
-    assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode == 130
+    try:
+        assert "results.partial.csv" in process.communicate(timeout=60)[1] and process.returncode == 130
+    finally:
+        process.kill()
+    assert len((tmp_path / "results.partial.csv").read_text().splitlines()) == 2
     assert estimate_sweep(spec | {"iterations": 1000}, tmp_path).stored_runs == 1
 
 

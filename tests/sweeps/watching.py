@@ -3,6 +3,9 @@
 import contextlib
 import time
 
+from pandas.testing import assert_frame_equal
+
+from lcs_fast.sweeps import read_sweep
 from lcs_fast.sweeps.storage.record import Record
 
 
@@ -17,3 +20,10 @@ def wait_for_runs(process, folder, count):
     while process.poll() is None and stored_runs(folder) < count:
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def assert_same_tables(one, other):
+    assert (one / "results.csv").read_bytes() == (other / "results.csv").read_bytes()
+    for table in ("runs", "curves", "trail"):
+        frames = (read_sweep(folder, table).drop(columns="seconds", errors="ignore") for folder in (one, other))
+        assert_frame_equal(*frames, check_exact=True)
