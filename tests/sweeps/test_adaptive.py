@@ -50,6 +50,12 @@ def test_where_runs_learn_or_stall_it_mostly_halves_and_its_interval_is_wide_and
     assert holding(ends, np.exp(slow.mean())) >= 0.9 and np.nanmedian(ends[:, 1] / ends[:, 0]) > 1.2
 
 
+def test_one_stalled_run_does_not_send_it_far_off():
+    stalls = iter([3.0])  # the first run is the one at the larger size
+    _, trials = simulate(adaptive.search, lambda size, random: smooth(size, random) + next(stalls, 0), 1000)
+    assert max(size for size, _ in trials.made) < 2000
+
+
 @given(st.integers(3, 10**5), st.integers(2, 10**6))
 def test_a_step_is_bracketed_from_any_start(smallest, start):
     answer, _ = simulate(adaptive.search, lambda size, _: 2.0 if size < smallest else 0.5, start)

@@ -34,7 +34,9 @@ def _locate(trials: Trials, place: float) -> Steps[tuple[float, bool]]:
     """Move until the runs on both sides of a place put the crossing near to it."""
     spread, too_hard, too_easy = _SPREADS[0], -math.inf, math.inf
     while _has_room(trials, place, spread):
-        line = _line(trials, (yield from _run(trials, place, [-spread, spread] * (_ROUND // 2))))
+        made = yield from _run(trials, place, [-spread, spread] * (_ROUND // 2))
+        if (line := _line(trials, made)).slope >= 0:  # one stalled run should not send the search far off
+            line = _line(trials, _best_at_each_value(trials, made))
         if abs(line.crossing - place) <= 2 * spread:
             return (place + line.crossing) / 2, True
         too_hard, too_easy = (place, too_easy) if line.level > 0 else (too_hard, place)
@@ -47,6 +49,11 @@ def _locate(trials: Trials, place: float) -> Steps[tuple[float, bool]]:
             return moved, False
         place = min(max(last, too_hard + 1.5 * spread), too_easy - 1.5 * spread)
     return place, False
+
+
+def _best_at_each_value(trials: Trials, made: list[Trial]) -> list[Trial]:
+    worst_first = (-trials.observations(made)[1].max(axis=1)).argsort(kind="stable")
+    return list({made[place].value: made[place] for place in worst_first}.values())
 
 
 def _refine(trials: Trials, place: float) -> Steps[tuple[float, Answer | None]]:
