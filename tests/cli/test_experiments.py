@@ -70,3 +70,16 @@ def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monke
     code, out, err = cli("reproduce", name, "--quick", "--out", tmp_path, *data)
     assert code == 0, err
     assert out.split()[:3] == ["quantity", "lcs_fast", "paper"] and len(list(tmp_path.glob(f"{name}-quick*"))) == 3
+
+
+def test_figure_3_by_the_adaptive_search_has_intervals(cli, tmp_path, monkeypatch):
+    from lcs_fast.papers import report
+
+    sweep = report.Setup.sweep
+    monkeypatch.setattr(
+        report.Setup, "sweep", lambda s, **given: sweep(s, **given | {"iterations": 9000, "n_min": [3, 5]})
+    )
+    assert cli("reproduce", "xcsf-3", "--quick", "--search", "adaptive", "--out", tmp_path)[0] == 0
+    with open(tmp_path / "xcsf-3-quick.csv") as stream:
+        assert {(row["search"], bool(row["population_low"])) for row in csv.DictReader(stream)} == {("adaptive", True)}
+    assert "has no search" in cli("reproduce", "ilas-4", "--search", "adaptive", "--out", tmp_path)[2]

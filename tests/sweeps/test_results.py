@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -108,3 +109,13 @@ def test_a_folder_without_a_sweep_and_an_unknown_table_are_named(tmp_path):
     with pytest.raises(ValueError, match="table must be one of"):
         read_sweep(tmp_path, "run")
     assert not list(tmp_path.iterdir())
+
+
+def test_flags_ask_for_the_same_runs_as_a_toml_file(laboratory, cli, tmp_path):
+    shutil.copy(laboratory / "out/runs.sqlite", tmp_path)
+    flags = (
+        "--function lab:wave --sampler lab:towards_the_middle --operators none,lab:twice --set height=0.1,0.15 --dim 1 "
+        "--measures lab:copies,lab:worst_miss --input-range -1:2 --noise 0.002 --iterations 20000 --search adaptive"
+    )
+    code, _, message = cli("sweep", *flags.split(), "--criterion", "error < 0.012", "--out", tmp_path)
+    assert code == 0 and "computed 0 runs; wrote 4 rows" in message
