@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from lcs_fast.report import statistics, write_report
+from lcs_fast.report.figures import result_figures
 from lcs_fast.report.study import Study
 from lcs_fast.sweeps import Dataset, read_sweep, run_sweep
 from lcs_fast.sweeps.storage.record import Record
@@ -87,3 +88,17 @@ def test_mistakes_are_one_message(tmp_path, cli):
     run_sweep(REPEATED | {"runs": 1}, tmp_path)
     code, _, message = cli("report", tmp_path, "--compare", "betta")
     assert code == 2 and "did you mean 'beta'" in message and not (tmp_path / "report.html").exists()
+
+
+def test_a_line_keeps_its_colour_where_another_is_missing_and_long_titles_stay_apart(tmp_path):
+    def surface(X, panel, slope, line):
+        assert (panel[-1], line) != ("1", "base")
+        return slope * X[:, 0]
+
+    axes = {"panel": [f"{'long ' * 60}{k}" for k in "123"], "slope": [1, 2], "line": ["base", "idea"]}
+    run_sweep({"function": surface, "population_size": 30, "iterations": 1000, "runs": 2} | axes, tmp_path)
+    panels = next(d for d in rows_of(tmp_path, result_figures) if d.name == "error-by-slope").figure.axes
+    colours = {
+        (label, line.get_color()) for ax in panels for line, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    assert len(colours) == len(dict(colours)) == 2 and len({ax.get_title() for ax in panels}) == 3

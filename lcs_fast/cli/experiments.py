@@ -17,7 +17,7 @@ from lcs_fast.sweeps.api import run_cell
 from lcs_fast.sweeps.cells import DEFAULT_KIND, KINDS, kind_for
 from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS
-from lcs_fast.sweeps.replaying import find_run, replay_run
+from lcs_fast.sweeps.replaying import replay_run
 from lcs_fast.sweeps.tables import outcome_of
 
 Dim = Annotated[int, text("The number of inputs.")]
@@ -72,15 +72,19 @@ def run(
     for path in filter(None, (save, curve)):
         if path.is_dir() or not path.parent.is_dir():
             raise ValueError(f"cannot write {path}: it {'is a folder' if path.is_dir() else 'has no folder'}")
+    if save and curve and save.resolve() == curve.resolve():
+        raise ValueError(f"--save and --curve both name {save}")
     if (replay is None) != (run is None):
         raise ValueError("--replay DIR and --run ID go together")
     if replay and run:
-        candidates = find_run(replay, run, chosen)
-        models.append(replay_run(candidates, chosen))
-        row = {"run": candidates[0].id} | outcome_of(candidates[0])
+        stored, model = replay_run(replay, run, chosen)
+        models.append(model)
+        row = {"run": stored.id} | outcome_of(stored)
     else:
-        if (save or curve) and (chosen.get("runs", 1) != 1 or chosen.get("folds", 1) != 1):
-            raise ValueError("--save and --curve need a single run")
+        if save or curve:
+            if chosen.get("runs", 1) != 1 or chosen.get("folds", 1) != 1:
+                raise ValueError("--save and --curve need a single run")
+            chosen["mode"] = "repeat"
         usual = {"population_size": population_size} if kind_for(chosen) is DEFAULT_KIND else {}
         row = run_cell(usual | {"runs": 1} | chosen, None, None, models.append if save or curve else id)
         if row["runs_averaged"] == 1:
@@ -156,4 +160,4 @@ def _line(row: dict[str, Any], name: str, searched: bool) -> dict[str, Any]:
     low, high = map(row.get, interval_columns(name))
     if searched or low is not None:
         line |= {"95% from": "open" if low is None else low, "to": "open" if high is None else high}
-    return line | ({"theory": row[ideal], "ratio": row[name] / row[ideal]} if ideal and row["n_min"] else {})
+    return line | ({"theory": row[ideal], "ratio": row[name] / row[ideal]} if ideal and row.get("n_min") else {})

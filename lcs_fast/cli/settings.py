@@ -42,11 +42,19 @@ def typed_settings(context: Any, lists: bool = False, base: dict[str, Any] | Non
         if name == "data":
             value = datasets(value.split(","), Path())
         elif isinstance(value, str):
-            values = parse_list(value.replace("-", "_") if name == "find" else value)
+            values = parse_list(value)
             value = values if len(values) > 1 or name == "operators" else parse_value(str(values[0]))
-        chosen["n_strata" if name == "strata" else name] = value
+        chosen[setting_name(name)] = value
     assigned = parse_settings(context.params["settings"], lists)
-    return chosen | ({} if length is None else {kind_for(chosen | assigned).length: length}) | assigned
+    kind = kind_for(chosen | assigned)
+    if "find" in flags:
+        names = [setting_name(name.strip(), kind.length) for name in flags["find"].split(",")]
+        chosen["find"] = names if len(names) > 1 else names[0]
+    return chosen | ({} if length is None else {kind.length: length}) | assigned
+
+
+def setting_name(flag: str, length: str = "iterations") -> str:
+    return {"strata": "n_strata", "iterations": length}.get(flag, flag.replace("-", "_"))
 
 
 def datasets(names: Any, folder: Path) -> list[Any]:

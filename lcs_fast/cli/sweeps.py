@@ -11,7 +11,7 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.cli import settings as flag
 from lcs_fast.cli.options import Jobs, Settings
 from lcs_fast.cli.output import format_duration, print_table, progress_bar, tell
-from lcs_fast.cli.settings import datasets, text, typed_settings
+from lcs_fast.cli.settings import datasets, setting_name, text, typed_settings
 from lcs_fast.sweeps.cells import kind_for
 from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS
@@ -91,7 +91,7 @@ def report(
     """Write a sweep's figures, exponents and tests as one HTML page."""
     from lcs_fast.report import write_report
 
-    page = write_report(out, compare=compare and compare.replace("-", "_"))
+    page = write_report(out, compare=compare and setting_name(compare))
     tell(f"wrote {page}, and its figures to {out / FIGURES}")
 
 

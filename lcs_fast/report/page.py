@@ -5,6 +5,7 @@ import html
 import io
 import os
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -23,6 +24,7 @@ from lcs_fast.sweeps.storage.record import Record
 
 _MOST_ROWS = 500
 _LEAST_P = 0.0001  # further out, the tails of the tests' distributions are not those of the runs
+_SAVING: Any = {"svg.hashsalt": "lcs_fast", "svg.fonttype": "none", "pdf.fonttype": 42}
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
@@ -33,7 +35,8 @@ h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
 figure { margin: 1.5rem 0 } img { max-width: 100% } figcaption, .note { color: #555 }
 .warning { background: #fff3cd; padding: .5rem .8rem }
 .table { overflow-x: auto } table { border-collapse: collapse; font-size: 13px; overflow-wrap: normal }
-th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: left }
+th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: left;
+  max-width: 18rem; overflow-wrap: break-word }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 </style>"""
 
@@ -133,7 +136,8 @@ def _figures(title: str, drawings: Sequence[Drawing], first: int, folder: Path) 
     for number, drawing in enumerate(drawings, first):
         stem = f"{number:02}-{re.sub(r'[^A-Za-z0-9_-]', '_', drawing.name)[:80]}"
         for ending, dateless in (("pdf", {"CreationDate": None}), ("svg", {"Date": None})):
-            with matplotlib.rc_context({"svg.hashsalt": "lcs_fast", "pdf.fonttype": 42}):
+            with matplotlib.rc_context(_SAVING), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws the SVG's text itself
                 drawing.figure.savefig(image := io.BytesIO(), format=ending, metadata=dateless)
             with replacing(folder / FIGURES / f"{stem}.{ending}", "xb") as stream:
                 stream.write(image.getvalue())

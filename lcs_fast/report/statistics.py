@@ -40,7 +40,7 @@ def exponent(points: Sequence[Point]) -> tuple[float, float | None]:
     if len(errors) == len(points):
         shares = ((x - x.mean()) / ((x - x.mean()) ** 2).sum() * errors) ** 2
         margins.append(stats.t.isf(LEVEL / 2, _freedom(shares, points)) * math.sqrt(shares.sum()))
-    return float(fit.slope), float(max(margins)) if margins else None
+    return float(fit.slope), float(max(margins, default=0)) or None
 
 
 def _theory(study: Study, result: str, series: Series) -> Result:

@@ -69,7 +69,10 @@ class Materials:
         labels = {role: [code.label for code in listed if code] for role, listed in extras.items()}
         roles = [f"{role} {' '.join(listed)}" for role, listed in labels.items() if listed]
         if roles:  # a label changes no result, but a measure's name is part of one
-            parts["roles"] = digest(repr([bool(self.sampler), bool(self.operators), labels["measures"]]).encode())
+            # The subject is named, since recomputing drops all runs with the same evidence.
+            subject = self.subject.name if isinstance(self.subject, Code) else self.subject.content
+            cast = subject, bool(self.sampler), bool(self.operators), labels["measures"]
+            parts["roles"] = digest(repr(cast).encode())
         return Evidence(
             ", ".join([about, *roles]),
             parts,
@@ -83,7 +86,7 @@ class Materials:
         found = {}
         for code in self.measures:
             try:
-                value = code.value(model, *test_data()) if _takes(code.value, 3, 1) else code.value(model)
+                value = code.value(model, *test_data()) if _wants_data(code.value) else code.value(model)
             except Exception as error:
                 raise RuntimeError(f"the measure {code.label} raised {type(error).__name__}: {error}") from error
             if not (isinstance(value, numbers.Real | np.bool_) and math.isfinite(value)):
@@ -102,15 +105,21 @@ def _joined(digests: list[str]) -> str:
     return digests[0] if len(digests) == 1 else digest(" ".join(digests).encode())
 
 
-def _takes(function: Any, count: int, unless: int | None = None) -> bool:
-    """Whether it accepts `count` arguments, and not `unless` of them."""
+def _takes(function: Any, count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:
         return False
     except ValueError:  # some built-in functions have no signature
-        return unless is None
-    return unless is None or not _takes(function, unless)
+        return count == 1
+    return True
+
+
+def _wants_data(measure: Any) -> bool:
+    """Optional parameters are for the data only if they are named for it."""
+    if not _takes(measure, 1):
+        return True
+    return _takes(measure, 3) and list(inspect.signature(measure).parameters)[1:2] in (["X"], ["x"])
 
 
 def listed(name: str, value: Any) -> list[Any]:

@@ -26,10 +26,10 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
         `function`, `sampler`, `operators` or `data`, as the sweep had them. What it had as "module:name" is imported
         unless it is given, so replay only the stores of people whom you trust.
     """
-    return replay_run(find_run(out, run, given), given)
+    return replay_run(out, run, given)[1]
 
 
-def find_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> list[StoredRun]:
+def _candidates(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> list[StoredRun]:
     """The runs with that id or seed. They differ at most in the user's code, which moves no seed."""
     with Record(out) as record:
         if re.fullmatch(r"r[0-9a-f]{6,32}", str(run)):
@@ -47,17 +47,19 @@ def find_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any])
     return found
 
 
-def replay_run(candidates: list[StoredRun], given: dict[str, Any]) -> Any:
+def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> tuple[StoredRun, Any]:
+    """The stored run that the replay agrees with, and its model."""
+    candidates = _candidates(out, run, given)
     stored = candidates[0]
     task, index = _task(stored, given), stored.recipe.get("index", 0)
     model = task.learn(stored.seed, index)
     again = task.assess(model, index)
-    if not any(_agree(candidate.result, again) for candidate in candidates):
+    if not (agreeing := [candidate for candidate in candidates if _agree(candidate.result, again)]):
         raise ValueError(
             f"the replay of {stored.id} ends with other results than were stored. Its function, sampler or operators "
             "are not what they were, or draw random numbers that no seed governs"
         )
-    return model
+    return agreeing[0], model
 
 
 def _task(stored: StoredRun, given: dict[str, Any]) -> Task:

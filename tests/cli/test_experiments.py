@@ -24,6 +24,9 @@ def test_run_and_bisect_print_json_or_a_table(cli):
         (["run", "--gradient", "nan"], 2, "gradient must"),
         (["run", *SMALL, "--population-size", 10**9], 2, "GB of memory"),
         (["run", *SMALL, "--set", "betta=1"], 2, "did you mean 'beta'"),
+        (["run", *SMALL, "--set", "find=beta", "--save", "unused"], 2, "find belongs to a search"),
+        (["run", *SMALL, "--save", "unused", "--curve", "unused"], 2, "both name"),
+        (["bisect", *SMALL, "--set", "highest=8"], 1, "raise highest"),
         (["bisect", *SMALL, "--jobs", 0], 2, "jobs must"),
         (["bisect", *SMALL, "--max-population", 8], 1, "no population up to 8"),
         (["sweep", "absent.toml", "--out", "unused"], 2, "absent.toml: No such file"),
@@ -83,3 +86,14 @@ def test_figure_3_by_the_adaptive_search_has_intervals(cli, tmp_path, monkeypatc
     with open(tmp_path / "xcsf-3-quick.csv") as stream:
         assert {(row["search"], bool(row["population_low"])) for row in csv.DictReader(stream)} == {("adaptive", True)}
     assert "has no search" in cli("reproduce", "ilas-4", "--search", "adaptive", "--out", tmp_path)[2]
+
+
+@pytest.mark.parametrize(
+    ("find", "shown"), [("population-size", "size N"), ("strata", "n_strata"), ("iterations", "n_generations")]
+)
+def test_a_search_on_gassist_takes_the_flags_names(cli, find, shown):
+    length = [] if find == "iterations" else ["--iterations", 30]
+    code, out, _ = cli(
+        "bisect", "--data", "mx6", "--find", find, "--criterion", "train_accuracy > 0.8", "--runs", 2, *length
+    )
+    assert code == 0 and shown in out.splitlines()[1]

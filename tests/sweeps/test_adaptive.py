@@ -50,6 +50,14 @@ def test_where_runs_learn_or_stall_it_mostly_halves_and_its_interval_is_wide_and
     assert holding(ends, np.exp(slow.mean())) >= 0.9 and np.nanmedian(ends[:, 1] / ends[:, 0]) > 1.2
 
 
+def test_an_interval_stops_short_of_a_batch_that_failed_beyond_doubt():
+    def scattered(size, random):
+        return (size / 1000) ** -0.7 * random.lognormal(0, 0.6)
+
+    answers, ends, _ = many(adaptive.search, scattered, 300)
+    assert holding(ends, np.exp(answers.mean())) >= 0.9 and np.nanmedian(ends[:, 0]) > np.exp(answers.mean()) / 3
+
+
 def test_one_stalled_run_does_not_send_it_far_off():
     stalls = iter([3.0])  # the first run is the one at the larger size
     _, trials = simulate(adaptive.search, lambda size, random: smooth(size, random) + next(stalls, 0), 1000)

@@ -119,3 +119,11 @@ def test_flags_ask_for_the_same_runs_as_a_toml_file(laboratory, cli, tmp_path):
     )
     code, _, message = cli("sweep", *flags.split(), "--criterion", "error < 0.012", "--out", tmp_path)
     assert code == 0 and "computed 0 runs; wrote 4 rows" in message
+
+
+def test_a_replay_by_seed_prints_the_run_that_it_made(laboratory, cli, tmp_path):
+    run_sweep(SMALL | {"operators": [None, "lab:twice"], "runs": 1}, tmp_path)
+    runs = read_sweep(tmp_path, "runs")
+    for run in runs[runs.seed == runs.seed[0]].itertuples():
+        printed = cli("run", "--replay", tmp_path, "--run", run.seed, "--operators", run.operators, "--json")[1]
+        assert json.loads(printed)["run"] == run.run

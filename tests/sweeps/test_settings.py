@@ -179,3 +179,24 @@ def test_a_large_grid_builds_few_cells_and_still_checks_every_axis_to_its_ends()
     assert (grid.cell(12_345).label["n_min"], grid.cell(12_345).label["beta"]) == (124, spec["beta"][45])
     with pytest.raises(ValueError, match="beta must"):
         Grid(spec | {"beta": [*spec["beta"][:50], 7, *spec["beta"][50:]]})
+
+
+def test_recomputing_with_a_measure_keeps_the_runs_of_other_problems(tmp_path):
+    spec = SHORT | {"measures": lab.copies, "iterations": 1000}
+    run_sweep(spec | {"function": ["radial_sine", "oblique_sine"]}, tmp_path)
+    run_sweep(spec | {"function": "oblique_sine"}, tmp_path, recompute=True)
+    assert run_sweep(spec | {"function": "radial_sine"}, tmp_path).computed_runs == 0
+
+
+def test_optional_parameters_of_a_measure_get_the_data_only_if_named_for_it():
+    measures = {"rows": lambda model, X=None, y=None: len(X), "own": lambda model, a=1, b=2: a + b}
+    (row,) = run_sweep(SHORT | {"n_min": 5, "measures": measures}).rows
+    assert (row["rows"], row["own"]) == (8192, 3)
+
+
+def test_an_argument_is_whole_only_if_all_its_numbers_are():
+    def whole(function, **given):
+        return Grid(SHORT | {"function": function, "find": "height"} | given).cell(0).goal.scale.whole
+
+    assert whole(lambda X, height=1: X) and not whole(lambda X, height=1: X, lowest=0.01)
+    assert not whole(lab.wave, start=1)

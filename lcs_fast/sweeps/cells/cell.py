@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lcs_fast.sweeps.cells import kind_for
 from lcs_fast.sweeps.cells.findings import findings_of, numbers_at, numbers_of
 from lcs_fast.sweeps.cells.goal import POPULATION, Goal
-from lcs_fast.sweeps.cells.kind import CellKind, Settings, Setup
+from lcs_fast.sweeps.cells.kind import ARGUMENT, CellKind, Settings, Setup
 from lcs_fast.sweeps.runs import GaveUpError, Plan, Result, Run
 from lcs_fast.sweeps.search import adaptive, bisection
 from lcs_fast.sweeps.search.criterion import Criterion
@@ -110,15 +110,17 @@ class Cell:
     def _giving_up(self, goal: Goal, trials: Trials) -> str:
         scale = trials.scale
         if (goal.find, goal.criterion, scale.wants_smallest) == (self.kind.searched, self.kind.criterion, True):
+            limit = "highest" if goal.limits_given[1] else "max_population"
             return (
-                f"no population up to {scale.highest:,} learned the function; raise max_population or iterations, "
+                f"no population up to {scale.highest:,} learned the function; raise {limit} or iterations, "
                 "or choose a larger target_error"
             )
+        guessed_whole = scale.whole and goal.find.startswith(ARGUMENT)
         way, limit, want = ("up", "highest", "largest") if scale.wants_smallest else ("down", "lowest", "smallest")
         return (
             f"no {self.kind.column(goal.find)} {way} to {scale.easiest:,} met {self._criterion}; change {limit} or "
             f'the criterion, or set want to "{want}" if the criterion holds at the other end'
-        )
+        ) + ". It tried whole numbers only; for others, give a start such as 1.0" * guessed_whole
 
     def _setup_at(self, value: float | None) -> Setup:
         searched = {self.goal.find: value} if self.goal and value is not None else {}

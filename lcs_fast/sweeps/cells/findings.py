@@ -54,7 +54,10 @@ def numbers_at(answer: Answer) -> list[Result]:
     centred = offsets - offsets.mean()
     for name in (name for name in numbers[0] if all(name in run for run in numbers)):
         values = same_length([np.atleast_1d(run[name]) for run in numbers]).astype(float)
-        moved = values - np.outer(offsets, centred @ values / (centred @ centred))
+        if (values > 0).all():  # as a power of the value
+            moved = values / np.exp(np.outer(offsets, centred @ np.log(values) / (centred @ centred)))
+        else:
+            moved = values - np.outer(offsets, centred @ values / (centred @ centred))
         # Else a share could end above 1, or a count below 0.
         moved += moved.mean(axis=0).clip(values.min(axis=0), values.max(axis=0)) - moved.mean(axis=0)
         for run, row in zip(numbers, moved, strict=True):

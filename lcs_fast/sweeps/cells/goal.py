@@ -50,7 +50,7 @@ class Goal:
         precision = real_number("precision", chosen["precision"], "[0.005, 0.5]")
 
         default = _default(kind, settings, find)
-        whole = _is_whole(kind, find, default if start in STARTS else start)
+        whole = _is_whole(kind, find, [default, start, chosen["lowest"], chosen["highest"]])
         lowest, highest = (_positive(name, chosen[name], whole) for name in ("lowest", "highest"))
         given = lowest is not None, highest is not None
         if start not in STARTS:
@@ -113,11 +113,13 @@ def _default(kind: CellKind, settings: Settings, find: str) -> Any:
     return kind.defaults.get(find) or own
 
 
-def _is_whole(kind: CellKind, find: str, example: Any) -> bool:
+def _is_whole(kind: CellKind, find: str, examples: list[Any]) -> bool:
     for field in dataclasses.fields(kind.learner.parameters):
         if field.name == find:
             return field.metadata["check"][0] is whole_number
-    return type(kind.defaults.get(find, example)) is int
+    if find in kind.defaults:
+        return type(kind.defaults[find]) is int
+    return float not in map(type, examples)  # of a function's argument, nothing else is known
 
 
 def _positive(name: str, value: Any, whole: bool) -> Any:

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from lcs_fast.sweeps.search.line import Line
 from lcs_fast.sweeps.search.trials import Answer, Steps, Trials
 from lcs_fast.sweeps.search.verdicts import verdict_interval
@@ -54,11 +52,5 @@ def _interval(trials: Trials, failed: float, met: float) -> tuple[float | None, 
         line = Line.through(*trials.observations(near), trials.runs)
         if abs(line.crossing - met) < _REACH and line.scatter < _REACH and not line.is_rough(trials.scale.precision):
             ends = line.interval()
-    if not ends:
-        positions, excesses = trials.observations(list(trials.made.values()))
-        judged = np.array(list(map(trials.scale.position, trials.verdicts))), np.array(list(trials.verdicts.values()))
-        worst = excesses.max(axis=1)
-        ends = verdict_interval(
-            met, judged, (positions, worst <= 0 if "=" in trials.criterion.comparison else worst < 0)
-        )
+    ends = ends or verdict_interval(trials, met)
     return trials.interval(min(failed, *ends), max(met, *ends))
