@@ -13,8 +13,8 @@ def _searches(cells, seeds):
     """For bisection and then the adaptive search: each column, by seed and cell."""
     rows = {"bisect": [], "adaptive": []}
     for seed in range(seeds):  # in turns, since a shared machine's speed drifts
-        for search, found in rows.items():
-            result = run_sweep(cells | {"search": search, "seed": seed})
+        for turn, (search, found) in enumerate(rows.items()):
+            result = run_sweep(cells | {"search": search, "seed": seed + turn * seeds})
             assert not result.failures, result.failures
             found.append([row | {"seconds": s} for row, s in zip(result.rows, result.seconds, strict=True)])
     return [

@@ -83,7 +83,7 @@ def test_a_real_setting_is_found_in_either_direction_from_afar(distance, smalles
 
 def test_a_finer_precision_gives_a_narrower_interval():
     answer, _ = simulate(adaptive.search, smooth, 1100, scale=Scale(2, 10**6, precision=0.01))
-    assert answer.interval[1] / answer.interval[0] < 1.03
+    assert answer.interval[1] / answer.interval[0] < 1.04
 
 
 @pytest.mark.parametrize("level", [0.5, 2.0])

@@ -16,8 +16,6 @@ _SLOPE_ERROR = 0.15
 _LONGEST_MOVE = math.log(2)
 _MOST_SCATTER = 0.6  # beyond it, one run says next to nothing
 _SMALLEST_WHOLE = 20  # below it, neighbouring whole numbers are further apart than the precision
-# A bisection returns the passing end of its last bracket, on average this share of the precision past the crossing.
-_OVERSHOOT = 0.4
 
 
 def search(trials: Trials, start: float) -> Steps[Answer | None]:
@@ -71,8 +69,7 @@ def _refine(trials: Trials, place: float) -> Steps[tuple[float, Answer | None]]:
         excess_width = (ends[1] - ends[0]) / 2 / scale.precision if ends else math.inf
         spent, complete = len(trials.made) >= most, len(near) >= enough and len({t.value for t in near}) > 2
         if ends:
-            overshoot = _OVERSHOOT * scale.precision
-            answer = Answer(scale.value(line.crossing + overshoot), trials.interval(ends[0], ends[1] + overshoot), near)
+            answer = Answer(scale.value(line.crossing + scale.overshoot), trials.interval(*scale.widened(*ends)), near)
             trials.note(answer.value, answer.interval)
             if spent or (complete and excess_width <= 1):
                 return place, answer

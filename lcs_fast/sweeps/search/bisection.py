@@ -52,5 +52,5 @@ def _interval(trials: Trials, failed: float, met: float) -> tuple[float | None, 
         line = Line.through(*trials.observations(near), trials.runs)
         if abs(line.crossing - met) < _REACH and line.scatter < _REACH and not line.is_rough(trials.scale.precision):
             ends = line.interval()
-    ends = ends or verdict_interval(trials, met)
+    ends = trials.scale.widened(*(ends or verdict_interval(trials, met)))
     return trials.interval(min(failed, *ends), max(met, *ends))

@@ -22,6 +22,15 @@ class Scale:
     def easiest(self) -> float:
         return self.highest if self.wants_smallest else self.lowest
 
+    @property
+    def overshoot(self) -> float:
+        """A bisection returns the passing end of its last bracket, on average this far past the crossing."""
+        return 0.4 * self.precision
+
+    def widened(self, low: float, high: float) -> tuple[float, float]:
+        """A crossing's interval, with room for the overshoot, and as much for the bend that a line leaves out."""
+        return low - self.overshoot, high + self.overshoot
+
     def position(self, value: float) -> float:
         return math.log(value) if self.wants_smallest else -math.log(value)
 
