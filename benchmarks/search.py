@@ -28,7 +28,7 @@ def _compared(slow, fast, chosen):
     return {
         "runs": ", ".join(f"{found['runs_made'][:, chosen].mean():.0f}" for found in (slow, fast)),
         "spread": ", ".join(f"{np.sqrt(logs.var(axis=0, ddof=1).mean()):.1%}" for logs in answers),
-        "answers differ by": f"{np.expm1((answers[1] - answers[0]).mean()):+.1%}",
+        "answers differ by": f"{np.expm1((answers[1] - answers[0]).mean()):+z.1%}",
     }
 
 

@@ -24,6 +24,7 @@ TESTS = [
     "tests/compiler/test_cache.py",
     "tests/test_machine.py",
     "tests/test_plots.py",
+    "tests/test_report.py",
 ]
 
 
