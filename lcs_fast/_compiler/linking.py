@@ -42,6 +42,10 @@ def _make_entry_compiler() -> Any:
 
     linked, add_attribute = llvmlite.binding.Linkage.linkonce_odr, llvmlite.binding.ValueRef.add_function_attribute
     keep_machine_code = JITCodeLibrary.enable_object_caching
+    # The llvmlite of Numba 0.62 gives the attribute to the return value, which would fail only in a compilation.
+    trial = llvmlite.binding.parse_assembly("define i32 @trial() { ret i32 0 }")
+    add_attribute(trial.get_function("trial"), "noinline")
+    trial.verify()
 
     @hooks.check_overrides
     class WholeLibrary(JITCodeLibrary):
