@@ -61,8 +61,12 @@ def new_record(**values: Any) -> Any:
     return np.array([tuple(values.values())], _record_type(tuple(kinds)))[0]
 
 
+def as_dictionary(record: Any) -> dict[str, Any]:
+    return dict(zip(record.dtype.names, record.item(), strict=True))
+
+
 def copy_record(record: Any) -> Any:
-    return new_record(**dict(zip(record.dtype.names, record.item(), strict=True)))
+    return new_record(**as_dictionary(record))
 
 
 @functools.cache

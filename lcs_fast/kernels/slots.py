@@ -54,7 +54,11 @@ def condition_hash(centres: Array, stretches: Array, angles: Array, slot: int) -
         blend = 0.7 * blend + centres[slot, axis] + 0.37 * stretches[slot, axis]
     for pair in range(angles.shape[1]):
         blend = 0.7 * blend + angles[slot, pair]
-    bits = np.float64(blend).view(np.uint64)
+    return digest_of(np.float64(blend).view(np.uint64))
+
+
+@kernel
+def digest_of(bits: np.uint64) -> np.uint32:
     return np.uint32((bits * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32))
 
 
@@ -106,7 +110,7 @@ def insert_condition(
 
 
 @kernel
-def _same_condition(centres: Array, stretches: Array, angles: Array, a: int, b: int) -> bool:
+def same_condition(centres: Array, stretches: Array, angles: Array, a: int, b: int) -> bool:
     same = True
     for axis in range(centres.shape[1]):
         same &= centres[a, axis] == centres[b, axis]
@@ -114,6 +118,15 @@ def _same_condition(centres: Array, stretches: Array, angles: Array, a: int, b: 
     for pair in range(angles.shape[1]):
         same &= angles[a, pair] == angles[b, pair]
     return same
+
+
+@kernel
+def next_with_digest(slots: Slots, digest: np.uint32, after: int) -> int:
+    """The first slot in use under `digest` if `after` is -1, and otherwise the next. -1 stands for none."""
+    other = signed(slots.chain[after] if after >= 0 else slots.buckets[signed(digest) & (len(slots.buckets) - 1)])
+    while other >= 0 and slots.hashes[other] != digest:
+        other = signed(slots.chain[other])
+    return other
 
 
 def _check_search(slots: Slots, after: int, **arguments: Any) -> None:
@@ -137,11 +150,9 @@ def find_identical(slots: Slots, centres: Array, stretches: Array, angles: Array
     (0, -1)
     """
     digest = condition_hash(centres, stretches, angles, row)
-    other = signed(slots.chain[after] if after >= 0 else slots.buckets[signed(digest) & (len(slots.buckets) - 1)])
-    while other >= 0 and not (
-        slots.hashes[other] == digest and _same_condition(centres, stretches, angles, other, row)
-    ):
-        other = signed(slots.chain[other])
+    other = next_with_digest(slots, digest, after)
+    while other >= 0 and not same_condition(centres, stretches, angles, other, row):
+        other = next_with_digest(slots, digest, other)
     return other
 
 

@@ -5,9 +5,9 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast.kernels.geometry import half_extent
-from lcs_fast.kernels.slots import condition_hash
 from lcs_fast.michigan.conditions.dispatch import list_living, measure
 from lcs_fast.michigan.deletion import check_told_votes
+from lcs_fast.michigan.genes import hash_genes
 from lcs_fast.michigan.sockets import RUNNING
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.variation import check_fields
@@ -44,7 +44,7 @@ def audit_operators(state: MichiganState, work: Workspace, x: Array) -> None:
 
 @kernel
 def _check_classifier(pop: Classifiers, work: Workspace, hashes: Array, slot: int) -> None:
-    if condition_hash(pop.centres, pop.stretches, pop.angles, slot) != hashes[slot]:
+    if hash_genes(pop, slot) != hashes[slot]:
         work.plugs.running = _VARYING
         raise ValueError("it changed the condition of a classifier other than the one that it was given")
     for output in range(pop.weights.shape[1]):

@@ -10,6 +10,7 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
+from lcs_fast._compiler.switch import extensible
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import (
@@ -132,6 +133,11 @@ def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) 
                 set_vote(wheel, taken, 0.0)
 
 
+@extensible
+def note_departure(pop: Classifiers, counters: Any, slot: int) -> None:
+    """For a learner that keeps a set of slots while others are deleted."""
+
+
 @kernel
 def remove_copy(state: MichiganState, slot: int) -> None:
     """Leaves the wheel to the caller."""
@@ -139,6 +145,7 @@ def remove_copy(state: MichiganState, slot: int) -> None:
     counters.copies -= 1
     if delete_copy(state.slots, pop.numerosity, slot):
         index_remove(state.index, slot)
+        note_departure(pop, counters, slot)
         pop.experience[slot] = 0  # so that a stale set cannot offer it as a subsumer
         counters.macroclassifiers -= 1
         counters.fitness_sum -= pop.fitness[slot]

@@ -5,10 +5,12 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
+from lcs_fast._compiler.switch import extensible
+from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.selection import select_by_rank, select_roulette
-from lcs_fast.kernels.variation import copy_condition
 from lcs_fast.michigan.conditions.dispatch import is_near
 from lcs_fast.michigan.deletion import make_room, refresh_told_votes, refresh_vote
+from lcs_fast.michigan.genes import copy_genes
 from lcs_fast.michigan.population import add_classifier, copy_heritage, find_twin
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
@@ -42,7 +44,7 @@ def ga_is_due(pop: Classifiers, copies: int, stamps: int, now: int) -> bool:
 
 
 @kernel
-def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, x: Array) -> None:
+def run_ga(state: MichiganState, work: Workspace, frame: Frame | None, members: Array, x: Array) -> None:
     pop, counters = state.classifiers, state.counters
     first, second = pop.params.population_size, pop.params.population_size + 1
     counters.ga_runs += 1
@@ -53,9 +55,11 @@ def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, 
     for child in range(first, second + 1):
         _reproduce(pop, mother if child == first else father, child)
     if not counters.condensing:
-        _blend(pop, first, second)
-        vary_offspring(pop, work.plugs, state.random, first, second)
-        if rarely(frame.active < len(frame.axes)):
+        crossing = random_uniform(state.random) < pop.params.crossover_rate
+        if crossing or blends_copies(pop):
+            _blend(pop, first, second)
+        vary_offspring(pop, work.plugs, state.random, first, second, crossing)
+        if frame is not None and rarely(frame.active < len(frame.axes)):
             for child in range(first, second + 1):
                 straighten(frame, state.random, pop, child)
     if rarely(work.plugs.vote):  # unlike the built-in one, it may read time stamps and fields
@@ -101,10 +105,16 @@ def _choose_parents(pop: Classifiers, plugs: Any, members: Array, random: Array)
 
 @kernel
 def _reproduce(pop: Classifiers, parent: int, child: int) -> None:
-    copy_condition(pop.centres, pop.stretches, pop.angles, pop.rotations, parent, child)
+    copy_genes(pop, parent, child)
     copy_heritage(pop, parent, child)
     pop.fitness[child] = max(pop.params.offspring_fitness * pop.fitness[parent] / pop.numerosity[parent], 1e-250)
     pop.error[child] = pop.params.offspring_error * pop.error[parent]
+
+
+@extensible
+def blends_copies(pop: Classifiers) -> bool:
+    """Whether offspring take their parents' means even without crossover."""
+    return True
 
 
 @kernel

@@ -33,7 +33,7 @@ from lcs_fast._compiler.sockets import (
     Socket,
     blaming,
 )
-from lcs_fast.michigan.state import SLOT_ARRAYS, Classifiers, MichiganSettings, MichiganState
+from lcs_fast.michigan.state import Classifiers, MichiganState
 
 
 def _each(operator: Any) -> Any:
@@ -69,12 +69,12 @@ def _each_update(operator: Any) -> Any:
     return loop
 
 
-_GENES = ("centres", "stretches", "angles", "rotations", "weights")
+_GENES = ("centres", "stretches", "angles", "rotations", "tested", "bits", "weights")
 _SOCKETS = {
     Socket("cover", (INTEGER, VECTOR, VECTOR, RANDOM)): _GENES,
     Socket("select", (SLOTS, RANDOM), PAIR): (),
-    Socket("crossover", (INTEGER, INTEGER, RANDOM)): _GENES,
-    Socket("mutate", (INTEGER, RANDOM)): _GENES,
+    Socket("crossover", (INTEGER, INTEGER, RANDOM)): (*_GENES, "action"),
+    Socket("mutate", (INTEGER, RANDOM)): (*_GENES, "action"),
     Socket("accuracy", (SLOTS, OUTPUT), NOTHING, _each, (INTEGER, REAL)): (),
     Socket("vote", (SLOTS, OUTPUT, REAL), NOTHING, _each, (INTEGER, REAL, REAL)): (),
     Socket("mix", (SLOTS, VECTOR, OUTPUT)): (),
@@ -122,20 +122,20 @@ class Plugs:
         return " or ".join(f"{role}={plug.function.__name__}" for role, plug in plugs if running & RUNNING[role])
 
 
-def check_for_michigan(given: Operators | None, learner: str, subsumption: bool) -> Operators:
+def check_for_michigan(given: Operators | None, learner: str, subsumption: bool, kind: Any = Classifiers) -> Operators:
     operators = check_operators(given, learner, OPERATOR_NAMES)
     if operators.distance and subsumption and not operators.holds:
         raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
     for name in operators.fields:
         usable = name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
-        if not usable or name in (*Classifiers._fields, "iteration", "count", "index"):
+        if not usable or name in (*kind._fields, "iteration", "count", "index"):
             raise ValueError(f"a field needs a Python name that the population does not have yet, not {name!r}")
     return operators
 
 
 @functools.cache
-def _view_class(fields: tuple[str, ...]) -> Any:
-    return collections.namedtuple("population", ["params", "iteration", *SLOT_ARRAYS, "scratch", *fields])
+def _view_class(names: tuple[str, ...]) -> Any:
+    return collections.namedtuple("population", ["params", "iteration", *names])
 
 
 def _view(state: MichiganState, fields: tuple[str, ...], role: str, writes: Collection[str]) -> Any:
@@ -145,8 +145,9 @@ def _view(state: MichiganState, fields: tuple[str, ...], role: str, writes: Coll
         return view
 
     pop, place = state.classifiers, state.counters.dtype.fields["iteration"][1]
-    params = MichiganSettings._make(shown(np.array(value), False) for value in pop.params)
+    params = type(pop.params)._make([shown(np.array(value), False) for value in pop.params])
     iteration = shown(np.frombuffer(state.counters, np.int64, 1, place).reshape(()), False)
-    arrays = [shown(getattr(pop, name), name in writes) for name in SLOT_ARRAYS]
+    names = [name for name in pop._fields if name not in ("params", "fields")]
+    arrays = [shown(getattr(pop, name), name in (*writes, "scratch")) for name in names]
     own = [shown(np.asarray(field), role in WRITING_FIELDS) for field in pop.fields]
-    return _view_class(fields)(params, iteration, *arrays, pop.scratch, *own)
+    return _view_class((*names, *fields))(params, iteration, *arrays, *own)

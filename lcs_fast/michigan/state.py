@@ -75,8 +75,12 @@ class Classifiers(NamedTuple):
     scratch: Array  # for use within one operator; each thread has its own
 
 
-# The fields with a row per slot.
-SLOT_ARRAYS = Classifiers._fields[1:-2]
+def slot_arrays(pop: Any) -> tuple[str, ...]:
+    """The names of the arrays with a row per slot, in these or in a learner's extension of them."""
+    return pop._fields[1 : pop._fields.index("fields")]
+
+
+SLOT_ARRAYS = slot_arrays(Classifiers)
 
 # The wheel's votes assume a mean fitness of `wheel_mean`; 0 means that it must be built anew.
 COUNTERS = {

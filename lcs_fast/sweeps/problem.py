@@ -11,6 +11,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 from lcs_fast._base.arrays import Array, matrix, refuse_cells
+from lcs_fast.michigan.inputs import check_range
 from lcs_fast.problems import RobotArm
 from lcs_fast.problems.arm import robot_arm
 from lcs_fast.sweeps.functions import Range
@@ -19,7 +20,6 @@ from lcs_fast.sweeps.runs import RefusedError, Stop, digest
 from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.sweeps.usercode.code import Code
 from lcs_fast.xcsf import XCSF
-from lcs_fast.xcsf.inputs import check_range
 from lcs_fast.xcsf.sampling import BLOCK, block_random, evaluate
 
 _PROBED_POINTS = 2048

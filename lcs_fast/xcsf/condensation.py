@@ -5,10 +5,10 @@ import numpy as np
 from lcs_fast._base.arrays import Array, copy_record
 from lcs_fast._compiler.jit import entry
 from lcs_fast.kernels.index import MatchIndex, index_remove
+from lcs_fast.michigan import stability
 from lcs_fast.michigan.allocation import Core
 from lcs_fast.michigan.conditions.dispatch import match
 from lcs_fast.michigan.state import MichiganState, Workspace
-from lcs_fast.xcsf import stability
 from lcs_fast.xcsf.params import XCSFParams
 
 

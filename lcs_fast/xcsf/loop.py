@@ -7,12 +7,12 @@ from lcs_fast.kernels.index import MatchIndex
 from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.conditions.dispatch import match, match_closest
+from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
 from lcs_fast.michigan.mixing import error_without, predict_mixed, teach_and_mix
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.michigan.straightening import Frame
-from lcs_fast.xcsf.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.xcsf.pruning import Pruning, prune
 
 

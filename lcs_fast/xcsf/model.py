@@ -1,7 +1,5 @@
 """The Python face of XCSF: it checks input and feeds the compiled loop in short chunks."""
 
-import copy
-import copyreg
 import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,25 +8,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, matrix
-from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
+from lcs_fast._base.checks import resolve_seed, whole_number
 from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
-from lcs_fast._base.operators import Operators, check_description, describe, require_operators
+from lcs_fast._base.operators import Operators, describe
 from lcs_fast._base.pacing import Pace
 from lcs_fast.kernels.random import random_state
-from lcs_fast.michigan.allocation import Core
-from lcs_fast.michigan.sockets import OPERATOR_NAMES, check_for_michigan
+from lcs_fast.michigan.curve import with_room
+from lcs_fast.michigan.inputs import Spaces, bounded, check_range, kernel_array
+from lcs_fast.michigan.model import MichiganModel
+from lcs_fast.michigan.snapshot import Population, living_rows
+from lcs_fast.michigan.sockets import check_for_michigan
 from lcs_fast.xcsf import sampling, storage
-from lcs_fast.xcsf.buffers import make_layout
+from lcs_fast.xcsf.buffers import XCSFBuffers, make_layout
 from lcs_fast.xcsf.condensation import condensing
-from lcs_fast.xcsf.curve import with_room
-from lcs_fast.xcsf.editing import with_population
-from lcs_fast.xcsf.inputs import Spaces, bounded, check_range, kernel_array
 from lcs_fast.xcsf.loop import learn_rows
 from lcs_fast.xcsf.params import XCSFParams
 from lcs_fast.xcsf.predicting import jacobians, predictions
-from lcs_fast.xcsf.snapshot import LearningCurve, Population, curve_of, population_of
-from lcs_fast.xcsf.watching import CoveringWatch, DivergenceWatch
+from lcs_fast.xcsf.snapshot import LearningCurve, curve_of
+from lcs_fast.xcsf.watching import DivergenceWatch, covering_watch
 
 Callback = Callable[["XCSF"], Any]
 Samples = tuple[Array, Array, Array, Array]  # conditions' inputs in the unit cube, predictors' inputs, targets, noise
@@ -37,7 +35,7 @@ _LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
 _NO_NOISE = np.empty((0, 0))
 
 
-class XCSF:
+class XCSF(MichiganModel):
     """Approximates a function online, with overlapping local models (Stalph et al. 2012).
 
     Parameters
@@ -61,7 +59,7 @@ class XCSF:
         Whether to warn of endless covering and of unstable local models.
     """
 
-    warns = True
+    _buffers: XCSFBuffers
 
     def __init__(
         self,
@@ -80,12 +78,12 @@ class XCSF:
         n, outputs = whole_number("n_inputs", n_inputs, 1, 10_000), whole_number("n_outputs", n_outputs, 1, 10_000)
         own = None if n_predictor_inputs is None else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
         self._spaces, self.seed = Spaces(n, outputs, own, check_range(input_range, n)), resolve_seed(seed)
-        operators = check_for_michigan(operators, "XCSF", params.subsumption)
+        operators = self._checked_operators(operators)
         self._layout = make_layout(params, n, outputs, own, describe(operators))
         random = random_state(np.random.SeedSequence(self.seed, spawn_key=(0,)))
         self._buffers = storage.new_buffers(params, self._layout, operators, random)
         self._pace, self._turns = Pace(8, _LONGEST_CHUNK), Turns()
-        self._watches = CoveringWatch(params, self._counters), DivergenceWatch(params)
+        self._watches = covering_watch(params, self._counters), DivergenceWatch(params)
 
     @property
     def params(self) -> XCSFParams:
@@ -117,41 +115,6 @@ class XCSF:
         self._spaces = dataclasses.replace(self._spaces, input_range=check_range(ends, self.n_inputs))
 
     @property
-    def _counters(self) -> Any:
-        return self._buffers.core.state.counters
-
-    @property
-    def iteration(self) -> int:
-        """How many samples the model has learned from."""
-        return int(self._counters["iteration"])
-
-    @property
-    def macroclassifiers(self) -> int:
-        """How many distinct classifiers there are."""
-        return int(self._counters["macroclassifiers"])
-
-    @property
-    def condensing(self) -> bool:
-        """Whether condensation has begun."""
-        return bool(self._counters["condensing"])
-
-    @property
-    def operators(self) -> Operators:
-        """A loaded model must be given the ones that it was saved with. For others, make a model from `population`."""
-        return self._buffers.core.operators
-
-    @operators.setter
-    def operators(self, operators: Operators) -> None:
-        require_operators(self._layout.operators, check_for_michigan(operators, "XCSF", self.params.subsumption))
-        with self._turns.take(writing=True):
-            self._buffers = self._buffers._replace(core=self._buffers.core.with_operators(operators or Operators()))
-
-    @property
-    def needed_operators(self) -> dict[str, Any]:
-        """What a model file records of the operators: each function's name, and the fields and columns."""
-        return copy.deepcopy(self._layout.operators)
-
-    @property
     def population(self) -> Population:
         """A read-only copy of the macroclassifiers.
 
@@ -159,13 +122,14 @@ class XCSF:
         from those classifiers. They are checked first, and identical conditions are merged.
         """
         with self._turns.take():
-            return population_of(self._buffers.core.state.classifiers, self.params.condition, [*self.operators.fields])
+            return Population(
+                self.params.condition, **living_rows(self._buffers.core.state.classifiers, self.operators.fields)
+            )
 
     @population.setter
     def population(self, classifiers: Population | Mapping[str, Any]) -> None:
         with self._turns.take(writing=True):
-            saved = with_population(storage.export_arrays(self._buffers), self.params, self._layout, classifiers)
-            self._buffers = storage.import_arrays(self.params, self._layout, self.operators, saved)
+            self._buffers = storage.with_population(self._buffers, self.params, self._layout, classifiers)
 
     @property
     def curve(self) -> LearningCurve:
@@ -265,15 +229,8 @@ class XCSF:
         with self._turns.take():
             return jacobians(self._fitted_core(), self._spaces, *inputs)
 
-    def _fitted_core(self) -> Core:
-        self._require_operators()
-        if self.macroclassifiers == 0:
-            raise NotFittedError("this XCSF has learned nothing yet: call learn() first")
-        return self._buffers.core
-
-    def _require_operators(self) -> None:
-        if self._layout.operators:
-            require_operators(self._layout.operators, self.operators)
+    def _checked_operators(self, operators: Operators | None) -> Operators:
+        return check_for_michigan(operators, "XCSF", self.params.subsumption)
 
     def _run(
         self,
@@ -332,28 +289,17 @@ class XCSF:
             **arrays,
         }
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        """Unlike a model file, a pickle or a copy also takes the operators themselves."""
-        code = {"code": self.operators} if describe(self.operators) == self._layout.operators != {} else {}
-        return copyreg.__newobj__, (type(self),), self.__getstate__() | code  # type: ignore[attr-defined]
-
     @one_at_a_time
     def __setstate__(self, saved: dict[str, Any]) -> None:
         saved = storage.migrated(saved)
-        needed = check_description(saved["operators"], OPERATOR_NAMES)
-        # Until it is given its operators, a model has only their fields, so that it can be inspected.
-        operators = saved.get("code") or Operators(
-            fields=needed.get("fields", {}), n_weights=needed.get("n_weights", 1)
-        )
+        needed, operators = self._saved_operators(saved)
         arguments = ("n_inputs", "n_outputs", "n_predictor_inputs", "input_range", "seed")
         new = XCSF(XCSFParams(**saved["params"]), **{name: saved[name] for name in arguments}, operators=operators)
         new._layout = new._layout._replace(operators=needed)
         new._buffers = storage.import_arrays(new.params, new._layout, operators, saved)
         scale = float(np.median(abs(saved["weights"]).max(axis=(1, 2)))) if new.macroclassifiers else 0.0
-        new._watches = CoveringWatch(new.params, new._counters), DivergenceWatch(new.params, scale)
-        new._turns = vars(self).get("_turns", new._turns)  # another thread may be predicting
-        with new._turns.take(writing=True):
-            vars(self).update(vars(new))
+        new._watches = covering_watch(new.params, new._counters), DivergenceWatch(new.params, scale)
+        self._become(new)
 
     def __repr__(self) -> str:
         return f"<XCSF with {self.macroclassifiers} macroclassifiers after {self.iteration:,} iterations>"

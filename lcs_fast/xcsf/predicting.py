@@ -7,7 +7,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.allocation import Core
-from lcs_fast.xcsf.inputs import Spaces, kernel_array
+from lcs_fast.michigan.inputs import Spaces, kernel_array
 from lcs_fast.xcsf.loop import predict_rows
 
 _FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value

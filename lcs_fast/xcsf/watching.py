@@ -5,37 +5,18 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.predictors.dispatch import KINDS
+from lcs_fast.michigan.watching import CALLERS_LEVEL, CoveringWatch
 from lcs_fast.xcsf.params import XCSFParams
 
 _ABSURD = 1e4  # an error of this many times the largest target
-_CALLERS_LEVEL = 5
+_COVERING = (
+    "samples matched no classifier, so XCSF covers instead of learning. Raise min_stretch (1 spans the input range "
+    "for rectangles, sqrt(n_inputs) for the other shapes) or population_size."
+)
 
 
-class CoveringWarning(UserWarning):
-    """Most inputs find no matching classifier, so XCSF replaces rules instead of learning."""
-
-
-class CoveringWatch:
-    """Warns, once, if covering has been most of the work since the last look."""
-
-    def __init__(self, params: XCSFParams, counters: Any) -> None:
-        self._size, self._watching = params.population_size, True
-        self._iteration, self._covers = counters.iteration, counters.covers
-
-    def look_at(self, counters: Any) -> None:
-        if not self._watching or counters.iteration - self._iteration < 200:
-            return
-        share = (counters.covers - self._covers) / (counters.iteration - self._iteration)
-        self._iteration, self._covers = counters.iteration, counters.covers
-        if share > (0.5 if counters.copies >= self._size - 1 else 0.95):
-            self._watching = False
-            warnings.warn(
-                f"{share:.0%} of the samples matched no classifier, so XCSF covers instead of learning. Raise "
-                "min_stretch (1 spans the input range for rectangles, sqrt(n_inputs) for the other shapes) "
-                "or population_size.",
-                CoveringWarning,
-                stacklevel=_CALLERS_LEVEL,
-            )
+def covering_watch(params: XCSFParams, counters: Any) -> CoveringWatch:
+    return CoveringWatch(params.population_size, counters, _COVERING)
 
 
 class DivergenceWatch:
@@ -56,5 +37,5 @@ class DivergenceWatch:
                 f"XCSF's local models are unstable with {settings}: an error reached {worst:.3g}, for targets up to "
                 f"{self._scale:.3g}. Move them towards their defaults, and scale any predictor_inputs to about 1.",
                 RuntimeWarning,
-                stacklevel=_CALLERS_LEVEL,
+                stacklevel=CALLERS_LEVEL,
             )

@@ -6,7 +6,7 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
-from lcs_fast._compiler.switch import switch
+from lcs_fast._compiler.switch import extensible, switch
 from lcs_fast.kernels import geometry
 from lcs_fast.kernels.index import MatchIndex, list_candidates, screen_candidates, screen_holders
 from lcs_fast.kernels.matching import keep_below, keep_closest, match_rectangles
@@ -27,14 +27,24 @@ _call_distance, _call_holds, _DISTANCE, _HOLDS = CALL["distance"], CALL["holds"]
 
 @kernel
 def distance(population: Any, slot: int, x: Array) -> float:
-    """The distance of `params.condition`: max|u_i| for rectangles and Σu_i² for ellipsoids. Below 1 is a match."""
-    return _distance(population.params.condition, population, slot, x)
+    """max|u_i| for rectangles, Σu_i² for ellipsoids, and the failed tests of a ternary one. Below 1 is a match."""
+    return condition_distance(population, slot, x)
 
 
 @kernel
 def holds(population: Any, general: int, specific: int) -> bool:
     """The subsumption test of `params.condition`."""
-    return _holds(population.params.condition, population, general, specific)
+    return condition_holds(population, general, specific)
+
+
+@extensible
+def condition_distance(pop: Any, slot: int, x: Array) -> float:
+    return _distance(pop.params.condition, pop, slot, x)
+
+
+@extensible
+def condition_holds(pop: Any, general: int, specific: int) -> bool:
+    return _holds(pop.params.condition, pop, general, specific)
 
 
 @kernel
@@ -43,7 +53,7 @@ def _is_kernel_shape(condition: int, plugs: Any) -> bool:
     return not rarely(~_IS_KERNEL_SHAPE >> condition & 1 | plugs.distance)
 
 
-@kernel
+@extensible
 def measure(pop: Classifiers, work: Workspace, slots: Array, x: Array) -> None:
     """Fill `work.values` with the slots' distances."""
     if rarely(work.plugs.distance):
@@ -72,7 +82,7 @@ def _measure_as_told(plugs: Any, slots: Array, x: Array, distances: Array) -> No
     plugs.running = 0
 
 
-@kernel
+@extensible
 def match(pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the match set, and return its size."""
     if pop.params.shape == geometry.RECTANGLE and _is_kernel_shape(pop.params.condition, work.plugs):
@@ -118,7 +128,7 @@ def is_near(pop: Classifiers, work: Workspace, slot: int, x: Array) -> bool:
     return work.values[0] < 1.0
 
 
-@kernel
+@extensible
 def match_closest(pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the closest copies' classifiers, and return their number."""
     copies, members, values = pop.params.closest_copies, work.members, work.values
@@ -128,6 +138,12 @@ def match_closest(pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Works
         count, held = keep_closest(pop.numerosity, copies, members, near, values, values)
         if held >= copies:
             return count
+    return scan_closest(pop, index, work, x)
+
+
+@kernel
+def scan_closest(pop: Classifiers, index: MatchIndex, work: Workspace, x: Array) -> int:
+    copies, members, values = pop.params.closest_copies, work.members, work.values
     count = list_living(pop.numerosity[: 64 * index.used_words[0]], members)
     measure(pop, work, members[:count], x)
     return keep_closest(pop.numerosity, copies, members, count, values, values)[0]

@@ -4,6 +4,7 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.switch import extensible
 from lcs_fast.kernels.predictors import widrow_hoff_update
 from lcs_fast.michigan.predictors.kind import PredictorKind
 
@@ -13,9 +14,14 @@ def _one(pop: Any, slot: int, z: Array, features: Array) -> None:
     features[0] = 1.0
 
 
+@extensible
+def learning_rate(pop: Any, slot: int) -> float:
+    return pop.params.beta
+
+
 @kernel
 def _learn(pop: Any, slot: int, features: Array, y: Array, residuals: Array) -> float:
-    return widrow_hoff_update(pop.weights, slot, y, pop.params.beta, residuals)
+    return widrow_hoff_update(pop.weights, slot, y, learning_rate(pop, slot), residuals)
 
 
 KIND = PredictorKind("constant", lambda n: 1, _one, _learn, has_offset=False)

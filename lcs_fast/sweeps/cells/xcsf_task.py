@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
+from lcs_fast.michigan.stability import fragile_settings
 from lcs_fast.sweeps.cells.kind import ARGUMENT, Settings
 from lcs_fast.sweeps.functions import range_label, swept_functions
 from lcs_fast.sweeps.materials import BUILT_IN, Materials, swept_samplers
@@ -13,7 +14,6 @@ from lcs_fast.sweeps.problem import Probe, Problem
 from lcs_fast.sweeps.runs import Evidence, Result, Stop, identity_of
 from lcs_fast.xcsf import XCSF, XCSFParams
 from lcs_fast.xcsf.buffers import ALGORITHM_VERSION
-from lcs_fast.xcsf.stability import fragile_settings
 
 NAMED_ARGUMENTS = ("gradient", "frequency")  # settings in their own right
 

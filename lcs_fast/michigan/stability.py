@@ -7,7 +7,6 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.predictors.dispatch import KINDS
-from lcs_fast.xcsf.params import XCSFParams
 
 _SMALLEST_OFFSET = 1e-30  # covering divides by it
 _STRONG_FORGETTING = 0.9
@@ -16,19 +15,19 @@ _LARGEST_GAIN = 1e6  # under strong forgetting; Vφ is then still exact to about
 _LARGEST_SPREAD = 1e15  # of φᵀVφ, beside which λ still counts
 
 
-def _offset_swamps(params: XCSFParams) -> bool:
+def _offset_swamps(params: Any) -> bool:
     return params.rls_scale * params.offset**2 > _LARGEST_SPREAD
 
 
-def offset_gain(params: XCSFParams) -> float:
+def offset_gain(params: Any) -> float:
     return min(params.rls_scale, 1e12) / params.offset**2 if _offset_swamps(params) else params.rls_scale
 
 
-def initial_gains(params: XCSFParams, size: int) -> Array:
+def initial_gains(params: Any, size: int) -> Array:
     return np.diag(np.where(np.arange(size), params.rls_scale, offset_gain(params)))
 
 
-def fragile_settings(params: XCSFParams) -> list[str]:
+def fragile_settings(params: Any) -> list[str]:
     kind = KINDS[params.predictor]
     swamps = kind.has_gains and _offset_swamps(params)
     fragile = {
@@ -39,7 +38,7 @@ def fragile_settings(params: XCSFParams) -> list[str]:
     return [name for name, applies in fragile.items() if applies]
 
 
-def safeguards(params: XCSFParams, centred: bool) -> dict[str, Any]:
+def safeguards(params: Any, centred: bool) -> dict[str, Any]:
     """Fields of `MichiganSettings`."""
     return {
         "offset": params.offset if params.offset >= _SMALLEST_OFFSET else 0.0,

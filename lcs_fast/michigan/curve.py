@@ -1,11 +1,12 @@
 """Recording the learning curve."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._compiler.jit import routine
 from lcs_fast.michigan.deletion import rebuild_wheel
 from lcs_fast.michigan.sockets import CALL, RUNNING
@@ -14,7 +15,6 @@ from lcs_fast.michigan.state import MichiganState, Workspace
 CURVE_WINDOW = 1000  # iterations per point, as in the paper
 
 POINT_FIELDS = ("error", "macroclassifiers", "stretch_product", "match_set", "covers", "ga_runs", "subsumptions")
-POINT = np.dtype((np.record, [(name, np.float64) for name in POINT_FIELDS]))
 # Two sums over the current window, and three of the core's counters as it began.
 WINDOW = dict.fromkeys(("error", "match_set", "covers", "ga_runs", "subsumptions"), 0.0)
 
@@ -23,8 +23,17 @@ _call_observe, _OBSERVE = CALL["observe"], RUNNING["observe"]
 
 class Recording(NamedTuple):
     window: Any  # a record of WINDOW
-    points: Array  # of POINT, with room for more
+    points: Array  # records of POINT_FIELDS and the learner's own, with room for more
     columns: Array  # (points, the user's columns)
+
+
+def new_recording(point_fields: tuple[str, ...], window: dict[str, float], n_columns: int) -> Recording:
+    return Recording(new_record(**window), np.zeros(0, _point_type(point_fields)), np.zeros((0, n_columns)))
+
+
+@functools.cache
+def _point_type(fields: tuple[str, ...]) -> np.dtype[Any]:
+    return np.dtype((np.record, [(name, np.float64) for name in fields]))
 
 
 def with_room(recording: Recording, iterations: int) -> Recording:
@@ -32,7 +41,7 @@ def with_room(recording: Recording, iterations: int) -> Recording:
     if (needed := iterations // CURVE_WINDOW) <= len(points):
         return recording
     more_points, more_columns = (
-        np.zeros(len(points) + needed, POINT),
+        np.zeros(len(points) + needed, points.dtype),
         np.zeros((len(points) + needed, columns.shape[1])),
     )
     more_points[: len(points)], more_columns[: len(points)] = points, columns
