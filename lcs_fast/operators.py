@@ -1,4 +1,4 @@
-"""The built-in operators, and the steps of a GAssist `edit`, for your own `@numba.njit` operators to call."""
+"""The built-in operators, and steps on ternary conditions and GAssist's lists, for your own operators to call."""
 
 from lcs_fast.gassist.operators import (
     copy_rule,
@@ -20,6 +20,7 @@ from lcs_fast.michigan.mixing import mix
 from lcs_fast.michigan.predictors.dispatch import predict, update
 from lcs_fast.michigan.statistics import accuracy
 from lcs_fast.michigan.variation import cover, crossover, mutate
+from lcs_fast.xcs.genes import position, set_position
 
 __all__ = [
     "accuracy",
@@ -37,10 +38,12 @@ __all__ = [
     "mutate",
     "mutate_list",
     "part_passes",
+    "position",
     "predict",
     "rule_class",
     "select",
     "set_part",
+    "set_position",
     "set_rule_class",
     "update",
     "vote",

@@ -101,7 +101,7 @@ class Operators:
 
     def __post_init__(self) -> None:
         for role, function in functions_of(self).items():
-            _check_function(role, function)
+            check_function(role, function, SIGNATURES[role])
         if not isinstance(self.fields, Mapping):
             raise TypeError("fields must be a dictionary of names and their values at covering")
         fields = {name: real_number(f"fields[{name!r}]", value, "(-inf, inf)") for name, value in self.fields.items()}
@@ -119,15 +119,15 @@ class Operators:
         return f"Operators({', '.join(f'{role}={what}' for role, what in describe(self).items())})"
 
 
-def _check_function(role: str, function: Any) -> None:
-    wanted = f"{role}{SIGNATURES[role]}"
+def check_function(role: str, function: Any, arguments: str, noun: str = "operator") -> None:
+    wanted = f"{role}{arguments}"
     if not (callable(function) if numba.config.DISABLE_JIT else is_jitted(function)):
-        raise TypeError(f"the operator {role} must be a function decorated with @numba.njit: {wanted}")
+        raise TypeError(f"the {noun} {role} must be a function decorated with @numba.njit: {wanted}")
     signature = inspect.signature(getattr(function, "py_func", function))
     try:
         signature.bind(*wanted.partition(")")[0].split(","))
     except TypeError:
-        raise TypeError(f"the operator {role} must be {wanted}, not {function.__name__}{signature}") from None
+        raise TypeError(f"the {noun} {role} must be {wanted}, not {function.__name__}{signature}") from None
 
 
 def functions_of(operators: Operators) -> dict[str, Any]:

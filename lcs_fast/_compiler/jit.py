@@ -138,3 +138,14 @@ def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Fun
         return compiled
 
     return decorate
+
+
+def repeated(compiled: Any) -> Callable[..., Any]:
+    """An entry for short calls. Its types never change, and Numba would take longer to find them than a step takes."""
+
+    def call(*arguments: Any) -> Any:
+        if JIT_DISABLED or not compiled.overloads:
+            return compiled(*arguments)
+        return next(iter(compiled.overloads.values())).entry_point(*arguments)
+
+    return call

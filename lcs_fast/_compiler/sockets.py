@@ -29,6 +29,7 @@ OUTPUT = types.Array(types.float64, 1, "C")
 OUTPUTS = types.Array(types.float64, 2, "C")
 RANDOM = types.Array(types.uint64, 1, "C")
 PAIR, FLAG = types.UniTuple(types.int64, 2), types.boolean
+OUTCOME = types.Tuple((REAL, FLAG))
 
 _WORD = ir.IntType(64)
 _without_jit: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -67,20 +68,23 @@ class Socket:
         result: Any = NOTHING,
         loop: Callable[[Any], Any] | None = None,
         operator_types: tuple[Any, ...] = (),
+        signature: str = "",
+        noun: str = "operator",
     ) -> None:
+        self.signature, self.noun = signature or SIGNATURES[role], noun  # for messages
         self.role, self.arguments, self.result, self.loop = role, arguments, result, loop
         self.operator_types = operator_types or (*arguments, result)
         self.call = _call_without_jit if JIT_DISABLED else _caller(types.Tuple(arguments), result)
 
 
 @contextlib.contextmanager
-def blaming(running: Callable[[], str]) -> Iterator[None]:
+def blaming(running: Callable[[], str], noun: str = "operator") -> Iterator[None]:
     """Puts the operator's name, which `running()` gives if one was at work, in the message of any exception."""
     try:
         yield
     except Exception as error:
         if name := running():
-            error.args = (f"the operator {name} failed: {error}",)
+            error.args = (f"the {noun} {name} failed: {error}",)
         raise
 
 
@@ -178,15 +182,15 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
     options = {name: value for name, value in function.targetoptions.items() if name not in ("nopython", "inline")}
     operator = internal(function.py_func, **options | {"forceinline": True, "locals": function.locals})
     *arguments, result = socket.operator_types
-    wanted = f"{socket.role}{SIGNATURES[socket.role]}"
+    wanted = f"{socket.role}{socket.signature}"
     try:
         returned = operator.get_call_template((first, *arguments), {})[0].cases[0].return_type
     except Exception as error:
         raise TypeError(
-            f"the operator {function.__name__} does not compile as {wanted}: {_gist(error, function)}"
+            f"the {socket.noun} {function.__name__} does not compile as {wanted}: {_gist(error, function)}"
         ) from None
     if not _fits(returned, result):
-        raise TypeError(f"the operator {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
+        raise TypeError(f"the {socket.noun} {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
     body, load = kernel(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
 
     def adapter(address: int, arguments: Any) -> Any:
@@ -200,10 +204,15 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
 
 
 def _fits(returned: Any, wanted: Any) -> bool:
-    if wanted == PAIR:
-        pair = isinstance(returned, types.BaseTuple) and len(returned) == 2
-        return pair and all(isinstance(part, types.Integer) for part in returned)
-    numbers = {REAL: (types.Float, types.Integer, types.Boolean), FLAG: types.Boolean, NOTHING: types.NoneType}
+    if isinstance(wanted, types.BaseTuple):
+        alike = isinstance(returned, types.BaseTuple) and len(returned) == len(wanted)
+        return alike and all(map(_fits, returned, wanted))
+    numbers = {
+        INTEGER: types.Integer,
+        REAL: (types.Float, types.Integer, types.Boolean),
+        FLAG: types.Boolean,
+        NOTHING: types.NoneType,
+    }
     return isinstance(returned, numbers[wanted])
 
 
@@ -214,7 +223,7 @@ def _gist(error: Exception, function: Any) -> str:
     cause = re.sub(r" (of type|found for signature).*", "", lines[0] if lines else type(error).__name__)[:200]
     # For `x -= 1` on a read-only array, Numba fails with an AttributeError of its own.
     if any(sign in text for sign in ("setitem(readonly", "modify readonly", "'NoneType' object has no attribute")):
-        cause = "it writes to an array that this operator may only read"
+        cause = "it writes to an array that it may only read"
     elif re.search(r"resolve setattr|No definition for lowering .*\.\w+ = ", text):
         cause = "it assigns to an attribute, but only the entries of arrays can change"
     elif cause.startswith("Invalid use") and "readonly" in text:

@@ -16,12 +16,13 @@ from lcs_fast.kernels.geometry import (
 )
 from lcs_fast.kernels.index import index_insert, index_remove, new_index, share_index
 from lcs_fast.kernels.matching import match_closest, match_closest_index, match_index, match_scan
-from lcs_fast.kernels.mixing import mix_predictions
+from lcs_fast.kernels.mixing import mix_predictions, prediction_array
 from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.kernels.random import random_below, random_bits, random_normal, random_state, random_uniform
 from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.slots import delete_copy, find_identical, insert_condition, new_slots
+from lcs_fast.kernels.ternary import match_ternary, new_ternary_index, pack_conditions, ternary_insert
 from lcs_fast.kernels.variation import cover_condition, cross_conditions, mutate_condition
 
 __all__ = [
@@ -44,15 +45,19 @@ __all__ = [
     "match_index",
     "match_rules",
     "match_scan",
+    "match_ternary",
     "mix_predictions",
     "more_general",
     "mutate_condition",
     "new_index",
     "new_slots",
     "new_table",
+    "new_ternary_index",
     "new_wheel",
     "nlms_update",
     "pack_attribute",
+    "pack_conditions",
+    "prediction_array",
     "random_below",
     "random_bits",
     "random_normal",
@@ -66,6 +71,7 @@ __all__ = [
     "set_votes",
     "share_index",
     "spin_wheel",
+    "ternary_insert",
     "update_errors",
     "update_fitness",
     "widrow_hoff_update",

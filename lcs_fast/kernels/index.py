@@ -116,6 +116,7 @@ def check_index(index: MatchIndex, **arguments: Any) -> None:
     )
     require(0 <= arguments.get("slot", 0) < capacity, f"slot must lie in 0..{capacity - 1}")
     if "centres" in arguments:
+        require(index.reach >= 1, "index must come from new_index, not new_ternary_index")
         require(arguments["centres"].shape == (capacity, n), f"the index is for centres of {(capacity, n)}")
         live = np.unpackbits(index.live.astype("<u8").view(np.uint8), count=capacity, bitorder="little").view(bool)
         check_conditions(**arguments, in_use=arguments.get("slot", live))
@@ -174,7 +175,12 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
         while changed:
             index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
             changed &= changed - ONE
-    index.live[block, word] |= mask
+    mark_live(index, slot)
+
+
+@kernel
+def mark_live(index: MatchIndex, slot: int) -> None:
+    index.live[word_place(slot >> 6)] |= bit(slot)
     index.used_words[0] = max(index.used_words[0], (slot >> 6) + 1)
 
 
@@ -231,6 +237,12 @@ def mark_words(index: MatchIndex, first: int) -> np.uint64:
 def list_candidates(index: MatchIndex, x: Array, members: Array) -> int:
     """List, in rising order, the slots whose boxes touch the bins of `x`."""
     locate(index, x)
+    return list_located(index, members)
+
+
+@kernel
+def list_located(index: MatchIndex, members: Array) -> int:
+    """List, in rising order, the slots that are in all of `index.columns`."""
     count = 0
     for first in range(0, index.used_words[0], 64):
         occupied = mark_words(index, first)

@@ -35,7 +35,7 @@ def audit_operators(state: MichiganState, work: Workspace, x: Array) -> None:
         measure(pop, work, living, x)
         for position in range(len(living)):
             slot = living[position]
-            for axis in range(len(x) if work.values[position] < 1.0 else 0):
+            for axis in range(pop.centres.shape[1] if work.values[position] < 1.0 else 0):
                 reach = half_extent(pop.params.shape, pop.stretches, pop.rotations, slot, axis)
                 if abs(x[axis] - pop.centres[slot, axis]) > reach * (1 + 1e-9):
                     plugs.running = _DISTANCE

@@ -1,4 +1,4 @@
-"""Checks and conversions of the arrays that XCSF is given."""
+"""Checks and conversions of the arrays that a model is given."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, matrix, refuse_cells
 
+FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
 _LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
 
 
@@ -34,13 +35,16 @@ class Spaces:
         self, X: ArrayLike, predictor_inputs: ArrayLike | None, y: ArrayLike
     ) -> tuple[Array, Array | None, Array]:
         inputs, own_inputs = self.check_inputs(X, predictor_inputs)
-        low, high = self.input_range
-        if len(inputs) and not low.max() <= inputs.min() <= inputs.max() <= high.min():  # short rows compare slowly
-            refuse_cells("X", inputs, (inputs < low) | (inputs > high), "lies outside input_range")
+        self.check_within_range(inputs, "X")
         targets = bounded("y", matrix("y", y, self.n_outputs))
         if len(targets) != len(inputs):
             raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
         return inputs, own_inputs, targets
+
+    def check_within_range(self, inputs: Array, name: str) -> None:
+        low, high = self.input_range
+        if len(inputs) and not low.max() <= inputs.min() <= inputs.max() <= high.min():  # short rows compare slowly
+            refuse_cells(name, inputs, (inputs < low) | (inputs > high), "lies outside input_range")
 
     def noise_in(self, targets: Array, noise_free: ArrayLike) -> Array:
         clean = bounded("noise_free", matrix("noise_free", noise_free, self.n_outputs))

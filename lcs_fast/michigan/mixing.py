@@ -5,7 +5,7 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, rarely
-from lcs_fast.kernels.mixing import mix_predictions, weighted_sum
+from lcs_fast.kernels.mixing import SMALLEST_WEIGHT, mix_predictions, weighted_sum
 from lcs_fast.michigan.predictors.dispatch import (
     first_output,
     is_single_constant,
@@ -16,13 +16,12 @@ from lcs_fast.michigan.predictors.dispatch import (
 from lcs_fast.michigan.sockets import CALL, RUNNING
 from lcs_fast.michigan.state import Classifiers, Workspace
 
-_SMALLEST_WEIGHT = 1e-250  # with β = 1 a fitness can round to 0, and so could the divisor of eq. 6
 _call_mix, _MIX = CALL["mix"], RUNNING["mix"]
 
 
 @kernel
 def fitness_weight(pop: Any, slot: int) -> float:
-    return larger(pop.fitness[slot], _SMALLEST_WEIGHT)
+    return larger(pop.fitness[slot], SMALLEST_WEIGHT)
 
 
 @kernel

@@ -2,7 +2,8 @@
 
 import copy
 import copyreg
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 from lcs_fast._base.checks import NotFittedError
@@ -86,3 +87,14 @@ class MichiganModel:
         new._turns = vars(self).get("_turns", new._turns)  # another thread may be predicting
         with new._turns.take(writing=True):
             vars(self).update(vars(new))
+
+
+def in_pieces(fill: Callable[[slice], None], rows: int, genes: int, threads: int, effort: int = 1) -> None:
+    """Predict in pieces that threads share, and between which Ctrl-C gets through. `genes` sizes the population."""
+    step = max(min(max(int(2e7 // genes), 16), 8192) // effort, 1)
+    pieces = [slice(start, start + step) for start in range(0, rows, step)]
+    if threads == 1:
+        list(map(fill, pieces))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, pieces))

@@ -17,11 +17,11 @@ class CoveringWatch:
         self._size, self._complaint, self._most, self._watching = population_size, complaint, most, True
         self._iteration, self._covers = counters.iteration, counters.covers
 
-    def look_at(self, counters: Any) -> None:
+    def look_at(self, counters: Any, level: int = CALLERS_LEVEL) -> None:
         if not self._watching or counters.iteration - self._iteration < 200:
             return
         share = min((counters.covers - self._covers) / (counters.iteration - self._iteration) / self._most, 1)
         self._iteration, self._covers = counters.iteration, counters.covers
         if share > (0.5 if counters.copies >= self._size - 1 else 0.95):
             self._watching = False
-            warnings.warn(f"{share:.0%} of the {self._complaint}", CoveringWarning, stacklevel=CALLERS_LEVEL)
+            warnings.warn(f"{share:.0%} of the {self._complaint}", CoveringWarning, stacklevel=level)

@@ -22,7 +22,7 @@ _SEGMENTS = (
 )
 
 
-def _address_bits(size: int) -> int:
+def address_bits_of(size: int) -> int:
     address_bits = whole_number("size", size, 3, 10_000).bit_length() - 1
     if size != address_bits + 2**address_bits:
         raise ValueError(f"a multiplexer has k + 2^k bits (3, 6, 11, 20, 37, 70, ...), not {size}")
@@ -37,7 +37,7 @@ def multiplexer(
     `redundant` more bits have no meaning, so MX6_2 is `multiplexer(6, redundant=2)`. The table holds every bit
     string, or `samples` random ones, `repeats` times over.
     """
-    address_bits, width = _address_bits(size), size + whole_number("redundant", redundant, 0, 10_000)
+    address_bits, width = address_bits_of(size), size + whole_number("redundant", redundant, 0, 10_000)
     if samples is None and width > _MOST_ENUMERATED_BITS:
         raise ValueError(f"{width} bits have too many combinations to list: pass samples")
     rows = 2**width if samples is None else whole_number("samples", samples, 1)
@@ -56,7 +56,7 @@ def _addresses(X: Array, address_bits: int) -> Array:
 
 def multiplexer_rules(size: int, X: Array, y: Array) -> Array:
     """For each row, which of the 2^(k+1) non-overlapping rules covers it."""
-    return 2 * _addresses(X, _address_bits(size)) + y
+    return 2 * _addresses(X, address_bits_of(size)) + y
 
 
 def led(samples: int = 2000, *, noise: float = 0.1, seed: int = 0) -> tuple[Array, Array]:

@@ -1,16 +1,13 @@
-"""A population's outputs and their derivatives, in pieces that threads share and between which Ctrl-C gets through."""
-
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+"""A population's outputs and their derivatives."""
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.allocation import Core
-from lcs_fast.michigan.inputs import Spaces, kernel_array
+from lcs_fast.michigan.inputs import FARTHEST_INPUT, Spaces, kernel_array
+from lcs_fast.michigan.model import in_pieces
 from lcs_fast.xcsf.loop import predict_rows
 
-_FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
 _SMALL_STEP = 2.0**-17  # balances rounding against curvature
 
 
@@ -20,7 +17,7 @@ def predictions(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | N
     def fill(rows: slice) -> None:
         core.predict(predict_rows, *_seen(spaces, inputs, own_inputs, rows), out[rows])
 
-    _in_pieces(fill, core, len(inputs), threads)
+    in_pieces(fill, len(inputs), _genes(core), threads)
     return out
 
 
@@ -38,23 +35,16 @@ def jacobians(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | Non
         core.predict(predict_rows, *(kernel_array(a.reshape(-1, a.shape[-1])) for a in (repeated, moved, values)))
         out[rows] = ((values[0] - values[1]) / (2 * steps)).transpose(0, 2, 1)
 
-    _in_pieces(fill, core, len(inputs), 1, 2 * n)
+    in_pieces(fill, len(inputs), _genes(core), 1, 2 * n)
     low, high = spaces.input_range
     return out / (high - low) if own_inputs is None else out
 
 
 def _seen(spaces: Spaces, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
     unit, own = spaces.prepare(inputs, own_inputs, rows)
-    unit = np.clip(unit, -_FARTHEST_INPUT, _FARTHEST_INPUT)
+    unit = np.clip(unit, -FARTHEST_INPUT, FARTHEST_INPUT)
     return unit, unit if own_inputs is None else own
 
 
-def _in_pieces(fill: Callable[[slice], None], core: Core, rows: int, threads: int, effort: int = 1) -> None:
-    genes = core.state.counters["macroclassifiers"] * core.state.classifiers.centres.shape[1]
-    step = max(min(max(int(2e7 // genes), 16), 8192) // effort, 1)
-    pieces = [slice(start, start + step) for start in range(0, rows, step)]
-    if threads == 1:
-        list(map(fill, pieces))
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(fill, pieces))
+def _genes(core: Core) -> int:
+    return core.state.counters["macroclassifiers"] * core.state.classifiers.centres.shape[1]

@@ -56,11 +56,17 @@ def _is_kernel_shape(condition: int, plugs: Any) -> bool:
 @extensible
 def measure(pop: Classifiers, work: Workspace, slots: Array, x: Array) -> None:
     """Fill `work.values` with the slots' distances."""
-    if rarely(work.plugs.distance):
-        _measure_as_told(work.plugs, slots, x, work.values)
-    elif _is_kernel_shape(pop.params.condition, work.plugs):
+    if _is_kernel_shape(pop.params.condition, work.plugs):
         conditions = pop.params.shape, pop.centres, pop.stretches, pop.rotations
         measure_slots(conditions, slots, x, work.values, work.squares)
+    else:
+        measure_singly(pop, work, slots, x)
+
+
+@kernel
+def measure_singly(pop: Classifiers, work: Workspace, slots: Array, x: Array) -> None:
+    if rarely(work.plugs.distance):
+        _measure_as_told(work.plugs, slots, x, work.values)
     else:
         _measure_each(pop, slots, x, work.values)
 

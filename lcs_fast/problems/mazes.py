@@ -1,0 +1,157 @@
+"""Mazes for XCS: an animat sees its eight neighbours, and earns 1000 when it steps on food."""
+
+import os
+from collections import deque
+from pathlib import Path
+from typing import Any, Self
+
+import numba
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import known_names
+from lcs_fast.kernels.random import random_below
+from lcs_fast.xcs import XCS, Problem
+
+MOVES = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
+EMPTY, OBSTACLE, FOOD = 0, 1, 3  # as the two bits that the animat sees
+NAMED = {
+    "woods1": "***** ***** OOF** OOO** OOO**",
+    "maze4": "OOOOOOOO O**O**FO OO**O**O OO*O**OO O******O OO*O***O O****O*O OOOOOOOO",
+    "maze5": "OOOOOOOOO O******FO O**O*OO*O O*O*****O O***OO**O O*O*O**OO O*O**O**O O*****O*O OOOOOOOOO",
+    "maze6": "OOOOOOOOO O*****OFO O**O*OO*O O*O*****O O***OO**O O*O*O**OO O*O*****O O*****O*O OOOOOOOOO",
+    "woods14": "OOOOOOOOOOOOO OO***OOOO*OO* O*OOO*OO*O*O* O*OOO*O*OOO*O OFOOO*OO*OOOO OOOOOO**OOOOO",
+}
+
+_SYMBOLS = {"*": EMPTY, ".": EMPTY, "O": OBSTACLE, "#": OBSTACLE, "T": OBSTACLE, "F": FOOD}
+_MOST_CELLS = 250_000
+_SENSES, _FED = 16, -1  # a row of `data` has a cell's input, and then the cell that each move leads to
+
+
+@numba.njit
+def _enter(world: Any, cell: int) -> None:
+    world.state[0] = cell
+    for i in range(_SENSES):
+        world.x[i] = world.data[cell, i]
+
+
+@numba.njit
+def _start_anywhere(world: Any, random: Array) -> None:
+    _enter(world, random_below(random, len(world.data)))
+
+
+@numba.njit
+def _move(world: Any, action: int, random: Array) -> tuple[float, bool]:
+    cell = int(world.data[int(world.state[0]), _SENSES + action])
+    if cell == _FED:
+        return 1000.0, True
+    _enter(world, cell)
+    return 0.0, False
+
+
+class Maze(Problem):
+    """A maze from its map, with a line for each row: `*` or `.` is empty, `O`, `#` or `T` an obstacle, and `F` food.
+
+    The eight actions move clockwise from north. Edges wrap, and a blocked move stays put. The input has two bits for
+    each neighbour in that order: 00 empty, 01 obstacle, 11 food. An episode starts in a random empty cell.
+
+    Attributes
+    ----------
+    cells : array
+        (rows, columns): 0 is empty, 1 an obstacle and 3 food.
+    optimum : float
+        The shortest path to food, in the mean over all empty cells. Where two cells look alike, no policy may reach it.
+    """
+
+    def __init__(self, text: str, *, max_steps: int = 50) -> None:
+        self.cells = _cells(text)
+        empty = self.cells == EMPTY
+        numbers, own = np.full(empty.shape, _FED), np.arange(empty.sum())
+        numbers[empty] = own
+        seen, reached = (
+            np.stack([np.roll(grid, (-down, -right), (0, 1))[empty] for down, right in MOVES], axis=1)
+            for grid in (self.cells, numbers)
+        )
+        self._inputs = np.stack([seen >> 1, seen & 1], axis=2).reshape(-1, _SENSES)
+        self._moves = np.where(seen == OBSTACLE, own[:, None], reached)
+        data = np.hstack([self._inputs, self._moves])
+        super().__init__(
+            _start_anywhere, _move, n_inputs=_SENSES, n_actions=8, max_steps=max_steps, n_state=1, data=data
+        )
+        distances = _distances(self._moves)
+        if not distances.all():
+            row, column = np.argwhere(empty)[distances.argmin()] + 1
+            raise ValueError(f"no food can be reached from row {row}, column {column} of the maze")
+        if distances.max() > self.max_steps:
+            raise ValueError(f"a cell is {distances.max()} steps from food, more than max_steps={self.max_steps}")
+        self.optimum = float(distances.mean())
+
+    @classmethod
+    def named(cls, name: str, *, max_steps: int = 50) -> Self:
+        """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi 1999), or woods14 (Cliff and Ross 1994)."""
+        known_names("maze", [str(name).lower()], NAMED)
+        return cls(NAMED[name.lower()].replace(" ", "\n"), max_steps=max_steps)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], *, max_steps: int = 50) -> Self:
+        """From a UTF-8 text file with the map."""
+        if os.path.getsize(path) > 16 * _MOST_CELLS:
+            raise ValueError(f"{path} is too large for a maze, which has at most {_MOST_CELLS:,} cells")
+        try:
+            return cls(Path(path).read_text("utf-8-sig"), max_steps=max_steps)
+        except UnicodeDecodeError:
+            raise ValueError(f"{path} is not UTF-8 text: save it as that") from None
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+
+    def policy(self, model: XCS) -> Array:
+        """The model's best action in each cell, (rows, columns), with -1 on obstacles and food."""
+        if (model.n_inputs, model.n_actions) != (self.n_inputs, self.n_actions):
+            raise ValueError("a maze's model has 16 inputs and 8 actions")
+        actions = np.full(self.cells.shape, -1)
+        actions[self.cells == EMPTY] = model.predict(self._inputs)
+        return actions
+
+    def mean_path(self, model: XCS) -> float:
+        """The steps that `policy` takes to food, in the mean over all empty cells. A path is cut after `max_steps`."""
+        following = self._moves[np.arange(len(self._moves)), self.policy(model)[self.cells == EMPTY]]
+        walkers, steps = np.arange(len(following)), 0
+        for _ in range(self.max_steps):
+            steps += len(walkers)
+            walkers = following[walkers][following[walkers] != _FED]
+        return steps / len(following)
+
+    def shortfall(self, model: XCS) -> float:
+        """By what share `mean_path` exceeds `optimum`."""
+        return self.mean_path(model) / self.optimum - 1
+
+
+def _cells(text: str) -> Array:
+    if not isinstance(text, str):
+        raise TypeError(f"a maze's map is text, not {type(text).__name__}; Maze.read takes a file")
+    rows = ["".join(line.split()).upper() for line in text.splitlines() if line.strip()]
+    if sum(map(len, rows)) > _MOST_CELLS:
+        raise ValueError(f"a maze has at most {_MOST_CELLS:,} cells")
+    for number, row in enumerate(rows, 1):
+        if odd := next((symbol for symbol in row if symbol not in _SYMBOLS), None):
+            hint = "; Maze.named takes a name, and Maze.read a file" * (len(rows) == 1)
+            raise ValueError(f"row {number} of the maze has {odd!r}, but cells are * (empty), O (obstacle) or F{hint}")
+        if len(row) != len(rows[0]):
+            raise ValueError(f"row {number} of the maze has {len(row)} cells, but the first has {len(rows[0])}")
+    cells = np.array([[_SYMBOLS[symbol] for symbol in row] for row in rows], np.int8)
+    if FOOD not in cells or EMPTY not in cells:
+        raise ValueError("a maze needs food (F) and an empty cell (*)")
+    return cells
+
+
+def _distances(moves: Array) -> Array:
+    """From each cell to food, or 0 if there is no way. Any move between cells can be undone."""
+    distances, neighbours = (moves == _FED).any(axis=1).astype(int).tolist(), moves.tolist()
+    waiting = deque(cell for cell, distance in enumerate(distances) if distance)
+    while waiting:
+        cell = waiting.popleft()
+        for neighbour in neighbours[cell]:
+            if neighbour != _FED and not distances[neighbour]:
+                distances[neighbour] = distances[cell] + 1
+                waiting.append(neighbour)
+    return np.array(distances)

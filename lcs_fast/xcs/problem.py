@@ -1,0 +1,104 @@
+"""A problem whose episodes run inside the compiled loop."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lcs_fast._base.arrays import Array, numeric_array
+from lcs_fast._base.checks import whole_number
+from lcs_fast._base.operators import check_function
+from lcs_fast._compiler.sockets import Plug, blaming
+from lcs_fast.michigan.inputs import check_range
+from lcs_fast.xcs import feed
+
+MOST_INPUTS = MOST_ACTIONS = 10_000
+_MOST_STEPS = 100_000  # Ctrl-C waits for an episode of each kind
+
+
+class Episodes(NamedTuple):
+    """The sum of rewards and the length of each exploiting episode."""
+
+    rewards: Array
+    steps: Array
+
+
+class Problem:
+    """A task for XCS, as two `@numba.njit` functions.
+
+    Both get a `world`: `world.x` is the input, `world.state` has `n_state` more numbers, and `world.data` is `data`.
+    The first two are float64, and 0 when an episode starts. `random` is a state for `kernels.random_uniform`.
+
+    Parameters
+    ----------
+    start : (world, random)
+        Writes an episode's first input.
+    step : (world, action, random) -> (reward, done)
+        Carries out the action, and unless the episode is done, leaves the next input.
+    n_inputs, n_actions : int
+    input_range : (low, high), optional
+        Each one number, or one per input. Without it the inputs are bits.
+    max_steps : int
+        An episode is cut short after so many. 1 marks a single-step problem.
+    n_state : int
+    data : array, optional
+        Constants of any shape, as read-only float64.
+    """
+
+    def __init__(
+        self,
+        start: Callable[..., Any],
+        step: Callable[..., Any],
+        *,
+        n_inputs: int,
+        n_actions: int,
+        input_range: tuple[ArrayLike, ArrayLike] | None = None,
+        max_steps: int = 50,
+        n_state: int = 0,
+        data: ArrayLike = (),
+    ) -> None:
+        for socket, function in ((feed.START, start), (feed.STEP, step)):
+            check_function(socket.role, function, socket.signature, socket.noun)
+        self.start, self.step = start, step
+        self.n_inputs = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
+        self.n_actions = whole_number("n_actions", n_actions, 1, MOST_ACTIONS)
+        self.input_range = None if input_range is None else check_range(input_range, self.n_inputs)
+        self.max_steps = whole_number("max_steps", max_steps, 1, _MOST_STEPS)
+        self.n_state = whole_number("n_state", n_state, 0, 10**7)
+        self.data = np.array(numeric_array("data", data), np.float64, order="C", ndmin=1)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} with {self.n_inputs} inputs and {self.n_actions} actions>"
+
+
+class World(NamedTuple):
+    x: Array
+    state: Array
+    data: Array
+
+
+class BoundProblem:
+    """A problem, compiled and given a world of its own."""
+
+    def __init__(self, problem: Problem, ends: tuple[Array, Array] | None) -> None:
+        numbers, data = np.zeros(problem.n_inputs + problem.n_state), np.array(problem.data, np.float64, order="C")
+        data.flags.writeable = False
+        world = World(numbers[: problem.n_inputs], numbers[problem.n_inputs :], data)
+        self._plugs = start, step = Plug(feed.START, problem.start, world), Plug(feed.STEP, problem.step, world)
+        self._arrays = {"world": numbers} | ({} if ends is None else {"ends": np.array(ends)})
+        self._cursor = {"max_steps": problem.max_steps, "start": start.address, "step": step.address}
+
+    @contextlib.contextmanager
+    def feeding(self, results: Episodes, budget: int) -> Iterator[feed.Feed]:
+        """A feed of as many episodes as `results` has room for. An error of the problem's gets its function's name."""
+        arrays = self._arrays | results._asdict()
+        fed = feed.new_feed(arrays, source=feed.PROBLEM, total=len(results.steps), budget=budget, **self._cursor)
+
+        def running() -> str:
+            plugs = (plug for plug in self._plugs if plug.address == fed.cursor.running)
+            return "".join(f"{plug.socket.role}={plug.function.__name__}" for plug in plugs)
+
+        with blaming(running, feed.START.noun):
+            yield fed
