@@ -8,20 +8,22 @@ from typing import Any
 from lcs_fast._base.checks import needs_extra
 from lcs_fast._base.parameters import Parameters
 from lcs_fast.gassist import GAssist, GAssistParams
+from lcs_fast.xcs import XCS, XCSParams
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Learner:
     name: str  # as --learner and a sweep's setting spell it
     engine: type
     parameters: type[Parameters]
     presets: Mapping[str, Callable[..., Any]]
-    estimator: str  # a name in `lcs_fast.estimators`, which is imported only when needed
-    classifies: bool
+    estimator: str = ""  # a name in `lcs_fast.estimators`, which is imported only when needed
+    classifies: bool = False
+    rewarded: bool = False  # whether it chooses actions
     has_population: bool  # whether its model is a population of classifiers, or else a decision list
     parts: str  # what its model consists of
-    count_parts: Callable[[Any], int]  # of a fitted estimator
+    count_parts: Callable[[Any], int] = len  # of a fitted estimator
 
     @property
     def title(self) -> str:
@@ -64,9 +66,19 @@ _ROWS = (
         parts="local models",
         count_parts=lambda model: model.engine_.macroclassifiers,
     ),
+    Learner(
+        name="xcs",
+        engine=XCS,
+        parameters=XCSParams,
+        presets={"default": XCSParams, "maze": XCSParams.maze},
+        rewarded=True,
+        has_population=True,
+        parts="rules",
+    ),
 )
 LEARNERS = {learner.name: learner for learner in _ROWS}
-MODEL_KINDS = {kind: learner for learner in _ROWS for kind in (learner.title, learner.estimator)}
+TABLE_LEARNERS = {learner.name: learner for learner in _ROWS if learner.estimator}
+MODEL_KINDS = {kind: learner for learner in _ROWS for kind in (learner.title, learner.estimator) if kind}
 
 
 def default_learner(classifies: bool) -> Learner:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.checks import one_of
-from lcs_fast._learners import LEARNERS, Learner, default_learner
+from lcs_fast._learners import TABLE_LEARNERS, Learner, default_learner
 from lcs_fast.io import Table
 from lcs_fast.io.columns import are_numbered_classes, is_nominal_identifier, unusable_reason
 from lcs_fast.io.reading import read_with
@@ -51,7 +51,7 @@ class Choices:
     def roles(self, heading: Heading) -> dict[int, Role]:
         target, ignored, kept = self.positions(heading)
         left_out = ignored | (set(heading.unusable) - kept)
-        learner = LEARNERS.get(self.learner or "")
+        learner = TABLE_LEARNERS.get(self.learner or "")
         of_target = Role.TARGET if learner is None else Role.CLASSES if learner.classifies else Role.VALUES
         return dict.fromkeys(kept, Role.VALUES) | dict.fromkeys(left_out, Role.LEFT_OUT) | {target: of_target}
 
@@ -110,7 +110,7 @@ def _choose_learner(y: Any, name: str | None, tell: Tell) -> tuple[Learner, Any]
     numeric, distinct = y.dtype.kind in "fiu", y.nunique()
     whole = numeric and bool((y % 1 == 0).all())
     found = default_learner(classifies=not numeric or are_numbered_classes(y.to_numpy()))
-    chosen = LEARNERS[one_of("--learner", name or found.name, LEARNERS)]
+    chosen = TABLE_LEARNERS[one_of("--learner", name or found.name, TABLE_LEARNERS)]
     kind = "whole numbers" if whole else "numbers" if numeric else "labels"
     tell(
         f"the target {y.name!r} has {distinct:,} distinct {kind}: using {chosen.description}"

@@ -143,9 +143,13 @@ def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Fun
 def repeated(compiled: Any) -> Callable[..., Any]:
     """An entry for short calls. Its types never change, and Numba would take longer to find them than a step takes."""
 
+    known: list[Any] = []
+
     def call(*arguments: Any) -> Any:
-        if JIT_DISABLED or not compiled.overloads:
-            return compiled(*arguments)
-        return next(iter(compiled.overloads.values())).entry_point(*arguments)
+        if known:
+            return known[0](*arguments)
+        result = compiled(*arguments)
+        known.append(compiled if JIT_DISABLED else compiled.get_overload(compiled.signatures[0]))
+        return result
 
     return call

@@ -17,6 +17,7 @@ from lcs_fast.sweeps.api import run_cell
 from lcs_fast.sweeps.cells import DEFAULT_KIND, KINDS, kind_for
 from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS
+from lcs_fast.sweeps.cells.kind import SEARCH_DEFAULTS
 from lcs_fast.sweeps.replaying import replay_run
 from lcs_fast.sweeps.tables import outcome_of
 
@@ -27,8 +28,10 @@ Function = Annotated[
     str | None,
     text("linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, robot_arm, or module:name."),
 ]
-Preset = Annotated[str | None, text("paper (default), lean, default or aligned.")]
-Condition = Annotated[str | None, text("rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid.")]
+Preset = Annotated[str | None, text("paper (default), lean, default or aligned. For XCS: default or maze.")]
+Condition = Annotated[
+    str | None, text("rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid; for XCS also ternary.")
+]
 Predictor = Annotated[str | None, text("constant, linear_nlms, linear_rls or quadratic_rls.")]
 
 _BESIDE_THEORY = {
@@ -47,7 +50,7 @@ def run(
     dim: Dim = 2,
     gradient: Gradient = None,
     n_min: NMin = None,
-    population_size: Annotated[int, text("XCSF's N, the limit on the sum of numerosities.")] = 6400,
+    population_size: Annotated[int, text("N, the limit on the sum of numerosities.")] = 6400,
     function: Function = None,
     preset: Preset = None,
     condition: Condition = None,
@@ -58,6 +61,8 @@ def run(
     operators: flag.OwnOperators = None,
     measures: flag.Measures = None,
     data: flag.Data = None,
+    problem: flag.Problem = None,
+    episodes: flag.Episodes = None,
     iterations: flag.Iterations = None,
     seed: flag.Seed = None,
     settings: Settings = None,
@@ -85,7 +90,9 @@ def run(
             if chosen.get("runs", 1) != 1 or chosen.get("folds", 1) != 1:
                 raise ValueError("--save and --curve need a single run")
             chosen["mode"] = "repeat"
-        usual = {"population_size": population_size} if kind_for(chosen) is DEFAULT_KIND else {}
+        usual: dict[str, Any] = {"population_size": population_size} if kind_for(chosen) is DEFAULT_KIND else {}
+        if kind_for(chosen).learner.rewarded and not chosen.keys() & SEARCH_DEFAULTS:
+            usual = {"mode": "repeat"}  # with its preset's N
         row = run_cell(usual | {"runs": 1} | chosen, None, None, models.append if save or curve else id)
         if row["runs_averaged"] == 1:
             row = {name: value for name, value in row.items() if value is not None or not name.endswith(SPREADS)}
@@ -114,6 +121,8 @@ def bisect(
     operators: flag.OwnOperators = None,
     measures: flag.Measures = None,
     data: flag.Data = None,
+    problem: flag.Problem = None,
+    episodes: flag.Episodes = None,
     iterations: flag.Iterations = None,
     seed: flag.Seed = None,
     runs: flag.Runs = None,
@@ -126,7 +135,7 @@ def bisect(
     settings: Settings = None,
     json: Json = False,
 ) -> None:
-    """Find the smallest population that learns a function, or where another setting meets a criterion."""
+    """Find the smallest population that learns, or where another setting meets a criterion."""
     chosen = {"start": start, "mode": "bisect"} | typed_settings(context)
     with progress_bar("runs") as update:
         row = run_cell(chosen, jobs, update)

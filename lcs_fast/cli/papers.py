@@ -20,13 +20,13 @@ def reproduce(
         bool, typer.Option("--quick", help="A smaller version that takes about a minute at most.")
     ] = False,
     data: Annotated[Path | None, typer.Option(help="For ilas-2: a folder with the six UCI sets.")] = None,
-    search: Annotated[str | None, typer.Option(help="For xcsf-3 and xcsf-4: bisect (default) or adaptive.")] = None,
+    search: Annotated[str | None, typer.Option(help="Where there is a search: bisect (default) or adaptive.")] = None,
     jobs: Jobs = None,
 ) -> None:
     """Repeat an experiment of the two papers, and print our values beside theirs."""
     known_names("experiment", [name], papers.EXPERIMENTS)
     if search and name not in papers.SEARCHING:
-        raise ValueError(f"{name} has no search; --search is for {' and '.join(papers.SEARCHING)}")
+        raise ValueError(f"{name} has no search; --search is for {', '.join(papers.SEARCHING)}")
     with progress_bar("runs") as update:
         setup = Setup(out, quick, resolve_jobs(jobs), update, data, search)
         comparison, files = papers.reproduce(name, setup)

@@ -20,6 +20,10 @@ Seed = Annotated[int | None, text("All runs derive their seeds from it. [default
 Runs = Annotated[int | None, text("Runs per cell, or in a batch that a criterion judges. [default: 10]")]
 Iterations = Annotated[int | None, text("XCSF's samples per run (500000 by default), or GAssist's generations.")]
 Data = Annotated[str | None, text("Run GAssist on a table file, or on mx6, mx11, led, ...")]
+Problem = Annotated[
+    str | None, text("Run XCS on mx11, rmx6, parity6, checkerboard3x3, woods1, maze4, ..., a map file, or module:name.")
+]
+Episodes = Annotated[str | None, text("XCS's exploring episodes per run. [default: 50000]", "NUMBER")]
 Noise = Annotated[str | None, text("The deviation of normal noise on what XCSF is taught.", "NUMBER")]
 InputRange = Annotated[str | None, text('Such as -5:5, or "0:1 -5:5" for each input. [default: 0:1]', "LOW:HIGH")]
 Sampler = Annotated[str | None, text("Your function that draws the inputs.", "MODULE:NAME")]
@@ -27,7 +31,9 @@ OwnOperators = Annotated[str | None, text("Your Operators, or none for the built
 Measures = Annotated[str | None, text("Your functions of a finished model; each adds a column.", "MODULE:NAME,...")]
 Search = Annotated[str | None, text("bisect (default), or adaptive, which needs a third of the runs.")]
 Find = Annotated[str | None, text("The setting to search. [default: population_size]", "SETTING")]
-Criterion = Annotated[str | None, text('Such as "error < 0.02". [default: "worst_error < target_error"]')]
+Criterion = Annotated[
+    str | None, text('Such as "error < 0.02". [default: "worst_error < target_error"; XCS: "shortfall < 0.01"]')
+]
 
 _FLAGS = {name for kind in KINDS.values() for name in kind.settings} | {"seed", "strata"}
 

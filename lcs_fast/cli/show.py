@@ -42,7 +42,7 @@ def _draw(fitted: Any, learner: Learner, path: Path) -> None:
 
     if not learner.has_population:
         ax = plots.plot_rule_coverage(fitted)
-    elif _has_surface(fitted):
+    elif not learner.rewarded and _has_surface(fitted):
         ax, middle, right = plots.style.panels(1, 3)
         plots.plot_learning_curve(fitted, ax)
         plots.plot_conditions(fitted, middle)
@@ -65,7 +65,9 @@ def _show_population(fitted: Any, learner: Learner, as_json: bool) -> None:
         return print(fitted.local_models().to_json(orient="records", double_precision=15))
     params = engine.params
     print(f"{engine.macroclassifiers:,} {learner.parts} ({params.condition}, {params.predictor})")
-    if fitted is not engine:
+    if learner.rewarded:
+        print(engine.rules_text())
+    elif fitted is not engine:
         best = fitted.local_models().head(_SHOWN_MODELS)
         print(f"The {len(best)} fittest:")
         print_table(

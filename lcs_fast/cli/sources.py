@@ -10,14 +10,16 @@ from typing import Annotated, Any
 import typer
 
 from lcs_fast._base.checks import whole_number
-from lcs_fast._learners import LEARNERS
+from lcs_fast._learners import TABLE_LEARNERS
 from lcs_fast._tables import Choices, Problem, make_problem, read
 from lcs_fast.cli.options import parse_list
 from lcs_fast.cli.output import tell
 from lcs_fast.io import Table
 from lcs_fast.io.table import Heading, ReadOptions, Role
 
-_LEARNERS = " or ".join(f"{name} ({'classes' if each.classifies else 'numbers'})" for name, each in LEARNERS.items())
+_LEARNERS = " or ".join(
+    f"{name} ({'classes' if each.classifies else 'numbers'})" for name, each in TABLE_LEARNERS.items()
+)
 
 
 @dataclass

@@ -30,6 +30,8 @@ def sweep(
     out: Annotated[Path, text("The folder for the store, results.csv and results.png.")],
     spec: Annotated[Path | None, typer.Argument(help="A TOML file of settings. Flags override it.")] = None,
     data: flag.Data = None,
+    problem: flag.Problem = None,
+    episodes: flag.Episodes = None,
     function: Values = None,
     dim: Values = None,
     gradient: Values = None,
@@ -63,6 +65,8 @@ def sweep(
     chosen = read_spec(spec) if spec else {}
     if "data" in chosen and spec:
         chosen["data"] = datasets(chosen["data"], spec.parent)
+    if "problem" in chosen and spec:
+        chosen["problem"] = _beside(chosen["problem"], spec.parent)
     chosen = typed_settings(context, lists=True, base=chosen)
     if dry_run:
         estimate, threads = sweeps.estimate_sweep(chosen, None if recompute else out), resolve_jobs(jobs)
@@ -93,6 +97,15 @@ def report(
 
     page = write_report(out, compare=compare and setting_name(compare))
     tell(f"wrote {page}, and its figures to {out / FIGURES}")
+
+
+def _beside(names: Any, folder: Path) -> Any:
+    """A maze's file is looked for beside the TOML file that names it."""
+    if isinstance(names, dict):
+        return {label: _beside(name, folder) for label, name in names.items()}
+    if isinstance(names, list):
+        return [_beside(name, folder) for name in names]
+    return str(folder / names) if isinstance(names, str) and (folder / names).is_file() else names
 
 
 def _essentials(row: dict[str, Any], details: tuple[str, ...]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """warmup."""
 
+import copy
 import errno
 import os
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
-from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, problems, save
+from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSFParams, XCSParams, load, problems, save
 
 _SHARED_ROWS = 20_000  # enough for GAssist to score them on several threads
 
@@ -23,6 +24,7 @@ def warmup() -> None:
         )
     X = np.random.default_rng(0).random((_SHARED_ROWS, 2))
     _run_xcsf(X[:100])
+    _run_xcs(X[:100].round())
     _run_gassist(X)
     cached = [function for function in _compiled_functions() if function.stats.cache_path and function.signatures]
     for function in cached:
@@ -45,6 +47,13 @@ def _run_xcsf(X: np.ndarray) -> None:
     with tempfile.TemporaryDirectory() as folder:
         save(model, Path(folder, "model"))
         load(Path(folder, "model")).predict(X)
+
+
+def _run_xcs(X: np.ndarray) -> None:
+    for condition in ("ternary", "rectangle"):
+        model = XCS(XCSParams(population_size=50, condition=condition), 2, seed=0)
+        model.learn(X, X[:, 0])
+        copy.copy(model).predict(X)
 
 
 def _run_gassist(X: np.ndarray) -> None:

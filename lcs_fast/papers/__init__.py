@@ -16,6 +16,7 @@ EXPERIMENTS = {
     "xcsf-3": ("xcsf_scalability", "figure_3"),
     "xcsf-4": ("xcsf_rotation", "figure_4"),
     "xcsf-sine": ("xcsf_sine", "sine"),
+    "xcs-multiplexer": ("xcs_multiplexer", "multiplexers"),
     "ilas-2": ("ilas_uci", "figure_2"),
     "ilas-3": ("ilas_convergence", "figure_3"),
     "ilas-4": ("ilas_stratification", "figure_4"),
@@ -23,7 +24,7 @@ EXPERIMENTS = {
     "ilas-6": ("ilas_cost", "figure_6"),
     "ilas-7": ("ilas_cost", "figure_7"),
 }
-SEARCHING = ("xcsf-3", "xcsf-4")
+SEARCHING = ("xcsf-3", "xcsf-4", "xcs-multiplexer")
 
 
 def reproduce(name: str, setup: Setup) -> tuple[list[Result], list[Path]]:

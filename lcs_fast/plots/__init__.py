@@ -5,6 +5,7 @@ from lcs_fast._base.checks import needs_extra
 with needs_extra("full"):
     from lcs_fast.plots import style as style
     from lcs_fast.plots.learning import plot_learning_curve
+    from lcs_fast.plots.mazes import plot_maze
     from lcs_fast.plots.rules import plot_rule_coverage
     from lcs_fast.plots.surfaces import plot_conditions, plot_surface, plot_surface_error
     from lcs_fast.plots.sweeps import plot_sweep
@@ -12,6 +13,7 @@ with needs_extra("full"):
 __all__ = [
     "plot_conditions",
     "plot_learning_curve",
+    "plot_maze",
     "plot_rule_coverage",
     "plot_surface",
     "plot_surface_error",

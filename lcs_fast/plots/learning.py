@@ -9,12 +9,19 @@ from lcs_fast.plots.style import axes, log_scale
 
 
 def plot_learning_curve(model: Any, ax: Any = None) -> Any:
-    """Error and population size for XCSF, or accuracy and list length for GAssist; engines and estimators alike."""
+    """Progress and size, for engines and estimators alike.
+
+    Progress is XCSF's error, GAssist's accuracy, or XCS's reward; but its steps if episodes differ mostly in length.
+    """
     learner, engine = learner_of(model), engine_of(model)
     if not (learner and any(hasattr(engine, record) for record in ("curve", "history", "history_"))):
         raise ValueError("plot_learning_curve needs a fitted model")
     ax = axes(ax)
-    if learner.has_population:
+    if learner.rewarded:
+        curve = engine.curve
+        steps, size, size_label = curve.iteration, curve.macroclassifiers, "macroclassifiers"
+        _draw_episodes(ax, curve)
+    elif learner.has_population:
         curve = engine.curve
         steps, size, size_label = curve.iteration, curve.macroclassifiers, "macroclassifiers"
         ax.plot(steps, curve.error, color="C0")
@@ -35,3 +42,12 @@ def plot_learning_curve(model: Any, ax: Any = None) -> Any:
     second.set_ylim(bottom=0)
     second.locator_params(axis="y", integer=True)
     return ax
+
+
+def _draw_episodes(ax: Any, curve: Any) -> None:
+    ended = ~np.isnan(curve.steps)
+    rewards, steps = curve.reward[ended], curve.steps[ended]
+    by_steps = ended.any() and np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max()
+    ax.plot(curve.iteration[ended], steps if by_steps else rewards, "-" if len(steps) > 1 else "o", color="C0")
+    ax.set(xlabel="exploring steps", ylabel=f"{'steps' if by_steps else 'reward'} per exploiting episode")
+    ax.locator_params(axis="x", nbins=5)

@@ -17,7 +17,7 @@ from lcs_fast.xcs import XCS, Problem
 
 _REWARD = 1000.0
 _TEST_ROWS = 10_000
-_MOST_NICHES = 2**16
+_MOST_NICHES = 2**14
 _LEAST_OVERLAP = 0.8  # of two boxes' union
 
 
@@ -55,7 +55,8 @@ def _judge_fields(world: Any, action: int, random: Array) -> tuple[float, bool]:
 class Labelling(Problem):
     """Its optimal rules are the boxes in which the label does not change, each with both actions."""
 
-    def __init__(self, judge: Any, n_inputs: int, real: bool, data: list[int]) -> None:
+    def __init__(self, judge: Any, n_inputs: int, real: bool, data: list[int], n_niches: int) -> None:
+        self.has_few_niches = n_niches <= _MOST_NICHES
         draw, ends = (_draw_reals, (0, 1)) if real else (_draw_bits, None)
         super().__init__(draw, judge, n_inputs=n_inputs, n_actions=2, input_range=ends, max_steps=1, data=data)
 
@@ -82,11 +83,11 @@ class Labelling(Problem):
 
     def optimal_share(self, model: XCS) -> float:
         """The share of the optimal rules that the model has. A real box must share 80% of its union with one."""
-        niches, rules = list(itertools.islice(self._niches(), _MOST_NICHES + 1)), model.population
-        if len(niches) > _MOST_NICHES:
+        if not self.has_few_niches:
             raise ValueError(f"this problem has more than {2 * _MOST_NICHES:,} optimal rules, too many to look for")
         if (model.n_inputs, model.n_actions) != (self.n_inputs, 2):
             raise ValueError(f"the model must have the problem's {self.n_inputs} inputs and 2 actions")
+        niches, rules = list(self._niches()), model.population
         if rules.condition == "ternary":
             present = set(zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True))
             wanted = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in niches)
@@ -108,7 +109,7 @@ class Multiplexer(Labelling):
 
     def __init__(self, size: int, *, real: bool = False) -> None:
         self._address_bits = address_bits_of(size)
-        super().__init__(_judge_multiplexer, size, real, [self._address_bits])
+        super().__init__(_judge_multiplexer, size, real, [self._address_bits], 2 ** (self._address_bits + 1))
 
     def _labels(self, X: Array) -> Array:
         addresses = (X[:, : self._address_bits] >= 0.5) @ (1 << np.arange(self._address_bits)[::-1])
@@ -124,7 +125,7 @@ class Multiplexer(Labelling):
 class _Fields(Labelling):
     def __init__(self, n_inputs: int, relevant: int, divisions: int, real: bool) -> None:
         self._relevant, self._divisions = relevant, divisions
-        super().__init__(_judge_fields, n_inputs, real, [relevant, divisions])
+        super().__init__(_judge_fields, n_inputs, real, [relevant, divisions], divisions**relevant)
 
     def _labels(self, X: Array) -> Array:
         return np.minimum(X[:, : self._relevant] * self._divisions // 1, self._divisions - 1).sum(axis=1) % 2

@@ -24,7 +24,7 @@ NAMED = {
 }
 
 _SYMBOLS = {"*": EMPTY, ".": EMPTY, "O": OBSTACLE, "#": OBSTACLE, "T": OBSTACLE, "F": FOOD}
-_MOST_CELLS = 250_000
+_MOST_CELLS = 40_000
 _SENSES, _FED = 16, -1  # a row of `data` has a cell's input, and then the cell that each move leads to
 
 
@@ -53,17 +53,20 @@ class Maze(Problem):
     """A maze from its map, with a line for each row: `*` or `.` is empty, `O`, `#` or `T` an obstacle, and `F` food.
 
     The eight actions move clockwise from north. Edges wrap, and a blocked move stays put. The input has two bits for
-    each neighbour in that order: 00 empty, 01 obstacle, 11 food. An episode starts in a random empty cell.
+    each neighbour in that order: 00 empty, 01 obstacle, 11 food. An episode starts in a random empty cell,
+    and is cut after `max_steps`: by default 50, or twice the longest way to food if that is more.
 
     Attributes
     ----------
     cells : array
         (rows, columns): 0 is empty, 1 an obstacle and 3 food.
+    distances : array
+        (rows, columns): the fewest steps to food, and -1 on obstacles.
     optimum : float
-        The shortest path to food, in the mean over all empty cells. Where two cells look alike, no policy may reach it.
+        Their mean over the empty cells. Where two cells look alike, it may be beyond any policy.
     """
 
-    def __init__(self, text: str, *, max_steps: int = 50) -> None:
+    def __init__(self, text: str, *, max_steps: int | None = None) -> None:
         self.cells = _cells(text)
         empty = self.cells == EMPTY
         numbers, own = np.full(empty.shape, _FED), np.arange(empty.sum())
@@ -74,26 +77,26 @@ class Maze(Problem):
         )
         self._inputs = np.stack([seen >> 1, seen & 1], axis=2).reshape(-1, _SENSES)
         self._moves = np.where(seen == OBSTACLE, own[:, None], reached)
-        data = np.hstack([self._inputs, self._moves])
-        super().__init__(
-            _start_anywhere, _move, n_inputs=_SENSES, n_actions=8, max_steps=max_steps, n_state=1, data=data
-        )
         distances = _distances(self._moves)
         if not distances.all():
             row, column = np.argwhere(empty)[distances.argmin()] + 1
             raise ValueError(f"no food can be reached from row {row}, column {column} of the maze")
+        limit = max(50, 2 * int(distances.max())) if max_steps is None else max_steps
+        data = np.hstack([self._inputs, self._moves])
+        super().__init__(_start_anywhere, _move, n_inputs=_SENSES, n_actions=8, max_steps=limit, n_state=1, data=data)
         if distances.max() > self.max_steps:
             raise ValueError(f"a cell is {distances.max()} steps from food, more than max_steps={self.max_steps}")
-        self.optimum = float(distances.mean())
+        self.optimum, self.distances = float(distances.mean()), np.where(self.cells == FOOD, 0, -1)
+        self.distances[empty] = distances
 
     @classmethod
-    def named(cls, name: str, *, max_steps: int = 50) -> Self:
+    def named(cls, name: str, *, max_steps: int | None = None) -> Self:
         """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi 1999), or woods14 (Cliff and Ross 1994)."""
         known_names("maze", [str(name).lower()], NAMED)
         return cls(NAMED[name.lower()].replace(" ", "\n"), max_steps=max_steps)
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], *, max_steps: int = 50) -> Self:
+    def read(cls, path: str | os.PathLike[str], *, max_steps: int | None = None) -> Self:
         """From a UTF-8 text file with the map."""
         if os.path.getsize(path) > 16 * _MOST_CELLS:
             raise ValueError(f"{path} is too large for a maze, which has at most {_MOST_CELLS:,} cells")

@@ -138,7 +138,7 @@ def _axes(kind: CellKind, settings: dict[str, Any]) -> dict[str, list[Any]]:
 def _check_name(kind: CellKind, name: str, value: Any) -> None:
     if not isinstance(name, str):
         raise ValueError(f"the names of settings are text, not {name!r}")
-    if isinstance(value, Mapping) and name not in ("operators", "sampler", "measures"):
+    if isinstance(value, Mapping) and name not in ("operators", "sampler", "measures", "problem"):
         raise ValueError(f"a sweep has no table [{name}]: write its settings at the top level")
     if name in kind.derived:
         raise ValueError(f"a sweep sets {name} itself: give {kind.derived[name]}")

@@ -130,7 +130,7 @@ def listed(name: str, value: Any) -> list[Any]:
     return [item.item() if isinstance(item, np.generic) else item for item in values]
 
 
-def _labelled(name: str, given: Any, label: Callable[[Any], str]) -> list[tuple[str, Any]]:
+def labelled(name: str, given: Any, label: Callable[[Any], str]) -> list[tuple[str, Any]]:
     """A dictionary's keys are the labels of its values."""
     if isinstance(given, Mapping):
         return list(zip(map(str, given), listed(name, list(given.values())), strict=True))
@@ -150,7 +150,7 @@ def swept_samplers(given: Any) -> list[Code]:
             raise ValueError(f"the sampler {label} must take (random, rows, low, high)")
         return Code.of_user(sampler, name_of(item), label)
 
-    return [swept(*pair) for pair in _labelled("sampler", given, lambda i: BUILT_IN if _is_none(i) else label_of(i))]
+    return [swept(*pair) for pair in labelled("sampler", given, lambda i: BUILT_IN if _is_none(i) else label_of(i))]
 
 
 def swept_operators(given: Any) -> list[Code]:
@@ -169,7 +169,7 @@ def swept_operators(given: Any) -> list[Code]:
             return Code(None, "", label)
         return Code.of_user(operators, item if isinstance(item, str) else "", label)
 
-    return [swept(*pair) for pair in _labelled("operators", given, label)]
+    return [swept(*pair) for pair in labelled("operators", given, label)]
 
 
 @functools.lru_cache(maxsize=256)
@@ -186,7 +186,7 @@ def swept_measures(given: Any) -> list[tuple[Code, ...]]:
     """One value: every run takes all measures."""
     measures = []
     empty = isinstance(given, Mapping | list | tuple) and not given
-    for label, item in [] if empty else _labelled("measures", given, lambda item: name_of(item).partition(":")[2]):
+    for label, item in [] if empty else labelled("measures", given, lambda item: name_of(item).partition(":")[2]):
         measure = found_function("measure", item)
         if not _NAME.fullmatch(label):
             raise ValueError(f'{label!r} cannot name a column: give the measures names, as in {{"spread": function}}')

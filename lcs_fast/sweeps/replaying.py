@@ -12,7 +12,7 @@ from lcs_fast.sweeps.storage.record import Record, StoredRun
 
 
 def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
-    """Compute a stored run again from its seed, and return its finished `XCSF` or `GAssist`.
+    """Compute a stored run again from its seed, and return its finished model.
 
     Raises `ValueError` unless the model gives the stored result.
 
@@ -23,8 +23,8 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     run : str or int
         The `run` or the `seed` of a row of `read_sweep(out, "runs")`.
     **given
-        `function`, `sampler`, `operators` or `data`, as the sweep had them. What it had as "module:name" is imported
-        unless it is given, so replay only the stores of people whom you trust.
+        `function`, `sampler`, `operators`, `data` or `problem`, as the sweep had them. What it had as "module:name"
+        is imported unless it is given, so replay only the stores of people whom you trust.
     """
     return replay_run(out, run, given)[1]
 

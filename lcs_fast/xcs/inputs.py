@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
+from lcs_fast._base.operators import Operators
 from lcs_fast.michigan.inputs import FARTHEST_INPUT, Spaces
+from lcs_fast.michigan.sockets import check_for_michigan
+from lcs_fast.xcs.params import TERNARY, XCSParams
+from lcs_fast.xcs.state import Rules
 
 _NO_BIT = 'is not 0 or 1 (real inputs need another condition, such as "rectangle")'
 
@@ -46,14 +50,24 @@ class Senses:
             raise ValueError(f"x must be one input of shape ({self.spaces.n_inputs},), not {row.shape}")
         return self.prepare(self.check_rows(row[None], True, "x"), slice(None))[0]
 
-    def check_problem(self, problem: Any) -> None:
-        if (problem.n_inputs, problem.n_actions) != (self.spaces.n_inputs, self.n_actions):
-            raise ValueError(
-                f"the problem has {problem.n_inputs} inputs and {problem.n_actions} actions, but the model has "
-                f"{self.spaces.n_inputs} and {self.n_actions}; XCS.for_problem(problem) makes one that fits"
-            )
-        if self.bits and problem.input_range is not None:
-            raise ValueError('the problem has real inputs, so the model needs a condition such as "rectangle"')
-        (low, high), (own_low, own_high) = problem.input_range or (0, 1), self.spaces.input_range
-        if (low < own_low).any() or (high > own_high).any():
-            raise ValueError("the problem's inputs reach beyond the model's input_range; use XCS.for_problem(problem)")
+
+def check_problem(model: Any, problem: Any) -> None:
+    """That a model can learn a `Problem` or an environment."""
+    if (problem.n_inputs, problem.n_actions) != (model.n_inputs, model.n_actions):
+        raise ValueError(
+            f"the problem has {problem.n_inputs} inputs and {problem.n_actions} actions, but the model has "
+            f"{model.n_inputs} and {model.n_actions}; XCS.for_problem(problem) makes one that fits"
+        )
+    check_condition(model.params, problem)
+    (low, high), (own_low, own_high) = problem.input_range or (0, 1), model.input_range
+    if (low < own_low).any() or (high > own_high).any():
+        raise ValueError("the problem's inputs reach beyond the model's input_range; use XCS.for_problem(problem)")
+
+
+def check_condition(params: XCSParams, problem: Any) -> None:
+    if isinstance(params, XCSParams) and params.condition == TERNARY and problem.input_range is not None:
+        raise ValueError('the problem has real inputs, so the model needs a condition such as "rectangle"')
+
+
+def checked_operators(params: XCSParams, operators: Operators | None) -> Operators:
+    return check_for_michigan(operators, "XCS", params.subsumption or params.action_set_subsumption, Rules)

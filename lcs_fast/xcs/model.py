@@ -17,15 +17,14 @@ from lcs_fast.michigan.curve import with_room
 from lcs_fast.michigan.inputs import Spaces, check_range
 from lcs_fast.michigan.model import MichiganModel, in_pieces
 from lcs_fast.michigan.snapshot import living_rows
-from lcs_fast.michigan.sockets import check_for_michigan
 from lcs_fast.xcs import snapshot, storage
 from lcs_fast.xcs.buffers import XCSBuffers, make_layout
 from lcs_fast.xcs.feed import HAND, LARGEST_REWARD, ROWS, Feed, new_feed
-from lcs_fast.xcs.inputs import Senses
+from lcs_fast.xcs.inputs import Senses, check_condition, check_problem, checked_operators
 from lcs_fast.xcs.params import TERNARY, XCSParams
 from lcs_fast.xcs.problem import MOST_ACTIONS, MOST_INPUTS, BoundProblem, Episodes, Problem
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
-from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE, Rules
+from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE
 from lcs_fast.xcs.watching import Watch
 
 Callback = Callable[["XCS"], Any]
@@ -98,10 +97,9 @@ class XCS(MichiganModel):
         if not all(hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range")):
             raise TypeError(f"problem must be a Problem or an rl.Environment, not {type(problem).__name__}")
         params = params or XCSParams(condition=TERNARY if problem.input_range is None else "rectangle")
+        check_condition(params, problem)
         ends = problem.input_range or (0.0, 1.0)
-        model = cls(params, problem.n_inputs, problem.n_actions, input_range=ends, seed=seed, operators=operators)
-        model._senses.check_problem(problem)
-        return model
+        return cls(params, problem.n_inputs, problem.n_actions, input_range=ends, seed=seed, operators=operators)
 
     @property
     def params(self) -> XCSParams:
@@ -187,7 +185,7 @@ class XCS(MichiganModel):
         """
         if not isinstance(problem, Problem):
             raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
-        self._senses.check_problem(problem)
+        check_problem(self, problem)
         total = whole_number("episodes", episodes, 0, 10**12)
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
         bound = BoundProblem(problem, None if self._senses.bits else self.input_range)
@@ -268,8 +266,7 @@ class XCS(MichiganModel):
         return int(self._buffers.memory.step["phase"])
 
     def _checked_operators(self, operators: Operators | None) -> Operators:
-        subsumes = self.params.subsumption or self.params.action_set_subsumption
-        return check_for_michigan(operators, "XCS", subsumes, Rules)
+        return checked_operators(self.params, operators)
 
     def _run(
         self, advance: Callable[[int, int], int], total: int, first: int, callback: Callback | None, every: int | None

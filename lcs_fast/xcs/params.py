@@ -34,6 +34,9 @@ class XCSParams(Parameters):
         ε0, α and ν: accuracy is 1 up to ε0, and α·(ε0/ε)^ν above it. Choose ε0 near a hundredth of the rewards.
     beta : float
         The learning rate of errors, set sizes, fitness and constant predictions.
+    averaging : bool
+        Whether errors and constant predictions start as plain means, at the rate 1/experience while that exceeds β.
+        Without it, offspring keep what their ancestors learned for longer.
     initial_prediction, initial_error, initial_fitness : float
         Of a covering classifier.
     dont_care : float
@@ -77,6 +80,7 @@ class XCSParams(Parameters):
     alpha: float = real(0.1, "(0, 1]")
     nu: float = real(5.0, "(0, inf)")
     beta: float = real(0.2, "(0, 1]")
+    averaging: bool = switch(True)
     initial_prediction: float = real(10.0, "[-1e100, 1e100]")
     initial_error: float = real(0.0, "[0, inf)")
     initial_fitness: float = real(0.01, "(0, 1]")

@@ -31,7 +31,7 @@ def _only_crossover_blends(pop: Any) -> bool:
 
 @extends(learning_rate, BitSettings, BoxSettings)
 def _averaging_rate(pop: Any, slot: int) -> float:
-    return larger(1.0 / (pop.experience[slot] + 1), pop.params.beta)
+    return larger(pop.params.averaging / (pop.experience[slot] + 1), pop.params.beta)
 
 
 @kernel
@@ -47,6 +47,8 @@ def reinforce(state: MichiganState, work: Workspace, memory: Memory, payoff: flo
         _teach_constants(pop, work.errors, members, payoff)
     else:
         _teach_models(pop, work, members, payoff, memory.target)
+    if rarely(not pop.params.averaging):
+        _undo_averaging(pop, work.errors, members)
     copies, stamps = update_statistics(state, work, members)
     if rarely(pop.params.action_set_subsumption):
         members, stamps = members[: absorb_in_set(state, work, members)], 0
@@ -64,6 +66,15 @@ def _keep_survivors(vacated: Array, members: Array, formed_at: int) -> int:
         members[count] = slot
         count += vacated[slot] <= formed_at
     return count
+
+
+@kernel
+def _undo_averaging(pop: Any, errors: Array, members: Array) -> None:
+    """The core moves ε at the rate max(β, 1/experience). With a nearer target, that is a step of β."""
+    for position in range(len(members)):
+        error, share = pop.error[members[position]], pop.params.beta * (pop.experience[members[position]] + 1)
+        if share < 1.0:
+            errors[position] = error + share * (errors[position] - error)
 
 
 @kernel

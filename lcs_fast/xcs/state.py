@@ -10,7 +10,7 @@ from lcs_fast.michigan import curve, state
 _SETTINGS = (
     *state.MichiganSettings._fields,
     *("n_inputs", "n_actions", "reward", "discount", "exploration", "gradient", "initial_prediction", "dont_care"),
-    *("action_set_subsumption", "condensation_start"),
+    *("averaging", "action_set_subsumption", "condensation_start"),
 )
 # Two classes, so that the loop for bits compiles no geometry.
 BitSettings: Any = namedtuple("BitSettings", _SETTINGS)  # type: ignore[misc]

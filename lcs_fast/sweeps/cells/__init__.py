@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from lcs_fast._base.checks import one_of
-from lcs_fast.sweeps.cells import gassist, xcsf
+from lcs_fast.sweeps.cells import gassist, xcs, xcsf
 from lcs_fast.sweeps.cells.kind import CellKind
 
-KINDS = {kind.learner.name: kind for kind in (xcsf.KIND, gassist.KIND)}
+KINDS = {kind.learner.name: kind for kind in (xcsf.KIND, gassist.KIND, xcs.KIND)}
 DEFAULT_KIND = xcsf.KIND
 
 

@@ -111,10 +111,10 @@ class Cell:
         scale = trials.scale
         if (goal.find, goal.criterion, scale.wants_smallest) == (self.kind.searched, self.kind.criterion, True):
             limit = "highest" if goal.limits_given[1] else "max_population"
-            return (
-                f"no population up to {scale.highest:,} learned the function; raise {limit} or iterations, "
-                "or choose a larger target_error"
+            advice = f"raise {limit} or {self.kind.length}" + ", or choose a larger target_error" * (
+                "target_error" in goal.criterion
             )
+            return f"no population up to {scale.highest:,} learned the {self.kind.subject}; {advice}"
         guessed_whole = scale.whole and goal.find.startswith(ARGUMENT)
         way, limit, want = ("up", "highest", "largest") if scale.wants_smallest else ("down", "lowest", "smallest")
         return (

@@ -58,7 +58,7 @@ class Goal:
         elif find != kind.searched or not wants_smallest:
             start = _first_value(kind.column(find), default, lowest, highest)
         if find == kind.searched:
-            lowest, highest = lowest or 2, highest or largest
+            lowest, highest = lowest or kind.least_searched(settings), highest or largest
         else:
             lowest, highest = lowest or start * _RANGE[0], highest or start * _RANGE[1]
             lowest = math.ceil(lowest) if whole else lowest

@@ -79,7 +79,8 @@ class CellKind:
     implied: tuple[str, ...] = ()  # settings that a row shows though they follow from others
 
     searched: str | None = None  # the parameter that a search finds, unless told another
-    criterion: str | None = None  # and by what
+    least_searched: Callable[[Settings], int] = lambda _: 2
+    criterion: str | None = None  # what judges it
     harder_when_larger: tuple[str, ...] = ()  # a search wants the largest value of these
 
     measured: tuple[str, ...]  # the numbers of each run

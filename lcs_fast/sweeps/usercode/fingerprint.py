@@ -12,6 +12,7 @@ from lcs_fast._base.operators import Operators, functions_of
 from lcs_fast.sweeps.usercode import origins
 from lcs_fast.sweeps.usercode.frozen import frozen_doubts
 from lcs_fast.sweeps.usercode.walk import Walk, digest_parts, is_data
+from lcs_fast.xcs import Problem
 
 _PLAIN = (type(None), int, float, complex, str, bytes, np.generic)
 
@@ -66,6 +67,8 @@ def _home(function: Any) -> str:
         return _home(function.func)
     if isinstance(function, Operators):
         return _home(next(iter(functions_of(function).values()), None))
+    if isinstance(function, Problem):
+        return _home(function.step)
     return getattr(function, "__module__", None) or ""
 
 
