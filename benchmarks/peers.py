@@ -45,6 +45,39 @@ def peer_xcsf(params, dim, trials, mutation=None):
     )
 
 
+def peer_xcs(params, n_inputs):
+    """Its rewards are 0 and 1, and it adapts its own mutation rate."""
+    import xcsf
+
+    return xcsf.XCS(
+        x_dim=n_inputs,
+        y_dim=1,
+        n_actions=2,
+        omp_num_threads=1,
+        random_state=1,
+        pop_init=False,
+        pop_size=params.population_size,
+        set_subsumption=False,
+        e0=params.target_error / params.reward,
+        **{name: getattr(params, name) for name in ("alpha", "nu", "beta", "delta")},
+        theta_sub=int(params.theta_sub),
+        theta_del=int(params.theta_del),
+        init_fitness=params.initial_fitness,
+        init_error=0,
+        m_probation=10**9,
+        ea={"select_type": "tournament", "select_size": 0.4, "theta_ea": 25, "lambda": 2, "p_crossover": 0.8}
+        | {"err_reduc": 1, "fit_reduc": 0.1, "subsumption": True},
+        action={"type": "integer"},
+        condition={"type": "ternary", "args": {"bits": 1, "p_dontcare": params.dont_care}},
+        prediction={"type": "constant"},
+    )
+
+
+def explore(peer, X, actions, labels):
+    for x, action, label in zip(X, actions.tolist(), labels.tolist(), strict=True):
+        peer.fit(x, action, float(action == label))
+
+
 @numba.njit
 def score_row_by_row(levels, labels, lengths, rule_labels, n_tests, attributes, allowed):
     """Correct rows of each list. A rule is left at its first failed test, and a list at its first match."""

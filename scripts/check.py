@@ -21,6 +21,8 @@ BOUNDS_CHECKED = [
     "tests/xcsf/test_iteration.py",
     "tests/xcsf/test_operators.py",
     "tests/xcsf/test_model.py",
+    "tests/kernels/test_ternary.py",
+    "tests/xcs/test_step.py",
     "tests/gassist",
 ]
 # It compiles both engines once more, so it runs beside the other tests.

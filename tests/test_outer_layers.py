@@ -42,11 +42,14 @@ def test_only_public_attributes_of_other_objects_are_used(layer):
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 def test_the_table_of_learners_fits_their_classes(learner):
-    assert learner_of(learner.engine()) is learner_of(learner.estimator_class()()) is KINDS[learner.name].learner
+    assert learner_of(learner.engine()) is KINDS[learner.name].learner is learner
+    assert not learner.estimator or learner_of(learner.estimator_class()()) is learner
     assert {type(preset()) for preset in learner.presets.values()} == {learner.parameters}
 
 
-@pytest.mark.parametrize("spec", [*recipes.SWEEPS, {"dim": 1, "n_min": 2, "iterations": 3000, "runs": 1}])
+@pytest.mark.parametrize(
+    "spec", [*recipes.SWEEPS, {"dim": 1, "n_min": 2, "iterations": 3000, "runs": 1}, recipes.XCS_SWEEP]
+)
 def test_a_row_holds_declared_settings_and_findings(spec):
     row, kind = sweeps.run_sweep(spec).rows[0], kind_for(spec)
     spreads = [name + ending for name in (*kind.spread, "population") for ending in SPREADS]

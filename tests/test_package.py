@@ -33,18 +33,24 @@ def test_without_a_writable_cache_the_import_still_works():
     assert "0 macroclassifiers" in python(code).stdout
 
 
-BOTH_LEARNERS = """
+ALL_LEARNERS = """
 import numpy as np
 from lcs_fast import *
+from lcs_fast.problems import Parity
 X = np.random.default_rng(0).random((150, 4))
 for params in (XCSFParams(population_size=20, theta_ga=5), XCSFParams.lean(population_size=20, condensation_start=100)):
     print(XCSF(params, 4, seed=1).learn(X, X[:, 0] ** 2).sum())
+for condition in ("ternary", "ellipsoid"):
+    model = XCS(XCSParams(population_size=20, theta_ga=5, condition=condition), 4, seed=1)
+    model.learn(X.round(), X[:, 0] > 0.5)
+    model.learn_problem(Parity(4), 20)
+    print(model.population.fitness.sum())
 params = GAssistParams.tuned(population_size=6, n_generations=4, initial_rules=3, refinement_edits=10)
 print(GAssist(params, seed=1).fit(X.round(1), X[:, 0] > X[:, 1], [False, False, True, False]).history.accuracy.sum())
 """
 
 
 def test_the_python_bodies_give_what_the_compiled_code_gives():
-    compiled, plain = python(BOTH_LEARNERS), python(BOTH_LEARNERS, NUMBA_DISABLE_JIT="1")
-    assert len(plain.stdout.split()) == 3, plain.stderr
+    compiled, plain = python(ALL_LEARNERS), python(ALL_LEARNERS, NUMBA_DISABLE_JIT="1")
+    assert len(plain.stdout.split()) == 5, plain.stderr
     assert list(map(float, plain.stdout.split())) == pytest.approx(list(map(float, compiled.stdout.split())))

@@ -8,7 +8,7 @@ import numpy as np
 from lcs_fast import kernels as k
 
 CALLS = 2000
-SLOTS, INPUTS, MEMBERS = 2000, 3, 20
+SLOTS, INPUTS, MEMBERS, BITS = 2000, 3, 20, 20
 
 
 class Operands(NamedTuple):
@@ -27,6 +27,9 @@ class Operands(NamedTuple):
     exclusions: np.ndarray
     matches: np.ndarray
     alive: np.ndarray
+    ternary: tuple
+    words: tuple
+    bits: np.ndarray
 
 
 def operands(shape=k.RECTANGLE):
@@ -36,6 +39,9 @@ def operands(shape=k.RECTANGLE):
     index, wheel = k.new_index(SLOTS, INPUTS, reach=1.2), k.new_wheel(SLOTS)
     _enter_all(index, conditions, angles)
     wheel[:] = 1  # any positive sums time the same
+    tests = np.where(random.random((SLOTS, BITS)) < 0.3, random.integers(2, size=(SLOTS, BITS)), -1)
+    ternary, words = k.new_ternary_index(SLOTS, BITS), k.pack_conditions(tests)
+    _enter_ternary(ternary, words)
     low = random.integers(9, size=(4 * MEMBERS, 1))
     return Operands(
         conditions,
@@ -53,6 +59,9 @@ def operands(shape=k.RECTANGLE):
         np.concatenate([low, low + 1], axis=1),
         k.new_table(1, MEMBERS)[0],
         np.zeros(MEMBERS + 1, bool),
+        ternary,
+        words,
+        random.random((CALLS, BITS)).round(),
     )
 
 
@@ -61,6 +70,17 @@ def _enter_all(index, conditions, angles):
     for slot in range(SLOTS):
         k.set_rotation(angles, conditions[3], slot)
         k.index_insert(index, *conditions, slot)
+
+
+@numba.njit(cache=True)
+def _enter_ternary(index, words):
+    for slot in range(SLOTS):
+        k.ternary_insert(index, *words, slot)
+
+
+def _change_ternary(o, i):
+    o.words[1][i, 0] ^= o.words[0][i, 0]
+    k.ternary_insert(o.ternary, *o.words, i)
 
 
 def _reinsert(o, i):
@@ -107,6 +127,11 @@ PLAIN = {
     "deletion_vote": lambda o, i: k.deletion_vote(20.0, o.counts[0, i], o.reals[1, i], i, 0.05, 20.0, 0.1),
     "set_votes": lambda o, i: k.set_votes(o.wheel, o.members[0, :MEMBERS], o.reals[0]),
     "spin_wheel": lambda o, i: k.spin_wheel(o.random, o.wheel),
+    "ternary_insert": _change_ternary,
+    "match_ternary": lambda o, i: k.match_ternary(o.ternary, o.bits[i], o.members[1]),
+    "prediction_array": lambda o, i: k.prediction_array(
+        o.members[0, :MEMBERS], o.counts[0], o.reals[1], o.reals[0], o.reals[2, :5], o.reals[3]
+    ),
     "pack_attribute": lambda o, i: k.pack_attribute(o.table, 0, 5, o.counts[0, :1024]),
     "match_rules": lambda o, i: k.match_rules(o.table[0], 10, _FIRST_RULES, o.exclusions, _STARTS, o.matches),
     "score_list": lambda o, i: k.score_list(

@@ -9,6 +9,7 @@ import time
 PROGRAMS = {
     "import": "import lcs_fast",
     "xcsf": "import lcs_fast; lcs_fast.XCSF().learn([0.5], [1])",
+    "xcs": "import lcs_fast; lcs_fast.XCS().learn([1], [1])",
     "gassist": "import lcs_fast; lcs_fast.GAssist(lcs_fast.GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])",
 }
 LARGE_GRID = """

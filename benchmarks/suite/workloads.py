@@ -5,7 +5,26 @@ from functools import partial
 
 import numpy as np
 
-from lcs_fast import XCSF, XCSFParams, problems, theory
+from lcs_fast import XCSF, XCSFParams, XCSParams, problems, theory
+
+MULTIPLEXERS = {
+    6: XCSParams(population_size=400),
+    11: XCSParams(population_size=800),
+    20: XCSParams(population_size=2000),
+    37: XCSParams(population_size=5000, dont_care=0.8, mutation_rate=0.02),
+    70: XCSParams(population_size=20_000, dont_care=0.85, mutation_rate=0.005),
+    # After Nakata and Browne (2021), who derive the last three from the problem.
+    135: XCSParams(
+        population_size=100_000,
+        dont_care=1,
+        mutation_rate=0.01,
+        action_set_subsumption=True,
+        averaging=False,
+        theta_sub=255,
+        beta=0.0269,
+        target_error=7.75,
+    ),
+}
 
 
 def linear_workload(dim: int, n_min: int = 100, population_size: int = 2000):

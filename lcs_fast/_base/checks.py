@@ -33,6 +33,8 @@ def within(values: Any, interval: str) -> Any:
 
 
 def real_number(name: str, value: Any, interval: str) -> float:
+    if isinstance(value, np.floating):  # a narrow one would overflow beside the limits
+        value = float(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not within(value, interval):
         raise ValueError(f"{name} must be a number in {interval}, not {value!r}")
     return float(value)

@@ -24,6 +24,7 @@ SWEEPS = [
     {"n_min": 5, "population_size": 60, "iterations": 3000, "runs": 2},
     {"data": "mx6", "n_strata": 2, "n_generations": 30, "population_size": 30, "runs": 2},
 ]
+XCS_SWEEP = {"problem": "woods1", "population_size": 100, "episodes": 1000, "runs": 2}
 
 
 def _xcsf(operators=None):

@@ -14,9 +14,10 @@ from lcs_fast.gassist import DecisionList
 from lcs_fast.io.archive import read_archive
 from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
 from lcs_fast.sweeps.storage.schema import FORMAT_VERSION
-from tests.stored import recipes
+from tests.stored import recipes, xcs
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
+XCS_FOLDERS = sorted(Path(__file__).parent.glob("xcs[0-9]*"))
 
 
 def stored(*patterns):
@@ -126,3 +127,18 @@ def test_stored_runs_are_what_the_algorithms_still_give():
     """If this fails, raise that learner's ALGORITHM_VERSION and add a folder."""
     for spec, row in zip(recipes.SWEEPS, expected(FOLDERS[-1], "sweeps"), strict=True):
         assert run_sweep(spec).rows == [pytest.approx(row)]
+    assert run_sweep(recipes.XCS_SWEEP).rows == [pytest.approx(expected(XCS_FOLDERS[-1], "sweep"))]
+
+
+@pytest.mark.parametrize("file", [f"{name}.{ending}" for name in xcs.MODELS for ending in ("npz", "pickle")])
+@pytest.mark.parametrize("folder", XCS_FOLDERS, ids=lambda folder: folder.name)
+def test_an_xcs_predicts_and_finishes_its_episode(folder, file):
+    model, wanted = opened(folder / file), expected(folder, Path(file).stem)
+    assert model.predict(xcs.X[:64]).tolist() == wanted["actions"]
+    assert xcs.learn_on(model) == pytest.approx(wanted["learned on"])
+
+
+@pytest.mark.parametrize("folder", XCS_FOLDERS, ids=lambda folder: folder.name)
+def test_stored_xcs_runs_are_reused(folder, tmp_path):
+    shutil.copy(folder / "runs.sqlite", tmp_path)
+    assert run_sweep(recipes.XCS_SWEEP, tmp_path).computed_runs == 0
