@@ -2,13 +2,14 @@
 
 import runpy
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 
 from benchmarks import peers
 from benchmarks.report import DOCS, cpu_seconds, main
 from benchmarks.suite.workloads import MULTIPLEXERS
-from lcs_fast import XCS, XCSParams
+from lcs_fast import XCS, XCSParams, kernels
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity
 
 SEEDS = range(10)
@@ -92,11 +93,29 @@ def mazes():
         }
 
 
+def _pushing_along(example, random):
+    """The steps of the usual rule of thumb: push the way that the car is going."""
+    world, steps = SimpleNamespace(x=np.zeros(2)), 1
+    example["start"].py_func(world, random)
+    while not example["step"].py_func(world, 2 * (world.x[1] >= 0), random)[1]:
+        steps += 1
+    return steps
+
+
 def control():
-    example = runpy.run_path(str(DOCS.parent / "examples/mountain_car.py"))
-    for predictor in ("linear_nlms", "constant"):
-        steps = [example["steps_to_the_top"](predictor, seed) for seed in SEEDS]
-        yield {"predictor": predictor, "steps to the top": _spread(steps, ".0f")}
+    car, lake = (runpy.run_path(str(DOCS.parent / f"examples/{name}.py")) for name in ("mountain_car", "frozen_lake"))
+    for slippery in (False, True):
+        shares = [lake["share_of_the_best_value"](slippery, seed) for seed in SEEDS]
+        yield {
+            "task": f"FrozenLake{', slippery' * slippery}: share of the best value",
+            "result": _spread(shares, ".0%"),
+        }
+    for predictor in ("linear_nlms", "linear_rls", "constant"):
+        steps = [car["steps_to_the_top"](predictor, seed) for seed in SEEDS]
+        yield {"task": f"mountain car, `{predictor}`: steps", "result": _spread(steps, ".0f")}
+    random = kernels.random_state(0)
+    steps = [np.mean([_pushing_along(car, random) for _ in range(500)]) for _ in SEEDS]
+    yield {"task": "mountain car, always pushing the way that it goes: steps", "result": _spread(steps, ".0f")}
 
 
 def _feed_by_hand(model, X, y):

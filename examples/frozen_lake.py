@@ -7,10 +7,11 @@ from lcs_fast import XCS, XCSParams
 from lcs_fast.rl import Environment
 
 DISCOUNT = 0.9
-# On slippery ice no rule predicts a single payoff well, so learn slowly, and generalise only where that costs nothing.
 SETTINGS = {
-    False: (XCSParams.maze(population_size=800, discount=DISCOUNT), 1500),
-    True: (XCSParams(population_size=800, discount=DISCOUNT, beta=0.01, dont_care=0, mutation_rate=0.005), 8000),
+    False: (XCSParams.maze(population_size=800, discount=DISCOUNT), 1000),
+    # Where chance decides the payoff, a rule that also covers calm states looks more accurate than a right one, and
+    # takes over. So on slippery ice each rule is kept to one state, which makes XCS a table of action values.
+    True: (XCSParams(population_size=800, discount=DISCOUNT, beta=0.01, dont_care=0, mutation_rate=0), 4000),
 }
 
 

@@ -37,7 +37,8 @@ def steps_to_the_top(predictor, seed):
         target_error=0.1,
         initial_prediction=0,
         cover_stretch=0.2,
-        theta_ga=200,
+        exploration=0.3,
+        theta_ga=1000,
     )
     return XCS.for_problem(CAR, params, seed=seed).learn_problem(CAR, 2000).steps[-500:].mean()
 

@@ -41,36 +41,36 @@ class Operators:
     Parameters
     ----------
     cover : (population, slot, x, y, random)
-        XCSF: writes the condition and weights of a new classifier for a sample that nothing matched.
+        XCSF, XCS: writes the condition and weights of a new classifier for a sample that nothing matched.
     select : (population, members, random) -> (mother, father)
-        XCSF: chooses two parents among the members.
+        XCSF, XCS: chooses two parents among the members.
     crossover : (population, first, second, random)
-        XCSF: recombines two offspring. It is called with probability `crossover_rate`.
+        XCSF, XCS: recombines two offspring. It is called with probability `crossover_rate`.
     mutate : (population, slot, random)
-        XCSF: changes one offspring.
+        XCSF, XCS: changes one offspring.
     accuracy : (population, slot) -> float
-        XCSF: κ, by which a match set shares its fitness.
+        XCSF, XCS: κ, by which a match set shares its fitness.
     vote : (population, slot, mean_fitness) -> float
-        XCSF: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
+        XCSF, XCS: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
     mix : (population, members, x, weights)
-        XCSF: writes each member's weight in the prediction.
+        XCSF, XCS: writes each member's weight in the prediction.
     observe : (population, point)
-        XCSF: every 1,000 iterations, writes one number for each of `columns`.
+        XCSF, XCS: every 1,000 iterations, writes one number for each of `columns`.
     distance : (population, slot, x) -> float
-        XCSF: a shape of your own, which matches below 1. It must lie within the box of `params.condition`.
+        XCSF, XCS: a shape of your own, which matches below 1. It must lie within the box of `params.condition`.
     holds : (population, general, specific) -> bool
-        XCSF: that shape's test for subsumption.
+        XCSF, XCS: that shape's test for subsumption.
     predict : (population, slot, z, out)
-        XCSF: a predictor of your own, which writes its outputs for the input `z`.
+        XCSF, XCS: a predictor of your own, which writes its outputs for the input `z`.
     update : (population, slot, z, y, residuals) -> float
-        XCSF: writes y − prediction, learns the sample, and returns the summed absolute error that remains.
+        XCSF, XCS: writes y − prediction, learns the sample, and returns the summed absolute error that remains.
     fields : dict of str to float
-        XCSF: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
+        XCSF, XCS: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
         Offspring inherit them.
     columns : sequence of str
-        XCSF: the names of what `observe` writes, as they appear in `curve.columns`.
+        XCSF, XCS: the names of what `observe` writes, as they appear in `curve.columns`.
     n_weights : int
-        XCSF: the least number of weights per output, for a predictor of your own.
+        XCSF, XCS: the least number of weights per output, for a predictor of your own.
     fitness : (score) -> float
         GAssist: a list's fitness from its counts and size. Lower is better.
     edit : (offspring, random)
