@@ -1,6 +1,7 @@
 """The Python face of GAssist."""
 
 import dataclasses
+import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,18 +24,20 @@ from lcs_fast.gassist.ga.state import HISTORY
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.population import ListPopulation
 from lcs_fast.gassist.refinement.run import Refinement
+from lcs_fast.gassist.refinement.validation import SizePath
 from lcs_fast.gassist.rules import DecisionList
 
 Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
-STATE_VERSION = 2  # 1 had no operators
+REFINEMENT_VERSION = 2  # the same for runs with refinement or supervised grids alone
+STATE_VERSION = 3  # 1 had no operators, and 2 no size path
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """How a run went, with one entry per generation in each array.
+    """How a run went, with one entry per generation in each array. Refinement's follow, and end at the result.
 
     Attributes
     ----------
@@ -86,7 +89,8 @@ class GAssist:
         self._decision_list: DecisionList | None = None
         self._population: ListPopulation | None = None
         self._history = np.zeros(0, HISTORY)
-        self._running: tuple[TrainingData, Evolution, Evolution | Refinement] | None = None  # with the latest stage
+        self._running: tuple[TrainingData, Evolution, Refinement | None] | None = None
+        self._size_path: SizePath | None = None
         self._turns = Turns()
 
     @one_at_a_time
@@ -102,6 +106,7 @@ class GAssist:
         every: int | None = 1,
         n_jobs: int = 1,
         initial_lists: Iterable[DecisionList] | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn a list, anew at each call. Ctrl-C and a failing operator leave the best list so far.
 
@@ -126,6 +131,8 @@ class GAssist:
         initial_lists : iterable of DecisionList, optional
             Up to `population_size` lists to start from, such as a `population`. The others are drawn as usual.
             A numeric test becomes the one that the grids allow and that agrees with it on the most rows.
+        sample_weight : array of shape (rows,), optional
+            Whole numbers count as so many equal rows. Other weights are scaled to a mean of 1.
 
         Returns
         -------
@@ -135,31 +142,48 @@ class GAssist:
         require_operators(self._needed_operators, self._operators)
         if self._operators.fitness and self.params.refinement_edits:
             raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
-        data = check_training_data(X, y, nominal, names, class_weight, self.params.missing == "by_class")
-        if self.params.n_strata > len(data.labels):
-            raise ValueError(f"n_strata={self.params.n_strata} is more than the {len(data.labels)} training rows")
+        params, by_class = self.params, self.params.missing == "by_class"
+        merge = params.refinement_edits > 0
+        data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, merge)
+        plain = data.repeated()
+        if params.n_strata > len(plain.labels):
+            raise ValueError(f"n_strata={params.n_strata} is more than the {len(plain.labels)} training rows")
         threads = resolve_jobs(n_jobs, "n_jobs")
         if every is not None:
             whole_number("every", every, 1)
         given = check_lists(initial_lists, data, self.params.population_size)
         if len(data.classes) == 1:
-            self._population = None
+            self._population, self._size_path = None, None
             self._decision_list, self._history = finished_list(data, [], 0), np.zeros(0, HISTORY)
             return self
-        evolution = Evolution(self.params, data, self.seed, self._operators, given)
+        evolution = Evolution(params, plain, self.seed, self._operators, given)
         evolution.advance(0)
-        self._running, self._history = (data, evolution, evolution), np.zeros(0, HISTORY)
+        self._running, self._history, self._size_path = (data, evolution, None), np.zeros(0, HISTORY), None
         try:
-            stopped = self._evolve(evolution, threads, callback, every)
-            if self.params.refinement_edits and not stopped:
-                refinement = Refinement(self.params, data, evolution.levels, *evolution.best(), self.seed)
+            if not self._evolve(evolution, threads, callback, every) and params.refinement_edits:
+                refinement = Refinement(params, data, evolution.best()[0], self.seed)
                 self._running = data, evolution, refinement
-                while not refinement.finished and not (callback and every is None and callback(self)):
-                    with self._turns.take(writing=True):
-                        refinement.advance()
+                self._refine(refinement, callback if every is None else None)
         finally:
             self._decision_list, self._population, self._running = self.decision_list, self.population, None
         return self
+
+    def _refine(self, refinement: Refinement, callback: Callback | None) -> None:
+        steps, origin = refinement.steps(), time.perf_counter() - self._history["seconds"][-1]
+        while not (callback and callback(self)):
+            with self._turns.take(writing=True):
+                ended_generation = next(steps, None)
+            if ended_generation is False:
+                continue
+            accuracy, rules, mean_rules = refinement.progress()
+            if ended_generation is None:  # the last point is that of the result, on all rows
+                result = self.decision_list
+                counts, rules = result.weighted_counts(), len(result.rules)
+                accuracy, self._size_path = counts.max(axis=1).sum() / counts.sum(), refinement.path
+            point = np.array([(accuracy, rules, mean_rules, time.perf_counter() - origin)], HISTORY)
+            self._history = np.concatenate([self._history, point], dtype=HISTORY)
+            if ended_generation is None:
+                return
 
     def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
         """Whether the callback stopped the run."""
@@ -217,11 +241,17 @@ class GAssist:
         """The result; during a run, the best list so far."""
         if running := self._running:
             with self._turns.take():
-                best = running[2].best()
-            return finished_list(running[0], *best)
+                data, evolution, refinement = running
+                best = (refinement or evolution).best()
+            return finished_list(data, *best, refinement.smoothing if refinement else None)
         if self._decision_list is None:
             raise NotFittedError("this GAssist is not fitted yet: call fit() first")
         return self._decision_list
+
+    @property
+    def size_path(self) -> SizePath | None:
+        """Held-out accuracy against size, if a complete fit had `validation_folds`."""
+        return self._size_path
 
     @property
     def n_rules(self) -> int:
@@ -231,7 +261,7 @@ class GAssist:
 
     @property
     def generation(self) -> int:
-        """How many generations have run."""
+        """How many generations have run, refinement's included."""
         return len(self._history)
 
     @property
@@ -256,6 +286,7 @@ class GAssist:
             "seed": self.seed,
             "decision_list": self.decision_list.to_json() if self.fitted else None,
             "operators": dict(self._needed_operators),
+            "size_path": self._size_path and dataclasses.asdict(self._size_path),
             "history": self._history.view(np.float64).reshape(-1, len(HISTORY.descr)).copy(),
         }
 
@@ -277,6 +308,7 @@ class GAssist:
         self._history = (
             np.array(saved["history"], float, order="C").reshape(-1, len(HISTORY.descr)).view(HISTORY).ravel()
         )
+        self._size_path = SizePath.restored(saved.get("size_path"))
         if saved["decision_list"] is not None:
             self._decision_list = DecisionList.from_json(saved["decision_list"])
 

@@ -9,6 +9,7 @@ INITIALISATIONS = ("random", "smart", "classwise")
 DEFAULT_RULES = ("disabled", "major", "minor", "auto")
 GRIDS = ("equal_width", "equal_frequency", "supervised")
 MOST_BINS = 26
+USUAL_PRICE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -69,11 +70,22 @@ class GAssistParams(Parameters):
         The chance that such a test is drawn anew goes linearly from the first to the second.
     missing : {"by_class", "class_free"}
         Training fills gaps with the mean or mode of the row's class; or with the median, and for a nominal attribute
-        with a value of their own.
+        with a value of their own. Refinement then gives them one for numbers too.
     refinement_edits : int
-        The edits of the local search that follows the evolution. 0 is none.
+        The effort of the memetic stage, in whose generations a list gets more edits the longer it is.
+        0 leaves the stage out, with all that follows here.
     condition_price : float
-        What refinement charges for a condition. Higher gives shorter lists.
+        Higher gives shorter lists. The price of a nat of a rule's code is this over 0.3, times what validation chooses.
+    validation_folds : int
+        So many lists, each with a part of the rows held out, choose the price and then recombine. 0 is none.
+    recombination_rate : float
+        The share of the edits that try a rule of another list.
+    random_start_rate : float
+        The share of new rules that begin with random tests, by which attributes are found that matter only together.
+    imitation : float
+        The weight, beside that of the real rows, of made-up ones that the validated lists label by their vote.
+    max_conditions : int or None
+        The most conditions in a list. A test of one attribute counts once, even with two bounds.
     """
 
     population_size: int = whole(400, 2, 10**6)
@@ -111,7 +123,19 @@ class GAssistParams(Parameters):
     missing: str = choice("by_class", ("by_class", "class_free"))
 
     refinement_edits: int = whole(0, 0)
-    condition_price: float = real(0.3, "(0, 1e6]")
+    condition_price: float = real(USUAL_PRICE, "(0, 1e6]")
+    validation_folds: int = whole(0, 0, 100)
+    recombination_rate: float = real(0.25, "[0, 1]")
+    random_start_rate: float = real(0.25, "[0, 1]")
+    imitation: float = real(1.0, "[0, 100]")
+    max_conditions: int | None = whole(None, 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.validation_folds == 1:
+            raise ValueError("validation_folds must be at least 2, or 0 for none")
+        if self.max_conditions and not self.refinement_edits:
+            raise ValueError("max_conditions needs refinement, so refinement_edits cannot be 0")
 
     @classmethod
     def keel(cls, **changes: Any) -> Self:
@@ -135,13 +159,14 @@ class GAssistParams(Parameters):
 
     @classmethod
     def tuned(cls, **changes: Any) -> Self:
-        """What `GAssistClassifier` runs: a shorter evolution on supervised grids, and then refinement."""
+        """What `GAssistClassifier` runs: a short evolution on supervised grids, and then the memetic stage."""
         settings: dict[str, Any] = {
-            "population_size": 200,
-            "n_generations": 200,
+            "population_size": 100,
+            "n_generations": 100,
             "n_strata": 1,
             "grids": "supervised",
             "missing": "class_free",
             "refinement_edits": 2000,
+            "validation_folds": 5,
         }
         return cls(**settings | changes)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numeric_array, refuse_cells
-from lcs_fast._base.checks import real_number, whole_number
+from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._base.text import printable
+from lcs_fast.gassist.wording import count_rows, describe_condition
 
-JSON_VERSION = 1
+JSON_VERSION = 2  # 1 had no `missing`, `whole` or `smoothing`, and only whole counts
 _JSON_FORMAT = "lcs_fast decision list"
 
 
@@ -21,7 +22,7 @@ class Attribute:
     """A column. Nominal ones list their `values`, and rules refer to those by position.
 
     A missing or unknown value counts as `fill`: a number, or for a nominal attribute a position. The position
-    one past the end makes "missing" a value of its own.
+    one past the end makes "missing" a value of its own. Ordered categories are the numbers 0, 1, …, with `value_names`.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Attribute:
     had_missing: bool = False
     values: tuple[float, ...] | None = None
     value_names: tuple[str, ...] | None = None
+    whole: bool = False  # whether all its numbers in training were
 
     def read(self, column: Array) -> Array:
         """What rules compare: numbers, or positions among the values, with the gaps filled."""
@@ -42,45 +44,38 @@ class Attribute:
 
 @dataclass(frozen=True)
 class Condition:
-    """Passes if the attribute lies in one of the `ranges`, each [low, high), rising and disjoint."""
+    """Passes if the attribute lies in one of the `ranges`, each [low, high), rising and disjoint.
+
+    `missing` says whether a missing number passes. If it is None, such a number counts as the attribute's `fill`.
+    """
 
     attribute: int
     ranges: tuple[tuple[float, float], ...]
+    missing: bool | None = None
+
+    def holds(self, attribute: Attribute, column: Array) -> Array:
+        """For a column of a table, in which NaN is missing."""
+        passing = self.passes(attribute.read(column))
+        return passing if self.missing is None else np.where(np.isnan(column), self.missing, passing)
+
+    def admits_missing(self, attribute: Attribute) -> bool:
+        return bool(self.passes(attribute.fill)) if self.missing is None else self.missing
 
     def passes(self, column: Any) -> Any:
         return np.searchsorted(np.ravel(self.ranges), column, "right") % 2 == 1
 
     def describe(self, attribute: Attribute) -> str:
-        name = printable(attribute.name)
-        if attribute.values is None:
-            parts = [_describe_range(name, low, high) for low, high in self.ranges]
-        else:
-            parts = self._describe_values(name, attribute.value_names or tuple(map(_number, attribute.values)))
-        if attribute.had_missing and self.passes(attribute.fill):
-            parts.append(f"{name} is missing")
-        return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})" if parts else "never"
-
-    def _describe_values(self, name: str, names: tuple[str, ...]) -> list[str]:
-        passing = self.passes(np.arange(len(names)))
-        if not passing.any():
-            return []
-        if passing.all():
-            return [f"{name} is present"]
-        negated = 2 * passing.sum() > len(names)
-        listed = [printable(value) for value, passes in zip(names, passing, strict=True) if passes != negated]
-        if len(listed) == 1:
-            return [f"{name} {'!=' if negated else '='} {listed[0]}"]
-        return [f"{name} {'not in' if negated else 'in'} {{{', '.join(listed)}}}"]
+        return describe_condition(self, attribute)
 
 
 @dataclass(frozen=True)
 class Rule:
     conditions: tuple[Condition, ...]
     label: int  # a position among the list's classes
-    counts: tuple[int, ...] = ()  # the training rows of each class for which this rule is the first match
+    counts: tuple[float, ...] = ()  # the training rows of each class, or their weight, that this rule decides
 
     @property
-    def support(self) -> int:
+    def support(self) -> float:
         return sum(self.counts)
 
     @property
@@ -103,50 +98,78 @@ class DecisionList:
         class that it decides. The last has no conditions.
     class_weights : tuple of float, optional
         How much a row of each class counts in `predict_proba`.
+    smoothing : float
+        So many rows, of all classes by their frequency, are added to each rule's counts in `predict_proba`.
     """
 
     attributes: tuple[Attribute, ...]
     classes: tuple[Any, ...]
     rules: tuple[Rule, ...]
     class_weights: tuple[float, ...] | None = None
+    smoothing: float = 1.0
+
+    @property
+    def n_conditions(self) -> int:
+        """Of all rules. A test of one attribute counts once, even with two bounds."""
+        return sum(len(rule.conditions) for rule in self.rules)
 
     def apply(self, X: ArrayLike) -> Array:
         """The position of the rule that decides each row."""
-        table = check_table(X)
+        table = check_table(self._in_order(X) if hasattr(X, "columns") else X)
         if table.shape[1] != len(self.attributes):
             raise ValueError(f"X must have {len(self.attributes)} columns, not {table.shape[1]}")
-        used = {condition.attribute for rule in self.rules for condition in rule.conditions}
         deciding = np.empty(len(table), np.int64)
         for start in range(0, len(table), 65536):  # in pieces, so that large tables need little memory
             piece = table[start : start + 65536]
-            columns = {index: self.attributes[index].read(piece[:, index]) for index in used}
             unclaimed = np.arange(len(piece))
             for position, rule in enumerate(self.rules):
                 rows = unclaimed
                 for condition in rule.conditions:
-                    rows = rows[condition.passes(columns[condition.attribute][rows])]
+                    rows = rows[
+                        condition.holds(self.attributes[condition.attribute], piece[:, condition.attribute][rows])
+                    ]
                 deciding[start + rows] = position
                 unclaimed = np.delete(unclaimed, np.searchsorted(unclaimed, rows))
         return deciding
+
+    def _in_order(self, frame: Any) -> Any:
+        """A DataFrame's columns are matched by name, if the list has names."""
+        labels, names = list(map(str, frame.columns)), [attribute.name for attribute in self.attributes]
+        if coded := [attribute.name for attribute in self.attributes if attribute.value_names is not None]:
+            raise ValueError(
+                f"this list reads the categories of {coded[0]!r} as numbers: give the table to its estimator"
+            )
+        unnamed = ([f"{prefix}{place}" for place in range(len(names))] for prefix in ("x", ""))
+        if labels == names or any(plain in (names, labels) and set(names) != set(labels) for plain in unnamed):
+            return frame
+        if absent := [name for name in names if name not in labels]:
+            raise ValueError(f"X has no column {absent[0]!r}; pass an array to match columns by position")
+        return frame[[list(frame.columns)[labels.index(name)] for name in names]]
 
     def predict(self, X: ArrayLike) -> Array:
         """The label for each row of `X`, of shape (rows, attributes), in which NaN is missing."""
         return np.array(self.classes)[[rule.label for rule in self.rules]][self.apply(X)]
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """The deciding rule's weighted class frequencies, smoothed by one row. Its own class is always the largest."""
-        counts = np.array([rule.counts for rule in self.rules]) * np.array(self.class_weights or 1.0)
-        shares = counts + (counts.sum(axis=0) + 1) / (counts.sum() + len(self.classes))
-        labels = [rule.label for rule in self.rules]
-        shares[np.arange(len(labels)), labels] = shares.max(axis=1) * (1 + 1e-9)
-        return (shares / shares.sum(axis=1, keepdims=True))[self.apply(X)]
+        """The deciding rule's weighted and smoothed class frequencies. Its own class is always the largest."""
+        return self.probabilities()[self.apply(X)]
 
-    def counted(self, X: Array, labels: Array) -> Self:
+    def weighted_counts(self) -> Array:
+        """(rules, classes): the counts times the class weights."""
+        return np.array([rule.counts for rule in self.rules]) * np.array(self.class_weights or 1.0)
+
+    def probabilities(self) -> Array:
+        """(rules, classes): what `predict_proba` gives for each rule's rows."""
+        shares, labels = class_shares(self.weighted_counts(), self.smoothing), [rule.label for rule in self.rules]
+        shares[np.arange(len(labels)), labels] = shares.max(axis=1) * (1 + 1e-9)
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def counted(self, X: Array, labels: Array, weights: Array | None = None) -> Self:
         """This list with each rule's counts on the given rows, and without the rules that none of them reaches."""
         n_classes = len(self.classes)
-        cells = np.bincount(self.apply(X) * n_classes + labels, minlength=len(self.rules) * n_classes)
+        cells = np.bincount(self.apply(X) * n_classes + labels, weights, len(self.rules) * n_classes)
         rules = [
-            replace(rule, counts=tuple(row.tolist()))
+            replace(rule, counts=tuple(map(_count, row.tolist())))
             for rule, row in zip(self.rules, cells.reshape(-1, n_classes), strict=True)
         ]
         kept = [rule for rule in rules[:-1] if rule.support] + rules[-1:]
@@ -162,7 +185,7 @@ class DecisionList:
             opening = f"if {self.describe(rule)} then" if rule.conditions else "" if position else "always"
             score = f", {rule.accuracy:.1%} correct" if rule.support else ""
             words = ["else" if position else "", opening, printable(self.classes[rule.label])]
-            lines.append(f"{' '.join(filter(None, words))}  [{rule.support:,} row{'s' * (rule.support != 1)}{score}]")
+            lines.append(f"{' '.join(filter(None, words))}  [{count_rows(rule.support)}{score}]")
         return "\n".join(lines)
 
     def to_json(self) -> str:
@@ -191,12 +214,13 @@ class DecisionList:
             )
             if rules[-1].conditions or len(weights or classes) != len(classes):
                 raise ValueError("it needs a last rule without conditions, and one weight for each class")
+            smoothing = real_number("smoothing", content.get("smoothing", 1), "(0, 1e100]")
             if not all(isinstance(label, str | int | float) for label in classes):
                 raise ValueError("classes must be text, numbers or booleans")
         except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"not a readable decision list: {cause}") from None
-        return cls(attributes, classes, rules, weights)
+        return cls(attributes, classes, rules, weights, smoothing)
 
 
 def check_table(X: ArrayLike) -> Array:
@@ -208,14 +232,14 @@ def check_table(X: ArrayLike) -> Array:
     return table
 
 
-def _number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
+def class_shares(counts: Array, smoothing: float) -> Array:
+    """Each rule's class frequencies, after adding `smoothing` rows that are spread as all classes are."""
+    shares = counts + smoothing * (counts.sum(axis=0) + 1) / (counts.sum() + counts.shape[1])
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _describe_range(name: str, low: float, high: float) -> str:
-    if math.isinf(low) or math.isinf(high):
-        return f"{name} < {_number(high)}" if math.isinf(low) else f"{name} >= {_number(low)}"
-    return f"{_number(low)} <= {name} < {_number(high)}"
+def _count(value: float) -> float:
+    return int(value) if value == int(value) else value
 
 
 def _read_attribute(saved: dict[str, Any]) -> Attribute:
@@ -225,7 +249,8 @@ def _read_attribute(saved: dict[str, Any]) -> Attribute:
         if list(values) != sorted(set(values)) or len(values if names is None else names) != len(values):
             raise ValueError("an attribute's values must rise, with one name each")
     fill = real_number("fill", saved["fill"], "(-inf, inf)")
-    return Attribute(str(saved["name"]), fill, bool(saved["had_missing"]), values, names and tuple(map(str, names)))
+    names = None if names is None else tuple(map(str, names))
+    return Attribute(str(saved["name"]), fill, bool(saved["had_missing"]), values, names, bool(saved.get("whole")))
 
 
 def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule:
@@ -237,8 +262,10 @@ def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule
         )
         if not np.all(np.diff(np.ravel(ranges)) > 0):
             raise ValueError("a condition's ranges must rise")
-        conditions.append(Condition(whole_number("attribute", condition["attribute"], 0, n_attributes - 1), ranges))
-    counts = tuple(whole_number("a count", count, 0) for count in saved["counts"])
+        index = whole_number("attribute", condition["attribute"], 0, n_attributes - 1)
+        missing = None if condition.get("missing") is None else one_of("missing", condition["missing"], (True, False))
+        conditions.append(Condition(index, ranges, missing))
+    counts = tuple(_count(real_number("a count", count, "[0, 1e100]")) for count in saved["counts"])
     if len(counts) != n_classes:
         raise ValueError("a rule needs one count for each class")
     return Rule(tuple(conditions), whole_number("label", saved["label"], 0, n_classes - 1), counts)

@@ -54,12 +54,22 @@ def _check_rules(given: DecisionList, classes: tuple[Any, ...]) -> None:
                 raise ValueError("a condition's ranges must be rising pairs")
 
 
-def finished_list(data: TrainingData, rules: list[Rule], default: int) -> DecisionList:
-    """The list with its statistics. Without a default rule, unmatched rows get their most frequent class."""
+def finished_list(data: TrainingData, rules: list[Rule], default: int, smoothing: float | None = None) -> DecisionList:
+    """The list with its statistics. Without a default rule, unmatched rows get their most frequent class.
+
+    A refined list has a `smoothing`, and each of its rules predicts the most frequent class of all its rows.
+    """
     weights = np.array(data.class_weights or 1)
-    fallback = default if default >= 0 else int((np.bincount(data.labels) * weights).argmax())
-    result = DecisionList(data.attributes, data.classes, (*rules, Rule((), fallback)), data.class_weights)
-    result = result.counted(data.table, data.labels)
+    fallback = default if default >= 0 else int(np.bincount(data.labels, data.weights_in_training()).argmax())
+    result = DecisionList(
+        data.attributes, data.classes, (*rules, Rule((), fallback)), data.class_weights, smoothing or 1.0
+    )
+    result = result.counted(data.table, data.labels, data.weights)
+    if smoothing:
+        usual = np.bincount(data.labels, data.weights_in_training(), len(data.classes))  # it breaks ties
+        labels = (int(np.lexsort((usual, weights * rule.counts))[-1]) for rule in result.rules)
+        relabelled = (dataclasses.replace(rule, label=label) for rule, label in zip(result.rules, labels, strict=True))
+        return dataclasses.replace(result, rules=tuple(relabelled))
     *explicit, last = result.rules
     if default < 0 and last.support and all(rule.conditions for rule in rules):
         last = dataclasses.replace(last, label=int((weights * last.counts).argmax()))

@@ -21,6 +21,7 @@ class Levels:
     """How attributes map to the table's columns: level j of an attribute starts at its threshold j − 1."""
 
     thresholds: Sequence[Array]
+    attributes: Sequence[int] | None = None  # their places in the data, if they are not all of its attributes
 
     @functools.cached_property
     def first_columns(self) -> Array:
@@ -34,7 +35,8 @@ class Levels:
             if not (passing := allowed[first : first + len(thresholds) + 1]).all():
                 edges = np.array([-math.inf, *thresholds, math.inf])
                 ends = edges[np.flatnonzero(np.diff(passing, prepend=False, append=False))].reshape(-1, 2)
-                conditions.append(Condition(attribute, tuple((low, high) for low, high in ends.tolist())))
+                place = attribute if self.attributes is None else self.attributes[attribute]
+                conditions.append(Condition(place, tuple((low, high) for low, high in ends.tolist())))
         return tuple(conditions)
 
     def allowed(self, rule: Rule) -> Array:

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in, refuse_cells
 from lcs_fast._base.checks import real_number
+from lcs_fast.gassist.data.weights import check_sample_weight, merged_rows
 from lcs_fast.gassist.rules import Attribute, check_table
 
 MOST_ATTRIBUTES = 10_000
 MOST_VALUES = 10_000  # of one nominal attribute
 MOST_CLASSES = 1_000
+_MOST_REPEATED = 200_000
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,38 @@ class TrainingData:
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
+    # Once equal rows are merged: the weight of each, and how many rows it stands for.
+    weights: Any = None
+    copies: Any = None
 
     def subset(self, rows: Array) -> Self:
-        return replace(self, table=self.table[rows], labels=self.labels[rows])
+        parts = {name: getattr(self, name) for name in ("table", "labels", "weights", "copies")}
+        return replace(self, **{name: array[rows] for name, array in parts.items() if array is not None})
+
+    def repeated(self) -> Self:
+        """Rows of equal weight, in proportion to the merged ones' weights, for an engine that only counts."""
+        if self.weights is None or (self.weights == 1).all():
+            return self
+        total = min(int(self.copies.sum()), max(_MOST_REPEATED, len(self.labels)))
+        ends = np.cumsum(self.weights) * (total / self.weights.sum())
+        rows = np.searchsorted(ends, np.arange(total) + 0.5)
+        return replace(self, table=self.table[rows], labels=self.labels[rows], weights=None, copies=None)
+
+    def weights_in_training(self) -> Array:
+        """Each row's weight, times that of its class."""
+        own = np.ones(len(self.labels)) if self.weights is None else self.weights
+        return own * np.array(self.class_weights)[self.labels] if self.class_weights else own
+
+    def known_values(self, index: int) -> Array:
+        column = self.column(index)
+        return column[~np.isnan(self.table[:, index])] if self.unordered_levels(index) else column
+
+    def unordered_levels(self, index: int) -> int:
+        """How many values a nominal attribute has, with "missing" if that is one; for a number, whether it is."""
+        attribute = self.attributes[index]
+        if attribute.values is None:
+            return int(attribute.had_missing and not self.fill_by_class)
+        return max(len(attribute.values), int(attribute.fill) + 1)
 
     def column(self, index: int) -> Array:
         """A column as training sees it: numbers, or positions among nominal values, with no gaps."""
@@ -49,7 +80,10 @@ def check_training_data(
     names: Sequence[str] | None,
     class_weight: dict[Any, float] | None,
     fill_by_class: bool,
+    sample_weight: ArrayLike | None = None,
+    merge: bool = False,
 ) -> TrainingData:
+    """With weights or `merge`, equal rows are merged and put in an order of their own."""
     table = check_table(X)
     rows, width = table.shape
     if rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
@@ -60,11 +94,18 @@ def check_training_data(
     for what, given in (("nominal", kinds), ("names", names)):
         if not hasattr(given, "__len__") or len(given) != width:
             raise ValueError(f"{what} needs one entry for each of the {width} attributes")
+    data = TrainingData(table, labels, classes, None, (), fill_by_class)
+    for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
+        _check_values(str(name), kind, table[:, index].astype(np.float64))
+    if merge or sample_weight is not None:
+        kept, weights, copies = merged_rows(table, labels, check_sample_weight(sample_weight, rows))
+        data = replace(data.subset(kept), weights=weights, copies=copies)
+    plain = data.repeated()
     attributes = tuple(
-        _describe(str(name), kind, table[:, index].astype(np.float64), fill_by_class)
+        _describe(str(name), kind, data.table[:, index], plain.table[:, index].astype(np.float64), fill_by_class)
         for index, (name, kind) in enumerate(zip(names, kinds, strict=True))
     )
-    return TrainingData(table, labels, classes, _weights(class_weight, classes, labels), attributes, fill_by_class)
+    return replace(data, class_weights=_weights(class_weight, data), attributes=attributes)
 
 
 def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
@@ -88,22 +129,32 @@ def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
     return tuple(label.item() if isinstance(label, np.generic) else label for label in classes), labels
 
 
-def _describe(name: str, kind: Any, column: Array, fill_by_class: bool) -> Attribute:
-    missing = np.isnan(column)
-    known, had_missing = column[~missing], bool(missing.any())
+def _is_numeric(kind: Any) -> bool:
+    return np.ndim(kind) == 0 and not kind
+
+
+def _check_values(name: str, kind: Any, column: Array) -> None:
     if np.ndim(kind) == 0 and kind not in (True, False):
         raise ValueError(f"nominal for {name} must be True, False or a list of values, not {kind!r}")
-    if np.ndim(kind) == 0 and not kind:
-        if len(known) and abs(known).max() > 1e300:
-            raise ValueError(f"{name} has values beyond ±1e300")
+    if _is_numeric(kind) and (abs(column) > 1e300).any():
+        raise ValueError(f"{name} has values beyond ±1e300")
+    if np.ndim(kind):
+        values = numbers_in(f"the values of {name}", kind, "(-inf, inf)")
+        if (undeclared := ~np.isnan(column) & ~np.isin(column, values)).any():
+            row = int(undeclared.argmax())
+            raise ValueError(f"{name} at row {row} has the undeclared value {column[row]:g}")
+
+
+def _describe(name: str, kind: Any, column: Array, repeated: Array, fill_by_class: bool) -> Attribute:
+    """Typical values come from the `repeated` column, which may lack rows of little weight."""
+    present, known = column[~np.isnan(column)].astype(np.float64), repeated[~np.isnan(repeated)]
+    had_missing, known = len(present) < len(column), known if len(known) else present
+    if _is_numeric(kind):
         fill = 0.0 if not len(known) else _mean(known) if fill_by_class else np.median(known)
-        return Attribute(name, float(fill), had_missing)
-    values = np.unique(known if np.ndim(kind) == 0 else numbers_in(f"the values of {name}", kind, "(-inf, inf)"))
+        return Attribute(name, float(fill), had_missing, whole=bool((present % 1 == 0).all()))
+    values = np.unique(present if np.ndim(kind) == 0 else np.asarray(kind, np.float64))
     if len(values) > MOST_VALUES:
         raise ValueError(f"{name} has {len(values):,} nominal values and the limit is {MOST_VALUES:,}")
-    if (undeclared := ~missing & ~np.isin(column, values)).any():
-        row = int(undeclared.argmax())
-        raise ValueError(f"{name} at row {row} has the undeclared value {column[row]:g}")
     own_value = had_missing and not (fill_by_class and len(known))
     fill = len(values) if own_value else _mode(np.searchsorted(values, known))
     return Attribute(name, float(fill), had_missing, tuple(values.tolist()))
@@ -117,10 +168,10 @@ def _mode(positions: Array) -> float:
     return float(np.bincount(positions.astype(np.int64)).argmax())
 
 
-def _weights(given: dict[Any, float] | None, classes: tuple[Any, ...], labels: Array) -> tuple[float, ...] | None:
+def _weights(given: dict[Any, float] | None, data: TrainingData) -> tuple[float, ...] | None:
     if given is None:
         return None
-    weights = np.array([real_number(f"class_weight[{c!r}]", given.get(c, 1.0), "[0, 1e12]") for c in classes])
-    if not weights.any():
+    weights = np.array([real_number(f"class_weight[{c!r}]", given.get(c, 1.0), "[0, 1e12]") for c in data.classes])
+    if not weights[data.labels].any():
         raise ValueError("class_weight must be above 0 for at least one class")
-    return tuple((weights / weights[labels].mean()).tolist())
+    return tuple((weights / np.average(weights[data.labels], weights=data.weights)).tolist())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast._compiler.sockets import blaming
+from lcs_fast.gassist.data.grids import relevance
 from lcs_fast.gassist.data.ilas import make_windows, stratify
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.ga.encoding import make_encoding
@@ -22,6 +24,7 @@ from lcs_fast.gassist.rules import DecisionList, Rule
 from lcs_fast.kernels.random import random_state
 
 _FEWEST_SHARED_BLOCKS = 8  # smaller windows take less time than handing them to threads
+_MOST_EVOLVED = 200  # attributes, where refinement follows and sees them all; each rule has a gene for each
 _BLOCKS_PER_CALL = 64  # Ctrl-C is noticed between calls
 
 
@@ -36,8 +39,13 @@ class Evolution:
     ) -> None:
         strata_seed, evolution_seed = np.random.SeedSequence(seed).spawn(2)
         self.operators = operators or Operators()
+        kept = None
+        if params.refinement_edits and len(data.attributes) > _MOST_EVOLVED and not (given or self.operators.edit):
+            kept = np.sort(np.argsort(-relevance(data), kind="stable")[:_MOST_EVOLVED]).tolist()
+            data = replace(data, table=data.table[:, kept], attributes=tuple(data.attributes[i] for i in kept))
         self.settings = make_settings(params, data)
-        self.levels, self.encoding = make_encoding(params, data)
+        levels, self.encoding = make_encoding(params, data)
+        self.levels = replace(levels, attributes=kept)
         self.strata = stratify(data.labels, params.n_strata, np.random.default_rng(strata_seed))
         by_class = self.operators.fitness is not None and reads_classes(self.operators.fitness)
         self.windows = make_windows(data, self.levels, self.strata, params.n_strata, by_class)

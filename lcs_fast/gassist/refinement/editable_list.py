@@ -1,38 +1,42 @@
-"""One decision list that knows which rule decides each row, so that the effect of an edit is cheap to find."""
+"""One decision list that knows which rule decides each row, so that the effect of an edit is cheap to find.
 
+A rule's loss is the code length of its rows' labels under their smoothed frequencies, plus a toll for each error.
+"""
+
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import append_positions, bit, signed
+from lcs_fast._compiler.simd.bits import append_positions, bit, larger, signed
+from lcs_fast.gassist.refinement.bank import RuleBank
+from lcs_fast.gassist.refinement.rows import Rows
 
 DEFAULT_SLOT = 0  # the default rule, which matches every row and stays last
-
-
-class Rows(NamedTuple):
-    columns: Array  # (columns, words): the packed table with each column in one piece
-    first_column: Array
-    nominal: Array
-    cells: Array  # (rows, attributes): the column of each value's level
-    labels: Array
-    weights: Array
+_TOLL = 1.0  # nats; without it, many conditions would only polish probabilities
 
 
 class EditableList(NamedTuple):
     """Rules sit in slots. `order` lists the slots in use, by position, and then the free ones."""
 
-    allowed: Array  # (slots, columns): whether each level passes
-    label: Array
+    bank: RuleBank
+    nats: Array  # each rule's code length
+    n_conditions: Array
     matches: Array  # (slots, words)
     order: Array
     position: Array
     size: Any  # a record, whose `length` counts the explicit rules and so is the default rule's position
+    weights: Array  # of the rows; those that are held out have 0, and are not in `training`
+    training: Array
     owner: Array  # the slot that decides each row
-    right: Array  # whether it does so correctly
+    counts: Array  # (slots, classes): the weight that each rule decides
+    loss: Array
+    scores: Array  # (slots, classes): minus the loss of one more row, as of the last finished edit
+    changed: Array  # the slots whose scores are out of date
+    taken: Array  # scratch: like `counts`, and 0 between uses
     listed: Array  # scratch: row numbers
-    gains: Array  # scratch: one for each position
 
 
 @routine
@@ -44,26 +48,65 @@ def list_rows(mask: Array, listed: Array) -> int:
 
 
 @routine
-def apply_tests(rows: Rows, allowed: Array, skipped: int, source: Array, mask: Array) -> None:
-    """Set `mask` to the rows of `source` that pass every test but that of the attribute `skipped`."""
-    for word in range(len(mask)):
-        mask[word] = source[word]
-    for attribute in range(len(rows.nominal)):
-        column, stop = rows.first_column[attribute], rows.first_column[attribute + 1] - 1
-        while column < stop and attribute != skipped:
-            start = column
-            while column < stop and not allowed[column]:
-                column += 1
-            if column > start:
-                low, high = rows.columns[start], rows.columns[column]
-                for word in range(len(mask)):
-                    mask[word] &= ~low[word] | high[word]
-            column += 1
+def loss_of(counts: Array, shares: Array) -> float:
+    total = largest = loss = 0.0
+    for count in counts:
+        total, largest = total + count, larger(count, largest)
+    for label in range(len(counts)):
+        if counts[label] > 1e-9:
+            loss -= counts[label] * math.log((counts[label] + shares[label]) / (total + 1.0))
+    return loss + _TOLL * (total - largest)
+
+
+@routine
+def score_classes(counts: Array, shares: Array, smoothing: float, scores: Array) -> None:
+    """`smoothing` is a share of the counts that is added, spread as the classes are. `scores` may be `counts`."""
+    total, best = 0.0, 0
+    for label in range(len(counts)):
+        total += counts[label]
+        best = label if counts[label] > counts[best] else best
+    added = 1.0 + smoothing * larger(total, 0.0)
+    for label in range(len(counts)):
+        share = (larger(counts[label], 0.0) + added * shares[label]) / (total + added)
+        scores[label] = math.log(share) - _TOLL * (label != best)
+
+
+@routine
+def refresh_losses(rows: Rows, rules: EditableList) -> float:
+    """Returns the list's loss."""
+    total = 0.0
+    for slot in rules.order[: rules.size.length + 1]:
+        if rules.changed[slot]:
+            rules.loss[slot] = loss_of(rules.counts[slot], rows.shares)
+        total += rules.loss[slot]
+    return total
+
+
+@routine
+def refresh_scores(rows: Rows, rules: EditableList) -> None:
+    for slot in rules.order[: rules.size.length + 1]:
+        if rules.changed[slot]:
+            score_classes(rules.counts[slot], rows.shares, 0.0, rules.scores[slot])
+            rules.changed[slot] = False
+
+
+@routine
+def recount(rows: Rows, rules: EditableList) -> None:
+    """Also clears the rounding errors of the running counts."""
+    for slot in rules.order[: rules.size.length + 1]:
+        rules.changed[slot] = True
+        for label in range(rules.counts.shape[1]):
+            rules.counts[slot, label] = 0.0
+    for row in range(len(rules.owner)):
+        rules.counts[rules.owner[row], rows.labels[row]] += rules.weights[row]
 
 
 @kernel
 def _assign(rows: Rows, rules: EditableList, row: int, slot: int) -> None:
-    rules.owner[row], rules.right[row] = slot, rules.label[slot] == rows.labels[row]
+    former, label = rules.owner[row], rows.labels[row]
+    rules.counts[former, label] -= rules.weights[row]
+    rules.counts[slot, label] += rules.weights[row]
+    rules.owner[row], rules.changed[former], rules.changed[slot] = slot, True, True
 
 
 @kernel
@@ -81,39 +124,52 @@ def _move(rules: EditableList, slot: int, place: int) -> None:
 def insert_rule(rows: Rows, rules: EditableList, slot: int, place: int) -> None:
     _move(rules, slot, place)
     rules.size.length += 1
+    rules.size.conditions += rules.n_conditions[slot]
+    rules.changed[slot] = True
+    for label in range(rules.counts.shape[1]):
+        rules.counts[slot, label] = 0.0
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         if rules.position[rules.owner[row]] > place:
             _assign(rows, rules, row, slot)
 
 
 @routine
-def remove_rule(rows: Rows, rules: EditableList, slot: int) -> float:
-    """Make the rule the first free slot, content intact. Returns the weight of correct rows that this loses."""
-    place, lost = rules.position[slot], 0.0
+def remove_rule(rows: Rows, rules: EditableList, slot: int) -> None:
+    """Make the rule the first free slot, with its tests and its scores intact."""
+    place = rules.position[slot]
     _move(rules, slot, rules.size.length)
     rules.size.length -= 1
+    rules.size.conditions -= rules.n_conditions[slot]
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         if rules.owner[row] == slot:
             heir = place
             while not rules.matches[rules.order[heir], row >> 6] & bit(signed(row)):
                 heir += 1
-            lost += rows.weights[row] * rules.right[row]
             _assign(rows, rules, row, rules.order[heir])
-            lost -= rows.weights[row] * rules.right[row]
-    return lost
 
 
 @routine
 def best_place(rows: Rows, rules: EditableList, slot: int) -> tuple[int, float]:
-    """The position at which a rule from outside the list would gain the most, the last on a tie, and that gain."""
-    for place in range(rules.size.length + 1):
-        rules.gains[place] = 0.0
+    """The position at which a rule from outside the list would save the most loss, the last on a tie, and that much."""
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
-        change = 1.0 * (rules.label[slot] == rows.labels[row]) - 1.0 * rules.right[row]
-        rules.gains[rules.position[rules.owner[row]]] += rows.weights[row] * change
-    best, best_gain, gain = 0, -np.inf, 0.0
+        rules.taken[rules.owner[row], rows.labels[row]] += rules.weights[row]
+    own, best, best_gain, saved = rules.counts[slot], rules.size.length, -np.inf, 0.0
+    for label in range(len(own)):
+        own[label] = 0.0
     for place in range(rules.size.length, -1, -1):
-        gain += rules.gains[place]
+        other, moved = rules.order[place], 0.0
+        taken = rules.taken[other]
+        for weight in taken:
+            moved += weight
+        if moved == 0.0:
+            continue
+        for label in range(len(own)):
+            own[label] += taken[label]
+            taken[label] = rules.counts[other, label] - taken[label]
+        saved += rules.loss[other] - loss_of(taken, rows.shares)
+        for label in range(len(own)):
+            taken[label] = 0.0
+        gain = saved - loss_of(own, rows.shares)
         if gain > best_gain:
             best, best_gain = place, gain
     return best, best_gain

@@ -5,101 +5,181 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel, routine
 from lcs_fast._compiler.simd.bits import signed
+from lcs_fast.gassist.refinement.bank import (
+    RuleBank,
+    apply_tests,
+    copy_rule,
+    drop_test,
+    list_tested,
+    nats_of_test,
+    read_test,
+)
 from lcs_fast.gassist.refinement.editable_list import (
     DEFAULT_SLOT,
     EditableList,
-    Rows,
-    apply_tests,
     best_place,
     insert_rule,
     list_rows,
+    recount,
+    refresh_losses,
+    refresh_scores,
     remove_rule,
+    score_classes,
 )
-from lcs_fast.gassist.refinement.rule_search import Search, allow_only, cost_of_test, grow_rule, rule_cost, tune_rule
+from lcs_fast.gassist.refinement.growing import grow_rule, start_at_random
+from lcs_fast.gassist.refinement.rows import Rows
+from lcs_fast.gassist.refinement.tuning import tune_rule
+from lcs_fast.gassist.refinement.weighing import Search
 from lcs_fast.kernels.random import random_below, random_uniform
+
+_VARY, _ADOPT, _GROW = range(3)
+_VARYING_SHARE = 0.4  # of the edits that adopt no rule
+_REPLACING_SHARE = 0.6  # of the other edits, those that first take a rule out
 
 
 @entry(announce="GAssist's refinement")
-def edit_list(rows: Rows, rules: EditableList, search: Search, new_rules: int, edits: int, price: float) -> float:
-    """Append the `new_rules` that wait in the free slots, then try `edits` edits. Returns the list's length."""
-    for _ in range(new_rules):
+def edit_list(rows: Rows, rules: EditableList, search: Search, given: RuleBank, appending: bool, edits: int) -> None:
+    """Append the `given` rules that fit, or else try `edits` edits, some of which adopt one of them."""
+    for origin in range(len(given.n_runs) if appending else 0):
         slot = rules.order[rules.size.length + 1]
-        apply_tests(rows, rules.allowed[slot], -1, rules.matches[DEFAULT_SLOT], rules.matches[slot])
-        insert_rule(rows, rules, slot, rules.size.length)
-    for _ in range(edits):
-        _try_edit(rows, rules, search, price)
-    length = 0.0
-    for slot in rules.order[: rules.size.length]:
-        length += rule_cost(rows, rules.allowed[slot])
-    return length
+        copy_rule(given, origin, rules.bank, slot)
+        _prepare(rows, rules, search, slot)
+        if not _is_full(rules) and rules.size.conditions + rules.n_conditions[slot] <= search.terms.most_conditions:
+            insert_rule(rows, rules, slot, rules.size.length)
+    recount(rows, rules)
+    for edit in range(edits + 1):
+        loss = refresh_losses(rows, rules)
+        refresh_scores(rows, rules)
+        if edit < edits:
+            _try_edit(rows, rules, search, given, loss)
+
+
+@kernel
+def _is_full(rules: EditableList) -> bool:
+    return rules.size.length + 2 == len(rules.order)
 
 
 @routine
-def _try_edit(rows: Rows, rules: EditableList, search: Search, price: float) -> None:
-    """Perhaps take a rule out, propose another, and keep the old one, the new one or neither."""
-    random, old, old_place, old_value = search.random, -1, 0, 0.0
-    full = rules.size.length + 2 == len(rules.order)
-    if rules.size.length and (full or random_uniform(random) < 0.7):
-        old_place = random_below(random, rules.size.length)
-        old = rules.order[old_place]
-        old_value = remove_rule(rows, rules, old) - price * rule_cost(rows, rules.allowed[old])
-    new = rules.order[rules.size.length + 1 + (old >= 0)]
+def _prepare(rows: Rows, rules: EditableList, search: Search, slot: int) -> None:
+    apply_tests(rows, rules.bank, slot, -1, rules.matches[DEFAULT_SLOT], rules.matches[slot])
+    rules.n_conditions[slot], rules.nats[slot] = list_tested(rules.bank, slot, search.tested), rows.rule_nats
+    for attribute in search.tested[: rules.n_conditions[slot]]:
+        read_test(rows, rules.bank, slot, attribute, search.trial)
+        rules.nats[slot] += nats_of_test(rows, attribute, search.trial)
+
+
+@routine
+def _try_edit(rows: Rows, rules: EditableList, search: Search, donors: RuleBank, loss: float) -> None:
+    random, terms = search.random, search.terms
+    kind = _VARY if rules.size.length and random_uniform(random) < _VARYING_SHARE else _GROW
+    if len(donors.n_runs) and random_uniform(random) < terms.recombination_rate:
+        kind = _ADOPT
+    new, old, old_place, old_value = rules.order[rules.size.length + 1], -1, 0, 0.0
+    if kind == _ADOPT:
+        copy_rule(donors, random_below(random, len(donors.n_runs)), rules.bank, new)
+    crowded = _is_full(rules) or rules.size.conditions == terms.most_conditions
+    if rules.size.length and (kind == _VARY or crowded or random_uniform(random) < _REPLACING_SHARE):
+        old = _rival(rows, rules, search, new) if kind == _ADOPT else DEFAULT_SLOT
+        old = rules.order[random_below(random, rules.size.length)] if old == DEFAULT_SLOT else old
+        old_place = rules.position[old]
+        remove_rule(rows, rules, old)
+        old_value = refresh_losses(rows, rules) - loss - terms.price * rules.nats[old]
+    terms.room = terms.most_conditions - rules.size.conditions
     place, value = 0, -math.inf
-    if _propose(rows, rules, search, new, old, old_place, price):
-        apply_tests(rows, rules.allowed[new], -1, rules.matches[DEFAULT_SLOT], rules.matches[new])
+    if not _is_full(rules) and _propose(rows, rules, search, kind, new, old, old_place):
+        _prepare(rows, rules, search, new)
         place, value = best_place(rows, rules, new)
-        value -= price * rule_cost(rows, rules.allowed[new])
-    if old >= 0 and max(value, 0.0) < old_value:  # a tie goes to the new rule, so the search can drift
+        value = value - terms.price * rules.nats[new] if 0 < rules.n_conditions[new] <= terms.room else -math.inf
+    if old >= 0 and max(value, 0.0) + 1e-9 < old_value:  # a tie goes to the new rule, so the search can drift
         insert_rule(rows, rules, old, old_place)
-    elif value > 0.0:
+    elif value > 1e-9:
         insert_rule(rows, rules, new, place)
 
 
 @kernel
-def _propose(rows: Rows, rules: EditableList, search: Search, new: int, old: int, place: int, price: float) -> bool:
-    """Fill the slot `new` with the old rule less one test, or with a rule grown from an error; then tune it."""
-    random, allowed, seed = search.random, rules.allowed[new], -1
-    vary = old >= 0 and random_uniform(random) < 0.6
-    for column in range(len(allowed)):
-        allowed[column] = rules.allowed[old, column] if vary else True
-    if vary:
-        rules.label[new] = rules.label[old]
-        _drop_a_test(rows, random, allowed)
-    else:
-        seed = _draw_error(rules, random, rules.matches[max(old, DEFAULT_SLOT)])
+def _rival(rows: Rows, rules: EditableList, search: Search, slot: int) -> int:
+    """The owner of a random row that the rule matches."""
+    apply_tests(rows, rules.bank, slot, -1, rules.training, search.mask)
+    count = list_rows(search.mask, rules.listed)
+    return signed(rules.owner[rules.listed[random_below(search.random, count)]]) if count else DEFAULT_SLOT
+
+
+@kernel
+def _propose(rows: Rows, rules: EditableList, search: Search, kind: int, new: int, old: int, place: int) -> bool:
+    """Fill the slot `new` with the old rule less a test, an adopted one, or one grown around a surprising row."""
+    random, seed = search.random, -1
+    if kind == _VARY:
+        copy_rule(rules.bank, old, rules.bank, new)
+        dropped = random_below(random, list_tested(rules.bank, new, search.tested) + 1)
+        if dropped < rules.n_conditions[old]:
+            drop_test(rules.bank, new, search.tested[dropped])
+    elif kind == _GROW:
+        rules.bank.n_runs[new] = 0
+        seed = _draw_surprise(rows, rules, search, rules.matches[max(old, DEFAULT_SLOT)])
         if seed < 0:
             return False
-        rules.label[new], place = rows.labels[seed], rules.position[rules.owner[seed]]
-    if random_uniform(random) < 0.3:
-        place = random_below(random, (rules.size.length if vary else place) + 1)
-    for word in range(len(search.reach)):
-        search.reach[word] = rules.matches[DEFAULT_SLOT, word]
-    for earlier in rules.order[:place]:
-        for word in range(len(search.reach)):
-            search.reach[word] &= ~rules.matches[earlier, word]
-    if not vary:
-        grow_rule(rows, rules, search, new, seed)
-    tune_rule(rows, rules, search, new, price)
+        place = rules.position[rules.owner[seed]]
+    if (kind == _ADOPT and old < 0) or random_uniform(random) < 0.3:
+        place = random_below(random, (place if kind == _GROW else rules.size.length) + 1)
+    _find_reach(rules, search.reach, place)
+    attributes = search.candidates[: _draw_attributes(rows.appeal, search.candidates, random)]
+    if kind == _GROW:
+        _aim(rows, rules, search, seed)
+        if random_uniform(random) < search.terms.random_start_rate:
+            start_at_random(rows, rules, search, new, seed, attributes)
+        grow_rule(rows, rules, search, new, seed, attributes)
+    tune_rule(rows, rules, search, new, attributes)
     return True
 
 
 @kernel
-def _drop_a_test(rows: Rows, random: Array, allowed: Array) -> None:
-    chosen, tests = -1, 1  # dropping none is one of the choices
-    for attribute in range(len(rows.nominal)):
-        if cost_of_test(rows, allowed, attribute) > 0.0:
-            tests += 1
-            chosen = attribute if random_below(random, tests) == 0 else chosen
-    if chosen >= 0:
-        allow_only(rows, allowed, chosen, 0, len(allowed))
+def _find_reach(rules: EditableList, reach: Array, place: int) -> None:
+    for word in range(len(reach)):
+        reach[word] = rules.training[word]
+    for earlier in rules.order[:place]:
+        matches = rules.matches[earlier]
+        for word in range(len(reach)):
+            reach[word] &= ~matches[word]
+
+
+@routine
+def _draw_attributes(appeal: Array, candidates: Array, random: Array) -> int:
+    """All, or if there are too many, distinct ones from evenly spaced points on their `appeal`."""
+    if len(appeal) == len(candidates):
+        for attribute in range(len(appeal)):
+            candidates[attribute] = attribute
+        return len(appeal)
+    count = attribute = 0
+    for point in range(len(candidates)):
+        target = (point + random_uniform(random)) / len(candidates)
+        while appeal[attribute] < target:
+            attribute += 1
+        candidates[count] = attribute
+        count += count == 0 or candidates[count - 1] != attribute
+    return count
+
+
+@routine
+def _draw_surprise(rows: Rows, rules: EditableList, search: Search, among: Array) -> int:
+    """A training row of the mask `among`, in proportion to its loss, or -1."""
+    count, total = list_rows(among, rules.listed), 0.0
+    for place in range(count):
+        row = rules.listed[place]
+        total -= rules.weights[row] * rules.scores[rules.owner[row], rows.labels[row]]
+        search.gains[place] = total
+    target = random_uniform(search.random) * total
+    for place in range(count):
+        if search.gains[place] > target:
+            return signed(rules.listed[place])
+    return -1
 
 
 @kernel
-def _draw_error(rules: EditableList, random: Array, among: Array) -> int:
-    """A misclassified row from the mask `among`, or -1."""
-    chosen, errors = -1, 0
-    for row in rules.listed[: list_rows(among, rules.listed)]:
-        if not rules.right[row]:
-            errors += 1
-            chosen = signed(row) if random_below(random, errors) == 0 else chosen
-    return chosen
+def _aim(rows: Rows, rules: EditableList, search: Search, seed: int) -> None:
+    """Hope for the frequencies of the seed's present rule, shifted towards the seed's class by a random share."""
+    counts, total, shift = rules.counts[rules.owner[seed]], 0.0, 0.1 + 0.89 * math.sqrt(random_uniform(search.random))
+    for label in range(len(counts)):
+        search.scores[label] = (1.0 - shift) * counts[label]
+        total += counts[label]
+    search.scores[rows.labels[seed]] += shift * total
+    score_classes(search.scores, rows.shares, 0.0, search.scores)

@@ -1,148 +1,118 @@
-"""Memetic refinement: edits the genetic algorithm's list, one rule at a time, to lower its cost.
+"""The memetic stage: a few lists that improve by local edits and by adopting each other's rules.
 
-The cost of a list is the weight of its errors plus a price for each rule and each condition.
+A list's cost is the loss of its rules plus a price for each nat of their code. No one price suits all tables. So lists
+first learn from parts of the rows at a falling price, and the rows that they have not seen choose it. They then join
+the evolved list on all rows, where the cheapest survives.
 """
 
 import math
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from lcs_fast._base.arrays import new_record
-from lcs_fast._compiler.simd.lanes import LANE_BITS
+from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.ilas import stratify
-from lcs_fast.gassist.data.packing import Levels, pack
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.refinement.editable_list import DEFAULT_SLOT, EditableList, Rows
-from lcs_fast.gassist.refinement.edits import edit_list
-from lcs_fast.gassist.refinement.rule_search import Search
-from lcs_fast.gassist.rules import Rule
-from lcs_fast.kernels.random import random_state
+from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
+from lcs_fast.gassist.refinement.bank import RuleBank, joined
+from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
+from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
+from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
+from lcs_fast.gassist.refinement.thresholds import exact_thresholds
+from lcs_fast.gassist.refinement.translation import as_bank, as_rules
+from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
+from lcs_fast.gassist.rules import Rule, class_shares
 
-MOST_ROWS = 50_000  # larger tables are refined on a stratified sample
-MOST_RULES = 500
-_ROUND = 25  # edits between updates of the price
-_NOISIEST = 0.3  # the error rate beyond which the price stops rising
+MOST_ROWS = 50_000  # real and made up; larger tables are searched on a stratified sample
+_FEWEST_MADE_UP = 2000
+_MOST_VOTES = 10**7  # made-up rows times classes
+_CHUNK = 32  # edits between chances for Ctrl-C
+_GENERATIONS = 6
+_FINAL_EFFORT = 0.5  # lists that start from validated ones gain nothing on new rows from more
 
 
 class Refinement:
-    """Edits two lists and keeps the cheaper: the evolved one, and one that starts as just the majority class.
+    """`data` has no equal rows. Each item of `steps()` is a short piece of work, and true if it ended a generation."""
 
-    No single edit can exchange the default class for an explicit one, so the evolved list may be stuck with a poor one.
-    """
-
-    def __init__(
-        self, params: GAssistParams, data: TrainingData, levels: Levels, rules: list[Rule], default: int, seed: int
-    ) -> None:
-        sample_seed, *search_seeds = np.random.SeedSequence(seed, spawn_key=(2,)).spawn(3)
+    def __init__(self, params: GAssistParams, data: TrainingData, evolved: list[Rule], seed: int) -> None:
+        self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
+        self._random = np.random.default_rng(self._seeds.spawn(1)[0])
         if (parts := -(-len(data.labels) // MOST_ROWS)) > 1:
-            data = data.subset(stratify(data.labels, parts, np.random.default_rng(sample_seed)) == 0)
-        rows, self._edits_left = _make_rows(data, levels), params.refinement_edits
-        starts = (rules, max(default, 0)), (rules[:0], 0)  # the first round sets the default to the majority
-        self.editors = [
-            Editor(params, rows, levels, *start, seed) for start, seed in zip(starts, search_seeds, strict=True)
-        ]
+            data = data.subset(stratify(data.labels, parts, self._random) == 0)
+        self._real, self._copies, self._cuts = data.weights_in_training(), data.copies, make_cuts(data)
+        self._rows, self._weights = make_rows(data, self._cuts, self._real), self._real
+        self.editors = [self._editor(self._weights, as_bank(evolved, data, self._cuts, self._rows))]
+        self.smoothing = 1.0
+        self.path: SizePath | None = None
+        self._finished: tuple[list[Rule], int] | None = None
 
-    @property
-    def finished(self) -> bool:
-        return self._edits_left == 0
-
-    def advance(self) -> None:
-        """One round of edits for each list."""
-        count = min(_ROUND, self._edits_left)
-        for editor in self.editors:
-            editor.edit(count)
-        self._edits_left -= count
+    def steps(self) -> Iterator[bool]:
+        evolved, starts, effort = self.editors[0].explicit_rules(), [NO_RULES], 2.0
+        price = self._params.condition_price / USUAL_PRICE
+        if self._params.validation_folds and self._copies.sum() > 1 and self._real.any():
+            ladder = yield from self._validate()
+            self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
+            starts, effort = ladder.lists[ladder.chosen], _FINAL_EFFORT
+            added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
+            price *= ladder.prices[ladder.chosen] * (1 + added / 2)  # made-up rows add less evidence than weight
+        self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
+        for _ in range(_GENERATIONS):
+            for editor in self.editors:
+                donors = joined([other.explicit_rules() for other in self.editors if other is not editor])
+                yield from self._improve(editor, price, effort, donors)
+            self.editors.sort(key=lambda editor: editor.cost(price))
+            del self.editors[max(2 * len(self.editors) // 3, 2) :]
+            yield True
+        (rules, default), best = self.best(), self.editors[0]
+        self._finished = exact_thresholds(rules, best.rules.scores[best.slots], self._data, self._cuts), default
 
     def best(self) -> tuple[list[Rule], int]:
-        price = min(editor.price() for editor in self.editors)
-        return min(self.editors, key=lambda editor: editor.cost(price)).result()
+        """The explicit rules and the default class."""
+        if self._finished:
+            return self._finished
+        labels = self.editors[0].tally(self._real).argmax(axis=1)
+        return as_rules(self.editors[0].explicit_rules(), labels[:-1], self._cuts, self._rows), int(labels[-1])
 
+    def progress(self) -> tuple[float, int, float]:
+        """The first list's accuracy and length, and the mean length."""
+        tally, lengths = self.editors[0].tally(self._real), [editor.n_rules for editor in self.editors]
+        return float(tally.max(axis=1).sum() / max(tally.sum(), 1e-300)), lengths[0], float(np.mean(lengths))
 
-class Editor:
-    def __init__(
-        self,
-        params: GAssistParams,
-        rows: Rows,
-        levels: Levels,
-        rules: list[Rule],
-        default: int,
-        seed: np.random.SeedSequence,
-    ) -> None:
-        self.params, self.levels, self.rows = params, levels, rows
-        (n_columns, words), n_rows = rows.columns.shape, len(rows.labels)
-        reachable = len(rules) + params.refinement_edits + 2  # an edit adds at most one rule
-        slots = max(min(params.max_rules or MOST_RULES, reachable), len(rules) + 1) + 1
-        self.rules = EditableList(
-            allowed=np.ones((slots, n_columns), bool),
-            label=np.full(slots, default),
-            matches=np.zeros((slots, words), np.uint64),
-            order=np.arange(slots),
-            position=np.arange(slots),
-            size=new_record(length=0),
-            owner=np.full(n_rows, DEFAULT_SLOT, np.uint32),
-            right=rows.labels == default,
-            listed=np.zeros(n_rows, np.uint32),
-            gains=np.zeros(slots),
+    def _editor(self, weights: Array, start: RuleBank = NO_RULES) -> Editor:
+        return Editor(self._params, self._rows, weights, self._seeds.spawn(1)[0], start)
+
+    def _improve(self, editor: Editor, price: float, effort: float, donors: RuleBank = NO_RULES) -> Iterator[bool]:
+        """A longer list gets more edits, also if it grows meanwhile."""
+        done = 0
+        while (left := math.ceil(effort * self._params.refinement_edits * (editor.n_rules + 12) / 400) - done) > 0:
+            editor.edit(min(left, _CHUNK), price, donors)
+            done += min(left, _CHUNK)
+            yield False
+
+    def _validate(self) -> Generator[bool, None, Ladder]:
+        """These lists exchange no rules, since each has learned from the rows that judge the others."""
+        held_out = held_out_weights(
+            self._rows.labels, self._real, self._copies, self._params.validation_folds, self._random
         )
-        self.rules.matches[DEFAULT_SLOT] = self.rows.columns[levels.first_columns[-1]]
-        self.search = Search(
-            reach=np.zeros(words, np.uint64),
-            mask=np.zeros(words, np.uint64),
-            weights=np.zeros((n_columns, 2)),
-            trial=np.zeros(n_columns, bool),
-            best=np.zeros(n_columns, bool),
-            random=random_state(seed),
-        )
-        for slot, rule in enumerate(rules, 1):
-            self.rules.allowed[slot, : levels.first_columns[-1]], self.rules.label[slot] = (
-                levels.allowed(rule),
-                rule.label,
-            )
-        self._size = edit_list(self.rows, self.rules, self.search, len(rules), 0, 0.0)
+        editors, ladder = [self._editor(self._real - weights) for weights in held_out], Ladder(self._rows, self._real)
+        while price := ladder.next_price():
+            for editor in editors:
+                yield from self._improve(editor, price, 1.0)
+            self.editors = editors
+            ladder.add(price, editors, held_out)
+            yield True
+        return ladder
 
-    def edit(self, count: int) -> None:
-        rows, rules = self.rows, self.rules
-        leftovers = rules.owner == DEFAULT_SLOT
-        if leftovers.any():
-            rules.label[DEFAULT_SLOT] = np.bincount(rows.labels[leftovers], rows.weights[leftovers]).argmax()
-            rules.right[leftovers] = rows.labels[leftovers] == rules.label[DEFAULT_SLOT]
-        self._size = edit_list(rows, rules, self.search, 0, count, self.price())
-
-    def price(self) -> float:
-        """The errors that a condition must save: more where there are many to choose from, or labels are noisy.
-
-        Naming a condition takes log(choices) nats and naming an error log(odds). Their plain ratio, the MDL
-        price, lets too many conditions into clean tables, so the odds count by their square root.
-        """
-        rows = self.rows
-        error = min((rows.weights[~self.rules.right].sum() + self._size + 1) / (rows.weights.sum() + 2), _NOISIEST)
-        choices = max(rows.first_column[-1] - 2 * len(rows.nominal), 2)
-        return self.params.condition_price * math.log(choices) / math.sqrt(math.log((1 - error) / error))
-
-    def cost(self, price: float) -> float:
-        return float(self.rows.weights[~self.rules.right].sum() + price * self._size)
-
-    def result(self) -> tuple[list[Rule], int]:
-        rules = self.rules
-        explicit = [
-            Rule(self.levels.conditions(rules.allowed[slot]), int(rules.label[slot]))
-            for slot in rules.order[: rules.size.length]
-        ]
-        return explicit, int(rules.label[DEFAULT_SLOT])
-
-
-def _make_rows(data: TrainingData, levels: Levels) -> Rows:
-    n_rows, first = len(data.labels), levels.first_columns
-    table = pack(data, levels, np.arange(n_rows), -(-n_rows // LANE_BITS))
-    cells = np.empty((n_rows, len(data.attributes)), np.uint32)
-    for index, thresholds in enumerate(levels.thresholds):
-        cells[:, index] = first[index] + np.searchsorted(thresholds, data.column(index), "right")
-    return Rows(
-        columns=np.array(table.transpose(1, 0, 2).reshape(table.shape[1], -1)[:, : -(-n_rows // 64)], order="C"),
-        first_column=first,
-        nominal=np.array([attribute.values is not None for attribute in data.attributes]),
-        cells=cells,
-        labels=data.labels.astype(np.int64),
-        weights=np.array(data.class_weights)[data.labels] if data.class_weights else np.ones(n_rows),
-    )
+    def _imitate(self, teachers: list[RuleBank]) -> float:
+        """Add made-up rows. Returns their weight as a share of the real ones'."""
+        real, rows = len(self._real), self._rows
+        count = min(max(2 * real, _FEWEST_MADE_UP), MOST_ROWS - real, _MOST_VOTES // len(rows.shares))
+        if not (share := self._params.imitation * min(count / real, 1)):
+            return 0.0
+        self._rows = with_more_rows(rows, crossed_rows(rows.cells, rows.labels, self._real, count, self._random))
+        votes, weights = np.zeros((count, len(rows.shares))), np.pad(self._real, (0, count))
+        for editor in (self._editor(weights, teacher) for teacher in teachers):
+            votes += class_shares(editor.tally(self._real), self.smoothing)[editor.deciding()[real:]]
+        self._rows.labels[real:], weights[real:] = drawn_labels(votes, self._random), share * self._real.sum() / count
+        self._weights = weights
+        return share

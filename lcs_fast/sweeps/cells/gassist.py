@@ -12,7 +12,7 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast._learners import LEARNERS
 from lcs_fast.gassist import GAssist, GAssistParams
 from lcs_fast.gassist.data.ilas import stratify
-from lcs_fast.gassist.model import ALGORITHM_VERSION
+from lcs_fast.gassist.model import ALGORITHM_VERSION, REFINEMENT_VERSION
 from lcs_fast.sweeps.cells.kind import CellKind, Settings
 from lcs_fast.sweeps.datasets import GENERATED, swept_tables
 from lcs_fast.sweeps.materials import BUILT_IN, Materials, try_operators
@@ -32,8 +32,11 @@ class GAssistTask:
 
     @functools.cached_property
     def identity(self) -> str:
-        content = self.materials.subject.content
-        return identity_of(gassist=ALGORITHM_VERSION, params=self.params.changed(), data=content, folds=self.folds)
+        settings = {"params": self.params.changed(), "data": self.materials.subject.content, "folds": self.folds}
+        refined = _is_refined(self.params)
+        return identity_of(
+            gassist=ALGORITHM_VERSION, **settings, **{"refinement": REFINEMENT_VERSION} if refined else {}
+        )
 
     @property
     def recipe(self) -> Result:
@@ -73,6 +76,10 @@ class GAssistTask:
 
     def warm_up(self) -> None:
         _tiny_run()
+
+
+def _is_refined(params: GAssistParams) -> bool:
+    return params.refinement_edits > 0 or params.grids == "supervised"
 
 
 def _curve_of(model: GAssist) -> Result:
@@ -132,6 +139,8 @@ def _rebuild(identity: Result, recipe: Result, given: Settings) -> GAssistTask:
         raise ValueError(f"this run learned {f'the table {name}' if name else 'a table'}: give it as data")
     if identity["folds"] > 1 and "sweep_seed" not in recipe:
         raise ValueError("an earlier lcs_fast stored this run without its fold: repeat its sweep, which notes that")
+    if _is_refined(GAssistParams(**identity["params"])) and identity.get("refinement") != REFINEMENT_VERSION:
+        raise ValueError("another version of GAssist's refinement made this run")
     (table,) = swept_tables(given.get("data", name))
     if table.content != identity["data"]:
         raise ValueError(f"{table.label} is not the table that this run learned")

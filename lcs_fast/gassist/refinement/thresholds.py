@@ -1,0 +1,68 @@
+"""The last step: each threshold leaves the grid, for the best gap between two of the rows that it divides."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast.gassist.data.grids import threshold_between
+from lcs_fast.gassist.data.training import TrainingData
+from lcs_fast.gassist.rules import Condition, DecisionList, Rule
+
+
+def exact_thresholds(rules: list[Rule], scores: Array, data: TrainingData, cuts: Sequence[Array | None]) -> list[Rule]:
+    """`scores` are minus the loss of a row of each class under each rule, the default rule included."""
+    owners = DecisionList(data.attributes, data.classes, (*rules, Rule((), 0))).apply(data.table)
+    heirs, weights, moved = np.full(len(owners), len(rules)), data.weights_in_training(), list(rules)
+    for place in reversed(range(len(rules))):  # so that each rule knows who would get the rows that it lets go
+        conditions = list(rules[place].conditions)
+        passing = [_passes(condition, data) for condition in conditions]
+        for number, condition in enumerate(conditions):
+            if (grid := cuts[condition.attribute]) is not None and condition.ranges:
+                rows = np.flatnonzero(
+                    np.logical_and.reduce([owners >= place, *passing[:number], *passing[number + 1 :]])
+                )
+                labels = data.labels[rows]
+                gains = weights[rows] * (scores[place, labels] - scores[heirs[rows], labels])
+                values, whole = data.table[rows, condition.attribute], data.attributes[condition.attribute].whole
+                conditions[number] = _moved(condition, values.astype(float), gains, grid, whole)
+                passing[number] = _passes(conditions[number], data)
+        moved[place] = dataclasses.replace(rules[place], conditions=tuple(conditions))
+        heirs[np.logical_and.reduce(passing)] = place
+    return moved
+
+
+def _passes(condition: Condition, data: TrainingData) -> Array:
+    return condition.holds(data.attributes[condition.attribute], data.table[:, condition.attribute])
+
+
+def _moved(condition: Condition, values: Array, gains: Array, grid: Array, whole: bool) -> Condition:
+    bounds, known = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf], ~np.isnan(values)
+    values, gains, edges = values[known], gains[known], np.array([-math.inf, *grid, math.inf])
+    for place in range(1, len(bounds) - 1):
+        if math.isfinite(bounds[place]):
+            between, at = (
+                (values >= bounds[place - 1]) & (values < bounds[place + 1]),
+                np.searchsorted(edges, bounds[place]),
+            )
+            above_gains = gains[between] if place % 2 else -gains[between]
+            bounds[place] = _best_gap(values[between], above_gains, edges[at - 1 : at + 2], whole)
+    return dataclasses.replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))
+
+
+def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float:
+    """`window` is the present cut between its neighbours. `gains` are what each row gains by lying above the cut."""
+    start, present, stop = window.tolist()
+    inside = (values >= start) & (values < stop)
+    distinct, places = np.unique(values[inside], return_inverse=True)
+    sides = np.array(
+        [values[values < start].max(initial=-math.inf), *distinct, values[values >= stop].min(initial=math.inf)]
+    )
+    forgone = np.cumsum([0.0, *np.bincount(places, gains[inside], len(distinct))])
+    inner = np.where(np.isinf(sides[:-1]) | np.isinf(sides[1:]), math.inf, forgone)
+    if inner.min() > forgone[np.searchsorted(distinct, present)]:  # all of its rows belong on one side
+        return present
+    below, above = sides[inner.argmin() :][:2].tolist()
+    return threshold_between(below, above, whole)
