@@ -10,7 +10,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import needs_extra, real_number, whole_number
 from lcs_fast.michigan.inputs import check_range
 from lcs_fast.xcs import XCS, Episodes
-from lcs_fast.xcs.inputs import check_problem
+from lcs_fast.xcs.inputs import check_callback, check_problem
 
 with needs_extra("rl"):
     import gymnasium
@@ -18,6 +18,7 @@ with needs_extra("rl"):
 
 __all__ = ["Environment"]
 
+_MOST_STEPS = 1000  # a policy that circles would never end its episode
 _UNBOUNDED = 1e30  # some environments write float32's largest number for infinity
 
 
@@ -34,10 +35,17 @@ class Environment:
         The model learns from the rewards times this. Results are in the environment's own units.
     input_range : (low, high), optional
         For a `Box`, in place of its bounds. It is needed if they are infinite.
+    max_steps : int, optional
+        An episode is truncated after so many. By default that is the environment's own limit, or 1,000 if it has none.
     """
 
     def __init__(
-        self, env: Any, *, reward_scale: float = 1.0, input_range: tuple[ArrayLike, ArrayLike] | None = None
+        self,
+        env: Any,
+        *,
+        reward_scale: float = 1.0,
+        input_range: tuple[ArrayLike, ArrayLike] | None = None,
+        max_steps: int | None = None,
     ) -> None:
         if not isinstance(env, gymnasium.Env):
             raise TypeError(f"env must be a gymnasium.Env, as gymnasium.make gives it, not {type(env).__name__}")
@@ -45,6 +53,8 @@ class Environment:
             raise ValueError(f"XCS needs Discrete actions, not {env.action_space}")
         self.env: Any = env
         self.reward_scale = real_number("reward_scale", reward_scale, "(0, inf)")
+        usual = getattr(env.spec, "max_episode_steps", None) or _MOST_STEPS
+        self.max_steps = whole_number("max_steps", usual if max_steps is None else max_steps, 1, 2**62)
         self.n_actions, space = int(env.action_space.n), env.observation_space
         self.input_range: tuple[Array, Array] | None = None
         if isinstance(space, spaces.Box):
@@ -65,12 +75,15 @@ class Environment:
 
     def encode(self, observation: Any) -> Array:
         """The model's input for an observation."""
-        if self.input_range is not None:
-            return np.clip(np.ravel(observation).astype(float), *self.input_range)
-        numbers = np.array(_flattened(observation)) - self._firsts
-        if not ((numbers >= 0) & (numbers < self._counts) & (numbers % 1 == 0)).all():
+        numbers = np.array(_flattened(observation), float)
+        if self.input_range is not None and len(numbers) == self.n_inputs:
+            return np.clip(numbers, *self.input_range)
+        sound = self.input_range is None and len(numbers) == len(self._firsts)
+        if not (
+            sound and ((numbers >= self._firsts) & (numbers < self._firsts + self._counts) & (numbers % 1 == 0)).all()
+        ):
             raise ValueError(f"the observation {observation!r:.80} is not in {self.env.observation_space}")
-        return numbers.astype(np.int64)[self._owners] >> self._shifts & 1
+        return (numbers.astype(np.int64) - self._firsts)[self._owners] >> self._shifts & 1
 
     def learn(
         self, model: XCS, episodes: int, *, callback: Callable[[XCS], Any] | None = None, every: int = 100
@@ -81,6 +94,7 @@ class Environment:
         environment is seeded from the model's seed and progress. A true result of `callback(model)` stops the run.
         """
         check_problem(model, self)
+        check_callback(callback)
         results, period = [], whole_number("every", every, 1)
         for number in range(1, whole_number("episodes", episodes, 0) + 1):
             self._teach(model, explore=True)
@@ -96,7 +110,7 @@ class Environment:
         for number in range(whole_number("episodes", episodes, 0)):
             x, earned, steps, over = self._reset(whole_number("seed", seed, 0, 2**128 - 1), 0, number), 0.0, 0, False
             while not over:
-                x, reward, terminated, truncated = self._step(model.predict(x[None])[0])
+                x, reward, terminated, truncated = self._step(model.predict(x[None])[0], steps)
                 earned, steps, over = earned + reward, steps + 1, terminated or truncated
             results.append((earned, steps))
         return _as_episodes(results)
@@ -106,7 +120,7 @@ class Environment:
         model.cut()
         try:
             while True:
-                x, reward, terminated, truncated = self._step(model.act(x, explore=explore))
+                x, reward, terminated, truncated = self._step(model.act(x, explore=explore), steps)
                 model.reward(self.reward_scale * reward, done=terminated)
                 earned, steps = earned + reward, steps + 1
                 if terminated or truncated:
@@ -119,9 +133,14 @@ class Environment:
         (own,) = np.random.SeedSequence(seed, spawn_key=(2, *place)).generate_state(1).tolist()
         return self.encode(self.env.reset(seed=own)[0])
 
-    def _step(self, action: int) -> tuple[Array, float, bool, bool]:
+    def _step(self, action: int, steps_before: int) -> tuple[Array, float, bool, bool]:
         observation, reward, terminated, truncated, _ = self.env.step(int(action + self.env.action_space.start))
-        return self.encode(observation), float(reward), bool(terminated), bool(truncated)
+        return (
+            self.encode(observation),
+            float(reward),
+            bool(terminated),
+            bool(truncated) or steps_before + 1 >= self.max_steps,
+        )
 
 
 def _digits(space: Any) -> list[tuple[int, int]]:

@@ -70,7 +70,9 @@ class Socket:
         operator_types: tuple[Any, ...] = (),
         signature: str = "",
         noun: str = "operator",
+        checks_indices: bool = False,
     ) -> None:
+        self.checks_indices = checks_indices  # unless the function says otherwise
         self.signature, self.noun = signature or SIGNATURES[role], noun  # for messages
         self.role, self.arguments, self.result, self.loop = role, arguments, result, loop
         self.operator_types = operator_types or (*arguments, result)
@@ -180,6 +182,8 @@ def _borrowed(typing: Any, arguments: Any) -> Any:
 def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any, int]:
     """The adapter, and the address of its machine code."""
     options = {name: value for name, value in function.targetoptions.items() if name not in ("nopython", "inline")}
+    if socket.checks_indices and options.get("boundscheck") is None:
+        options["boundscheck"] = True
     operator = internal(function.py_func, **options | {"forceinline": True, "locals": function.locals})
     *arguments, result = socket.operator_types
     wanted = f"{socket.role}{socket.signature}"

@@ -11,6 +11,10 @@ def read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any
     """What was a label stays one, even if it looks like a number here, and no other column is examined."""
     if not hasattr(fitted, "columns_"):  # an engine, which takes every column
         _, table = source.read(lambda heading: dict.fromkeys(heading.unusable, Role.VALUES))
+        if (width := table.frame.shape[1]) != getattr(fitted, "n_inputs", width):
+            raise ValueError(
+                f"the file has {width} columns, but this model takes just its {fitted.n_inputs} inputs, in order"
+            )
         return table.frame.to_numpy()
     columns, features = fitted.columns_, list(getattr(fitted, "feature_names_in_", ()))
 

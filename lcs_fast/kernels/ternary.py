@@ -29,6 +29,7 @@ _SYMBOLS = {"0": 0, "1": 1, "#": DONT_CARE}
 
 def as_positions(conditions: ArrayLike) -> Array:
     """Strings such as "01#", or rows of 0, 1 and -1, as checked int8 rows."""
+    require(not isinstance(conditions, str), "conditions must be a list, even of one string")
     texts = np.asarray(conditions, object)
     if texts.ndim == 1 and all(isinstance(text, str) for text in texts):
         if odd := next((text for text in texts if len(text) != len(texts[0]) or set(text) - set(_SYMBOLS)), None):
@@ -73,13 +74,20 @@ def new_ternary_index(capacity: int, n_inputs: int) -> MatchIndex:
     groups = -(-whole_number("n_inputs", n_inputs, 1) // 4)
     index = new_index(capacity, groups)
     index.edges[:] = 0  # here they hold each group's mask of accepted values
-    return index._replace(cells=lane_array(len(index.live), 16 * groups), bins=16, reach=0.0)
+    # No index of boxes has a negative reach, so that marks this kind and keeps its number of inputs.
+    return index._replace(cells=lane_array(len(index.live), 16 * groups), bins=16, reach=-float(n_inputs))
+
+
+def _checked_inputs(index: MatchIndex, slot: int = 0) -> int:
+    check_index(index, slot=slot)
+    require(index.bins == 16 and -(index.reach // 4) == len(index.columns), "index must come from new_ternary_index")
+    return int(-index.reach)
 
 
 def _check_insertion(index: MatchIndex, slot: int, tested: Array, **_: Any) -> None:
-    check_index(index, slot=slot)
-    require(index.reach == 0 and index.bins == 16, "index must come from new_ternary_index")
-    require(tested.shape[1] == -(-len(index.columns) // 16), "the index is for another number of inputs")
+    n = _checked_inputs(index, slot)
+    fits = tested.shape[1] == -(-n // 64) and not int(tested[slot, -1]) >> (n - 1) % 64 + 1
+    require(fits, f"the condition must have the index's {n} inputs")
 
 
 @public(_check_insertion, tested="uint64[N,w]", bits="uint64[N,w]", slot="int<N")
@@ -105,10 +113,8 @@ def ternary_insert(index: MatchIndex, tested: Array, bits: Array, slot: int) -> 
 
 
 def _check_match(index: MatchIndex, x: Array, members: Array, **_: Any) -> None:
-    check_index(index)
-    capacity = index.edges.shape[1]
-    require(index.reach == 0 and index.bins == 16, "index must come from new_ternary_index")
-    require(-(-len(x) // 4) == len(index.columns), "the index is for another number of inputs")
+    n, capacity = _checked_inputs(index), index.edges.shape[1]
+    require(len(x) == n, f"x must have the index's {n} inputs")
     require(np.isin(x, (0, 1)).all(), "x must hold only 0 and 1")
     require(min(len(members), np.iinfo(members.dtype).max) >= capacity, f"members must have room for {capacity} slots")
 

@@ -46,8 +46,12 @@ def plot_learning_curve(model: Any, ax: Any = None) -> Any:
 
 def _draw_episodes(ax: Any, curve: Any) -> None:
     ended = ~np.isnan(curve.steps)
+    ax.locator_params(axis="x", nbins=5)
+    if not ended.any():
+        ax.plot(curve.iteration, curve.error, color="C0")
+        ax.set(xlabel="exploring steps", ylabel="error of the predicted payoff")
+        return
     rewards, steps = curve.reward[ended], curve.steps[ended]
-    by_steps = ended.any() and np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max()
+    by_steps = np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max()
     ax.plot(curve.iteration[ended], steps if by_steps else rewards, "-" if len(steps) > 1 else "o", color="C0")
     ax.set(xlabel="exploring steps", ylabel=f"{'steps' if by_steps else 'reward'} per exploiting episode")
-    ax.locator_params(axis="x", nbins=5)

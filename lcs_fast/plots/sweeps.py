@@ -25,7 +25,10 @@ def plot_sweep(rows: Sequence[Mapping[str, Any]], ax: Any = None, *, x: str | No
     elif "gradient" in varied and "n_min" in settings:
         varied.remove("gradient")
     x = x or next((name for name in kind.axes if name in varied), varied[-1] if varied else settings[0])
-    y = y or next(name for name in (*found, *kind.plotted) if name in names)
+    y = y or next(
+        (name for name in (*found, *kind.plotted) if all(name in row for row in rows)),
+        next(name for name in (*found, *kind.plotted) if name in names),
+    )
     numeric = all(type(row.get(x)) in (int, float) for row in rows)
 
     lines: dict[str, list[tuple[Any, Any]]] = {}

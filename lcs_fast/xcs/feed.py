@@ -13,9 +13,10 @@ from lcs_fast.xcs.state import CUT, ENDED, GOING_ON, IDLE, Memory
 ROWS, PROBLEM, HAND = range(3)
 LARGEST_REWARD = 1e100
 
-START = Socket("start", (RANDOM,), signature="(world, random)", noun="problem's function")
+_OF_A_PROBLEM: dict[str, Any] = {"noun": "problem's function", "checks_indices": True}
+START = Socket("start", (RANDOM,), signature="(world, random)", **_OF_A_PROBLEM)
 STEP = Socket(
-    "step", (INTEGER, RANDOM), OUTCOME, signature="(world, action, random) -> (reward, done)", noun=START.noun
+    "step", (INTEGER, RANDOM), OUTCOME, signature="(world, action, random) -> (reward, done)", **_OF_A_PROBLEM
 )
 _call_start, _call_step = START.call, STEP.call
 

@@ -64,6 +64,11 @@ def check_problem(model: Any, problem: Any) -> None:
         raise ValueError("the problem's inputs reach beyond the model's input_range; use XCS.for_problem(problem)")
 
 
+def check_callback(callback: Any) -> None:
+    if not (callback is None or callable(callback)):
+        raise TypeError(f"callback must be a function of the model, not {type(callback).__name__}")
+
+
 def check_condition(params: XCSParams, problem: Any) -> None:
     if isinstance(params, XCSParams) and params.condition == TERNARY and problem.input_range is not None:
         raise ValueError('the problem has real inputs, so the model needs a condition such as "rectangle"')

@@ -20,9 +20,9 @@ from lcs_fast.michigan.snapshot import living_rows
 from lcs_fast.xcs import snapshot, storage
 from lcs_fast.xcs.buffers import XCSBuffers, make_layout
 from lcs_fast.xcs.feed import HAND, LARGEST_REWARD, ROWS, Feed, new_feed
-from lcs_fast.xcs.inputs import Senses, check_condition, check_problem, checked_operators
+from lcs_fast.xcs.inputs import Senses, check_callback, check_condition, check_problem, checked_operators
 from lcs_fast.xcs.params import TERNARY, XCSParams
-from lcs_fast.xcs.problem import MOST_ACTIONS, MOST_INPUTS, BoundProblem, Episodes, Problem
+from lcs_fast.xcs.problem import MOST_ACTIONS, MOST_INPUTS, BoundProblem, Episodes, Problem, checked_copy
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
 from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE
 from lcs_fast.xcs.watching import Watch
@@ -131,7 +131,8 @@ class XCS(MichiganModel):
         """A read-only copy of the macroclassifiers.
 
         Assign a `RulePopulation`, or a dictionary with any of its arrays but at least `action` and `conditions` (or
-        `centres` and `stretches`), to go on from those classifiers. Conditions may be strings such as "01#".
+        `centres` and `stretches`), to go on from those classifiers. Conditions may be strings such as "01#", and
+        `prediction` may stand for `weights`.
         """
         with self._turns.take():
             rows = living_rows(self._buffers.core.state.classifiers, self.operators.fields)
@@ -185,6 +186,7 @@ class XCS(MichiganModel):
         """
         if not isinstance(problem, Problem):
             raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
+        problem = checked_copy(problem)
         check_problem(self, problem)
         total = whole_number("episodes", episodes, 0, 10**12)
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
@@ -211,7 +213,8 @@ class XCS(MichiganModel):
     @one_at_a_time
     def reward(self, reward: float, *, done: bool = True) -> None:
         """Give the last action its reward. Unless the episode is `done`, the next `act` or `cut` adds the future."""
-        earned, ended = real_number("reward", reward, _REWARDS), one_of("done", done, (True, False))
+        earned = real_number("reward", float(reward) if isinstance(reward, bool | np.bool_) else reward, _REWARDS)
+        ended = one_of("done", done, (True, False))
         if self._phase != ACTED:
             raise RuntimeError("there is no action to reward: call act() first")
         self._require_operators()
@@ -273,6 +276,7 @@ class XCS(MichiganModel):
     ) -> int:
         """`advance(done, count)` takes from 1 to `count` more rows or episodes, and returns their number."""
         self._require_operators()
+        check_callback(callback)
         if self._phase != IDLE:
             raise RuntimeError("an episode of act() is under way: end it with reward(..., done=True) or cut()")
         period, done = whole_number("every", 1 if every is None else every, 1), 0

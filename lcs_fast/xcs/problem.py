@@ -29,7 +29,8 @@ class Problem:
     """A task for XCS, as two `@numba.njit` functions.
 
     Both get a `world`: `world.x` is the input, `world.state` has `n_state` more numbers, and `world.data` is `data`.
-    The first two are float64, and 0 when an episode starts. `random` is a state for `kernels.random_uniform`.
+    The first two are float64, and 0 when an episode starts. `random` is a state for `kernels.random_uniform`;
+    the seed does not govern `np.random`. Their indices are checked, unless they say `boundscheck=False`.
 
     Parameters
     ----------
@@ -73,6 +74,12 @@ class Problem:
         return f"<{type(self).__name__} with {self.n_inputs} inputs and {self.n_actions} actions>"
 
 
+def checked_copy(problem: Problem) -> Problem:
+    """Its attributes may have been assigned since it was made, and may be again by a callback."""
+    names = ("n_inputs", "n_actions", "input_range", "max_steps", "n_state", "data")
+    return Problem(problem.start, problem.step, **{name: getattr(problem, name) for name in names})
+
+
 class World(NamedTuple):
     x: Array
     state: Array
@@ -83,7 +90,7 @@ class BoundProblem:
     """A problem, compiled and given a world of its own."""
 
     def __init__(self, problem: Problem, ends: tuple[Array, Array] | None) -> None:
-        numbers, data = np.zeros(problem.n_inputs + problem.n_state), np.array(problem.data, np.float64, order="C")
+        numbers, data = np.zeros(problem.n_inputs + problem.n_state), problem.data.view()
         data.flags.writeable = False
         world = World(numbers[: problem.n_inputs], numbers[problem.n_inputs :], data)
         self._plugs = start, step = Plug(feed.START, problem.start, world), Plug(feed.STEP, problem.step, world)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._base.arrays import as_dictionary, new_record, shaped_like
+from lcs_fast._base.arrays import Array, as_dictionary, new_record, numeric_array, shaped_like
 from lcs_fast._base.operators import Operators
 from lcs_fast.kernels.random import random_state
 from lcs_fast.kernels.ternary import as_positions, pack_conditions, unpack_conditions
@@ -85,8 +85,20 @@ def with_population(
     arrays = editing.as_arrays(given, params.condition, layout.operators, genes)
     if arrays.get("conditions") is not None:
         arrays["conditions"] = as_positions(arrays["conditions"])
+    if "weights" not in arrays:
+        arrays["weights"] = _weights_for(arrays.pop("prediction", params.initial_prediction), arrays[genes[0]], layout)
     names = (*SLOT_ARRAYS, "action", "conditions")
     saved = editing.with_classifiers(before, params, layout.operators, arrays, names, genes)
     if not all(np.array_equal(saved[name], before[name]) for name in genes):  # the waiting action set is gone
         saved |= {"action_set": before["action_set"][:0], "step": before["step"] | {"count": 0}}
     return import_arrays(layout, buffers.core.operators, saved)
+
+
+def _weights_for(prediction: Any, conditions: Any, layout: Layout) -> Array:
+    """Of local models that predict it everywhere."""
+    values, settings = numeric_array("prediction", prediction), layout.settings
+    weights = np.zeros((len(np.atleast_1d(conditions)), *layout.shapes["weights"]))
+    if values.shape not in ((), weights.shape[:1]):
+        raise ValueError(f"prediction must be one number or have shape {weights.shape[:1]}, not {values.shape}")
+    weights[:, 0, 0] = values / (settings.offset if settings.n_features > 1 and settings.offset else 1)
+    return weights

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lcs_fast import Operators, load
+from lcs_fast import XCS, Operators, XCSParams, load
 from lcs_fast.problems import Maze, Multiplexer
 from lcs_fast.report import write_report
 from lcs_fast.sweeps import GaveUpError, bisect, read_sweep, replay, run_sweep
@@ -61,6 +61,12 @@ def test_a_grid_resumes_replays_and_is_reported(tmp_path):
     assert replay(tmp_path, runs.run[20], problem=problems[-1]).params.gradient
     assert not read_sweep(tmp_path, "curves").steps.isna().any() and len(read_sweep(tmp_path, "stored")) == 24
     assert "XCS in 12 cells" in write_report(tmp_path).read_text("utf-8")
+
+
+def test_the_reward_is_that_of_the_last_tenth_of_the_episodes(tmp_path):
+    (row,) = run_sweep({"problem": "mx6", "episodes": 1990, "population_size": 400, "runs": 1}, tmp_path).rows
+    model = XCS(XCSParams(population_size=400), 6, seed=int(read_sweep(tmp_path, "runs").seed[0]))
+    assert row["reward"] == model.learn_problem(Multiplexer(6), 1990).rewards[-199:].mean()
 
 
 def test_a_problem_has_the_same_runs_under_any_name(tmp_path):

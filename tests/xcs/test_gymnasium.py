@@ -55,6 +55,8 @@ def test_observations_become_inputs(space, observation, encoded):
         (lambda: Environment(Still(spaces.Text(3))), "cannot read"),
         (lambda: Environment("FrozenLake-v1"), "gymnasium.make"),
         (lambda: Environment(Still()).encode(1), "not in Discrete"),
+        (lambda: Environment(gymnasium.make("Blackjack-v1")).encode(1), "not in Tuple"),
+        (lambda: Environment(gymnasium.make("MountainCar-v0")).encode(0.0), "not in Box"),
         (lambda: Environment(Still()).learn(XCS(None, 3), 1), "for_problem"),
     ],
 )
@@ -74,6 +76,16 @@ def test_a_run_is_repeatable_resumes_and_is_not_moved_by_evaluation():
     second.learn(resumed, 7)
     assert_same_state(whole, resumed)
     assert results.rewards.tolist() == results.steps.tolist()
+
+
+def test_an_environment_without_a_time_limit_gets_one():
+    class Endless(Still):
+        def step(self, action):
+            return 0, 0, False, False, {}
+
+    model = XCS(seed=1)
+    assert Environment(Endless(), max_steps=7).learn(model, 2).steps.tolist() == [7, 7]
+    assert Environment(Endless()).evaluate(model, 1).steps.tolist() == [1000]
 
 
 def test_without_gymnasium_the_install_line_is_named():

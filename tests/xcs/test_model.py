@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from lcs_fast import XCS, XCSF, NotFittedError, XCSParams, load, save
+from lcs_fast.plots import plot_learning_curve
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity
 from lcs_fast.xcs import CoveringWarning
 from lcs_fast.xcs.feed import new_feed
@@ -57,7 +58,7 @@ def test_a_maze_is_learned_and_its_curve_shows_the_steps():
 def test_rules_go_in_and_come_out():
     model = XCS(XCSParams(), 6, 3)
     conditions = ["01#1##", "01#1##", "1#####", "01#1##"]
-    model.population = {"conditions": conditions, "action": [1, 0, 2, 1], "weights": [[[1000]], [[0]], [[5]], [[1000]]]}
+    model.population = {"conditions": conditions, "action": [1, 0, 2, 1], "prediction": [1000, 0, 5, 1000]}
     assert model.rules_text(2).splitlines() == [
         "rule        payoff  error  fitness  copies  experience",
         "01#1## → 1    1000      0    0.010       2           0",
@@ -124,6 +125,7 @@ def spoilt(array, value):
         (lambda m: m.learn(X[:1], ["yes"]), "numbers"),
         (lambda m: m.learn(X, Y[1:]), "3000 rows but y has 2999"),
         (lambda m: m.learn(X, Y, every=0), "every"),
+        (lambda m: m.learn(X, Y, callback=3), "callback"),
         (lambda m: m.predict(spoilt(X, -1)), "not 0 or 1"),
         (lambda m: m.act([0, 1, 0, 1, 0, 2]), "not 0 or 1"),
         (lambda m: m.act([0, 1]), r"shape \(6,\)"),
@@ -283,6 +285,15 @@ def test_hopeless_settings_are_warned_of_once_at_the_callers_line():
     assert [warning.filename for warning in (*caught, *more)] == [__file__] * 2
     with warnings.catch_warnings(action="error"):
         trained(reward=1, target_error=0.01)
+
+
+def test_the_curves_plot_shows_what_the_run_can_tell():
+    explorer, animat = XCS(None, 6, seed=1), XCS.for_problem(Maze.named("woods1"), XCSParams.maze(), seed=1)
+    for x, label in zip(X[:1000], Y, strict=False):
+        explorer.reward(1000 * (explorer.act(x) == label))
+    animat.learn_problem(Maze.named("woods1"), 300)
+    labels = [plot_learning_curve(model).get_ylabel().split()[0] for model in (trained(), animat, explorer)]
+    assert labels == ["reward", "steps", "error"]
 
 
 def test_every_parameter_is_documented():

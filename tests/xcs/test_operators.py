@@ -183,6 +183,15 @@ def test_a_failing_problem_is_named_and_leaves_a_sound_model(data, ends, complai
     assert len(model.learn([0, 1], [1, 0])) == 2
 
 
+def test_a_problems_indices_and_later_attributes_are_checked():
+    problem = Problem(start, faulty, n_inputs=1, n_actions=2, data=[2, 0])
+    with pytest.raises(IndexError, match="step=faulty failed"):
+        XCS().learn_problem(problem, 1)
+    problem.max_steps = 0
+    with pytest.raises(ValueError, match="max_steps"):
+        XCS().learn_problem(problem, 1)
+
+
 @numba.njit
 def only_a_reward(world, action, random):
     return 1.0

@@ -2,6 +2,7 @@
 
 import functools
 import time
+import weakref
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ from lcs_fast.xcs.inputs import checked_operators
 DEFAULTS: dict[str, Any] = {"problem": None, "preset": "default", "episodes": 50_000, "runs": 10}
 _MEASURED = ("shortfall", "optimal_share", "reward", "steps", "macroclassifiers")
 _TEST_ROWS = 8192
+_last_tenths = weakref.WeakKeyDictionary[XCS, Result]()  # of a run's episodes, which a model does not keep
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,15 @@ class XCSTask:
         problem = self.materials.subject.value
         model = XCS.for_problem(problem, self.params, seed=seed, operators=self.materials.own_operators)
         model.warns = False  # a search tries hopeless sizes on purpose
-        model.learn_problem(problem, self.episodes, callback=lambda _: stop(), every=None)
+        results = model.learn_problem(problem, self.episodes, callback=lambda _: stop(), every=None)
+        rewards, steps = (float(values[9 * len(values) // 10 :].mean()) for values in results)
+        _last_tenths[model] = {"reward": rewards, "steps": steps}
         return model
 
     def assess(self, model: XCS, index: int) -> Result:
-        problem, curve = self.materials.subject.value, _curve_of(model)
-        last = curve["iteration"] > 0.9 * curve["iteration"][-1]
+        problem = self.materials.subject.value
         result: Result = {name: getattr(problem, name)(model) for name in _known_optima(problem)}
-        result |= {name: float(curve[name][last].mean()) for name in ("reward", "steps")}
-        result |= {"macroclassifiers": model.macroclassifiers, "curve": curve}
+        result |= _last_tenths[model] | {"macroclassifiers": model.macroclassifiers, "curve": _curve_of(model)}
         return result | self.materials.measure(model, lambda: _test_data(problem, model.seed))
 
     def estimate_seconds(self) -> float:
