@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md: the estimators beside their peers, and what each option gains."""
+"""XCSF's tables of docs/accuracy.md: the regressor beside its peers, and what each option gains."""
 
 import warnings
 from functools import partial
@@ -6,101 +6,28 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import datasets, peers
 from benchmarks.report import cpu_seconds, main
-from lcs_fast import XCSF, GAssistParams, XCSFParams, problems
-from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
+from lcs_fast import XCSF, XCSFParams, problems
+from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.sweeps import run_sweep
-
-# Test accuracy and rules that were measured with KEEL's Java GAssist on the same folds, and the strata it used.
-KEEL = {"bre": (96.1, 4.5, 2), "ion": (91.2, 4.0, 2), "pim": (76.3, 5.4, 2)}
-KEEL |= {"pen": (64.3, 13.5, 10), "sat": (76.0, 7.0, 10), "thy": (94.4, 4.0, 10)}
 
 
 def cross_validate(make, X, y, size=lambda model: 0, most_folds=10):
     """The mean score, size and seconds of `make(fold)`."""
-    regression = y.dtype.kind == "f"
-    splitter = (
-        KFold(5, shuffle=True, random_state=0) if regression else StratifiedKFold(10, shuffle=True, random_state=0)
-    )
+    splitter = KFold(5, shuffle=True, random_state=0)
     results = []
     for fold, (train, test) in enumerate(list(splitter.split(X, y))[:most_folds]):
         seconds, model = cpu_seconds(lambda fold=fold, train=train: make(fold).fit(X.iloc[train], y[train]))
         results.append((model.score(X.iloc[test], y[test]), size(model), seconds))
     return np.mean(results, axis=0)
-
-
-def _rules(X, y, most_folds=10, **arguments):
-    GAssistClassifier().fit([[0], [1]], [0, 1])  # compiles
-    return cross_validate(
-        lambda fold: GAssistClassifier(random_state=fold, **arguments), X, y, lambda m: m.n_rules_, most_folds
-    )
-
-
-def _tree(X, y):
-    def make(fold):
-        search = GridSearchCV(
-            DecisionTreeClassifier(random_state=0), {"ccp_alpha": [0, *np.geomspace(1e-4, 3e-2, 8)]}, cv=3
-        )
-        return make_pipeline(SimpleImputer(), search)
-
-    return cross_validate(
-        make, pd.get_dummies(X, dtype=float), y, lambda model: model[-1].best_estimator_.get_n_leaves()
-    )
-
-
-def _cell(result):
-    return f"{100 * result[0]:.1f}, {result[1]:.1f}"
-
-
-def classification():
-    for name in datasets.CLASSIFICATION:
-        X, y = datasets.load(name)
-        ours, tree = _rules(X, y), _tree(X, y)
-        yield {
-            "set": name,
-            "`GAssistClassifier()`": _cell(ours),
-            "s per fit": f"{ours[2]:.1f}",
-            "pruned tree": _cell(tree),
-            "its s per fit": f"{tree[2]:.1f}",
-        }
-
-
-def keel():
-    as_keel = {name: getattr(GAssistParams.keel(), name) for name in GAssistParams.tuned().changed()}
-    for name, (accuracy, rules, strata) in KEEL.items():
-        ours = _rules(*datasets.load(name), params=as_keel | {"n_strata": strata})
-        yield {
-            "set": name,
-            "strata": strata,
-            "`keel()`": _cell(ours),
-            "s per fit": f"{ours[2]:.1f}",
-            "KEEL": f"{accuracy}, {rules}",
-        }
-
-
-def classifier_options():
-    tables = [datasets.load(name) for name in datasets.CLASSIFICATION]
-    variants = {
-        "defaults": {},
-        "`refinement_edits=0`": {"params": {"refinement_edits": 0}},
-        "`n_generations=1`": {"params": {"n_generations": 1}},
-        '`grids="equal_width"`': {"params": {"grids": "equal_width"}},
-        '`missing="by_class"`': {"params": {"missing": "by_class"}},
-        "`n_lists=5`": {"n_lists": 5},
-    }
-    for label, arguments in variants.items():
-        score, rules, _ = np.mean([_rules(X, y, 10 if len(y) < 2000 else 2, **arguments) for X, y in tables], axis=0)
-        yield {"variant": label, "mean accuracy": f"{100 * score:.1f}", "mean rules": f"{rules:.1f}"}
 
 
 def _regression_table(name):
@@ -220,5 +147,5 @@ def alignment():
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")  # about rare classes and wholly missing columns
-    tables = classification, keel, classifier_options, regression, regressor_options, lean, lean_options, alignment
+    tables = regression, regressor_options, lean, lean_options, alignment
     main(__doc__, "accuracy.md", {table.__name__: table for table in tables})

@@ -19,7 +19,17 @@ CLASSIFICATION = {
     "soybean": ["soybean.arff"],
     "credit-g": ["credit-g.arff"],
     "hypothyroid": ["hypothyroid.arff"],
+    "letter": ["letter.arff"],
+    "optdigits": ["optdigits.arff"],
+    "waveform": ["waveform5000.arff"],
+    "spambase": ["spambase.arff"],
+    "sick": ["sick.arff"],
+    "glass": ["glass.arff"],
+    "car": ["car.arff"],
+    "balance": ["balance.scale.arff"],
 }
+# The classifier's defaults were chosen without these.
+KEPT_ASIDE = ("ion", "sat", "mushroom", "hypothyroid", "letter", "optdigits", "balance")
 REGRESSION = {
     "airfoil": ["airfoil_self_noise.dat"],
     "concrete": ["Concrete_Data.csv"],

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from lcs_fast import __version__
-from lcs_fast.cli import experiments, models, papers, show, strata, sweeps, warmup
+from lcs_fast.cli import experiments, models, papers, scores, show, strata, sweeps, warmup
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError
 from lcs_fast.sweeps.pools import PoolLostError
@@ -29,7 +29,8 @@ for command in (
     models.fit,
     models.predict,
     show.show,
-    models.cv,
+    scores.cv,
+    scores.score,
     strata.strata,
     warmup.warmup,
 ):

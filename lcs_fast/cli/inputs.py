@@ -7,15 +7,21 @@ from lcs_fast.cli.sources import FileOptions
 from lcs_fast.io.table import ColumnFinder, Heading, Role
 
 
-def read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any:
-    """What was a label stays one, even if it looks like a number here, and no other column is examined."""
+def read_inputs(fitted: Any, source: FileOptions, extras: Sequence[str], as_text: bool = True) -> tuple[Any, list[Any]]:
+    """The model's inputs, and the columns that `extras` names.
+
+    What was a label stays one, even if it looks like a number here, and no other column is examined.
+    """
+    origin = getattr(fitted, "table_source", None) or {}
     if not hasattr(fitted, "columns_"):  # an engine, which takes every column
+        if extras:
+            raise ValueError("only a model that fit wrote can tell its inputs from other columns")
         _, table = source.read(lambda heading: dict.fromkeys(heading.unusable, Role.VALUES))
         if (width := table.frame.shape[1]) != getattr(fitted, "n_inputs", width):
             raise ValueError(
                 f"the file has {width} columns, but this model takes just its {fitted.n_inputs} inputs, in order"
             )
-        return table.frame.to_numpy()
+        return table.frame.to_numpy(), []
     columns, features = fitted.columns_, list(getattr(fitted, "feature_names_in_", ()))
 
     def places(heading: Heading) -> list[int]:
@@ -27,13 +33,19 @@ def read_inputs(fitted: Any, source: FileOptions, origin: dict[str, Any]) -> Any
 
     def roles(heading: Heading) -> dict[int, Role]:
         needed = (Role.VALUES if column.categories is None else Role.LABELS for column in columns)
-        return dict.fromkeys(range(len(heading.names)), Role.LEFT_OUT) | dict(zip(places(heading), needed, strict=True))
+        others = dict.fromkeys(ColumnFinder(heading.names).meant(*extras), Role.LABELS if as_text else Role.VALUES)
+        return (
+            dict.fromkeys(range(len(heading.names)), Role.LEFT_OUT)
+            | others
+            | dict(zip(places(heading), needed, strict=True))
+        )
 
     source.missing = [*(source.missing or ()), *origin.get("missing", ())]
     heading, table = source.read(roles)
     X = table.frame.iloc[:, places(heading)].set_axis([column.position for column in columns], axis=1)
     X = X.reindex(columns=range(fitted.n_features_in_))
-    return X.set_axis(features, axis=1) if features else X.to_numpy()
+    others = [table.frame.iloc[:, place] for place in ColumnFinder(heading.names).meant(*extras)]
+    return X.set_axis(features, axis=1) if features else X.to_numpy(), others
 
 
 def _match(heading: Heading, needed: list[str], features: list[str], trained_on: Sequence[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """Options that several commands share, and the parsing of their values."""
 
 import contextlib
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,11 @@ _WORDS = {"true": True, "false": False, "none": None}
 
 
 def parse_value(text: str) -> Any:
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise ValueError(f'{text} is not JSON, as {{"a": 5, "b": 1}} is: {error}') from None
     for number in (int, float):
         with contextlib.suppress(ValueError):
             return number(text)

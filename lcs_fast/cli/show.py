@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from lcs_fast import load
+from lcs_fast._base.checks import one_of
 from lcs_fast._learners import MODEL_KINDS, Learner, engine_of
 from lcs_fast.cli.options import Model
 from lcs_fast.cli.output import print_table, tell
@@ -21,27 +22,50 @@ def show(
     json: Annotated[
         bool, typer.Option("--json", help="Print the decision list, or all local models, as JSON.")
     ] = False,
+    export: Annotated[str | None, typer.Option(metavar="sql|python", help="Print a classifier as code.")] = None,
+    path: Annotated[
+        bool, typer.Option("--path", help="Show a classifier's held-out accuracy against its size instead.")
+    ] = False,
 ) -> None:
     """Print a model's rules or its fittest local models."""
     fitted = load(model)
     learner = MODEL_KINDS[type(fitted).__name__]
-    if learner.has_population:
+    if (export or path) and not hasattr(fitted, "decision_lists_"):
+        raise ValueError(f"{'--export' if export else '--path'} needs a classifier that fit wrote")
+    if json + bool(export) + path > 1:
+        raise ValueError("choose one of --json, --export and --path")
+    if export:
+        print(fitted.to_sql() if one_of("--export", export.lower(), ("sql", "python")) == "sql" else fitted.to_python())
+    elif path:
+        _show_path(fitted.size_path_)
+    elif learner.has_population:
         _show_population(fitted, learner, json)
     else:
         lists = getattr(fitted, "decision_lists_", None) or [fitted.decision_list]
-        print("\n".join(rules.to_json() for rules in lists) if json else "\n\n".join(map(str, lists)))
+        documents = ", ".join(rules.to_json() for rules in lists) if json else ""
+        print((f"[{documents}]" if len(lists) > 1 else documents) if json else "\n\n".join(map(str, lists)))
     if needed := getattr(fitted, "needed_operators", None):
         tell(f"it learned with operators of your own, which only Python can run: {needed}")
     if plot:
-        _draw(fitted, learner, plot)
+        _draw(fitted, learner, plot, path)
         tell(f"wrote {plot}")
 
 
-def _draw(fitted: Any, learner: Learner, path: Path) -> None:
+def _show_path(path: Any) -> None:
+    if path is None:
+        raise ValueError(
+            "this model has no path: its fit was interrupted, had no validation, or is from an earlier lcs_fast"
+        )
+    columns = {name: values.tolist() for name, values in vars(path).items() if name != "chosen"}
+    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    print_table([row | {"": "chosen" * (place == path.chosen)} for place, row in enumerate(rows)])
+
+
+def _draw(fitted: Any, learner: Learner, path: Path, sizes: bool) -> None:
     from lcs_fast import plots
 
     if not learner.has_population:
-        ax = plots.plot_rule_coverage(fitted)
+        ax = plots.plot_size_path(fitted) if sizes else plots.plot_rule_coverage(fitted)
     elif not learner.rewarded and _has_surface(fitted):
         ax, middle, right = plots.style.panels(1, 3)
         plots.plot_learning_curve(fitted, ax)

@@ -5,6 +5,7 @@ import dataclasses
 import sys
 import time
 import warnings
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ class TableEstimator(BaseEstimator):
     seed_: int
     _encoder: TableEncoder
     _engine_parameters: ClassVar[type[Parameters]]
+    _keeps_order: ClassVar[bool] = False  # of ordered categories
     _labels: list[str] | None = None  # of a training frame whose labels are not text, which scikit-learn ignores
     _source: dict[str, Any] | None = None
 
@@ -83,7 +85,7 @@ class TableEstimator(BaseEstimator):
             self._labels = None if named else labels
             names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(frame.shape[1])]
             frame = frame.set_axis(names, axis=1)
-            self._encoder = TableEncoder.fit(frame, named)
+            self._encoder = TableEncoder.fit(frame, named, self._keeps_order)
         elif labels and self._labels and labels != self._labels:
             difference = f"X has the columns {labels[:10]}, but the model was fitted on {self._labels[:10]}"
             if sorted(labels) == sorted(self._labels):
@@ -114,6 +116,17 @@ class TableEstimator(BaseEstimator):
     def _table(self, X: Any) -> Array:
         frame = self._as_frame(X, reset=False)
         return self._encoder.transform(frame)
+
+    def _as_one_row(self, row: Any) -> Any:
+        """A Series, a dictionary or a sequence as a table. A table stays as it is."""
+        names = list(getattr(self, "feature_names_in_", ()))
+        if isinstance(row, pd.Series | Mapping):
+            if absent := [name for name in names if name not in row]:
+                raise ValueError(f"the row has no value for {absent[0]!r}")
+            row = [row[name] for name in names] if names else [value for _, value in row.items()]
+        elif hasattr(row, "columns") or np.ndim(np.asarray(row, object)) != 1:
+            return row
+        return pd.DataFrame([list(row)], columns=names or None, dtype=object)
 
     def _fitted(self) -> Self:
         """The model as it stands, which a fit in another thread will not change."""

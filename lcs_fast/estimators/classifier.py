@@ -8,18 +8,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, whole_number
 from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.text import printable
 from lcs_fast.estimators.base import Reporter, TableEstimator
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
-from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History
+from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History, SizePath
 from lcs_fast.gassist.data.training import encode_labels
+from lcs_fast.gassist.data.weights import check_sample_weight
+from lcs_fast.gassist.explaining import explanation, importances
+from lcs_fast.gassist.export import as_python, as_sql
 from lcs_fast.gassist.rules import Attribute
 
 
@@ -30,6 +33,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     ----------
     max_rules : int, optional
         A cap on the length of the list, the default rule included.
+    max_conditions : int, optional
+        A cap on the conditions of all its rules. A test of one column counts once, even with two bounds.
     class_weight : "balanced" or dict, optional
         How much a row of each label counts.
     n_strata : int or "auto"
@@ -54,6 +59,12 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         The lists that vote. `decision_list_` is the first.
     n_rules_ : int
         The rules of all lists, default rules included.
+    n_conditions_ : int
+        Their conditions.
+    feature_importances_ : ndarray
+        Each column's share of the information that the rules give about the class.
+    size_path_ : SizePath or None
+        Accuracy and log loss on held-out rows against the size of the list, from the last list's fit.
     n_strata_ : int
         The strata that were used.
     history_ : History
@@ -73,11 +84,15 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     decision_lists_: list[DecisionList]
     history_: History
     n_strata_: int
+    _keeps_order = True
+    _size_path: SizePath | None = None
+    max_conditions: int | None = None  # for pickles from before it
 
     def __init__(
         self,
         *,
         max_rules: int | None = None,
+        max_conditions: int | None = None,
         class_weight: dict[Any, float] | str | None = None,
         n_strata: int | str = "auto",
         n_lists: int = 1,
@@ -87,6 +102,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         verbose: int = 0,
     ) -> None:
         self.max_rules = max_rules
+        self.max_conditions = max_conditions
         self.class_weight = class_weight
         self.n_strata = n_strata
         self.n_lists = n_lists
@@ -96,7 +112,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         self.verbose = verbose
 
     @one_at_a_time
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a table and its labels. Ctrl-C leaves the best list so far.
 
         Parameters
@@ -105,6 +121,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             Numbers and categories, which may be missing.
         y : array of shape (rows,)
             The labels.
+        sample_weight : array of shape (rows,), optional
+            Whole numbers count as so many equal rows. Other weights are scaled to a mean of 1.
         """
         draft = copy.copy(self)
         table, targets = draft._training_table(X, y)
@@ -113,13 +131,15 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             check_classification_targets(np.array(targets.tolist()))
         _, labels = encode_labels(targets, len(table))
         draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
-        n_strata = advise_strata(labels).recommended if self.n_strata == "auto" else self.n_strata
-        params = GAssistParams.tuned(**{"n_strata": n_strata, "max_rules": self.max_rules} | self._engine_changes())
+        weights = check_sample_weight(sample_weight, len(table))
+        n_strata = advise_strata(labels[weights > 0]).recommended if self.n_strata == "auto" else self.n_strata
+        own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
+        params, totals = GAssistParams.tuned(**own | self._engine_changes()), np.bincount(labels, weights)
         draft.n_strata_, draft.decision_lists_ = params.n_strata, []
         for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
             try:
-                draft._fit_engine(engine, table, targets)
+                draft._fit_engine(engine, table, targets, sample_weight, totals)
             except KeyboardInterrupt:
                 with contextlib.suppress(NotFittedError):
                     draft._keep_list(engine)
@@ -130,12 +150,11 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         self._adopt(draft)
         return self
 
-    def _fit_engine(self, engine: GAssist, table: Array, targets: Array) -> None:
+    def _fit_engine(self, engine: GAssist, table: Array, targets: Array, sample_weight: Any, totals: Array) -> None:
+        """`totals` is the weight of each class."""
         weights = self.class_weight
         if isinstance(weights, str) and weights == "balanced":
-            weights = dict(
-                zip(self.classes_, compute_class_weight("balanced", classes=self.classes_, y=targets), strict=True)
-            )
+            weights = dict(zip(self.classes_, totals.mean() / np.where(totals, totals, np.inf), strict=True))
         elif not isinstance(weights, dict | None):
             raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
         elif weights and (unknown := set(weights) - set(self.classes_)) and set(self.classes_) - set(weights):
@@ -145,7 +164,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         def report(engine: GAssist) -> None:
             if reporter.due():
                 rules, stage = engine.decision_list.rules, f"generation {engine.generation}"
-                accuracy = sum(rule.counts[rule.label] for rule in rules) / len(table)
+                accuracy = sum(rule.counts[rule.label] for rule in rules) / sum(rule.support for rule in rules)
                 stage = stage if engine.generation < engine.params.n_generations else "refining"
                 reporter.say(f"{stage}: {len(rules)} rules, {accuracy:.1%} of the training rows correct")
 
@@ -153,9 +172,13 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         engine.fit(
             table,
             targets,
-            [False if column.categories is None else range(len(column.categories)) for column in columns],
+            [
+                False if column.categories is None or column.ordered else range(len(column.categories))
+                for column in columns
+            ],
             names=[column.name for column in columns],
             class_weight=weights,
+            sample_weight=sample_weight,
             callback=report,
             every=None,
             n_jobs=1 if self.n_jobs is None else self.n_jobs,
@@ -166,7 +189,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         pairs = zip(rules.attributes, self._encoder.columns, strict=True)
         named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
         self.decision_lists_.append(dataclasses.replace(rules, attributes=named))
-        self.history_ = engine.history
+        self.history_, self._size_path = engine.history, engine.size_path
 
     @property
     def decision_list_(self) -> DecisionList:
@@ -179,6 +202,59 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         """The rules of all lists, default rules included."""
         check_is_fitted(self)
         return sum(len(rules.rules) for rules in self.decision_lists_)
+
+    @property
+    def n_conditions_(self) -> int:
+        """The conditions of all lists."""
+        check_is_fitted(self)
+        return sum(rules.n_conditions for rules in self.decision_lists_)
+
+    @property
+    def size_path_(self) -> SizePath | None:
+        """Accuracy on held-out rows against size. None if the fit was interrupted, or had no validation."""
+        check_is_fitted(self)
+        return self._size_path
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the information that the rules give about the class."""
+        model = self._fitted()
+        shares = np.zeros(model.n_features_in_)
+        shares[[column.position for column in model.columns_]] = sum(map(importances, model.decision_lists_))
+        return shares / (shares.sum() or 1)
+
+    def apply(self, X: Any) -> Array:
+        """For each row, the position of the rule that decides it, from 0. With several lists, a column for each."""
+        model = self._fitted()
+        table = model._table(X)
+        places = np.column_stack([rules.apply(table) for rules in model.decision_lists_])
+        return places[:, 0] if len(model.decision_lists_) == 1 else places
+
+    def explain(self, row: Any) -> str:
+        """In words, why one row gets its prediction. It is a table of one row, a Series, a dictionary or a sequence."""
+        model = self._fitted()
+        X = model._as_one_row(row)
+        if len(table := model._table(X)) != 1:
+            raise ValueError(f"explain takes one row, not {len(table):,}")
+        texts = [explanation(rules, table[0]) for rules in model.decision_lists_]
+        vote = [f"Together the lists predict {printable(model.predict(X)[0])}."] if len(texts) > 1 else []
+        return "\n\n".join([*texts, *vote])
+
+    def to_sql(self) -> str:
+        """A standard SQL expression that gives `predict`'s answer for a row with the training table's columns."""
+        return as_sql(self._only_list())
+
+    def to_python(self) -> str:
+        """The source of a function `predict(row)` that needs no library. `row` maps the columns' names to values."""
+        return as_python(self._only_list())
+
+    def _only_list(self) -> DecisionList:
+        model = self._fitted()
+        if len(model.decision_lists_) > 1:
+            raise ValueError(
+                f"only a single list can be exported, and this model is a vote of {len(model.decision_lists_)}"
+            )
+        return model.decision_list_
 
     def predict_proba(self, X: Any) -> Array:
         """The smoothed class frequencies of the rule that decides each row, averaged over the lists."""
@@ -214,6 +290,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             "classes_dtype": "O" if self.classes_.dtype.kind == "T" else self.classes_.dtype.str,
             "n_strata": self.n_strata_,
             "history": dataclasses.asdict(self.history_),
+            "size_path": self._size_path and dataclasses.asdict(self._size_path),
         }
 
     @classmethod
@@ -229,6 +306,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         if model.classes_.tolist() != list(lists[0].classes):
             raise ValueError("its classes_dtype does not fit its classes")
         model.n_strata_ = whole_number("n_strata", saved["n_strata"], 1)
+        model._size_path = SizePath.restored(saved.get("size_path"))
         history = of_type("history", saved["history"], dict)
         shape = (np.size(history["accuracy"]),)
         model.history_ = History(**{name: finite_array("history", part, shape) for name, part in history.items()})
@@ -236,4 +314,4 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
 
 def _value_names(attribute: Attribute) -> tuple[str, ...] | None:
-    return None if attribute.values is None else tuple(attribute.value_names or ())
+    return attribute.value_names if attribute.values is None else tuple(attribute.value_names or ())

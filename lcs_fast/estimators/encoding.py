@@ -27,6 +27,7 @@ class Column:
     position: int  # in the user's table
     name: str
     categories: tuple[str, ...] | None = None
+    ordered: bool = False  # whether the categories rise
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class TableEncoder:
     columns: tuple[Column, ...]
 
     @classmethod
-    def fit(cls, frame: Any, named: bool = True) -> Self:
+    def fit(cls, frame: Any, named: bool = True, keep_order: bool = False) -> Self:
         limits.check_table_size(*frame.shape)
         columns = []
         for position, (label, values) in enumerate(frame.items()):
@@ -53,8 +54,10 @@ class TableEncoder:
                 if not numeric:
                     continue
             categories = None if numeric else tuple(sorted(set(_spellings(values)[1])))
+            if ordered := keep_order and values.dtype == "category" and values.cat.ordered:
+                categories = tuple(dict.fromkeys(map(_spelling, values.cat.categories)))
             limits.check_limit(f"categories in the column {name!r}", len(categories or ()), limits.MOST_CATEGORIES)
-            columns.append(Column(position, name, categories))
+            columns.append(Column(position, name, categories, bool(ordered)))
         if not columns:
             raise ValueError("X has no column that can be learned from")
         return cls(tuple(columns))
@@ -79,7 +82,11 @@ class TableEncoder:
                 column["categories"],
             )
             categories = None if listed is None else tuple(list_of("categories", listed, str))
-            columns.append(Column(position, of_type("column's name", column["name"], str), categories))
+            name, ordered = (
+                of_type("column's name", column["name"], str),
+                of_type("ordered", column.get("ordered", False), bool),
+            )
+            columns.append(Column(position, name, categories, ordered))
         if not columns or any(a.position >= b.position for a, b in itertools.pairwise(columns)):
             raise ValueError("it needs at least one column, and their positions must rise")
         return cls(tuple(columns))

@@ -54,7 +54,8 @@ def _values(column: Any, was_numeric: bool) -> Any:
     if kind.is_temporal() and was_numeric:  # earlier releases learned from the days or ticks that polars stores
         return column.cast(nw.Int32 if kind == nw.Date else nw.Int64).to_numpy()
     if kind in (nw.Categorical, nw.Enum):
-        return pd.Categorical(column.to_list())
+        ordered = kind == nw.Enum or nw.is_ordered_categorical(column)
+        return pd.Categorical(column.to_list(), column.cat.get_categories().to_list() if ordered else None, ordered)
     fits_numpy = kind.is_float() or (kind.is_integer() and kind not in (nw.Int128, nw.UInt128))
     if fits_numpy or kind in (nw.Date, nw.Datetime, nw.Duration):
         return column.to_numpy()

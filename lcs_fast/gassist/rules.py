@@ -238,6 +238,12 @@ def class_shares(counts: Array, smoothing: float) -> Array:
     return shares / shares.sum(axis=1, keepdims=True)
 
 
+def information(counts: Array) -> Array:
+    """The entropy of the class counts along the last axis, times their total."""
+    total = counts.sum(axis=-1)
+    return total * np.log(total + (total == 0)) - (counts * np.log(counts + (counts == 0))).sum(axis=-1)
+
+
 def _count(value: float) -> float:
     return int(value) if value == int(value) else value
 

@@ -6,7 +6,7 @@ with needs_extra("full"):
     from lcs_fast.plots import style as style
     from lcs_fast.plots.learning import plot_learning_curve
     from lcs_fast.plots.mazes import plot_maze
-    from lcs_fast.plots.rules import plot_rule_coverage
+    from lcs_fast.plots.rules import plot_rule_coverage, plot_size_path
     from lcs_fast.plots.surfaces import plot_conditions, plot_surface, plot_surface_error
     from lcs_fast.plots.sweeps import plot_sweep
 
@@ -15,6 +15,7 @@ __all__ = [
     "plot_learning_curve",
     "plot_maze",
     "plot_rule_coverage",
+    "plot_size_path",
     "plot_surface",
     "plot_surface_error",
     "plot_sweep",

@@ -34,7 +34,7 @@ def plot_learning_curve(model: Any, ax: Any = None) -> Any:
         history = model.history_ if hasattr(model, "history_") else model.history
         steps, size, size_label = (np.arange(1, len(history.rules) + 1), history.rules, "rules of the best list")
         ax.plot(steps, history.accuracy, color="C0")
-        ax.set(xlabel="generation", ylabel="best accuracy on the window")
+        ax.set(xlabel="generation", ylabel="the best list's accuracy in training")
     ax.yaxis.label.set_color("C0")
     second = ax.twinx()
     second.plot(steps, size, color="C1", alpha=0.8)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.training import TrainingData
+from lcs_fast.gassist.rules import information
 
 CUT_COUNTS = (4, 5, 6, 7, 8, 10, 15, 20, 25)
 _CANDIDATES = 1024  # supervised cuts are sought among this many quantiles
@@ -57,7 +58,7 @@ def relevance(data: TrainingData) -> Array:
         cells = np.unique(column, return_inverse=True)[1] * n_classes + data.labels
         counts = np.bincount(cells, data.weights, (cells.max() // n_classes + 1) * n_classes).reshape(-1, n_classes)
         chance = (len(counts) - 1) * (n_classes - 1) / 2
-        found.append(_information(counts.sum(axis=0)) - _information(counts).sum() - chance if chance else -math.inf)
+        found.append(information(counts.sum(axis=0)) - information(counts).sum() - chance if chance else -math.inf)
     return np.array(found)
 
 
@@ -73,9 +74,9 @@ def entropy_cuts(values: Array, ordered: Array, labels: Array, count: int) -> Ar
         inner = below[start + 1 : stop]
         if not len(inner):
             return 0.0, start, stop, start
-        cost = _information(inner - below[start]) + _information(below[stop] - inner)
+        cost = information(inner - below[start]) + information(below[stop] - inner)
         return (
-            float(_information(below[stop] - below[start]) - cost.min()),
+            float(information(below[stop] - below[start]) - cost.min()),
             start,
             stop,
             start + 1 + int(cost.argmin()),
@@ -88,12 +89,6 @@ def entropy_cuts(values: Array, ordered: Array, labels: Array, count: int) -> Ar
         cuts.append(candidates[split - 1])
         segments += [best_split(start, split), best_split(split, stop)]
     return np.array(cuts)
-
-
-def _information(counts: Array) -> Array:
-    """The entropy of the class counts along the last axis, times their total."""
-    total = counts.sum(axis=-1)
-    return total * np.log(np.maximum(total, 1)) - (counts * np.log(np.maximum(counts, 1))).sum(axis=-1)
 
 
 def readable_thresholds(cuts: Array, ordered: Array) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """Decision lists beside a training set: checks those that come in, and completes those that go out."""
 
 import dataclasses
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from lcs_fast._base.arrays import numeric_array
 from lcs_fast._base.checks import whole_number
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.rules import Attribute, DecisionList, Rule
+from lcs_fast.gassist.rules import Attribute, Condition, DecisionList, Rule
 
 
 def check_lists(given: Any, data: TrainingData, most: int) -> list[DecisionList]:
@@ -69,8 +70,25 @@ def finished_list(data: TrainingData, rules: list[Rule], default: int, smoothing
         usual = np.bincount(data.labels, data.weights_in_training(), len(data.classes))  # it breaks ties
         labels = (int(np.lexsort((usual, weights * rule.counts))[-1]) for rule in result.rules)
         relabelled = (dataclasses.replace(rule, label=label) for rule, label in zip(result.rules, labels, strict=True))
-        return dataclasses.replace(result, rules=tuple(relabelled))
+        return dataclasses.replace(result, rules=_exception_first(tuple(relabelled), data.attributes))
     *explicit, last = result.rules
     if default < 0 and last.support and all(rule.conditions for rule in rules):
         last = dataclasses.replace(last, label=int((weights * last.counts).argmax()))
     return dataclasses.replace(result, rules=(*explicit, last))
+
+
+def _exception_first(rules: tuple[Rule, ...], attributes: Sequence[Attribute]) -> tuple[Rule, ...]:
+    """If one condition divides the last two rules, it should name the smaller group."""
+    if len(rules) < 2 or len(rules[-2].conditions) > 1 or rules[-2].support <= rules[-1].support:
+        return rules
+    (condition,) = rules[-2].conditions
+    ends = sorted({-math.inf, math.inf}.symmetric_difference(np.ravel(condition.ranges).tolist()))
+    if not rules[-1].support or (len(ends) > 2 and attributes[condition.attribute].values is None):
+        return rules
+    missing = None if condition.missing is None else not condition.missing
+    opposite = Condition(condition.attribute, tuple(zip(ends[::2], ends[1::2], strict=True)), missing)
+    return (
+        *rules[:-2],
+        dataclasses.replace(rules[-1], conditions=(opposite,)),
+        dataclasses.replace(rules[-2], conditions=()),
+    )

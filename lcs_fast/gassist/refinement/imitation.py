@@ -21,6 +21,6 @@ def crossed_rows(cells: Array, labels: Array, weights: Array, count: int, random
 
 
 def drawn_labels(votes: Array, random: np.random.Generator) -> Array:
-    """In proportion to the squared votes: that removes most of the noise, but not the difference between two risks."""
-    totals = np.cumsum(votes**2, axis=1)
+    """By the fourth power of the votes, which removes most of the noise but not the difference between two risks."""
+    totals = np.cumsum(votes**4, axis=1)
     return (totals < random.random((len(votes), 1)) * totals[:, -1:]).sum(axis=1)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.gassist.data.grids import threshold_between
+from lcs_fast.gassist.data.grids import shortest_between, threshold_between
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.rules import Condition, DecisionList, Rule
 
@@ -65,4 +65,6 @@ def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float:
     if inner.min() > forgone[np.searchsorted(distinct, present)]:  # all of its rows belong on one side
         return present
     below, above = sides[inner.argmin() :][:2].tolist()
+    if whole and start <= below and above <= stop:  # little lies between them, and float32 holds them exactly
+        return shortest_between(below, above)
     return threshold_between(below, above, whole)

@@ -1,0 +1,57 @@
+"""An estimator from the flags of fit and cv."""
+
+import contextlib
+import dataclasses
+from typing import Annotated, Any
+
+import typer
+
+from lcs_fast._base.checks import known_names, resolve_seed
+from lcs_fast._tables import Problem
+from lcs_fast.cli.options import parse_settings, parse_value
+from lcs_fast.cli.output import tell
+
+Seed = Annotated[int | None, typer.Option(help="[default: a new one, which is printed]")]
+MaxRules = Annotated[int | None, typer.Option(help="The most rules in a list, the last else included.")]
+MaxConditions = Annotated[int | None, typer.Option(help="The most conditions in a list.")]
+ClassWeight = Annotated[str | None, typer.Option(help="""balanced, or such as '{"sick": 5, "well": 1}'.""")]
+Lists = Annotated[int | None, typer.Option("--lists", help="So many lists vote: more accurate, less readable.")]
+
+_FOR_CLASSES = {
+    "max_rules": "--max-rules",
+    "max_conditions": "--max-conditions",
+    "class_weight": "--class-weight",
+    "n_lists": "--lists",
+}
+
+
+def make_estimator(problem: Problem, context: Any, **arguments: Any) -> Any:
+    """Settings that are not the estimator's own go to its engine."""
+    learner, seed = problem.learner, context.params["seed"]
+    flags = {name: parse_value(str(context.params[name])) for name in _FOR_CLASSES if context.params[name] is not None}
+    if flags and not learner.classifies:
+        raise ValueError(f"{_FOR_CLASSES[next(iter(flags))]} is for classes, and this is {learner.description}")
+    model, chosen = (
+        learner.estimator_class()(random_state=resolve_seed(seed), **arguments),
+        flags | parse_settings(context.params["settings"]),
+    )
+    own = set(model.get_params(deep=False)) - {"params", "random_state"}
+    known_names("setting", chosen, sorted(own | {field.name for field in dataclasses.fields(learner.parameters)}))
+    if isinstance(weights := chosen.get("class_weight"), dict):
+        classes = problem.y.unique().tolist()
+        chosen["class_weight"] = {label_for(text, classes): weight for text, weight in weights.items()}
+        if unknown := [label for label in chosen["class_weight"] if label not in classes]:
+            raise ValueError(f"class_weight names {unknown[0]!r}, which is not a class")
+    if seed is None:
+        tell(f"seed {model.random_state}")
+    engine = {name: value for name, value in chosen.items() if name not in own}
+    return model.set_params(params=engine or None, **{name: value for name, value in chosen.items() if name in own})
+
+
+def label_for(text: str, classes: list[Any]) -> Any:
+    """The class that a piece of text stands for, or the text itself."""
+    if isinstance(classes[0], str):
+        return text
+    with contextlib.suppress(ValueError):
+        return classes[classes.index(parse_value(text))]
+    return text

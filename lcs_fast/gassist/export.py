@@ -1,0 +1,110 @@
+"""A decision list as SQL and as Python. Names and categories appear only inside quotes."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lcs_fast.gassist.rules import Attribute, Condition, DecisionList
+from lcs_fast.gassist.wording import number, value_names
+
+_TRUTHS = {"False": ("false", "0"), "True": ("true", "1")}  # databases store booleans in either way
+
+_PYTHON_HELPERS = '''def _missing(value):
+    """None, NaN, or pandas' NA."""
+    return value is None or type(value).__name__ == "NAType" or value != value
+
+
+def _number(value):
+    return float("nan") if _missing(value) else float(value)
+
+
+def _category(value):
+    if _missing(value):
+        return None
+    return str(int(value)) if not isinstance(value, str) and str(value).endswith(".0") else str(value)
+'''
+
+
+def as_sql(rules: DecisionList) -> str:
+    *explicit, default = rules.rules
+    lines = [
+        f"  WHEN {' AND '.join(_sql_test(c, rules.attributes[c.attribute]) for c in rule.conditions) or '1 = 1'}"
+        f" THEN {_sql_value(rules.classes[rule.label])}"
+        for rule in explicit
+    ]
+    otherwise = _sql_value(rules.classes[default.label])
+    return "\n".join(["CASE", *lines, f"  ELSE {otherwise}", "END"]) if lines else otherwise
+
+
+def as_python(rules: DecisionList) -> str:
+    lines = ["def predict(row):", '    """The label for one row, which maps the names of columns to values."""']
+    for rule in rules.rules:
+        tests = " and ".join(_python_test(c, rules.attributes[c.attribute]) for c in rule.conditions)
+        lines += [f"    if {tests}:"] * bool(tests) + [
+            f"{'    ' * bool(tests)}    return {_plain(rules.classes[rule.label])!r}"
+        ]
+    return "\n".join([*lines, "", "", _PYTHON_HELPERS])
+
+
+def _plain(label: Any) -> Any:
+    if not isinstance(label, str | int | float):
+        raise ValueError(f"only text, numbers and booleans can be exported as classes, not {label!r}")
+    return label
+
+
+def _listed(condition: Condition, attribute: Attribute) -> tuple[list[Any], bool]:
+    """The values that pass; or, if missing and unknown ones do, those that fail. And which of the two."""
+    values = attribute.value_names if attribute.value_names is not None else attribute.values or ()
+    negated = condition.admits_missing(attribute)
+    passing = condition.passes(np.arange(len(values)))
+    return [value for value, passes in zip(values, passing, strict=True) if passes != negated], negated
+
+
+def _quoted(text: str, quote: str) -> str:
+    if "\0" in text:
+        raise ValueError(f"SQL cannot hold the NUL character in {text!r}")
+    return quote + text.replace(quote, 2 * quote) + quote
+
+
+def _sql_value(value: Any) -> str:
+    if isinstance(_plain(value), str):
+        return _quoted(value, "'")
+    return str(value).upper() if isinstance(value, int) else repr(value)
+
+
+def _either(parts: list[str], word: str, never: str) -> str:
+    return parts[0] if len(parts) == 1 else f"({f' {word} '.join(parts)})" if parts else never
+
+
+def _sql_test(condition: Condition, attribute: Attribute) -> str:
+    column = _quoted(attribute.name, '"')
+    parts = [f"{column} IS NULL"] * condition.admits_missing(attribute)
+    if value_names(attribute) is None:
+        for low, high in condition.ranges:
+            bounds = [
+                f"{column} {sign} {number(end)}" for sign, end in ((">=", low), ("<", high)) if math.isfinite(end)
+            ]
+            parts.append(" AND ".join(bounds) or f"{column} IS NOT NULL")
+        return _either(parts, "OR", "1 = 0")
+    (values, negated), read = _listed(condition, attribute), column
+    if attribute.value_names and set(attribute.value_names) <= set(_TRUTHS):
+        values, read = [spelling for value in values for spelling in _TRUTHS[value]], f"LOWER(CAST({column} AS TEXT))"
+    if not values:
+        return "1 = 1" if negated else "1 = 0"
+    return _either([*parts, f"{read} {'NOT IN' if negated else 'IN'} ({', '.join(map(_sql_value, values))})"], "OR", "")
+
+
+def _python_test(condition: Condition, attribute: Attribute) -> str:
+    cell = f"row[{attribute.name!r}]"
+    if value_names(attribute) is not None:
+        (values, negated), read = (
+            _listed(condition, attribute),
+            "_number" if attribute.value_names is None else "_category",
+        )
+        return f"{read}({cell}) {'not in' if negated else 'in'} {values!r}"
+    parts = [f"_missing({cell})"] * condition.admits_missing(attribute)
+    for low, high in condition.ranges:
+        sides = f"{number(low)} <= " * math.isfinite(low), f" < {number(high)}" * math.isfinite(high)
+        parts.append(f"{sides[0]}_number({cell}){sides[1]}" if any(sides) else f"not _missing({cell})")
+    return _either(parts, "or", "False")
