@@ -99,7 +99,8 @@ def check_training_data(
         _check_values(str(name), kind, table[:, index].astype(np.float64))
     if merge or sample_weight is not None:
         kept, weights, copies = merged_rows(table, labels, check_sample_weight(sample_weight, rows))
-        data = replace(data.subset(kept), weights=weights, copies=copies)
+        data = data if np.array_equal(kept, np.arange(rows)) else data.subset(kept)
+        data = replace(data, weights=weights, copies=copies)
     plain = data.repeated()
     attributes = tuple(
         _describe(str(name), kind, data.table[:, index], plain.table[:, index].astype(np.float64), fill_by_class)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in
 
+_MOST_MERGED = 500_000  # rows; more would need a second copy of a large table
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -22,16 +23,22 @@ def merged_rows(table: Array, labels: Array, weights: Array) -> tuple[Array, Arr
 
     Whole weights count copies. Others only compare rows, so they are scaled to a mean of 1.
     """
-    digests = _stirred(np.zeros(len(labels), np.uint64), labels.astype(np.uint64))
-    for column in table.T:
-        numbers = np.nan_to_num(column.astype(np.float64), nan=np.inf) + 0.0  # one NaN, and one zero
-        digests = _stirred(digests, numbers.view(np.uint64))
     rows = np.flatnonzero(weights)
-    _, first, kinds = np.unique(digests[rows], return_index=True, return_inverse=True)
+    first = kinds = np.arange(len(rows))
+    if len(rows) <= _MOST_MERGED:
+        _, first, kinds = np.unique(_digests(table, labels)[rows], return_index=True, return_inverse=True)
     totals = np.bincount(kinds, weights[rows])
     if (weights % 1 == 0).all():
         return rows[first], totals, totals.astype(np.int64)
     return rows[first], totals * (len(rows) / totals.sum()), np.bincount(kinds)
+
+
+def _digests(table: Array, labels: Array) -> Array:
+    digests = _stirred(np.zeros(len(labels), np.uint64), labels.astype(np.uint64))
+    for column in table.T:
+        numbers = np.nan_to_num(column.astype(np.float64), nan=np.inf) + 0.0  # one NaN, and one zero
+        digests = _stirred(digests, numbers.view(np.uint64))
+    return digests
 
 
 def _stirred(digests: Array, words: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.lanes import load, store, without
 from lcs_fast.gassist.refinement.rows import Rows
 
 MOST_RUNS = 64
@@ -102,11 +103,11 @@ def nats_of_test(rows: Rows, attribute: int, passing: Array) -> float:
 @routine
 def apply_tests(rows: Rows, bank: RuleBank, slot: int, skipped: int, source: Array, mask: Array) -> None:
     """Set `mask` to the rows of `source` that pass every test but that of the attribute `skipped`."""
-    for word in range(len(mask)):
-        mask[word] = source[word]
+    for lane in range(len(mask)):
+        store(mask, lane, load(source, lane))
     for run in bank.runs[slot, : bank.n_runs[slot]]:
         if run[0] != skipped:
             first = rows.first_column[run[0]]
             low, high = rows.at_least[first + run[1]], rows.at_least[first + run[2]]
-            for word in range(len(mask)):
-                mask[word] &= ~low[word] | high[word]
+            for lane in range(len(mask)):
+                store(mask, lane, without(load(mask, lane), without(load(low, lane), load(high, lane))))

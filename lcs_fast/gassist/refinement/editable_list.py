@@ -10,7 +10,8 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import append_positions, bit, larger, signed
+from lcs_fast._compiler.simd.bits import ONE, append_positions, bit, larger, signed, trailing_zeros
+from lcs_fast._compiler.simd.lanes import LANE_WORDS, load, nonzero_words
 from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.rows import Rows
 
@@ -24,7 +25,7 @@ class EditableList(NamedTuple):
     bank: RuleBank
     nats: Array  # each rule's code length
     n_conditions: Array
-    matches: Array  # (slots, words)
+    matches: Array  # (slots, lanes, 16)
     order: Array
     position: Array
     size: Any  # a record, whose `length` counts the explicit rules and so is the default rule's position
@@ -42,8 +43,12 @@ class EditableList(NamedTuple):
 @routine
 def list_rows(mask: Array, listed: Array) -> int:
     count = 0
-    for word in range(len(mask)):
-        count = append_positions(listed, count, word, mask[word])
+    for lane in range(len(mask)):
+        occupied = nonzero_words(load(mask, lane))
+        while occupied:
+            word = trailing_zeros(occupied)
+            count = append_positions(listed, count, LANE_WORDS * lane + word, mask[lane, word])
+            occupied &= occupied - ONE
     return count
 
 
@@ -143,7 +148,7 @@ def remove_rule(rows: Rows, rules: EditableList, slot: int) -> None:
     for row in rules.listed[: list_rows(rules.matches[slot], rules.listed)]:
         if rules.owner[row] == slot:
             heir = place
-            while not rules.matches[rules.order[heir], row >> 6] & bit(signed(row)):
+            while not rules.matches[rules.order[heir], signed(row) >> 10, signed(row) >> 6 & 15] & bit(signed(row)):
                 heir += 1
             _assign(rows, rules, row, rules.order[heir])
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lcs_fast._base.arrays import Array, new_record
+from lcs_fast._compiler.simd.lanes import lane_array
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement.bank import MOST_RUNS, RuleBank, new_bank
 from lcs_fast.gassist.refinement.editable_list import DEFAULT_SLOT, EditableList
@@ -26,19 +27,19 @@ class Editor:
         seed: np.random.SeedSequence,
         start: RuleBank = NO_RULES,
     ) -> None:
-        (n_columns, words), n_rows, n_classes = rows.at_least.shape, len(rows.labels), len(rows.shares)
+        (n_columns, lanes, _), n_rows, n_classes = rows.at_least.shape, len(rows.labels), len(rows.shares)
         slots, most_levels = min(params.max_rules or MOST_RULES, n_rows + 1) + 1, int(np.diff(rows.first_column).max())
         self.rows = rows
         self.rules = EditableList(
             bank=new_bank(slots),
             nats=np.zeros(slots),
             n_conditions=np.zeros(slots, np.int64),
-            matches=np.zeros((slots, words), np.uint64),
+            matches=lane_array(slots, lanes),
             order=np.arange(slots),
             position=np.arange(slots),
             size=new_record(length=0, conditions=0),
             weights=weights,
-            training=np.packbits(np.pad(weights > 0, (0, -n_rows % 64)), bitorder="little").view("<u8"),
+            training=lane_array(lanes),
             owner=np.full(n_rows, DEFAULT_SLOT, np.uint32),
             counts=np.zeros((slots, n_classes)),
             loss=np.zeros(slots),
@@ -47,6 +48,7 @@ class Editor:
             taken=np.zeros((slots, n_classes)),
             listed=np.zeros(n_rows, np.uint32),
         )
+        self.rules.training.reshape(-1).view(np.uint8)[: -(-n_rows // 8)] = np.packbits(weights > 0, bitorder="little")
         self.rules.matches[DEFAULT_SLOT] = rows.at_least[0]
         self._search = Search(
             terms=new_record(
@@ -57,8 +59,8 @@ class Editor:
                 room=0,  # for the present rule's conditions
             ),
             scores=np.zeros(n_classes),
-            reach=np.zeros(words, np.uint64),
-            mask=np.zeros(words, np.uint64),
+            reach=lane_array(lanes),
+            mask=lane_array(lanes),
             gains=np.zeros(n_rows),
             stakes=np.zeros((n_columns, 2)),
             candidates=np.zeros(min(len(rows.n_ordered), CANDIDATES), np.int64),

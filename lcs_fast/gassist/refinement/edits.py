@@ -5,6 +5,7 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, kernel, routine
 from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.simd.lanes import load, store, without
 from lcs_fast.gassist.refinement.bank import (
     RuleBank,
     apply_tests,
@@ -33,6 +34,7 @@ from lcs_fast.gassist.refinement.weighing import Search
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _VARY, _ADOPT, _GROW = range(3)
+_ENOUGH_FOR_A_SEED = 4000  # rows
 _VARYING_SHARE = 0.4  # of the edits that adopt no rule
 _REPLACING_SHARE = 0.6  # of the other edits, those that first take a rule out
 
@@ -134,12 +136,12 @@ def _propose(rows: Rows, rules: EditableList, search: Search, kind: int, new: in
 
 @kernel
 def _find_reach(rules: EditableList, reach: Array, place: int) -> None:
-    for word in range(len(reach)):
-        reach[word] = rules.training[word]
+    for lane in range(len(reach)):
+        store(reach, lane, load(rules.training, lane))
     for earlier in rules.order[:place]:
         matches = rules.matches[earlier]
-        for word in range(len(reach)):
-            reach[word] &= ~matches[word]
+        for lane in range(len(reach)):
+            store(reach, lane, without(load(reach, lane), load(matches, lane)))
 
 
 @routine
@@ -163,14 +165,16 @@ def _draw_attributes(appeal: Array, candidates: Array, random: Array) -> int:
 def _draw_surprise(rows: Rows, rules: EditableList, search: Search, among: Array) -> int:
     """A training row of the mask `among`, in proportion to its loss, or -1."""
     count, total = list_rows(among, rules.listed), 0.0
-    for place in range(count):
-        row = rules.listed[place]
+    step = 1 + count // _ENOUGH_FOR_A_SEED
+    listed = rules.listed[random_below(search.random, step) : count : step]
+    for place in range(len(listed)):
+        row = listed[place]
         total -= rules.weights[row] * rules.scores[rules.owner[row], rows.labels[row]]
         search.gains[place] = total
     target = random_uniform(search.random) * total
-    for place in range(count):
+    for place in range(len(listed)):
         if search.gains[place] > target:
-            return signed(rules.listed[place])
+            return signed(listed[place])
     return -1
 
 

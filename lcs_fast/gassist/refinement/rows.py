@@ -8,6 +8,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._compiler.simd.lanes import LANE_BITS, LANE_WORDS, lane_array
 from lcs_fast.gassist.data.grids import fine_cuts, relevance
 from lcs_fast.gassist.data.training import TrainingData
 
@@ -21,7 +22,9 @@ CANDIDATES = 64  # the attributes that one edit looks at
 class Rows(NamedTuple):
     """An attribute's levels are its ordered ones, from low to high, and then those without order, such as "missing"."""
 
-    at_least: Array  # (columns, words): for each level, the rows at or beyond it. An empty column ends an attribute.
+    at_least: (
+        Array  # (columns, lanes, 16): for each level, the rows at or beyond it. An empty column ends an attribute.
+    )
     first_column: Array
     n_ordered: Array
     cells: Array  # (rows, attributes): each value's level
@@ -78,15 +81,16 @@ def with_more_rows(rows: Rows, cells: Array) -> Rows:
 
 
 def _packed(cells: Array, first: Array) -> Array:
-    words = -(-len(cells) // 64)
+    words = -(-len(cells) // LANE_BITS) * LANE_WORDS
     must_fit_in_memory(8 * int(first[-1]) * words, "the packed table", "use fewer attributes or categories")
-    packed = np.zeros((first[-1], 8 * words), np.uint8)
+    lanes = lane_array(first[-1], words // LANE_WORDS)
+    packed = lanes.reshape(first[-1], words).view(np.uint8)
     for index, levels in enumerate(np.ascontiguousarray(cells.T)):
         for start in range(first[index], first[index + 1], _MOST_LEVELS):
             columns = np.arange(start, min(start + _MOST_LEVELS, first[index + 1]))
             marks = levels >= (columns - first[index]).astype(np.uint16)[:, None]
             packed[columns, : -(-len(cells) // 8)] = np.packbits(marks, 1, "little")
-    return packed.view("<u8")
+    return lanes
 
 
 def _appeal(data: TrainingData) -> Array:

@@ -28,7 +28,7 @@ _FEWEST_MADE_UP = 2000
 _MOST_VOTES = 10**7  # made-up rows times classes
 _CHUNK = 32  # edits between chances for Ctrl-C
 _GENERATIONS = 6
-_FINAL_EFFORT = 0.5  # lists that start from validated ones gain nothing on new rows from more
+_EFFORT = 1.25  # of a generation, beside that of a price in validation
 
 
 class Refinement:
@@ -47,21 +47,21 @@ class Refinement:
         self._finished: tuple[list[Rule], int] | None = None
 
     def steps(self) -> Iterator[bool]:
-        evolved, starts, effort = self.editors[0].explicit_rules(), [NO_RULES], 2.0
+        evolved, starts = self.editors[0].explicit_rules(), [NO_RULES]
         price = self._params.condition_price / USUAL_PRICE
         if self._params.validation_folds and self._copies.sum() > 1 and self._real.any():
             ladder = yield from self._validate()
             self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
-            starts, effort = ladder.lists[ladder.chosen], _FINAL_EFFORT
+            starts = ladder.lists[ladder.chosen]
             added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
             price *= ladder.prices[ladder.chosen] * (1 + added / 2)  # made-up rows add less evidence than weight
         self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
-        for _ in range(_GENERATIONS):
-            for editor in self.editors:
+        for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
+            working = self.editors[: math.ceil(len(self.editors) / 2**generation)]
+            for editor in working:
                 donors = joined([other.explicit_rules() for other in self.editors if other is not editor])
-                yield from self._improve(editor, price, effort, donors)
+                yield from self._improve(editor, price, _EFFORT, donors)
             self.editors.sort(key=lambda editor: editor.cost(price))
-            del self.editors[max(2 * len(self.editors) // 3, 2) :]
             yield True
         (rules, default), best = self.best(), self.editors[0]
         self._finished = exact_thresholds(rules, best.rules.scores[best.slots], self._data, self._cuts), default
@@ -82,9 +82,11 @@ class Refinement:
         return Editor(self._params, self._rows, weights, self._seeds.spawn(1)[0], start)
 
     def _improve(self, editor: Editor, price: float, effort: float, donors: RuleBank = NO_RULES) -> Iterator[bool]:
-        """A longer list gets more edits, also if it grows meanwhile."""
+        """Up to a point, a longer list gets more edits, also if it grows meanwhile."""
         done = 0
-        while (left := math.ceil(effort * self._params.refinement_edits * (editor.n_rules + 12) / 400) - done) > 0:
+        while (
+            left := math.ceil(effort * self._params.refinement_edits * min(editor.n_rules + 12, 64) / 400) - done
+        ) > 0:
             editor.edit(min(left, _CHUNK), price, donors)
             done += min(left, _CHUNK)
             yield False

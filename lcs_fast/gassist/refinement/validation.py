@@ -15,7 +15,7 @@ from lcs_fast.gassist.rules import class_shares
 
 PATH_ARRAYS = ("conditions", "rules", "accuracy", "log_loss")
 _SMOOTHINGS = (1.0, 2.0, 4.0, 8.0, 16.0)
-_ENOUGH_HELD_OUT = 12_000  # rows; a larger table needs fewer of its folds
+_ENOUGH_HELD_OUT = 5000  # rows; a larger table needs fewer of its folds
 _FINE_BELOW, _LOWEST_PRICE = 4.0, 0.1
 _PATIENCE, _TOLERANCE = 2, 0.01
 
