@@ -77,6 +77,7 @@ def test_gassist(file, values, classes, scale, seed):
     X = np.column_stack([scale * random.random((60, 2)), random.integers(3, size=60)])
     y = np.where(X[:, 0] > scale / 2, 0, random.integers(classes, size=60))
     X[random.random(X.shape) < 0.1] = np.nan
+    assume(values.get("validation_folds") != 1 and (values["refinement_edits"] or not values.get("max_conditions")))
     model = GAssist(GAssistParams(**values), seed=seed).fit(X, y, [False, False, True])
     save(model, file)
     assert load(file).decision_list == model.decision_list

@@ -50,8 +50,9 @@ def make_estimator(problem: Problem, context: Any, **arguments: Any) -> Any:
 
 def label_for(text: str, classes: list[Any]) -> Any:
     """The class that a piece of text stands for, or the text itself."""
-    if isinstance(classes[0], str):
-        return text
+    if isinstance(classes[0], str):  # a spreadsheet rewrites true as TRUE
+        alike = [label for label in classes if label.strip().casefold() == text.strip().casefold()]
+        return alike[0] if len(alike) == 1 else text
     with contextlib.suppress(ValueError):
         return classes[classes.index(parse_value(text))]
     return text

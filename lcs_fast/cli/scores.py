@@ -14,7 +14,7 @@ from lcs_fast.cli import estimating as flag
 from lcs_fast.cli.estimating import make_estimator
 from lcs_fast.cli.inputs import read_inputs
 from lcs_fast.cli.options import Jobs, Json, Model, Settings
-from lcs_fast.cli.output import print_json, print_table, progress_bar
+from lcs_fast.cli.output import print_json, print_table, progress_bar, tell
 from lcs_fast.cli.sources import FileOptions, ProblemOptions, spread_source
 
 _MOST_SHOWN_CLASSES = 30
@@ -87,8 +87,16 @@ def score(
         )
     if classifies:
         known = fitted.classes_.tolist()
-        y = [flag.label_for(str(value), known) for value in truth.tolist()]
-        classes = list(dict.fromkeys([*known, *y]))
+        labels = {value: flag.label_for(str(value), known) for value in dict.fromkeys(truth.tolist())}
+        y, classes = [labels[value] for value in truth.tolist()], list(dict.fromkeys([*known, *labels.values()]))
+        if unknown := classes[len(known) :]:
+            if not set(y) & set(known):
+                raise ValueError(
+                    f"no label in {name!r}, such as {unknown[0]!r}, is one of the model's, such as {known[0]!r}"
+                )
+            tell(
+                f"warning: {len(unknown):,} label(s), such as {unknown[0]!r}, are new to the model and count as errors"
+            )
     elif truth.dtype.kind in "fiu":
         y, classes = truth.tolist(), []
     else:

@@ -130,16 +130,17 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
             check_classification_targets(np.array(targets.tolist()))
         _, labels = encode_labels(targets, len(table))
-        draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1]], self._draw_seed()
         weights = check_sample_weight(sample_weight, len(table))
+        totals = np.bincount(labels, weights)
+        draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1][totals > 0]], self._draw_seed()
         n_strata = advise_strata(labels[weights > 0]).recommended if self.n_strata == "auto" else self.n_strata
         own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
-        params, totals = GAssistParams.tuned(**own | self._engine_changes()), np.bincount(labels, weights)
+        params = GAssistParams.tuned(**own | self._engine_changes())
         draft.n_strata_, draft.decision_lists_ = params.n_strata, []
         for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
             try:
-                draft._fit_engine(engine, table, targets, sample_weight, totals)
+                draft._fit_engine(engine, table, targets, sample_weight, totals[totals > 0])
             except KeyboardInterrupt:
                 with contextlib.suppress(NotFittedError):
                     draft._keep_list(engine)
@@ -154,7 +155,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         """`totals` is the weight of each class."""
         weights = self.class_weight
         if isinstance(weights, str) and weights == "balanced":
-            weights = dict(zip(self.classes_, totals.mean() / np.where(totals, totals, np.inf), strict=True))
+            weights = dict(zip(self.classes_, totals.mean() / totals, strict=True))
         elif not isinstance(weights, dict | None):
             raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
         elif weights and (unknown := set(weights) - set(self.classes_)) and set(self.classes_) - set(weights):

@@ -53,9 +53,11 @@ def _values(column: Any, was_numeric: bool) -> Any:
     kind = column.dtype
     if kind.is_temporal() and was_numeric:  # earlier releases learned from the days or ticks that polars stores
         return column.cast(nw.Int32 if kind == nw.Date else nw.Int64).to_numpy()
-    if kind in (nw.Categorical, nw.Enum):
-        ordered = kind == nw.Enum or nw.is_ordered_categorical(column)
-        return pd.Categorical(column.to_list(), column.cat.get_categories().to_list() if ordered else None, ordered)
+    if kind == nw.Enum:
+        return pd.Categorical(column.to_list(), kind.categories, ordered=True)
+    if kind == nw.Categorical:
+        ordered = column.implementation.is_pyarrow() and column.to_native().type.ordered
+        return column.to_native().to_pandas().array if ordered else pd.Categorical(column.to_list())
     fits_numpy = kind.is_float() or (kind.is_integer() and kind not in (nw.Int128, nw.UInt128))
     if fits_numpy or kind in (nw.Date, nw.Datetime, nw.Duration):
         return column.to_numpy()

@@ -42,7 +42,8 @@ def _fact(attribute: Attribute, value: float) -> str:
     shown = number(place) if names is None else category(names[int(place)]) if place < len(names) else "missing"
     if not np.isnan(value):
         return f"{name} is {shown}"
-    return f"{name} is missing" + ("" if attribute.had_missing else f", which counts as {shown}")
+    counted = "" if attribute.had_missing else f", which counts as {shown if names else f'{place:.6g}'}"
+    return f"{name} is missing{' or new' * bool(names)}{counted}"
 
 
 def importances(rules: DecisionList) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from lcs_fast.gassist.rules import Attribute, Condition, DecisionList
 from lcs_fast.gassist.wording import number, value_names
 
-_TRUTHS = {"False": ("false", "0"), "True": ("true", "1")}  # databases store booleans in either way
+_TRUTHS = {"false": ("false", "0"), "true": ("true", "1")}  # files and databases store booleans in either way
 
 _PYTHON_HELPERS = '''def _missing(value):
     """None, NaN, or pandas' NA."""
@@ -61,6 +61,15 @@ def _listed(condition: Condition, attribute: Attribute) -> tuple[list[Any], bool
     return [value for value, passes in zip(values, passing, strict=True) if passes != negated], negated
 
 
+def _is_boolean(attribute: Attribute) -> bool:
+    names = [name.lower() for name in attribute.value_names or ()]
+    return sorted(names) in (["false"], ["true"], ["false", "true"])
+
+
+def _spellings(truths: list[str]) -> list[str]:
+    return [spelling for truth in truths for spelling in _TRUTHS[truth.lower()]]
+
+
 def _quoted(text: str, quote: str) -> str:
     if "\0" in text:
         raise ValueError(f"SQL cannot hold the NUL character in {text!r}")
@@ -88,8 +97,8 @@ def _sql_test(condition: Condition, attribute: Attribute) -> str:
             parts.append(" AND ".join(bounds) or f"{column} IS NOT NULL")
         return _either(parts, "OR", "1 = 0")
     (values, negated), read = _listed(condition, attribute), column
-    if attribute.value_names and set(attribute.value_names) <= set(_TRUTHS):
-        values, read = [spelling for value in values for spelling in _TRUTHS[value]], f"LOWER(CAST({column} AS TEXT))"
+    if _is_boolean(attribute):
+        values, read = _spellings(values), f"LOWER(CAST({column} AS TEXT))"
     if not values:
         return "1 = 1" if negated else "1 = 0"
     return _either([*parts, f"{read} {'NOT IN' if negated else 'IN'} ({', '.join(map(_sql_value, values))})"], "OR", "")
@@ -102,7 +111,12 @@ def _python_test(condition: Condition, attribute: Attribute) -> str:
             _listed(condition, attribute),
             "_number" if attribute.value_names is None else "_category",
         )
-        return f"{read}({cell}) {'not in' if negated else 'in'} {values!r}"
+        values, cell = (
+            (_spellings(values), f"str({read}({cell})).lower()")
+            if _is_boolean(attribute)
+            else (values, f"{read}({cell})")
+        )
+        return f"{cell} {'not in' if negated else 'in'} {values!r}"
     parts = [f"_missing({cell})"] * condition.admits_missing(attribute)
     for low, high in condition.ranges:
         sides = f"{number(low)} <= " * math.isfinite(low), f" < {number(high)}" * math.isfinite(high)

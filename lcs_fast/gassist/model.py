@@ -1,6 +1,7 @@
 """The Python face of GAssist."""
 
 import dataclasses
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -242,8 +243,10 @@ class GAssist:
         if running := self._running:
             with self._turns.take():
                 data, evolution, refinement = running
-                best = (refinement or evolution).best()
-            return finished_list(data, *best, refinement.smoothing if refinement else None)
+                rules, default = (refinement or evolution).best()
+            while sum(len(rule.conditions) for rule in rules) > (self.params.max_conditions or math.inf):
+                rules = rules[:-1]  # only refinement heeds the cap, and it may not have begun
+            return finished_list(data, rules, default, refinement.smoothing if refinement else None)
         if self._decision_list is None:
             raise NotFittedError("this GAssist is not fitted yet: call fit() first")
         return self._decision_list

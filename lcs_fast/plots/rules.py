@@ -69,5 +69,5 @@ def plot_size_path(model: Any, ax: Any = None) -> Any:
     ticks = [0, *(step * 10**power for power in range(5) for step in (1, 2, 5))]
     ax.set_xticks(ticks, map(str, ticks))
     ax.set(xlabel="conditions", xlim=(max(0.8 * path.conditions.min() - 0.2, -0.2), 1.2 * path.conditions.max() + 0.2))
-    ax.legend(loc="center right")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
     return ax

@@ -64,8 +64,11 @@ def test_a_model_is_scored_on_a_file(cli, table, file):
     found = json.loads(cli("score", "m.npz", file, "--json")[1])
     assert found["accuracy"] == model.score(frame[["age"]], frame.label) == np.trace(found["confusion"]) / 300
     assert found["auc"] > 0.85 and found["baseline"]["auc"] == 0.5 and found["log_loss"] < found["baseline"]["log_loss"]
-    frame.assign(label="new").to_csv("new.csv", index=False)
-    assert json.loads(cli("score", "m.npz", "new.csv", "--json")[1])["accuracy"] == 0
+    frame.assign(label=frame.label.astype(str).str.upper()).to_csv("upper.csv", index=False)
+    assert json.loads(cli("score", "m.npz", "upper.csv", "--json")[1]) == found
+    for kept, complaint in ((0, "no label in 'label'"), (200, "are new to the model")):
+        frame.assign(label=frame.label.astype(str).where(frame.index < kept, "7")).to_csv("new.csv", index=False)
+        assert complaint in cli("score", "m.npz", "new.csv")[2]
     frame.assign(label=frame.label.mask(frame.index == 4)).to_csv("gap.csv", index=False)
     assert "first on line 6" in cli("score", "m.npz", "gap.csv")[2]
 

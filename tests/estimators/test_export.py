@@ -92,6 +92,14 @@ def test_any_list(seed):
     assert in_sqlite(as_sql(rules), frame) == rules.predict(frame).tolist() == in_python(as_python(rules), frame)
 
 
+def test_booleans_match_however_they_are_spelled():
+    flags = np.arange(40) % 2 > 0
+    model = GAssistClassifier(random_state=0).fit(pd.DataFrame({"flag": np.where(flags, "true", "false")}), flags)
+    for spelled in (flags, flags.astype(int), np.where(flags, "TRUE", "FALSE")):
+        frame = pd.DataFrame({"flag": spelled})
+        assert in_sqlite(model.to_sql(), frame) == flags.tolist() == in_python(model.to_python(), frame)
+
+
 FRAME = pd.DataFrame(
     {"when": pd.Timestamp(0), "age": np.arange(300) % 60, "city": np.repeat(["Oslo", "Rome", "Lima"], 100)}
 )

@@ -5,6 +5,8 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import log_loss, roc_auc_score
@@ -122,7 +124,7 @@ def test_ten_thousand_columns(r):
     y = (X[:, 7777] > 0.5) & (X[:, 12] > 0.3)
     tracemalloc.start()
     try:
-        model = fitted(X, y, params={"refinement_edits": 400})
+        model = fitted(X, y, params={"refinement_edits": 400, "n_generations": 5})
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -157,12 +159,38 @@ def test_whole_weights_are_repeated_rows_in_any_order(r):
         assert weighted.rules_text() == fitted(X[rows], y[rows], **arguments).rules_text()
 
 
+@pytest.mark.parametrize("weight", [2, 1000])
+def test_copies_of_noisy_rows_are_not_learned_by_heart(r, weight):
+    X = r.random((300, 1))
+    y = (X[:, 0] > 0.5) ^ (r.random(300) < 0.2)
+    model = GAssistClassifier(random_state=0).fit(X, y, sample_weight=np.full(300, weight))
+    assert model.n_conditions_ == fitted(X, y).n_conditions_ <= 3 and model.size_path_.accuracy.max() < 0.87
+
+
+@pytest.mark.parametrize("library", ["polars", "pyarrow"])
+def test_other_libraries_categories_keep_their_order(r, library):
+    levels = ["low", "mid", "high", "top"]
+    codes = np.array([3, 0, *r.integers(4, size=100)])
+    if library == "polars":
+        X = pl.DataFrame({"risk": pl.Series([levels[code] for code in codes], dtype=pl.Enum(levels))})
+    else:
+        X = pa.table({"risk": pa.DictionaryArray.from_arrays(codes, levels, ordered=True)})
+    assert fitted(X, codes >= 2).columns_[0].categories == tuple(levels)
+
+
 def test_other_weights_are_relative(r):
     X, y = r.random((400, 1)).round(), r.random(400) < 0.5
     weights = np.where(y == X[:, 0], 0.9, 0.1)
     models = [GAssistClassifier(random_state=0).fit(X, y, sample_weight=scale * weights) for scale in (1, 1e-6)]
     assert models[0].rules_text() == models[1].rules_text()
     assert models[0].predict_proba([[0], [1]])[:, 1] == pytest.approx([0.1, 0.9], abs=0.04)
+
+
+@pytest.mark.parametrize(("weight", "classes"), [(0, [0, 1]), (1e-9, [0, 1, 2])])
+def test_a_class_of_little_or_no_weight(r, weight, classes):
+    X, y = r.random((90, 2)), np.arange(90) % 3
+    model = GAssistClassifier(random_state=0).fit(X, y, sample_weight=np.where(y == 2, weight, 1))
+    assert model.classes_.tolist() == classes and 2 not in model.predict(X)
 
 
 @pytest.mark.parametrize("weights", [[1, -1], [1, np.nan], [0, 0], [1, 1, 1], ["a", "b"]])

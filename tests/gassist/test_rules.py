@@ -73,7 +73,8 @@ def test_each_kind_of_grid_cuts_where_it_should():
     values = np.arange(1000.0) ** 2
     first = {kind: grids.make_grids(kind, values, values, (values >= 49).astype(int))[0].tolist() for kind in GRIDS}
     assert first["equal_width"] == pytest.approx(np.arange(1, 5) * 999**2 / 5)
-    assert first["equal_frequency"] == [200**2, 400**2, 600**2, 800**2] and first["supervised"] == [49]
+    assert first["equal_frequency"] == [200**2, 400**2, 600**2, 800**2]
+    assert first["supervised"] == [49, 250**2, 500**2, 750**2]  # quantiles make up the number
 
 
 @pytest.mark.parametrize(

@@ -142,3 +142,9 @@ def test_an_xcs_predicts_and_finishes_its_episode(folder, file):
 def test_stored_xcs_runs_are_reused(folder, tmp_path):
     shutil.copy(folder / "runs.sqlite", tmp_path)
     assert run_sweep(recipes.XCS_SWEEP, tmp_path).computed_runs == 0
+
+
+def test_the_stored_classifier_is_what_refinement_still_gives():
+    """If this fails, raise REFINEMENT_VERSION and add a folder."""
+    *_, newest = (path for folder in FOLDERS for path in folder.glob("classifier.npz"))
+    assert recipes.MODELS["classifier"]().decision_lists_ == load(newest).decision_lists_

@@ -41,6 +41,8 @@ class TrainingData:
         total = min(int(self.copies.sum()), max(_MOST_REPEATED, len(self.labels)))
         ends = np.cumsum(self.weights) * (total / self.weights.sum())
         rows = np.searchsorted(ends, np.arange(total) + 0.5)
+        lost = np.setdiff1d(self.labels, self.labels[rows])  # the engine needs a row of every class
+        rows = np.append(rows, np.unique(self.labels, return_index=True)[1][lost])
         return replace(self, table=self.table[rows], labels=self.labels[rows], weights=None, copies=None)
 
     def weights_in_training(self) -> Array:
@@ -100,7 +102,8 @@ def check_training_data(
     if merge or sample_weight is not None:
         kept, weights, copies = merged_rows(table, labels, check_sample_weight(sample_weight, rows))
         data = data if np.array_equal(kept, np.arange(rows)) else data.subset(kept)
-        data = replace(data, weights=weights, copies=copies)
+        present, labels = np.unique(data.labels, return_inverse=True)  # a class without weight is as good as absent
+        data = replace(data, labels=labels, classes=tuple(classes[i] for i in present), weights=weights, copies=copies)
     plain = data.repeated()
     attributes = tuple(
         _describe(str(name), kind, data.table[:, index], plain.table[:, index].astype(np.float64), fill_by_class)

@@ -30,7 +30,7 @@ def merged_rows(table: Array, labels: Array, weights: Array) -> tuple[Array, Arr
     totals = np.bincount(kinds, weights[rows])
     if (weights % 1 == 0).all():
         return rows[first], totals, totals.astype(np.int64)
-    return rows[first], totals * (len(rows) / totals.sum()), np.bincount(kinds)
+    return rows[first], np.maximum(totals / totals.sum() * len(rows), 1e-100), np.bincount(kinds)
 
 
 def _digests(table: Array, labels: Array) -> Array:

@@ -20,7 +20,7 @@ from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
 from lcs_fast.gassist.refinement.thresholds import exact_thresholds
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
-from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
+from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights, repeats_are_natural
 from lcs_fast.gassist.rules import Rule, class_shares
 
 MOST_ROWS = 50_000  # real and made up; larger tables are searched on a stratified sample
@@ -40,7 +40,10 @@ class Refinement:
         if (parts := -(-len(data.labels) // MOST_ROWS)) > 1:
             data = data.subset(stratify(data.labels, parts, self._random) == 0)
         self._real, self._copies, self._cuts = data.weights_in_training(), data.copies, make_cuts(data)
-        self._rows, self._weights = make_rows(data, self._cuts, self._real), self._real
+        self._rows, self._unit = make_rows(data, self._cuts, self._real), 1.0
+        if not repeats_are_natural(self._rows):  # then a copy is no new evidence, and must not judge its original
+            self._unit, self._copies = float(self._copies.mean()), np.ones_like(self._copies)
+        self._weights = self._real = self._real / self._unit
         self.editors = [self._editor(self._weights, as_bank(evolved, data, self._cuts, self._rows))]
         self.smoothing = 1.0
         self.path: SizePath | None = None
@@ -51,7 +54,7 @@ class Refinement:
         price = self._params.condition_price / USUAL_PRICE
         if self._params.validation_folds and self._copies.sum() > 1 and self._real.any():
             ladder = yield from self._validate()
-            self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
+            self.path, self.smoothing = ladder.path(), self._unit * ladder.verdicts[ladder.chosen].smoothing
             starts = ladder.lists[ladder.chosen]
             added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
             price *= ladder.prices[ladder.chosen] * (1 + added / 2)  # made-up rows add less evidence than weight
@@ -102,7 +105,6 @@ class Refinement:
                 yield from self._improve(editor, price, 1.0)
             self.editors = editors
             ladder.add(price, editors, held_out)
-            yield True
         return ladder
 
     def _imitate(self, teachers: list[RuleBank]) -> float:
@@ -114,7 +116,7 @@ class Refinement:
         self._rows = with_more_rows(rows, crossed_rows(rows.cells, rows.labels, self._real, count, self._random))
         votes, weights = np.zeros((count, len(rows.shares))), np.pad(self._real, (0, count))
         for editor in (self._editor(weights, teacher) for teacher in teachers):
-            votes += class_shares(editor.tally(self._real), self.smoothing)[editor.deciding()[real:]]
+            votes += class_shares(editor.tally(self._real), self.smoothing / self._unit)[editor.deciding()[real:]]
         self._rows.labels[real:], weights[real:] = drawn_labels(votes, self._random), share * self._real.sum() / count
         self._weights = weights
         return share

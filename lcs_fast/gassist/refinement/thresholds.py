@@ -26,8 +26,8 @@ def exact_thresholds(rules: list[Rule], scores: Array, data: TrainingData, cuts:
                 )
                 labels = data.labels[rows]
                 gains = weights[rows] * (scores[place, labels] - scores[heirs[rows], labels])
-                values, whole = data.table[rows, condition.attribute], data.attributes[condition.attribute].whole
-                conditions[number] = _moved(condition, values.astype(float), gains, grid, whole)
+                column, whole = data.table[:, condition.attribute], data.attributes[condition.attribute].whole
+                conditions[number] = _moved(condition, column.astype(float), rows, gains, grid, whole)
                 passing[number] = _passes(conditions[number], data)
         moved[place] = dataclasses.replace(rules[place], conditions=tuple(conditions))
         heirs[np.logical_and.reduce(passing)] = place
@@ -38,9 +38,9 @@ def _passes(condition: Condition, data: TrainingData) -> Array:
     return condition.holds(data.attributes[condition.attribute], data.table[:, condition.attribute])
 
 
-def _moved(condition: Condition, values: Array, gains: Array, grid: Array, whole: bool) -> Condition:
-    bounds, known = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf], ~np.isnan(values)
-    values, gains, edges = values[known], gains[known], np.array([-math.inf, *grid, math.inf])
+def _moved(condition: Condition, column: Array, rows: Array, gains: Array, grid: Array, whole: bool) -> Condition:
+    bounds, known = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf], ~np.isnan(column[rows])
+    values, gains, edges = column[rows[known]], gains[known], np.array([-math.inf, *grid, math.inf])
     for place in range(1, len(bounds) - 1):
         if math.isfinite(bounds[place]):
             between, at = (
@@ -48,11 +48,15 @@ def _moved(condition: Condition, values: Array, gains: Array, grid: Array, whole
                 np.searchsorted(edges, bounds[place]),
             )
             above_gains = gains[between] if place % 2 else -gains[between]
-            bounds[place] = _best_gap(values[between], above_gains, edges[at - 1 : at + 2], whole)
+            moved = _best_gap(values[between], above_gains, edges[at - 1 : at + 2], whole)
+            if moved is None:  # it stays in its gap, as a shorter number
+                below = column.max(where=column < bounds[place], initial=bounds[place - 1])
+                moved = threshold_between(float(below), bounds[place], whole) if math.isfinite(below) else bounds[place]
+            bounds[place] = moved
     return dataclasses.replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))
 
 
-def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float:
+def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float | None:
     """`window` is the present cut between its neighbours. `gains` are what each row gains by lying above the cut."""
     start, present, stop = window.tolist()
     inside = (values >= start) & (values < stop)
@@ -63,7 +67,7 @@ def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float:
     forgone = np.cumsum([0.0, *np.bincount(places, gains[inside], len(distinct))])
     inner = np.where(np.isinf(sides[:-1]) | np.isinf(sides[1:]), math.inf, forgone)
     if inner.min() > forgone[np.searchsorted(distinct, present)]:  # all of its rows belong on one side
-        return present
+        return None
     below, above = sides[inner.argmin() :][:2].tolist()
     if whole and start <= below and above <= stop:  # little lies between them, and float32 holds them exactly
         return shortest_between(below, above)

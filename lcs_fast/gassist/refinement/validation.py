@@ -17,6 +17,7 @@ PATH_ARRAYS = ("conditions", "rules", "accuracy", "log_loss")
 _SMOOTHINGS = (1.0, 2.0, 4.0, 8.0, 16.0)
 _ENOUGH_HELD_OUT = 5000  # rows; a larger table needs fewer of its folds
 _FINE_BELOW, _LOWEST_PRICE = 4.0, 0.1
+_FEW_VALUES = 32
 _PATIENCE, _TOLERANCE = 2, 0.01
 
 
@@ -101,6 +102,14 @@ class Ladder:
     def _scores(self) -> Array:
         """Brier's score heeds both labels and probabilities, and unlike the log loss no single row can sway it."""
         return np.array([verdict.brier for verdict in self.verdicts])
+
+
+def repeats_are_natural(rows: Rows) -> bool:
+    """Whether the distinct rows fill so much of a small space that new rows will repeat them too."""
+    if (rows.n_ordered > _FEW_VALUES).any():
+        return False
+    chances = [((np.bincount(levels) / len(levels)) ** 2).sum() for levels in rows.cells.T]
+    return bool(len(rows.cells) * np.prod(chances) > 0.3)
 
 
 def held_out_weights(labels: Array, weights: Array, copies: Array, folds: int, random: np.random.Generator) -> Array:
