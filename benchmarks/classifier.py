@@ -148,6 +148,8 @@ def interactions():
     tables = {
         "20-bit multiplexer": (bits, bits[np.arange(6000), 4 + bits[:, :4] @ [8, 4, 2, 1]]),
         "parity of 4 among 20 bits": (bits, bits[:, :4].sum(axis=1) % 2),
+        "parity of 6 among 20 bits": (bits, bits[:, :6].sum(axis=1) % 2),
+        "XOR of 4 among 20 reals": (reals, (reals[:, :4] > 0.5).sum(axis=1) % 2),
         "XOR of 3 among 20 reals": (reals, (reals[:, :3] > 0.5).sum(axis=1) % 2),
     }
     for name, (X, y) in tables.items():

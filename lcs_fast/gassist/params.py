@@ -81,7 +81,7 @@ class GAssistParams(Parameters):
     recombination_rate : float
         The share of the edits that try a rule of another list.
     random_start_rate : float
-        The share of new rules that begin with random tests, by which attributes are found that matter only together.
+        The share of new rules that begin with random tests, for attributes that matter only together.
     imitation : float
         The weight, beside that of the real rows, of made-up ones that the validated lists label by their vote.
     max_conditions : int or None

@@ -42,7 +42,7 @@ class Refinement:
         self._real, self._copies, self._cuts = data.weights_in_training(), data.copies, make_cuts(data)
         self._rows, self._unit = make_rows(data, self._cuts, self._real), 1.0
         if not repeats_are_natural(self._rows):  # then a copy is no new evidence, and must not judge its original
-            self._unit, self._copies = float(self._copies.mean()), np.ones_like(self._copies)
+            self._unit, self._copies = float(np.median(self._copies)), np.ones_like(self._copies)
         self._weights = self._real = self._real / self._unit
         self.editors = [self._editor(self._weights, as_bank(evolved, data, self._cuts, self._rows))]
         self.smoothing = 1.0
@@ -57,7 +57,7 @@ class Refinement:
             self.path, self.smoothing = ladder.path(), self._unit * ladder.verdicts[ladder.chosen].smoothing
             starts = ladder.lists[ladder.chosen]
             added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
-            price *= ladder.prices[ladder.chosen] * (1 + added / 2)  # made-up rows add less evidence than weight
+            price *= ladder.final_price() * (1 + added / 4)  # made-up rows add less evidence than weight
         self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
         for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
             working = self.editors[: math.ceil(len(self.editors) / 2**generation)]

@@ -17,6 +17,7 @@ PATH_ARRAYS = ("conditions", "rules", "accuracy", "log_loss")
 _SMOOTHINGS = (1.0, 2.0, 4.0, 8.0, 16.0)
 _ENOUGH_HELD_OUT = 5000  # rows; a larger table needs fewer of its folds
 _FINE_BELOW, _LOWEST_PRICE = 4.0, 0.1
+_TRUST = 0.5
 _FEW_VALUES = 32
 _PATIENCE, _TOLERANCE = 2, 0.01
 
@@ -94,6 +95,11 @@ class Ladder:
         good = scores <= scores.min() * (1 + _TOLERANCE) + 1e-9
         alike = np.flatnonzero(good & (sizes <= 1.05 * sizes[good].min()))
         return int(alike[len(alike) // 2] if sizes[alike[0]] else alike[0])
+
+    def final_price(self) -> float:
+        """The choice is noisy, so it is drawn towards 1, unless it is that no rule is worth having."""
+        chosen = self.chosen
+        return self.prices[chosen] ** (_TRUST if self.verdicts[chosen].conditions >= 1 else 1)
 
     def path(self) -> SizePath:
         columns = {name: np.array([getattr(verdict, name) for verdict in self.verdicts]) for name in PATH_ARRAYS}
