@@ -1,4 +1,4 @@
-"""The mountain car (Moore 1990) as a compiled problem, learned with computed predictions (Lanzi et al. 2005).
+"""The mountain car as a compiled problem, learned with computed predictions.
 
 The engine is too weak to climb the right slope, so the car must first back up the left one.
 """

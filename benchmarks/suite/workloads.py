@@ -13,7 +13,7 @@ MULTIPLEXERS = {
     20: XCSParams(population_size=2000),
     37: XCSParams(population_size=5000, dont_care=0.8, mutation_rate=0.02),
     70: XCSParams(population_size=20_000, dont_care=0.85, mutation_rate=0.005),
-    # After Nakata and Browne (2021), who derive the last three from the problem.
+    # After Nakata and Browne, who derive the last three from the problem.
     135: XCSParams(
         population_size=100_000,
         dont_care=1,

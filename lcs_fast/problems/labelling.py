@@ -102,9 +102,9 @@ class Labelling(Problem):
 
 
 class Multiplexer(Labelling):
-    """The first k of `size` = k + 2^k bits address one of the others, which is the label (Wilson 1995).
+    """The first k of `size` = k + 2^k bits address one of the others, which is the label.
 
-    With `real`, the inputs are uniform in [0, 1), and count as 1 from 0.5 on (Wilson 2000).
+    With `real`, the inputs are uniform in [0, 1), and count as 1 from 0.5 on.
     """
 
     def __init__(self, size: int, *, real: bool = False) -> None:
@@ -146,7 +146,7 @@ class Parity(_Fields):
 
 
 class Checkerboard(_Fields):
-    """The colour of a point in the unit cube, with `divisions` fields along each axis (Stone and Bull 2003)."""
+    """The colour of a point in the unit cube, with `divisions` fields along each axis."""
 
     def __init__(self, dim: int = 3, divisions: int = 3) -> None:
         n = whole_number("dim", dim, 1, 10_000)

@@ -91,7 +91,7 @@ class Maze(Problem):
 
     @classmethod
     def named(cls, name: str, *, max_steps: int | None = None) -> Self:
-        """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi 1999), or woods14 (Cliff and Ross 1994)."""
+        """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi), or woods14 (Cliff and Ross)."""
         known_names("maze", [str(name).lower()], NAMED)
         return cls(NAMED[name.lower()].replace(" ", "\n"), max_steps=max_steps)
 

@@ -1,4 +1,4 @@
-"""XCS's step (Wilson 1995; Butz and Wilson 2001).
+"""XCS's step (Wilson 1995).
 
 A step's payoff needs the next input, so each turn of the loop finishes one step and begins the next.
 """

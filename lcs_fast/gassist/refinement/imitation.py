@@ -1,7 +1,7 @@
 """Made-up rows, labelled by the vote of many lists.
 
 A vote is more accurate than any of its lists. One list that learns from these rows too takes on what they agree on,
-and sheds what only the noise of its own sample supports (Domingos 1997).
+and sheds what only the noise of its own sample supports.
 """
 
 import numpy as np
