@@ -64,6 +64,7 @@ def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monke
 
     def shorter(setup, **settings):
         effort = {"n_generations": 10} if "data" in settings else {"iterations": 9000, "n_min": [3, 5]}
+        effort = {"episodes": 100_000, "precision": 0.3} if "problem" in settings else effort
         return sweep(setup, **settings | effort | {"runs": 1})
 
     monkeypatch.setattr(report.Setup, "sweep", shorter)
