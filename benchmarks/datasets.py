@@ -36,6 +36,12 @@ REGRESSION = {
     "power plant": ["Folds5x2_pp.csv"],
     "kin8nm": ["kin8nm.arff"],
     "abalone": ["abalone.arff"],
+    "cal.housing": ["cal.housing.arff"],
+    "pol": ["pol.arff"],
+    "puma32H": ["puma32H.arff"],
+    "2dplanes": ["2dplanes.arff"],
+    "bank32nh": ["bank32nh.arff"],
+    "autompg": ["autompg.arff"],
 }
 
 

@@ -64,7 +64,7 @@ _ROWS = (
         classifies=False,
         has_population=True,
         parts="local models",
-        count_parts=lambda model: model.engine_.macroclassifiers,
+        count_parts=lambda model: model.n_models_,
     ),
     Learner(
         name="xcs",
@@ -98,3 +98,8 @@ def learner_of(model: Any) -> Learner | None:
 def engine_of(model: Any) -> Any:
     """An estimator's engine where it keeps one, and otherwise the model itself."""
     return getattr(model, "engine_", model)
+
+
+def has_few_models(model: Any) -> bool:
+    """Whether it is a regressor that predicts with a list of rules."""
+    return hasattr(model, "engine_") and model.size_path_ is not None

@@ -16,7 +16,10 @@ MaxRules = Annotated[int | None, typer.Option(help="The most rules in a list, th
 MaxConditions = Annotated[int | None, typer.Option(help="The most conditions in a list.")]
 ClassWeight = Annotated[str | None, typer.Option(help="""balanced, or such as '{"sick": 5, "well": 1}'.""")]
 Lists = Annotated[int | None, typer.Option("--lists", help="So many lists vote: more accurate, less readable.")]
+MaxModels = Annotated[int | None, typer.Option(help="Predict a number with at most so many readable rules.")]
+Extrapolate = Annotated[bool, typer.Option("--extrapolate", help="Let predictions leave the targets' range.")]
 
+_FOR_NUMBERS = {"max_models": "--max-models", "extrapolate": "--extrapolate"}
 _FOR_CLASSES = {
     "max_rules": "--max-rules",
     "max_conditions": "--max-conditions",
@@ -28,9 +31,12 @@ _FOR_CLASSES = {
 def make_estimator(problem: Problem, context: Any, **arguments: Any) -> Any:
     """Settings that are not the estimator's own go to its engine."""
     learner, seed = problem.learner, context.params["seed"]
-    flags = {name: parse_value(str(context.params[name])) for name in _FOR_CLASSES if context.params[name] is not None}
-    if flags and not learner.classifies:
-        raise ValueError(f"{_FOR_CLASSES[next(iter(flags))]} is for classes, and this is {learner.description}")
+    given = {name: context.params[name] for name in _FOR_CLASSES | _FOR_NUMBERS}
+    flags = {name: value for name, value in given.items() if value is not None and value is not False}
+    flags = {name: parse_value(value) if isinstance(value, str) else value for name, value in flags.items()}
+    foreign, purpose = (_FOR_NUMBERS, "numbers") if learner.classifies else (_FOR_CLASSES, "classes")
+    if wrong := [foreign[name] for name in flags if name in foreign]:
+        raise ValueError(f"{wrong[0]} is for {purpose}, and this is {learner.description}")
     model, chosen = (
         learner.estimator_class()(random_state=resolve_seed(seed), **arguments),
         flags | parse_settings(context.params["settings"]),

@@ -4,15 +4,18 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from lcs_fast import load, save
+from lcs_fast._base.checks import real_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.text import write_csv
+from lcs_fast._learners import has_few_models
 from lcs_fast.cli import estimating as flag
 from lcs_fast.cli.estimating import make_estimator
 from lcs_fast.cli.inputs import read_inputs
-from lcs_fast.cli.options import Jobs, Model, Settings
+from lcs_fast.cli.options import RULE_LISTS, Jobs, Model, Settings
 from lcs_fast.cli.output import tell
 from lcs_fast.cli.sources import FileOptions, ProblemOptions, spread_source
 
@@ -26,6 +29,8 @@ def fit(
     max_conditions: flag.MaxConditions = None,
     class_weight: flag.ClassWeight = None,
     n_lists: flag.Lists = None,
+    max_models: flag.MaxModels = None,
+    extrapolate: flag.Extrapolate = False,
     seed: flag.Seed = None,
     settings: Settings = None,
     jobs: Jobs = None,
@@ -46,7 +51,7 @@ def fit(
     save(model.set_params(verbose=0), out)
     score = model.score(problem.X, problem.y) if len(problem.y) > 1 else 1.0
     learner = problem.learner
-    if not learner.has_population:
+    if not learner.has_population or has_few_models(model):
         print(model.rules_text() + "\n")
     quality = f"{score:.1%} correct" if learner.classifies else f"R² {score:.3f}"
     print(f"{learner.count_parts(model):,} {learner.parts}, {quality} on the {len(problem.y):,} training rows")
@@ -62,14 +67,19 @@ def predict(
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Pass this column through; repeatable.")
     ] = None,
+    interval: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Add the ends of an interval that holds this share, as 0.9.")
+    ] = None,
 ) -> None:
     """Write a model's predictions for a table as CSV. Columns are matched by name."""
     fitted = load(model)
     if probabilities and not hasattr(fitted, "predict_proba"):
         raise ValueError("--probabilities needs a classifier that fit wrote")
     origin = getattr(fitted, "table_source", None) or {}
-    if rule and len(getattr(fitted, "decision_lists_", ())) != 1:
-        raise ValueError("--rule needs a classifier that fit wrote, with a single list")
+    if rule and len(getattr(fitted, "decision_lists_", ())) != 1 and not has_few_models(fitted):
+        raise ValueError(f"--rule needs a single list: {RULE_LISTS}")
+    if interval is not None and not hasattr(fitted, "predict_interval"):
+        raise ValueError("--interval needs a regressor that fit wrote")
     X, kept = read_inputs(fitted, source, keep or [])
     predicted = fitted.predict(X).reshape(len(X), -1)
     header = (
@@ -81,8 +91,13 @@ def predict(
     if probabilities:
         header += [f"P({label})" for label in fitted.classes_]
         rows = [row + shares for row, shares in zip(rows, fitted.predict_proba(X).tolist(), strict=True)]
+    if interval is not None:
+        ends = np.column_stack(fitted.predict_interval(X, real_number("--interval", interval, "(0, 1)")))
+        header += [f"{name} {end}" for end in ("low", "high") for name in header]
+        rows = [row + own for row, own in zip(rows, ends.tolist(), strict=True)]
     if rule:
-        header, texts = [*header, "rule", "conditions"], fitted.rules_table().condition.tolist()
+        listing = fitted.local_models() if has_few_models(fitted) else fitted.rules_table()
+        header, texts = [*header, "rule", "conditions"], listing.condition.tolist()
         rows = [[*row, place + 1, texts[place]] for row, place in zip(rows, fitted.apply(X).tolist(), strict=True)]
     if kept:
         names = [column.name for column in kept]

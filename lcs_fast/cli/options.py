@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+RULE_LISTS = "a classifier that fit wrote, or a regressor with --max-models"
+
 Model = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
 Jobs = Annotated[int | None, typer.Option(help="Threads. [default: every core]")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]

@@ -30,6 +30,8 @@ def cv(
     max_conditions: flag.MaxConditions = None,
     class_weight: flag.ClassWeight = None,
     n_lists: flag.Lists = None,
+    max_models: flag.MaxModels = None,
+    extrapolate: flag.Extrapolate = False,
     seed: flag.Seed = None,
     settings: Settings = None,
     jobs: Jobs = None,

@@ -7,11 +7,11 @@ import typer
 
 from lcs_fast import load
 from lcs_fast._base.checks import one_of
-from lcs_fast._learners import MODEL_KINDS, Learner, engine_of
-from lcs_fast.cli.options import Model
+from lcs_fast._learners import MODEL_KINDS, Learner, engine_of, has_few_models
+from lcs_fast.cli.options import RULE_LISTS, Model
 from lcs_fast.cli.output import print_table, tell
 
-_SHOWN_MODELS = 5
+_SHOWN_MODELS, _SHOWN_NUMBERS = 5, 60
 
 
 def show(
@@ -22,22 +22,24 @@ def show(
     json: Annotated[
         bool, typer.Option("--json", help="Print the decision list, or all local models, as JSON.")
     ] = False,
-    export: Annotated[str | None, typer.Option(metavar="sql|python", help="Print a classifier as code.")] = None,
+    export: Annotated[str | None, typer.Option(metavar="sql|python", help="Print a list of rules as code.")] = None,
     path: Annotated[
-        bool, typer.Option("--path", help="Show a classifier's held-out accuracy against its size instead.")
+        bool, typer.Option("--path", help="Show a list's held-out accuracy against its size instead.")
     ] = False,
 ) -> None:
     """Print a model's rules or its fittest local models."""
     fitted = load(model)
     learner = MODEL_KINDS[type(fitted).__name__]
-    if (export or path) and not hasattr(fitted, "decision_lists_"):
-        raise ValueError(f"{'--export' if export else '--path'} needs a classifier that fit wrote")
+    if (export or path) and not (hasattr(fitted, "decision_lists_") or has_few_models(fitted)):
+        raise ValueError(f"{'--export' if export else '--path'} needs {RULE_LISTS}")
     if json + bool(export) + path > 1:
         raise ValueError("choose one of --json, --export and --path")
     if export:
         print(fitted.to_sql() if one_of("--export", export.lower(), ("sql", "python")) == "sql" else fitted.to_python())
     elif path:
         _show_path(fitted.size_path_)
+    elif has_few_models(fitted) and not json:
+        print(fitted.rules_text())
     elif learner.has_population:
         _show_population(fitted, learner, json)
     else:
@@ -64,7 +66,7 @@ def _show_path(path: Any) -> None:
 def _draw(fitted: Any, learner: Learner, path: Path, sizes: bool) -> None:
     from lcs_fast import plots
 
-    if not learner.has_population:
+    if not learner.has_population or has_few_models(fitted):
         ax = plots.plot_size_path(fitted) if sizes else plots.plot_rule_coverage(fitted)
     elif not learner.rewarded and _has_surface(fitted):
         ax, middle, right = plots.style.panels(1, 3)
@@ -93,7 +95,9 @@ def _show_population(fitted: Any, learner: Learner, as_json: bool) -> None:
         print(engine.rules_text())
     elif fitted is not engine:
         best = fitted.local_models().head(_SHOWN_MODELS)
-        print(f"The {len(best)} fittest:")
+        print(f"The {len(best)} fittest; for a few that can be read as a whole, fit with --max-models:")
+        print("\n".join(f"model {i}: {condition}" for i, condition in enumerate(best.pop("condition"), 1)))
+        best = best.loc[:, best.any() & ~best.columns.str.startswith(("low[", "high["))].iloc[:, :_SHOWN_NUMBERS]
         print_table(
             [{"": name} | {f"model {i + 1}": float(v) for i, v in enumerate(column)} for name, column in best.items()]
         )

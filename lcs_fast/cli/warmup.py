@@ -47,6 +47,7 @@ def _run_xcsf(X: np.ndarray) -> None:
     with tempfile.TemporaryDirectory() as folder:
         save(model, Path(folder, "model"))
         load(Path(folder, "model")).predict(X)
+    model._match_sets(X)  # for the regressor, which needs an extra
 
 
 def _run_xcs(X: np.ndarray) -> None:

@@ -94,7 +94,8 @@ class TableEstimator(BaseEstimator):
                 warnings.warn(f"{difference}; they are matched by position", stacklevel=4)
         return frame
 
-    def _training_table(self, X: Any, y: Any, reset: bool = True) -> tuple[Array, Array]:
+    def _training_table(self, X: Any, y: Any, reset: bool = True, grow: bool = False) -> tuple[Array, Array]:
+        """With `grow`, new categories join the known ones."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         if (mask := np.atleast_1d(mask_of(y))).any():
@@ -111,11 +112,24 @@ class TableEstimator(BaseEstimator):
             np.isinf(cells) | np.isnan(cells) if cells.dtype.kind == "f" else pd.isna(cells),
             "is NaN or infinite",
         )
+        if grow:
+            self._encoder = self._encoder.with_categories_of(frame)
         return self._encoder.transform(frame), targets
 
     def _table(self, X: Any) -> Array:
         frame = self._as_frame(X, reset=False)
         return self._encoder.transform(frame)
+
+    def _one_row(self, row: Any) -> Array:
+        if len(table := self._table(self._as_one_row(row))) != 1:
+            raise ValueError(f"explain takes one row, not {len(table):,}")
+        return table
+
+    def _spread_over_features(self, shares: Array) -> Array:
+        """From a number for each of `columns_` to shares of X's columns."""
+        spread = np.zeros(self.n_features_in_)
+        spread[[column.position for column in self.columns_]] = shares
+        return spread / (spread.sum() or 1)
 
     def _as_one_row(self, row: Any) -> Any:
         """A Series, a dictionary or a sequence as a table. A table stays as it is."""

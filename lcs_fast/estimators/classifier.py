@@ -220,9 +220,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     def feature_importances_(self) -> Array:
         """Each column's share of the information that the rules give about the class."""
         model = self._fitted()
-        shares = np.zeros(model.n_features_in_)
-        shares[[column.position for column in model.columns_]] = sum(map(importances, model.decision_lists_))
-        return shares / (shares.sum() or 1)
+        return model._spread_over_features(np.sum(list(map(importances, model.decision_lists_)), axis=0))
 
     def apply(self, X: Any) -> Array:
         """For each row, the position of the rule that decides it, from 0. With several lists, a column for each."""
@@ -234,11 +232,13 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     def explain(self, row: Any) -> str:
         """In words, why one row gets its prediction. It is a table of one row, a Series, a dictionary or a sequence."""
         model = self._fitted()
-        X = model._as_one_row(row)
-        if len(table := model._table(X)) != 1:
-            raise ValueError(f"explain takes one row, not {len(table):,}")
+        table = model._one_row(row)
         texts = [explanation(rules, table[0]) for rules in model.decision_lists_]
-        vote = [f"Together the lists predict {printable(model.predict(X)[0])}."] if len(texts) > 1 else []
+        vote = (
+            [f"Together the lists predict {printable(model.predict(model._as_one_row(row))[0])}."]
+            if len(texts) > 1
+            else []
+        )
         return "\n\n".join([*texts, *vote])
 
     def to_sql(self) -> str:

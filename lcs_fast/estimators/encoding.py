@@ -5,7 +5,7 @@ import decimal
 import itertools
 import numbers
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -61,6 +61,18 @@ class TableEncoder:
         if not columns:
             raise ValueError("X has no column that can be learned from")
         return cls(tuple(columns))
+
+    def with_categories_of(self, frame: Any) -> Self:
+        """New categories come last, so that the others keep their positions."""
+        columns = list(self.columns)
+        for index, column in enumerate(columns):
+            if column.categories is not None:
+                known = {_loosely(text) for text in (*column.categories, *MISSING)}
+                new = sorted({t for t in _spellings(frame.iloc[:, column.position])[1] if _loosely(t) not in known})
+                count = len(column.categories) + len(new)
+                limits.check_limit(f"categories in the column {column.name!r}", count, limits.MOST_CATEGORIES)
+                columns[index] = replace(column, categories=(*column.categories, *new))
+        return type(self)(tuple(columns))
 
     @property
     def nominal(self) -> tuple[bool, ...]:

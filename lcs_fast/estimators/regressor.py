@@ -2,50 +2,67 @@
 
 import copy
 import dataclasses
-import math
-import warnings
+import functools
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.metaestimators import available_if
+from threadpoolctl import ThreadpoolController
 
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
-from lcs_fast._base.checks import one_of, real_number, whole_number
+from lcs_fast._base.checks import real_number
 from lcs_fast._base.guards import one_at_a_time
-from lcs_fast.estimators.base import Reporter, TableEstimator
-from lcs_fast.estimators.saved import finite_array, list_of, of_type
-from lcs_fast.estimators.scaling import InputScaler, expand_categories, indicator_flags, input_names
+from lcs_fast.estimators import scaling
+from lcs_fast.estimators.base import TableEstimator
+from lcs_fast.estimators.regression import describing, export, stream
+from lcs_fast.estimators.regression.fitting import Fit
+from lcs_fast.estimators.regression.mixture import Mixture, engine_from
+from lcs_fast.estimators.regression.readable import ModelPath, Readable, make_readable
+from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.settings import Settings
+from lcs_fast.estimators.regression.stream import Stream
+from lcs_fast.estimators.saved import list_of, of_type
+from lcs_fast.gassist.data.weights import check_sample_weight
+from lcs_fast.io.limits import check_limit
 from lcs_fast.xcsf import XCSF, XCSFParams
 
-_STAGES = 20  # a fit is validated and reported this many times
-_PATIENCE = 4  # stages without a better validation error before early stopping
-_SMALLEST_TARGET_ERROR = 0.002  # in standard deviations of y
-_TARGET_SHARE = 0.45  # of one linear model's error
+STATE_VERSION = 2
+_MOST_COLUMNS = 1000
+
+_thread_pools = functools.cache(ThreadpoolController)  # the order of a sum must not depend on the cores
+
+
+def _can_stream(model: "XCSFRegressor") -> bool:
+    if model.max_models is not None:
+        raise AttributeError("choosing a few models needs all rows at once: use fit, or leave max_models at None")
+    return True
 
 
 class XCSFRegressor(RegressorMixin, TableEstimator):
-    """Overlapping local linear models, evolved by XCSF.
+    """Local linear models, evolved by XCSF: many that overlap, or a few that people can read.
 
     Parameters
     ----------
+    max_models : int, optional
+        Predict with a list of at most so many rules, each with a formula of few terms. See `rules_text`.
+    extrapolate : bool
+        Whether predictions may leave the neighbourhood of the targets' range.
     population_size : int or "auto"
-        N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,500.
+        N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,000.
     condition : str
         The shape of a local model's region, as in `XCSFParams`.
     predictor : str
         The kind of local model, as in `XCSFParams`.
     target_error : float or "auto"
-        The absolute error, in y's units, at which a local model is accurate enough. "auto" is 0.45 of the mean
-        error of one linear model.
+        The absolute error, in y's units, at which a local model is accurate enough. "auto" is the noise, as
+        estimated on held-out rows.
     n_iterations : int or "auto"
-        How many rows to learn from, in shuffled passes. "auto" is 150,000, or fewer with many inputs, within 3 to
-        100 passes.
+        How many rows to learn from, in shuffled passes. "auto" goes on while the error on held-out rows falls.
     early_stopping : bool
-        Whether to hold rows out, and keep the model that did best on them.
+        Whether a given `n_iterations` is cut short, too, when that error stops falling.
     validation_fraction : float
-        The share of the rows that early stopping holds out.
+        The share of the rows that is held out until the last step. A small table gives up to twice as much.
     condensation : float
         Further iterations, as a share of `n_iterations`, that shrink the population to fewer local models.
     params : dict, optional
@@ -61,18 +78,24 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     ----------
     engine_ : XCSF
         The engine, which works on scaled data. `local_models()` is in the user's units.
+    n_models_ : int
+        The local models that `predict` uses.
+    feature_importances_ : ndarray
+        Each column's share of the variation of the predictions.
+    size_path_ : ModelPath or None
+        With `max_models`, R² on held-out rows against the number of rules.
     n_iter_ : int
         The rows learned from, repeats included.
     target_error_ : float
         The target error that was used, in y's units.
     validation_errors_ : list of float
-        With early stopping, the mean squared error at each check, relative to y's variance.
+        The mean squared error on the held-out rows at each check, relative to y's variance.
     seed_ : int
         The `random_state` that repeats the fit.
     columns_ : tuple
         The columns that the model reads, each with its `position`, `name` and `categories`.
     input_names_ : list of str
-        The engine's inputs: the numeric columns, and an indicator for each category.
+        The columns that conditions test.
     n_features_in_, feature_names_in_
         The width of X and, if they are text, its labels.
     table_source : dict or None
@@ -81,10 +104,15 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     _engine_parameters = XCSFParams
     validation_errors_: list[float]
+    _mixture: Mixture
+    _stream: Stream
+    _readable: Readable | None
 
     def __init__(
         self,
         *,
+        max_models: int | None = None,
+        extrapolate: bool = False,
         population_size: int | str = "auto",
         condition: str = "rectangle",
         predictor: str = "linear_rls",
@@ -98,6 +126,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
+        self.max_models = max_models
+        self.extrapolate = extrapolate
         self.population_size = population_size
         self.condition = condition
         self.predictor = predictor
@@ -113,11 +143,11 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
+        tags.target_tags.multi_output = self.max_models is None
         return tags
 
     @one_at_a_time
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a table and one or several targets. Ctrl-C leaves the model learned so far.
 
         Parameters
@@ -126,248 +156,215 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             Numbers and categories, which may be missing.
         y : array of shape (rows,) or (rows, outputs)
             The targets.
+        sample_weight : array of shape (rows,), optional
+            Whole numbers count as so many equal rows.
         """
-        draft = copy.copy(self)
-        samples = draft._samples(X, y, reset=True)
-        rows, random = len(samples[0]), np.random.default_rng(draft.seed_)
-        total = _auto_iterations(*samples[0].shape) if self.n_iterations == "auto" else self.n_iterations
-        total = whole_number("n_iterations", total, 1, 10**12)
-        condensing = round(real_number("condensation", self.condensation, "[0, 100]") * total)
-        share = real_number("validation_fraction", self.validation_fraction, "(0, 1)")
-        stops_early = one_of("early_stopping", self.early_stopping, (True, False))
-        held = min(math.ceil(share * rows), rows - 1) if stops_early else 0
-        validation, training = np.split(random.permutation(rows), [held])
-        draft._learn_rows(samples, training[:1])  # from here on there is a model to keep
-        draft.validation_errors_ = []
-        if not self.__sklearn_is_fitted__():  # with no old model to serve, other threads may watch this one grow
-            self._adopt(draft)
-        try:
-            draft._learn_in_stages(samples, _Passes(training, random), validation, total, condensing)
-        finally:
-            self._adopt(draft)
+        draft, settings = copy.copy(self), Settings.of(self, self._engine_changes())
+        rows, is_vector = draft._rows(X, y, sample_weight, reset=True)
+        if settings.max_models and rows.targets.shape[1] > 1:
+            raise ValueError("max_models needs a single target; fit one model for each, as MultiOutputRegressor does")
+        draft.seed_ = self._draw_seed()
+        with _thread_pools().limit(limits=1):
+            fit = Fit(rows, is_vector, draft.columns_, settings, draft.seed_, self.verbose)
+            draft._mixture, draft._stream, draft._readable = fit.mixture, Stream(), None
+            draft.validation_errors_ = fit.errors
+            if not self.__sklearn_is_fitted__():  # with no old model to serve, other threads may watch this one grow
+                self._adopt(draft)
+            try:
+                fit.run()
+                draft._stream = Stream(surprise=1.0 if draft.engine_.params.predictor.endswith("rls") else None)
+                draft._readable = make_readable(fit, settings.max_models) if settings.max_models else None
+            finally:
+                self._adopt(draft)
         return self
 
-    def _learn_in_stages(
-        self, samples: tuple[Array, Array, Array], order: "_Passes", validation: Array, total: int, condensing: int
-    ) -> None:
-        reporter, best, held = Reporter(self.verbose), None, len(validation)
-        for stage in range(1, _STAGES + 1):
-            self._learn_passes(samples, order, total * stage // _STAGES - self.engine_.iteration)
-            message = f"iteration {self.n_iter_:,} of {total:,}: {self.engine_.macroclassifiers:,} local models"
-            if held:
-                predicted = self._predict_scaled(samples[0][validation], samples[1][validation])
-                self.validation_errors_.append(float(np.mean((predicted - samples[2][validation]) ** 2)))
-                message += f", relative validation error {self.validation_errors_[-1]:.4f}"
-                stale = stage - 1 - np.argmin(self.validation_errors_)
-                best = best if stale else self.engine_.__getstate__()
-            reporter.say(message)
-            if held and stale >= _PATIENCE:
-                break
-        if best:
-            self.engine_.__setstate__(best)
-        if condensing:
-            self.engine_.start_condensation()
-            self._learn_passes(samples, order, condensing)
-            reporter.say(f"condensed to {self.engine_.macroclassifiers:,} local models")
-
+    @available_if(_can_stream)
     @one_at_a_time
-    def partial_fit(self, X: Any, y: Any) -> Self:
-        """Learn from each row once, in order. The first batch fixes the columns' scales and categories.
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from each row once, in order. The arguments are as for `fit`, but weights must be whole numbers.
 
-        A later value beyond the first batch's range matches as the edge of the range does, and local models
-        follow it for up to a quarter of the range. So let the first batch span what is to come. `X` and `y` are as
-        for `fit`.
+        The scales and categories grow with the data, so the first batch may be a single row.
         """
-        draft, first = copy.copy(self), not self.__sklearn_is_fitted__()
-        samples = draft._samples(X, y, reset=first)
-        if first and (fixed := np.isinf(draft._scaler.spread)).any():
-            name = draft.input_names_[fixed.argmax()]
-            warnings.warn(
-                f"{name!r} does not vary in the first batch, so it is ignored for good; start with a larger batch",
-                stacklevel=3,
-            )
-        draft._learn_rows(samples, np.arange(len(samples[0])))
+        draft, settings = copy.copy(self), Settings.of(self, self._engine_changes())
+        first = not self.__sklearn_is_fitted__()
+        rows, is_vector = draft._rows(X, y, sample_weight, reset=first)
+        rows = stream.repeated(rows)
+        with _thread_pools().limit(limits=1):
+            if first:
+                draft.seed_, draft.validation_errors_ = self._draw_seed(), []
+                learned = stream.begun(rows, is_vector, draft.columns_, settings, draft.seed_)
+            else:
+                learned = stream.continued(self._mixture, self._stream, rows, draft.columns_, settings)
+        (draft._mixture, draft._stream), draft._readable = learned, None
         self._adopt(draft)
         return self
+
+    def _rows(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> tuple[Rows, bool]:
+        """And whether y is a vector."""
+        table, given = self._training_table(X, y, reset, grow=not reset and self._stream.grows)
+        check_limit("columns for a regressor", table.shape[1], _MOST_COLUMNS)
+        targets = np.array(numeric_array("y", given).reshape(len(table), -1), float, order="C")
+        refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
+        if not reset and targets.shape[1] != self.engine_.n_outputs:
+            raise ValueError(f"y has {targets.shape[1]} outputs, but the model has {self.engine_.n_outputs}")
+        return Rows(table, targets, check_sample_weight(sample_weight, len(table))), given.ndim == 1
 
     def predict(self, X: Any) -> Array:
         """The targets for each row of a table with the training table's columns, shaped as `y` was."""
         model = self._fitted()
-        return model._predict_inputs(expand_categories(model._table(X), model._encoder.columns))
+        return model._predict(model._table(X))
+
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> tuple[Array, Array]:
+        """(low, high), between which about the share `coverage` of new targets lies. Each is shaped as `predict`'s."""
+        model, coverage = self._fitted(), real_number("coverage", coverage, "(0, 1)")
+        if model._readable:
+            return model._shaped(*model._readable.predict_interval(model._table(X), coverage))
+        return model._mixture.predict_interval(model._table(X), coverage, model._threads)
+
+    def _predict(self, table: Array) -> Array:
+        if self._readable:
+            return self._shaped(self._readable.models.predict(table))[0]
+        return self._mixture.predict(table, self._threads)
+
+    def _shaped(self, *vectors: Array) -> Any:
+        return tuple(vector if self._mixture.targets.is_vector else vector[:, None] for vector in vectors)
 
     @property
-    def input_names_(self) -> list[str]:
-        """The engine's inputs: the numeric columns, and an indicator for each category or a single one for two."""
-        return input_names(self.columns_)
+    def _threads(self) -> int:
+        return 1 if self.n_jobs is None else self.n_jobs
 
-    def predict_inputs(self, inputs: Any) -> Array:
-        """As `predict`, for numbers in the user's units with one column for each of `input_names_`."""
-        model = self._fitted()
-        return model._predict_inputs(matrix("inputs", inputs, model.engine_.n_inputs))
-
-    def to_user_units(self, points: Any) -> Array:
-        """The inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
-        model = self._fitted()
-        return model._scaler.to_user_units(matrix("points", points, model.engine_.n_inputs))
-
-    def _predict_inputs(self, inputs: Array) -> Array:
-        predicted = self._predict_scaled(*self._scaler.transform(inputs)) * self._y_scale + self._y_mean
-        return predicted[:, 0] if self._y_is_vector else predicted
+    @property
+    def engine_(self) -> XCSF:
+        """The engine, which works on scaled data."""
+        return self._fitted()._mixture.engine
 
     @property
     def n_iter_(self) -> int:
         """The rows learned from, repeats included."""
-        check_is_fitted(self)
-        return self.engine_.iteration
-
-    def local_models(self) -> Any:
-        """A DataFrame with one row per local model, the fittest first, in the user's units.
-
-        It has each input's `low` and `high` (the region's bounding box), and for each output an `intercept`
-        and a `slope` per input, with `curvature` terms for quadratic models.
-        """
-        model = self._fitted()
-        pop, names, scaler = model.engine_.population, model.input_names_, model._scaler
-        table = {"fitness": pop.fitness, "numerosity": pop.numerosity, "experience": pop.experience}
-        table["error"] = pop.error * model._y_scale.mean()
-        low, high = (scaler.to_user_units(pop.centres + sign * pop.half_extents()) for sign in (-1, 1))
-        for i, name in enumerate(names):
-            table |= {f"low[{name}]": low[:, i], f"high[{name}]": high[:, i]}
-        for output, (scale, mean) in enumerate(zip(model._y_scale, model._y_mean, strict=True)):
-            prefix = f"y{output}:" if len(model._y_scale) > 1 else ""
-            terms = _in_user_units(pop.weights[:, output] * scale, model.engine_.params, scaler, names)
-            table |= {prefix + name: values + mean * (name == "intercept") for name, values in terms.items()}
-        return pd.DataFrame(table).sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
-
-    def _samples(self, X: Any, y: Any, reset: bool) -> tuple[Array, Array, Array]:
-        """The engine's three arrays. With `reset`, first derives the scales and makes a new engine."""
-        table, given = self._training_table(X, y, reset)
-        targets = numeric_array("y", given).astype(float).reshape(len(table), -1)
-        refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
-        inputs = expand_categories(table, self._encoder.columns)
-        if reset:
-            self._scaler = InputScaler.fit(inputs, indicator_flags(self._encoder.columns))
-            columns = np.array(targets.T, order="C")  # the order of a sum must not depend on y's layout
-            self._y_mean, spread, self._y_is_vector = (columns.mean(axis=1), columns.std(axis=1), given.ndim == 1)
-            self._y_scale = np.where(spread > 1e-12 * abs(self._y_mean), spread, np.maximum(abs(self._y_mean), 1))
-        elif targets.shape[1] != len(self._y_mean):
-            raise ValueError(f"y has {targets.shape[1]} outputs, but the model has {len(self._y_mean)}")
-        samples = *self._scaler.transform(inputs), (targets - self._y_mean) / self._y_scale
-        if reset:
-            self._make_engine(*samples[1:])
-        return samples
-
-    def _make_engine(self, inputs: Array, targets: Array) -> None:
-        n = inputs.shape[1]
-        if self.target_error == "auto":
-            target_error = max(_TARGET_SHARE * _linear_error(inputs, targets), _SMALLEST_TARGET_ERROR)
-        else:
-            target_error = real_number("target_error", self.target_error, "(0, inf)") * (1 / self._y_scale).sum()
-        # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
-        settings: dict[str, Any] = {
-            "population_size": min(max(len(inputs) // 2, 1500), 3500)
-            if self.population_size == "auto"
-            else self.population_size,
-            "condition": self.condition,
-            "predictor": self.predictor,
-            "target_error": target_error,
-            "min_stretch": 0.1 * math.sqrt(n),
-            "cover_stretch": 0.2 * math.sqrt(n),
-            "rls_scale": 100.0,
-            # Rows repeat, so judge rules on many of them, and then vary them boldly.
-            "beta": 0.05,
-            "nu": 10.0,
-            "theta_ga": 200.0,
-            "mutation_rate": 0.35,
-        }
-        params, self.seed_ = XCSFParams(**settings | self._engine_changes()), self._draw_seed()
-        self.engine_ = XCSF(params, n, n_outputs=targets.shape[1], n_predictor_inputs=n, seed=self.seed_)
+        return self.engine_.iteration + self._stream.absorbed
 
     @property
     def target_error_(self) -> float:
         """ε0 in y's units."""
-        check_is_fitted(self)
-        return float(self.engine_.params.target_error / (1 / self._y_scale).sum())
+        return float(self.engine_.params.target_error / (1 / self._mixture.targets.scale).sum())
 
-    def _learn_rows(self, samples: tuple[Array, Array, Array], rows: Array) -> None:
-        self.engine_.learn(samples[0][rows], samples[2][rows], predictor_inputs=samples[1][rows])
+    @property
+    def n_models_(self) -> int:
+        """The local models that `predict` uses."""
+        model = self._fitted()
+        return len(model._readable.models.rules) if model._readable else model.engine_.macroclassifiers
 
-    def _learn_passes(self, samples: tuple[Array, Array, Array], order: "_Passes", count: int) -> None:
-        for start in range(0, count, 8192):
-            self._learn_rows(samples, order.take(min(8192, count - start)))
+    @property
+    def size_path_(self) -> ModelPath | None:
+        """With `max_models`, R² on held-out rows against the number of rules."""
+        readable = self._fitted()._readable
+        return readable.path if readable else None
 
-    def _predict_scaled(self, condition_inputs: Array, predictor_inputs: Array) -> Array:
-        n_jobs = 1 if self.n_jobs is None else self.n_jobs
-        predicted = self.engine_.predict(condition_inputs, predictor_inputs=predictor_inputs, n_jobs=n_jobs)
-        return predicted.reshape(len(condition_inputs), -1)
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of how much the predictions vary when it alone is drawn anew."""
+        model = self._fitted()
+        inputs = model._mixture.inputs
+        used = {reading.column for reading in inputs.axes + inputs.terms + inputs.shared}
+        scale = model._mixture.targets.scale
+        shares = describing.importances(lambda table: model._predict(table) / scale, inputs.typical, used)
+        return model._spread_over_features(shares)
+
+    @property
+    def input_names_(self) -> list[str]:
+        """The columns that conditions test, which are the inputs of `engine_`."""
+        model = self._fitted()
+        return [model.columns_[axis.column].name for axis in model._mixture.inputs.axes]
+
+    def predict_inputs(self, inputs: Any) -> Array:
+        """As `predict`, for a number for each of `input_names_`. Other columns stand at their medians."""
+        model = self._fitted()
+        return model._predict(model._mixture.inputs.table_at(matrix("inputs", inputs, model.engine_.n_inputs)))
+
+    def to_user_units(self, points: Any) -> Array:
+        """The inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
+        model = self._fitted()
+        return model._mixture.inputs.to_user_units(matrix("points", points, model.engine_.n_inputs))
+
+    def local_models(self) -> Any:
+        """A DataFrame with one row per local model, in the user's units: the fittest first, or the list's rules.
+
+        It has the `condition` in words, each number's `low` and `high` (the region's bounding box), and for each
+        output an `intercept` and a `slope` per input, with `curvature` terms for quadratic models.
+        """
+        model = self._fitted()
+        if model._readable:
+            return describing.list_table(model._readable.models, model._mixture.inputs.typical, model.columns_)
+        return describing.population_table(model._mixture, model.columns_)
+
+    def rules_text(self) -> str:
+        """With `max_models`, the rules as `if ... then ... else if ...`. What is printed is what `predict` computes."""
+        return str(self._few("rules_text"))
+
+    def apply(self, X: Any) -> Array:
+        """With `max_models`, the position of the rule that decides each row, from 0."""
+        model = self._fitted()
+        return model._few("apply").apply(model._table(X))
+
+    def explain(self, row: Any) -> str:
+        """With `max_models`, why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
+        model = self._fitted()
+        return model._few("explain").explain(model._one_row(row)[0])
+
+    def to_sql(self) -> str:
+        """With `max_models`, an SQL expression that gives `predict`'s answer for a row with the same columns."""
+        return export.as_sql(self._few("an export"))
+
+    def to_python(self) -> str:
+        """With `max_models`, the source of a function `predict(row)` that needs no library."""
+        return export.as_python(self._few("an export"))
+
+    def _few(self, purpose: str) -> Any:
+        model = self._fitted()
+        if not model._readable:
+            raise ValueError(
+                f"{purpose} needs a few models, and this is a mixture of {model.n_models_:,}: fit it with max_models"
+            )
+        return model._readable.models
 
     def _export(self) -> dict[str, Any]:
-        return super()._export() | {
-            "engine": self.engine_.__getstate__(),
-            "scaler": dataclasses.asdict(self._scaler),
-            "y": {"mean": self._y_mean, "scale": self._y_scale, "is_vector": self._y_is_vector},
-            "validation_errors": getattr(self, "validation_errors_", []),
-        }
+        return (
+            super()._export()
+            | self._mixture.export()
+            | {
+                "version": STATE_VERSION,
+                "stream": dataclasses.asdict(self._stream),
+                "readable": self._readable and dataclasses.asdict(self._readable),
+                "validation_errors": self.validation_errors_,
+            }
+        )
 
     @classmethod
     def _restore(cls, saved: dict[str, Any]) -> Self:
+        if (version := saved.get("version", 1)) not in (1, STATE_VERSION):
+            raise ValueError(f"this regressor was saved in format {version!r}; upgrade lcs_fast to read it")
         model = super()._restore(saved)
-        model.engine_ = engine = object.__new__(XCSF)
-        engine.__setstate__(saved["engine"])
-        n, y = len(model.input_names_), of_type("y", saved["y"], dict)
-        if not n == engine.n_inputs == engine.n_predictor_inputs:
-            raise ValueError("its engine does not fit its columns")
-        model._scaler = InputScaler.restore(of_type("scaler", saved["scaler"], dict), n)
-        model._y_mean = finite_array("y's mean", y["mean"], (engine.n_outputs,))
-        model._y_scale = finite_array("y's scale", y["scale"], (engine.n_outputs,))
-        model._y_is_vector = of_type("y's is_vector", y["is_vector"], bool)
-        if (model._y_scale <= 0).any() or (model._y_is_vector and engine.n_outputs > 1):
-            raise ValueError("its y needs positive scales, and can be a vector only with one output")
         model.validation_errors_ = list_of("validation_errors", saved["validation_errors"], float)
+        if version == 1:
+            model._migrate(engine_from(saved["engine"]), saved["scaler"], saved["y"])
+            return model
+        columns, readable = model.columns_, of_type("readable", saved["readable"], dict | None)
+        model._mixture = Mixture.restore(saved, columns)
+        model._stream = Stream.restore(of_type("stream", saved["stream"], dict), len(columns), model.engine_.n_outputs)
+        model._readable = None if readable is None else Readable.restore(readable, columns)
         return model
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {"max_models": None, "extrapolate": False} | state
+        old = [
+            state.pop(name) for name in ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector") if name in state
+        ]
+        super().__setstate__(state)
+        if old:
+            engine, scaler, mean, scale, is_vector = old
+            self.validation_errors_ = state.get("validation_errors_", [])
+            self._migrate(engine, vars(scaler), {"mean": mean, "scale": scale, "is_vector": is_vector})
 
-class _Passes:
-    """Rows in one shuffled pass after another."""
-
-    def __init__(self, rows: Array, random: np.random.Generator) -> None:
-        self._rows, self._random, self._waiting = rows, random, rows[:0]
-
-    def take(self, count: int) -> Array:
-        if passes := max(math.ceil((count - len(self._waiting)) / len(self._rows)), 0):
-            shuffled = self._random.permuted(np.tile(self._rows, (passes, 1)), axis=1)
-            self._waiting = np.concatenate([self._waiting, shuffled.ravel()])
-        taken, self._waiting = self._waiting[:count], self._waiting[count:]
-        return taken
-
-
-def _auto_iterations(rows: int, n_inputs: int) -> int:
-    """From 3 to 100 passes. Wide tables get fewer iterations, since each costs n² per matching rule."""
-    return min(100 * rows, max(min(150_000, 1_200_000 // n_inputs), 3 * rows))
-
-
-def _linear_error(inputs: Array, targets: Array) -> float:
-    """The mean error of one linear model for all rows, to two digits so that BLAS's rounding cannot matter."""
-    design = np.column_stack([np.ones(len(inputs)), inputs])[:: -(-len(inputs) // 20_000)]
-    targets = targets[:: -(-len(inputs) // 20_000)]
-    residuals = targets - design @ np.linalg.lstsq(design, targets)[0]
-    return float(f"{abs(residuals).sum(axis=1).mean():.2g}")
-
-
-def _in_user_units(weights: Array, params: XCSFParams, scaler: InputScaler, names: list[str]) -> dict[str, Array]:
-    """The coefficients on x of a polynomial in z = a·x + b."""
-    n, a = len(names), 1 / scaler.spread
-    b = -scaler.middle * a
-    if params.predictor == "constant":
-        return {"intercept": weights[:, 0]}
-    intercept, slopes, curvatures = (
-        params.offset * weights[:, 0] + weights[:, 1 : 1 + n] @ b,
-        weights[:, 1 : 1 + n] * a,
-        {},
-    )
-    for w, i, j in zip(weights.T[1 + n :], *np.triu_indices(n), strict=False):
-        intercept = intercept + w * b[i] * b[j]
-        slopes[:, i] += w * a[i] * b[j]
-        slopes[:, j] += w * a[j] * b[i]
-        curvatures[f"curvature[{names[i]}, {names[j]}]"] = w * a[i] * a[j]
-    return {"intercept": intercept} | {f"slope[{name}]": slopes[:, i] for i, name in enumerate(names)} | curvatures
+    def _migrate(self, engine: XCSF, scaler: dict[str, Any], y: dict[str, Any]) -> None:
+        self._mixture = scaling.migrated(engine, scaler, y, self.columns_)
+        self._stream, self._readable = Stream(grows=False), None

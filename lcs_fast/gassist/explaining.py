@@ -1,5 +1,7 @@
 """Why a list predicts what it does, for one row and over all."""
 
+from typing import Any
+
 import numpy as np
 
 from lcs_fast._base.arrays import Array
@@ -10,25 +12,33 @@ from lcs_fast.gassist.wording import category, count_rows, number, value_names
 _MOST_SKIPPED = 8  # rules whose failure is spelled out
 
 
-def explanation(rules: DecisionList, row: Array) -> str:
-    """`row` is one row of the list's table."""
+def reasons(rules: Any, row: Array) -> tuple[int, list[str]]:
+    """Which rule of a list decides one row of its table, and sentences that say why."""
     place = int(rules.apply(row[None])[0])
     rule, lines = rules.rules[place], []
 
-    def fact(condition: Condition) -> str:
-        return _fact(rules.attributes[condition.attribute], float(row[condition.attribute]))
+    def about(condition: Condition) -> str:
+        return fact(rules.attributes[condition.attribute], float(row[condition.attribute]))
 
     for ordinal, skipped in enumerate(rules.rules[: min(place, _MOST_SKIPPED)], 1):
         failed = next(
             c for c in skipped.conditions if not c.holds(rules.attributes[c.attribute], row[[c.attribute]])[0]
         )
-        lines.append(f"Rule {ordinal} needs {failed.describe(rules.attributes[failed.attribute])}, but {fact(failed)}.")
+        lines.append(
+            f"Rule {ordinal} needs {failed.describe(rules.attributes[failed.attribute])}, but {about(failed)}."
+        )
     if place > _MOST_SKIPPED:
         lines.append(f"No other rule up to rule {place} applies either.")
     if rule.conditions:
-        lines.append(f"Rule {place + 1} needs {rules.describe(rule)}, and {', '.join(map(fact, rule.conditions))}.")
+        lines.append(f"Rule {place + 1} needs {rules.describe(rule)}, and {', '.join(map(about, rule.conditions))}.")
     else:
         lines.append("So the default rule decides." if place else "The list has only its default rule.")
+    return place, lines
+
+
+def explanation(rules: DecisionList, row: Array) -> str:
+    place, lines = reasons(rules, row)
+    rule = rules.rules[place]
     label, chance = printable(rules.classes[rule.label]), rules.probabilities()[place, rule.label]
     record = (
         f" It was right on {rule.accuracy:.1%} of its {count_rows(rule.support)} in training." if rule.support else ""
@@ -36,7 +46,7 @@ def explanation(rules: DecisionList, row: Array) -> str:
     return "\n".join([*lines, f"It predicts {label}, with a probability of {chance:.1%}.{record}"])
 
 
-def _fact(attribute: Attribute, value: float) -> str:
+def fact(attribute: Attribute, value: float) -> str:
     names, name = value_names(attribute), printable(attribute.name)
     place = attribute.read(np.array([value]))[0]
     shown = number(place) if names is None else category(names[int(place)]) if place < len(names) else "missing"

@@ -27,23 +27,28 @@ def _category(value):
 
 
 def as_sql(rules: DecisionList) -> str:
-    *explicit, default = rules.rules
-    lines = [
-        f"  WHEN {' AND '.join(_sql_test(c, rules.attributes[c.attribute]) for c in rule.conditions) or '1 = 1'}"
-        f" THEN {_sql_value(rules.classes[rule.label])}"
-        for rule in explicit
-    ]
-    otherwise = _sql_value(rules.classes[default.label])
-    return "\n".join(["CASE", *lines, f"  ELSE {otherwise}", "END"]) if lines else otherwise
+    return sql_case(rules, [sql_value(rules.classes[rule.label]) for rule in rules.rules])
 
 
 def as_python(rules: DecisionList) -> str:
-    lines = ["def predict(row):", '    """The label for one row, which maps the names of columns to values."""']
-    for rule in rules.rules:
-        tests = " and ".join(_python_test(c, rules.attributes[c.attribute]) for c in rule.conditions)
-        lines += [f"    if {tests}:"] * bool(tests) + [
-            f"{'    ' * bool(tests)}    return {_plain(rules.classes[rule.label])!r}"
-        ]
+    return python_function(rules, [repr(_plain(rules.classes[rule.label])) for rule in rules.rules])
+
+
+def sql_case(rules: Any, outcomes: list[str]) -> str:
+    """For any list with `attributes` and `rules`. `outcomes` has an expression for each rule."""
+    lines = [
+        f"  WHEN {' AND '.join(sql_test(c, rules.attributes[c.attribute]) for c in rule.conditions) or '1 = 1'}"
+        f" THEN {outcome}"
+        for rule, outcome in zip(rules.rules[:-1], outcomes, strict=False)
+    ]
+    return "\n".join(["CASE", *lines, f"  ELSE {outcomes[-1]}", "END"]) if lines else outcomes[-1]
+
+
+def python_function(rules: Any, outcomes: list[str]) -> str:
+    lines = ["def predict(row):", '    """The prediction for one row, which maps the names of columns to values."""']
+    for rule, outcome in zip(rules.rules, outcomes, strict=True):
+        tests = " and ".join(python_test(c, rules.attributes[c.attribute]) for c in rule.conditions)
+        lines += [f"    if {tests}:"] * bool(tests) + [f"{'    ' * bool(tests)}    return {outcome}"]
     return "\n".join([*lines, "", "", _PYTHON_HELPERS])
 
 
@@ -70,15 +75,15 @@ def _spellings(truths: list[str]) -> list[str]:
     return [spelling for truth in truths for spelling in _TRUTHS[truth.lower()]]
 
 
-def _quoted(text: str, quote: str) -> str:
+def quoted(text: str, quote: str) -> str:
     if "\0" in text:
         raise ValueError(f"SQL cannot hold the NUL character in {text!r}")
     return quote + text.replace(quote, 2 * quote) + quote
 
 
-def _sql_value(value: Any) -> str:
+def sql_value(value: Any) -> str:
     if isinstance(_plain(value), str):
-        return _quoted(value, "'")
+        return quoted(value, "'")
     return str(value).upper() if isinstance(value, int) else repr(value)
 
 
@@ -86,8 +91,8 @@ def _either(parts: list[str], word: str, never: str) -> str:
     return parts[0] if len(parts) == 1 else f"({f' {word} '.join(parts)})" if parts else never
 
 
-def _sql_test(condition: Condition, attribute: Attribute) -> str:
-    column = _quoted(attribute.name, '"')
+def sql_test(condition: Condition, attribute: Attribute) -> str:
+    column = quoted(attribute.name, '"')
     parts = [f"{column} IS NULL"] * condition.admits_missing(attribute)
     if value_names(attribute) is None:
         for low, high in condition.ranges:
@@ -101,10 +106,10 @@ def _sql_test(condition: Condition, attribute: Attribute) -> str:
         values, read = _spellings(values), f"LOWER(CAST({column} AS TEXT))"
     if not values:
         return "1 = 1" if negated else "1 = 0"
-    return _either([*parts, f"{read} {'NOT IN' if negated else 'IN'} ({', '.join(map(_sql_value, values))})"], "OR", "")
+    return _either([*parts, f"{read} {'NOT IN' if negated else 'IN'} ({', '.join(map(sql_value, values))})"], "OR", "")
 
 
-def _python_test(condition: Condition, attribute: Attribute) -> str:
+def python_test(condition: Condition, attribute: Attribute) -> str:
     cell = f"row[{attribute.name!r}]"
     if value_names(attribute) is not None:
         (values, negated), read = (

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from lcs_fast._base.arrays import Array, numeric_array, refuse_cells
 from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._base.text import printable
-from lcs_fast.gassist.wording import count_rows, describe_condition
+from lcs_fast.gassist.wording import describe_condition, describe_rule, rule_line
 
 JSON_VERSION = 2  # 1 had no `missing`, `whole` or `smoothing`, and only whole counts
 _JSON_FORMAT = "lcs_fast decision list"
@@ -118,19 +119,7 @@ class DecisionList:
         table = check_table(self._in_order(X) if hasattr(X, "columns") else X)
         if table.shape[1] != len(self.attributes):
             raise ValueError(f"X must have {len(self.attributes)} columns, not {table.shape[1]}")
-        deciding = np.empty(len(table), np.int64)
-        for start in range(0, len(table), 65536):  # in pieces, so that large tables need little memory
-            piece = table[start : start + 65536]
-            unclaimed = np.arange(len(piece))
-            for position, rule in enumerate(self.rules):
-                rows = unclaimed
-                for condition in rule.conditions:
-                    rows = rows[
-                        condition.holds(self.attributes[condition.attribute], piece[:, condition.attribute][rows])
-                    ]
-                deciding[start + rows] = position
-                unclaimed = np.delete(unclaimed, np.searchsorted(unclaimed, rows))
-        return deciding
+        return first_matches(self.attributes, self.rules, table)
 
     def _in_order(self, frame: Any) -> Any:
         """A DataFrame's columns are matched by name, if the list has names."""
@@ -177,15 +166,15 @@ class DecisionList:
 
     def describe(self, rule: Rule) -> str:
         """The conditions of one of its rules, as text."""
-        return " and ".join(condition.describe(self.attributes[condition.attribute]) for condition in rule.conditions)
+        return describe_rule(rule, self.attributes)
 
     def __str__(self) -> str:
         lines = []
-        for position, rule in enumerate(self.rules):
-            opening = f"if {self.describe(rule)} then" if rule.conditions else "" if position else "always"
-            score = f", {rule.accuracy:.1%} correct" if rule.support else ""
-            words = ["else" if position else "", opening, printable(self.classes[rule.label])]
-            lines.append(f"{' '.join(filter(None, words))}  [{count_rows(rule.support)}{score}]")
+        for place, rule in enumerate(self.rules):
+            score = f"{rule.accuracy:.1%} correct" if rule.support else ""
+            lines.append(
+                rule_line(place, self.describe(rule), printable(self.classes[rule.label]), rule.support, score)
+            )
         return "\n".join(lines)
 
     def to_json(self) -> str:
@@ -207,7 +196,7 @@ class DecisionList:
                 raise ValueError(f"its format is {content['format']!r}")
             if content["version"] > JSON_VERSION:
                 raise ValueError(f"it has version {content['version']}; upgrade lcs_fast")
-            attributes, classes = (tuple(map(_read_attribute, content["attributes"])), tuple(content["classes"]))
+            attributes, classes = (tuple(map(read_attribute, content["attributes"])), tuple(content["classes"]))
             rules = tuple(_read_rule(rule, len(attributes), len(classes)) for rule in content["rules"])
             weights = content["class_weights"] and tuple(
                 real_number("a weight", w, "[0, 1e100]") for w in content["class_weights"]
@@ -221,6 +210,21 @@ class DecisionList:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"not a readable decision list: {cause}") from None
         return cls(attributes, classes, rules, weights, smoothing)
+
+
+def first_matches(attributes: Sequence[Attribute], rules: Sequence[Any], table: Array) -> Array:
+    """For each row, the position of the first rule whose `conditions` hold."""
+    deciding = np.empty(len(table), np.int64)
+    for start in range(0, len(table), 65536):  # in pieces, so that large tables need little memory
+        piece = table[start : start + 65536]
+        unclaimed = np.arange(len(piece))
+        for position, rule in enumerate(rules):
+            rows = unclaimed
+            for condition in rule.conditions:
+                rows = rows[condition.holds(attributes[condition.attribute], piece[:, condition.attribute][rows])]
+            deciding[start + rows] = position
+            unclaimed = np.delete(unclaimed, np.searchsorted(unclaimed, rows))
+    return deciding
 
 
 def check_table(X: ArrayLike) -> Array:
@@ -248,7 +252,7 @@ def _count(value: float) -> float:
     return int(value) if value == int(value) else value
 
 
-def _read_attribute(saved: dict[str, Any]) -> Attribute:
+def read_attribute(saved: dict[str, Any]) -> Attribute:
     values, names = saved["values"], saved["value_names"]
     if values is not None:
         values = tuple(real_number("a value", value, "(-inf, inf)") for value in values)
@@ -259,18 +263,19 @@ def _read_attribute(saved: dict[str, Any]) -> Attribute:
     return Attribute(str(saved["name"]), fill, bool(saved["had_missing"]), values, names, bool(saved.get("whole")))
 
 
+def read_condition(saved: dict[str, Any], n_attributes: int) -> Condition:
+    ranges = tuple(
+        (-math.inf if low is None else float(low), math.inf if high is None else float(high))
+        for low, high in saved["ranges"]
+    )
+    if not np.all(np.diff(np.ravel(ranges)) > 0):
+        raise ValueError("a condition's ranges must rise")
+    missing = None if saved.get("missing") is None else one_of("missing", saved["missing"], (True, False))
+    return Condition(whole_number("attribute", saved["attribute"], 0, n_attributes - 1), ranges, missing)
+
+
 def _read_rule(saved: dict[str, Any], n_attributes: int, n_classes: int) -> Rule:
-    conditions = []
-    for condition in saved["conditions"]:
-        ranges = tuple(
-            (-math.inf if low is None else float(low), math.inf if high is None else float(high))
-            for low, high in condition["ranges"]
-        )
-        if not np.all(np.diff(np.ravel(ranges)) > 0):
-            raise ValueError("a condition's ranges must rise")
-        index = whole_number("attribute", condition["attribute"], 0, n_attributes - 1)
-        missing = None if condition.get("missing") is None else one_of("missing", condition["missing"], (True, False))
-        conditions.append(Condition(index, ranges, missing))
+    conditions = [read_condition(condition, n_attributes) for condition in saved["conditions"]]
     counts = tuple(_count(real_number("a count", count, "[0, 1e100]")) for count in saved["counts"])
     if len(counts) != n_classes:
         raise ValueError("a rule needs one count for each class")

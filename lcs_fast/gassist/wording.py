@@ -1,4 +1,4 @@
-"""A condition in words."""
+"""Conditions and rules in words."""
 
 import json
 import math
@@ -22,7 +22,7 @@ def category(name: str) -> str:
 
 
 def count_rows(count: float) -> str:
-    return f"{round(count, 1):,} row{'s' * (count != 1)}"
+    return f"{count:,.1f}".removesuffix(".0") + f" row{'s' * (count != 1)}"
 
 
 def value_names(attribute: Any) -> tuple[str, ...] | None:
@@ -30,6 +30,16 @@ def value_names(attribute: Any) -> tuple[str, ...] | None:
     if attribute.value_names is not None or attribute.values is None:
         return attribute.value_names
     return tuple(map(number, attribute.values))
+
+
+def rule_line(place: int, conditions: str, outcome: str, support: float, score: str) -> str:
+    opening = f"if {conditions} then" if conditions else "" if place else "always"
+    words, record = ["else" if place else "", opening, outcome], [count_rows(support), score]
+    return f"{' '.join(filter(None, words))}  [{', '.join(filter(None, record))}]"
+
+
+def describe_rule(rule: Any, attributes: Any) -> str:
+    return " and ".join(describe_condition(condition, attributes[condition.attribute]) for condition in rule.conditions)
 
 
 def describe_condition(condition: Any, attribute: Any) -> str:

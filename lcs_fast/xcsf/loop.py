@@ -68,6 +68,17 @@ def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor
         predict_mixed(pop, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
 
 
+@entry()
+def match_rows(state: MichiganState, work: Workspace, inputs: Array, slots: Array, ends: Array) -> None:
+    """The classifiers that predict each row, one set after another. `ends` says where each set ends."""
+    end, pop = 0, state.classifiers
+    for row in range(len(inputs)):
+        count = form_match_set(pop, state.index, state.sieve, work, inputs[row], state.counters.condensing, True)
+        for position in range(count):
+            slots[end + position] = work.members[position]
+        ends[row] = end = end + count
+
+
 @kernel
 def form_match_set(
     pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array, condensing: int, else_closest: bool

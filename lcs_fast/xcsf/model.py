@@ -24,7 +24,7 @@ from lcs_fast.xcsf.buffers import XCSFBuffers, make_layout
 from lcs_fast.xcsf.condensation import condensing
 from lcs_fast.xcsf.loop import learn_rows
 from lcs_fast.xcsf.params import XCSFParams
-from lcs_fast.xcsf.predicting import jacobians, predictions
+from lcs_fast.xcsf.predicting import jacobians, match_sets, predictions
 from lcs_fast.xcsf.snapshot import LearningCurve, curve_of
 from lcs_fast.xcsf.watching import DivergenceWatch, covering_watch
 
@@ -228,6 +228,10 @@ class XCSF(MichiganModel):
         inputs = self._spaces.check_inputs(X, predictor_inputs)
         with self._turns.take():
             return jacobians(self._fitted_core(), self._spaces, *inputs)
+
+    def _match_sets(self, points: Array) -> Any:
+        with self._turns.take():
+            return match_sets(self._fitted_core(), points)
 
     def _checked_operators(self, operators: Operators | None) -> Operators:
         return check_for_michigan(operators, "XCSF", self.params.subsumption)

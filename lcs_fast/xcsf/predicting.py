@@ -1,12 +1,14 @@
 """A population's outputs and their derivatives."""
 
+from typing import Any
+
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.allocation import Core
 from lcs_fast.michigan.inputs import FARTHEST_INPUT, Spaces, kernel_array
 from lcs_fast.michigan.model import in_pieces
-from lcs_fast.xcsf.loop import predict_rows
+from lcs_fast.xcsf.loop import match_rows, predict_rows
 
 _SMALL_STEP = 2.0**-17  # balances rounding against curvature
 
@@ -19,6 +21,25 @@ def predictions(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | N
 
     in_pieces(fill, len(inputs), _genes(core), threads)
     return out
+
+
+def match_sets(core: Core, points: Array) -> Any:
+    """Sparse (points, macroclassifiers): 1 for those whose predictions are mixed at each point of the unit cube."""
+    from scipy.sparse import csr_array
+
+    living = core.state.classifiers.numerosity > 0
+    positions, members, sizes = np.cumsum(living, dtype=np.int32) - 1, [], []
+
+    def fill(rows: slice) -> None:
+        piece = kernel_array(points[rows])
+        slots, ends = np.empty(len(piece) * len(living), np.int32), np.empty(len(piece), np.int64)
+        core.predict(match_rows, piece, slots, ends)
+        members.append(positions[slots[: ends[-1]]])
+        sizes.append(np.diff(ends, prepend=0))
+
+    in_pieces(fill, len(points), len(living), 1)
+    columns, ends = np.concatenate(members), np.cumsum(np.concatenate([[0], *sizes]), dtype=np.int32)
+    return csr_array((np.ones(len(columns), np.float32), columns, ends), shape=(len(points), int(living.sum())))
 
 
 def jacobians(core: Core, spaces: Spaces, inputs: Array, own_inputs: Array | None) -> Array:

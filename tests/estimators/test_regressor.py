@@ -87,19 +87,6 @@ def test_the_table_of_local_models_reproduces_predictions_in_the_users_units(pre
     )
 
 
-def test_streams_visit_every_row_once_even_beyond_the_first_range():
-    model = small()
-    for _ in range(10):
-        model.partial_fit(X[:300], Y[:300]).partial_fit(X[300:], Y[300:])
-    assert model.n_iter_ == 6000 and model.score(X, Y) > 0.9
-    assert np.isfinite(model.partial_fit(X + 1000, Y).predict(X + 1000)).all()
-
-
-def test_a_first_batch_without_variation_is_named():
-    with pytest.warns(UserWarning, match="'x0' does not vary"):
-        small().partial_fit(X[:1], Y[:1])
-
-
 def test_one_outlier_does_not_flatten_the_rest():
     assert small().fit(np.vstack([X, [1e6, 0]]), [*Y, 0]).score(X, Y) > 0.95
 

@@ -14,7 +14,7 @@ from lcs_fast.io.archive import read_archive, write_archive
 WRONG = [None, True, -1, 0.5, "", "text", [], [7], ["a"], [["a"], ["b"]], {}, {"a": 1}]
 WRONG += [np.array(1.0), np.array(["a", "b"]), np.zeros(1), np.zeros((2, 2)), np.zeros(2, complex)]
 TABLE = "size,kind,y\n" + "".join(f"{i * 7 % 20}.5,{'ab'[i % 2]},{i % 2}\n" for i in range(20))
-SETTINGS = {"gassist": "refinement_edits=10", "xcsf": "n_iterations=20"}
+SETTINGS = [("gassist", "refinement_edits=10"), ("xcsf", "n_iterations=20"), ("xcsf", "max_models=2")]
 
 
 def places(value, path=()):
@@ -28,8 +28,8 @@ def places(value, path=()):
 @pytest.fixture(params=SETTINGS)
 def fitted(request, cli, tmp_path):
     (table := tmp_path / "table.csv").write_text(TABLE)
-    model, learner = tmp_path / "model", request.param
-    assert cli("fit", table, "--out", model, "--learner", learner, "--set", SETTINGS[learner], "--seed", 0)[0] == 0
+    model, (learner, setting) = tmp_path / "model", request.param
+    assert cli("fit", table, "--out", model, "--learner", learner, "--set", setting, "--seed", 0)[0] == 0
     with model.open("rb") as stream:
         content = read_archive(stream)
 

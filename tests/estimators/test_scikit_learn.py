@@ -10,7 +10,7 @@ from lcs_fast import load, save
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 
 
-@parametrize_with_checks([GAssistClassifier(), XCSFRegressor()])
+@parametrize_with_checks([GAssistClassifier(), XCSFRegressor(), XCSFRegressor(max_models=3, n_iterations=500)])
 def test_scikit_learns_checks(estimator, check):
     assert check(estimator) is None
 

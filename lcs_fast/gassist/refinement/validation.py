@@ -1,8 +1,8 @@
 """How lists do on rows that they have not seen, and the price that this chooses."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,22 @@ _FEW_VALUES = 32
 _PATIENCE, _TOLERANCE = 2, 0.01
 
 
+class Path:
+    """The base of dataclasses that have arrays of one length, and a position among them that was `chosen`."""
+
+    @classmethod
+    def restored(cls: Any, saved: Any) -> Any:
+        """From `dataclasses.asdict` of one, or None."""
+        if saved is None:
+            return None
+        names = [field.name for field in fields(cls) if field.name != "chosen"]
+        arrays = np.array([numbers_in(f"its path's {name}", saved[name], "(-inf, inf)").ravel() for name in names])
+        chosen = whole_number("its path's choice", saved["chosen"], 0, arrays.shape[1] - 1)
+        return cls(**dict(zip(names, arrays, strict=True)), chosen=chosen)
+
+
 @dataclass(frozen=True, eq=False)
-class SizePath:
+class SizePath(Path):
     """Lists of growing size, from one fit. Each array has an entry for each price that it tried.
 
     The lists learned from a part of the rows, and the figures are their means on the rows that they had not seen.
@@ -41,15 +55,6 @@ class SizePath:
     accuracy: Array
     log_loss: Array
     chosen: int
-
-    @classmethod
-    def restored(cls, saved: Any) -> Self | None:
-        """From `dataclasses.asdict` of one, or None."""
-        if saved is None:
-            return None
-        arrays = np.array([numbers_in(f"its path's {name}", saved[name], "[0, inf)").ravel() for name in PATH_ARRAYS])
-        chosen = whole_number("its path's choice", saved["chosen"], 0, arrays.shape[1] - 1)
-        return cls(**dict(zip(PATH_ARRAYS, arrays, strict=True)), chosen=chosen)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The parts of `XCSFRegressor`. Start reading at `fitting.py`."""

@@ -1,0 +1,140 @@
+"""A fit: scout the table, evolve a population while that pays on held-out rows, and fit its models together."""
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast.estimators.base import Reporter
+from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression.batch import BatchFit, Matched
+from lcs_fast.estimators.regression.inputs import Inputs
+from lcs_fast.estimators.regression.intervals import scores_of, unit_of
+from lcs_fast.estimators.regression.mixture import Mixture
+from lcs_fast.estimators.regression.rows import Passes, Rows, shuffled_rows
+from lcs_fast.estimators.regression.scouting import Findings, typical_error
+from lcs_fast.estimators.regression.settings import Settings, target_for
+from lcs_fast.estimators.regression.targets import TargetScale, without_strays
+
+_FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
+_WORTH_A_STAGE, _WORTH_A_STEP = 0.01, 0.002  # as shares of the held-out error
+_MOST_STEPS, _UNCHECKED_STEPS = 40, 8
+_FEWEST_HELD = 8
+_CHECKS, _PATIENCE = 20, 4  # of `early_stopping`
+_PIECE = 4096  # iterations between reports
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """How the population does on the held-out rows, after the best number of batch steps."""
+
+    error: float  # the mean square
+    noise: float
+    steps: int
+    scores: Array
+    engine_state: dict[str, Any]
+
+
+class Fit:
+    """Once it is made, `mixture` is a model that can predict. `run` improves it."""
+
+    def __init__(
+        self, given: Rows, is_vector: bool, columns: tuple[Column, ...], settings: Settings, seed: int, verbose: Any
+    ) -> None:
+        self.given, self.columns, self.settings, self.reporter = given, columns, settings, Reporter(verbose)
+        self.random, self.errors = np.random.default_rng(seed), list[float]()
+        self.user_rows = without_strays(shuffled_rows(given, columns, self.random))
+        targets = TargetScale.fit(self.user_rows, is_vector, settings.extrapolate)
+        self.rows = targets.scaled(self.user_rows)
+        self.teaching, self.held = self.rows.split(settings.validation_fraction)
+        self.findings = Findings.scouted(self.teaching, columns, self.random)
+        self.noise = self.findings.noise
+        self.teaching_inputs = inputs = self._inputs(self.teaching)
+        self.reporter.say(f"{len(self.findings.modelled):,} of {len(columns):,} columns matter")
+        self.mixture = Mixture(settings.new_engine(inputs, targets, len(self.rows), self.noise, seed), inputs, targets)
+        self.order = Passes(self.teaching.weights, self.random)
+        self._learn_until(1)
+
+    def run(self) -> None:
+        settings, engine = self.settings, self.mixture.engine
+        if settings.n_iterations is None:
+            best = self._evolve(_doubling_stages(len(self.teaching)), 1, _WORTH_A_STAGE)
+        elif settings.early_stopping:
+            best = self._evolve([settings.n_iterations * i // _CHECKS for i in range(1, _CHECKS + 1)], _PATIENCE, 0)
+        else:
+            best = self._evolve([settings.n_iterations], 1, 0)
+        engine.__setstate__(best.engine_state)
+        if condensing := round(settings.condensation * (settings.n_iterations or engine.iteration)):
+            engine.start_condensation()
+            self._learn_until(engine.iteration + condensing)
+            best = self._check()
+        self._finish(best)
+
+    def _evolve(self, stages: list[int], patience: int, worth: float) -> Check:
+        checks, engine = list[Check](), self.mixture.engine
+        for end in stages:
+            if checks and self.settings.follows_noise and checks[-1].noise < self.noise:
+                self.noise, state = checks[-1].noise, checks[-1].engine_state
+                engine.__setstate__(state | {"params": state["params"] | {"target_error": target_for(self.noise)}})
+            self._learn_until(end)
+            checks.append(self._check())
+            self.errors.append(checks[-1].error)
+            self.reporter.say(f"{self._progress()}, relative validation error {checks[-1].error:.4f}")
+            earlier, recent = self.errors[:-patience], self.errors[-patience:]
+            if earlier and min(recent) >= (1 - worth) * min(earlier) - 1e-7 * bool(worth):
+                break
+        return min(checks, key=lambda check: check.error)
+
+    def _learn_until(self, end: int) -> None:
+        while (left := end - self.mixture.engine.iteration) > 0:
+            self.mixture.learn(self.teaching[self.order.take(min(left, _PIECE))])
+            if left > _PIECE and self.reporter.due():
+                self.reporter.say(self._progress())
+
+    def _progress(self) -> str:
+        return f"iteration {self.mixture.engine.iteration:,}: {self.mixture.engine.macroclassifiers:,} local models"
+
+    def _check(self) -> Check:
+        fit, held = self._batch_fit(self.teaching), self._matched(self.held)
+        trail: list[tuple[float, Array, Array]] = []
+        for step in fit.steps():
+            residuals = held.residuals(fit.models, fit.shares)
+            trail.append((float(np.average((residuals**2).mean(axis=1), weights=held.weights)), fit.models, residuals))
+            errors = [error for error, _, _ in trail]
+            stalls = step >= _UNCHECKED_STEPS and errors[-1] >= (1 - 3 * _WORTH_A_STEP) * errors[-4]
+            if stalls or step == _MOST_STEPS:
+                break
+        steps = int(np.argmin(errors)) if len(self.held) >= _FEWEST_HELD else _UNCHECKED_STEPS
+        error, fit.models, residuals = trail[steps]
+        noise = typical_error(residuals, held.weights)
+        units = unit_of(held.mixed(fit.local_errors(), fit.shares), noise)
+        scores = scores_of(residuals, units, held.weights)
+        return Check(error, noise, steps, scores, self.mixture.engine.__getstate__())
+
+    def _finish(self, check: Check) -> None:
+        """The held-out rows have done their job, and join the others."""
+        mixture = replace(self.mixture, inputs=self.mixture.inputs.with_terms_of(self._inputs(self.rows)))
+        rows = Matched.of(mixture.engine, mixture.inputs, self.rows, mixture.targets.scaled_limits())
+        fit = BatchFit(mixture.engine, rows, target_for(self.noise))
+        next(itertools.islice(fit.steps(), check.steps, None))
+        fit.install(mixture.engine)
+        vars(self.mixture).update(inputs=mixture.inputs, scores=check.scores, usual_error=check.noise)
+        self.reporter.say(f"fitted {mixture.engine.macroclassifiers:,} local models together, in {check.steps} steps")
+
+    def _inputs(self, teaching: Rows) -> Inputs:
+        settings = self.settings
+        return self.findings.inputs(self.rows, teaching, self.columns, settings.most_terms, settings.extrapolate)
+
+    def _matched(self, rows: Rows) -> Matched:
+        return Matched.of(self.mixture.engine, self.mixture.inputs, rows, self.mixture.targets.scaled_limits())
+
+    def _batch_fit(self, rows: Rows) -> BatchFit:
+        return BatchFit(self.mixture.engine, self._matched(rows), target_for(self.noise))
+
+
+def _doubling_stages(rows: int) -> list[int]:
+    """Up to 100 passes over a small table, and three over a large one."""
+    most = min(100 * rows, max(4 * _FIRST_STAGE, 3 * rows), 64 * _FIRST_STAGE)
+    return [most >> halvings for halvings in reversed(range(max((most // _FIRST_STAGE).bit_length(), 1)))]

@@ -1,0 +1,80 @@
+"""A fitted population, with all that turns a table's rows into its predictions."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import real_number
+from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression.inputs import Inputs, read
+from lcs_fast.estimators.regression.intervals import half_widths, unit_of
+from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.targets import TargetScale
+from lcs_fast.estimators.saved import finite_array, of_type
+from lcs_fast.xcsf import XCSF
+
+_PIECE = 8192  # rows
+
+
+@dataclass(eq=False)
+class Mixture:
+    engine: XCSF
+    inputs: Inputs
+    targets: TargetScale
+    scores: Array = field(default_factory=lambda: np.zeros((0, 1)))  # for intervals
+    usual_error: float = 0.0  # on unseen rows, in the engine's units
+
+    def predict(self, table: Array, n_jobs: int = 1) -> Array:
+        return self.targets.in_user_units(self.predict_scaled(table, n_jobs))
+
+    def predict_scaled(self, table: Array, n_jobs: int = 1) -> Array:
+        axes, terms = read(self.inputs.axes, table), read(self.inputs.terms, table)
+        mixed = self.engine.predict(axes, predictor_inputs=terms, n_jobs=n_jobs)
+        return mixed.reshape(len(table), -1) + self.inputs.trend(table)
+
+    def predict_interval(self, table: Array, coverage: float, n_jobs: int = 1) -> tuple[Array, Array]:
+        widths = half_widths(self.scores, self.error_units(table), coverage)
+        middle = self.predict_scaled(table, n_jobs).clip(*self.targets.scaled_limits())
+        return self.targets.in_user_units(middle - widths), self.targets.in_user_units(middle + widths)
+
+    def error_units(self, table: Array) -> Array:
+        population, errors = self.engine.population, []
+        shares = np.maximum(population.fitness, 1e-200)
+        for start in range(0, len(table), _PIECE):
+            sets = self.engine._match_sets(read(self.inputs.axes, table[start : start + _PIECE]))
+            errors.append(sets @ (shares * population.error) / (sets @ shares))
+        return unit_of(np.concatenate(errors), self.usual_error)
+
+    def learn(self, rows: Rows) -> None:
+        """One iteration of XCSF for each row. Its targets are scaled."""
+        axes, terms = read(self.inputs.axes, rows.table), read(self.inputs.terms, rows.table)
+        self.engine.learn(axes, rows.targets - self.inputs.trend(rows.table), predictor_inputs=terms)
+
+    def export(self) -> dict[str, Any]:
+        parts = {"inputs": dataclasses.asdict(self.inputs), "y": dataclasses.asdict(self.targets)}
+        return parts | {"engine": self.engine.__getstate__(), "scores": self.scores, "usual_error": self.usual_error}
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any], columns: tuple[Column, ...]) -> Self:
+        engine = engine_from(saved["engine"])
+        inputs = Inputs.restore(of_type("inputs", saved["inputs"], dict), columns, engine.n_outputs)
+        targets = TargetScale.restore(of_type("y", saved["y"], dict), engine.n_outputs)
+        count = len(np.atleast_1d(saved["scores"]))
+        scores = finite_array("scores", saved["scores"], (count, engine.n_outputs if count else 1))
+        return cls(
+            engine, inputs, targets, scores, real_number("usual_error", saved["usual_error"], "[0, inf)")
+        ).checked()
+
+    def checked(self) -> Self:
+        if (len(self.inputs.axes), len(self.inputs.terms)) != (self.engine.n_inputs, self.engine.n_predictor_inputs):
+            raise ValueError("its engine does not fit its columns")
+        return self
+
+
+def engine_from(state: dict[str, Any]) -> XCSF:
+    engine = object.__new__(XCSF)
+    engine.__setstate__(state)
+    return engine

@@ -1,0 +1,119 @@
+"""Before evolution: which inputs matter, and how much of the target is noise. A few boosted trees find out."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from lcs_fast._base.arrays import Array
+from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression.inputs import Inputs, Reading, read, typical_rows
+from lcs_fast.estimators.regression.linear import category_effects, ridge, standardised
+from lcs_fast.estimators.regression.readings import category_codes, read_column
+from lcs_fast.estimators.regression.rows import Rows, varying
+
+MOST_AXES = 12
+_FEWEST_ROWS, _MOST_ROWS = 60, 24_000
+_JUDGING_ROWS = 2000  # are enough; a small table gets them by cross-validation
+_WIDEST = 300  # columns for the trees
+
+
+@dataclass(frozen=True)
+class Findings:
+    tested: list[int]  # the columns for conditions
+    modelled: list[int]  # those for local models, the most important first
+    noise: float
+
+    @classmethod
+    def scouted(cls, rows: Rows, columns: tuple[Column, ...], random: np.random.Generator) -> Self:
+        rows = rows[:_MOST_ROWS]
+        among = varying(rows.table) if len(varying(rows.table)) else np.zeros(1, np.int64)
+        effects = category_effects(rows, columns, among)
+        design = np.column_stack([_as_number(rows.table[:, j], columns[j], effects.get(j)) for j in among.tolist()])
+        _, residuals, t = ridge(standardised(design), rows.targets, rows.weights)
+        noise, losses, errors = typical_error(residuals, rows.weights), np.zeros(len(among)), np.ones(len(among))
+        if len(rows) >= _FEWEST_ROWS:
+            widest = np.sort(np.argsort(-t, kind="stable")[:_WIDEST])
+            losses[widest], errors[widest], tree_noise = _ask_trees(rows, columns, among[widest], random)
+            noise = min(noise, tree_noise)
+        bar = math.sqrt(2 * math.log(len(among) + 1))  # about the largest of as many idle columns
+        needed, order = losses > 0.7 * bar * errors, np.lexsort((-t, -losses * (losses > errors)))
+        if not needed.any():  # too few rows, or inputs that matter only together
+            needed[order[:MOST_AXES]] = True
+        tested = among[order[needed[order]]][:MOST_AXES].tolist()
+        modelled = among[order[(needed | (t > bar))[order]]].tolist()
+        return cls([0, 1] if len(columns) == 2 else sorted(tested), modelled, noise)  # two inputs can be drawn
+
+    def inputs(
+        self, rows: Rows, teaching: Rows, columns: tuple[Column, ...], most_terms: int, extrapolate: bool
+    ) -> Inputs:
+        """The scales come from all `rows`, but whatever depends on the targets from `teaching` alone."""
+        used = np.union1d(self.tested, self.modelled)
+        effects = category_effects(teaching, columns, used)
+        found = {j: read_column(j, columns[j], rows.table[:, j], effects.get(j), extrapolate) for j in used.tolist()}
+        ranked = [term for j in self.modelled for term in found[j][1]]
+        terms, shared = tuple(sorted(ranked[:most_terms], key=lambda term: term.column)), tuple(ranked[most_terms:])
+        slopes = _slopes((*shared, *terms), teaching[: 4 * _MOST_ROWS]) if shared else teaching.targets[:0]
+        axes = tuple(found[j][0] for j in self.tested)
+        return Inputs(axes, terms, shared, slopes[: len(shared)].copy(), typical_rows(rows.table))
+
+
+def typical_error(residuals: Array, weights: Array) -> float:
+    """The mean of the absolute errors, summed over the outputs. The worst fiftieth count only as the next does."""
+    errors = abs(residuals).sum(axis=1)
+    return float(np.average(np.minimum(errors, np.quantile(errors, 0.98)), weights=weights))
+
+
+def _slopes(terms: tuple[Reading, ...], rows: Rows) -> Array:
+    return ridge(read(terms, rows.table), rows.targets, rows.weights)[0]
+
+
+def _as_number(cells: Array, column: Column, effects: Array | None) -> Array:
+    return cells if effects is None else effects[category_codes(cells, column)]
+
+
+def _ask_trees(
+    rows: Rows, columns: tuple[Column, ...], among: Array, random: np.random.Generator
+) -> tuple[Array, Array, float]:
+    """How much the error on unseen rows rises when each column is shuffled, the doubt about that, and the noise."""
+    size, rises, residuals = min(math.ceil(len(rows) / 3), _JUDGING_ROWS), [], []
+    for start in range(0, min(len(rows), _JUDGING_ROWS), size):
+        held, known = slice(start, start + size), np.delete(np.arange(len(rows)), slice(start, start + size))
+        ranks = {
+            j: e.argsort(kind="stable").argsort() for j, e in category_effects(rows[known], columns, among).items()
+        }
+        table = np.column_stack([_as_number(rows.table[:, j], columns[j], ranks.get(j)) for j in among]).astype(float)
+        table[:, np.isnan(table[known]).all(axis=0)] = 0  # the trees refuse a column without values
+        forests = [
+            _trees(len(known)).fit(table[known], y[known], _unless_equal(rows.weights[known])) for y in rows.targets.T
+        ]
+        trials = [table[held]]
+        for j in range(len(among)):
+            trials.append(table[held].copy())
+            trials[-1][:, j] = random.permutation(table[held, j])
+        predicted = np.column_stack([forest.predict(np.vstack(trials)) for forest in forests])
+        errors = predicted.reshape(len(trials), -1, len(forests)) - rows.targets[held]
+        squares = (errors**2).sum(axis=2) * rows.weights[held]
+        rises.append(squares[1:] - squares[0])
+        residuals.append(errors[0])
+    rise, residual = np.hstack(rises), np.vstack(residuals)
+    doubt = rise.std(axis=1) / math.sqrt(rise.shape[1]) + 1e-3 * (residual**2).mean() + 1e-9
+    return rise.mean(axis=1), doubt, typical_error(residual, rows.weights[: len(residual)])
+
+
+def _unless_equal(weights: Array) -> Array | None:
+    """Weights slow the trees' binning."""
+    return weights if np.ptp(weights) else None
+
+
+def _trees(rows: int) -> HistGradientBoostingRegressor:
+    return HistGradientBoostingRegressor(
+        max_iter=min(10 + rows // 20, 50),
+        learning_rate=0.2,
+        min_samples_leaf=min(3 + rows // 200, 20),
+        max_leaf_nodes=min(4 + rows // 50, 31),
+        early_stopping=False,
+        random_state=0,
+    )

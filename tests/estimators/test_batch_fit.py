@@ -1,0 +1,83 @@
+"""The regressor's sparse algebra beside plain loops."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lcs_fast import XCSF, XCSFParams
+from lcs_fast.estimators.regression.batch import BatchFit, Matched, features_of
+from lcs_fast.estimators.regression.grids import Grid
+from lcs_fast.estimators.regression.least_squares import products, sparse_model
+from lcs_fast.gassist.rules import Attribute
+
+
+def learned(seed, condition, predictor):
+    random = np.random.default_rng(seed)
+    X, Z = random.random((2, 150, 2))
+    y = np.column_stack([np.sin(4 * X[:, 0]) * Z[:, 0], X[:, 1]])
+    params = XCSFParams(population_size=40, condition=condition, predictor=predictor, offset=2.0, min_stretch=0.2)
+    engine = XCSF(params, 2, n_outputs=2, n_predictor_inputs=2, seed=seed)
+    engine.learn(X, y, predictor_inputs=Z)
+    limit, weights = np.full(y.shape, 1e9), random.uniform(0.5, 1.5, len(y))
+    return engine, X, Z, Matched(engine._match_sets(X), features_of(Z, params), y, weights, -limit, limit)
+
+
+KINDS = (
+    st.integers(0, 1000),
+    st.sampled_from(["rectangle", "ellipsoid", "rotating_ellipsoid"]),
+    st.sampled_from(["constant", "linear_nlms", "linear_rls", "quadratic_rls"]),
+)
+
+
+@settings(max_examples=15)
+@given(*KINDS)
+def test_match_sets_are_the_conditions_that_hold(seed, condition, predictor):
+    engine, X, _, rows = learned(seed, condition, predictor)
+    for x, found in zip(X, rows.sets.toarray() > 0, strict=True):
+        holding = engine.population.distances(x) < 1
+        assert (found == holding).all() if holding.any() else found.any()
+
+
+@settings(max_examples=15)
+@given(*KINDS)
+def test_a_step_fits_each_model_to_the_mixtures_residuals(seed, condition, predictor):
+    engine, X, Z, rows = learned(seed, condition, predictor)
+    fit, sets = BatchFit(engine, rows, 0.1), rows.sets.toarray() > 0
+    before, residuals, steps = fit.models, rows.residuals(fit.models, fit.shares), fit.steps()
+    assert (next(steps), next(steps)) == (0, 1)
+    for model, inside in enumerate(sets.T):
+        features, weighted = rows.features[inside], (rows.features * rows.weights[:, None])[inside]
+        penalty = np.diag([0.001] + [0.01] * (features.shape[1] - 1))
+        plain = np.linalg.solve(weighted.T @ features + penalty, weighted.T @ residuals[inside]).T
+        np.testing.assert_allclose(fit.models[model] - before[model], plain / 4, atol=1e-3)
+    fit.install(engine)
+    predicted = engine.predict(X, predictor_inputs=Z)
+    np.testing.assert_allclose(rows.targets - predicted, rows.residuals(fit.models, fit.shares), atol=1e-4)
+
+
+@given(st.integers(0, 1000), st.floats(0.01, 30))
+def test_terms_are_dropped_as_by_refitting_without_each(seed, price):
+    random = np.random.default_rng(seed)
+    features = np.column_stack([np.ones(40), random.normal(size=(40, 5))])
+    y, kept = features @ random.normal(0, 0.5, 6) + random.normal(size=40), list(range(6))
+
+    def error(columns):
+        return np.linalg.lstsq(features[:, columns], y)[1][0]
+
+    while len(kept) > 1:
+        shorter = min(([j for j in kept if j != out] for out in kept[1:]), key=error)
+        if error(shorter) - error(kept) > price:
+            break
+        kept = shorter
+    model = sparse_model(products(np.column_stack([features, y]), np.ones(40)), 40, price)
+    assert np.flatnonzero(model).tolist() == kept
+    assert model[kept] == pytest.approx(np.linalg.lstsq(features[:, kept], y)[0], abs=1e-5)
+
+
+@given(st.lists(st.integers(-9, 9), min_size=2, max_size=9))
+def test_the_best_interval_is_that_of_trying_all(gains):
+    gains, bins = np.array(gains, float), len(gains) - 1
+    test = Grid(0, Attribute("x", 0), np.arange(bins - 1.0), np.zeros(bins + 1)).best_test(gains, 0)
+    best = max(gains[start:stop].sum() for start in range(bins + 1) for stop in range(start, bins + 1))
+    assert gains[test].sum() == best + max(gains[-1], 0)

@@ -1,0 +1,73 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_friedman1
+
+from lcs_fast import load, save
+from lcs_fast.estimators import XCSFRegressor
+
+X = np.random.default_rng(0).random((6000, 2))
+Y = np.sin(5 * X[:, 0]) + X[:, 1] ** 2
+
+
+def fed(X, y, sizes, model=None):
+    model, start = model or XCSFRegressor(population_size=400, random_state=0), 0
+    for size in sizes:
+        model.partial_fit(X[start : start + size], y[start : start + size])
+        start += size
+    return model
+
+
+def test_a_first_batch_of_one_row(recwarn):
+    model = fed(X, Y, [1, 1, 1, 7, 90, 400, 500, 2000, 2000])
+    assert model.n_iter_ == 5000 and model.score(X[5000:], Y[5000:]) > 0.98 and not recwarn
+    low, high = model.predict_interval(X[5000:])
+    assert np.mean((low <= Y[5000:]) & (Y[5000:] <= high)) == pytest.approx(0.9, abs=0.06)
+
+
+def test_a_range_that_grows():
+    wide = np.vstack([X[:2000], X[2000:] * [4, 1]])
+    y = np.sin(2 * wide[:, 0]) + 3 * wide[:, 0] * wide[:, 1]
+    model = fed(wide, y, [500] * 11)
+    assert model.score(wide[5500:], y[5500:]) > 0.98
+    assert model.local_models()["high[x0]"].max() > 3.9
+
+
+def test_a_column_that_varies_late_and_categories_that_come_late(recwarn):
+    late = np.arange(len(X)) >= 1500
+    kind = np.where(late, np.array(["a", "b", "c"])[np.arange(len(X)) % 3], "a")
+    frame = pd.DataFrame({"x": X[:, 0], "late": late * X[:, 1], "kind": kind})
+    y = X[:, 0] + 2 * frame.late.to_numpy() + 3 * (kind == "b")
+    model = fed(frame, y, [500] * 11)
+    assert model.score(frame[5500:], y[5500:]) > 0.95 and not recwarn
+    assert model.columns_[2].categories == ("a", "b", "c")
+
+
+def test_more_rows_of_the_same_kind_do_not_undo_a_fit_and_others_wake_evolution():
+    inputs, y = make_friedman1(5000, n_features=5, noise=0.2, random_state=0)
+    model = XCSFRegressor(population_size=500, n_iterations=8000, random_state=0).fit(inputs[:2000], y[:2000])
+    before = model.score(inputs[4000:], y[4000:])
+    fed(inputs[2000:], y[2000:], [1, 999, 1000], model)
+    assert model.score(inputs[4000:], y[4000:]) >= before and (model.engine_.iteration, model.n_iter_) == (8000, 10_000)
+    fed(np.tile(inputs[:4000], (4, 1)), np.tile(30 - y[:4000], 4), [16_000], model)
+    assert model.engine_.iteration > 20_000 and model.score(inputs[4000:], 30 - y[4000:]) > 0.8
+
+
+@pytest.mark.parametrize("stop", [3, 1200])
+def test_a_stored_stream_goes_on_as_it_would_have(stop, tmp_path):
+    model = fed(X, Y, [stop])
+    save(model, tmp_path / "model")
+    twins = [load(tmp_path / "model"), pickle.loads(pickle.dumps(model)), model]
+    first, *others = (fed(2 * X[stop:], Y[stop:], [2, 300], twin).predict(X[:50]) for twin in twins)
+    assert (np.array(others) == first).all()
+
+
+def test_whole_weights_repeat_rows_and_others_are_refused():
+    weights, model = np.arange(50) % 3, XCSFRegressor(random_state=0)
+    repeated = fed(X[:50].repeat(weights, axis=0), Y[:50].repeat(weights), [99], XCSFRegressor(random_state=0))
+    assert (model.partial_fit(X[:50], Y[:50], weights).predict(X[:9]) == repeated.predict(X[:9])).all()
+    with pytest.raises(ValueError, match="whole numbers"):
+        model.partial_fit(X[:50], Y[:50], weights / 2)
+    assert not hasattr(XCSFRegressor(max_models=3), "partial_fit")
