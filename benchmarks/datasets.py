@@ -28,8 +28,9 @@ CLASSIFICATION = {
     "car": ["car.arff"],
     "balance": ["balance.scale.arff"],
 }
-# The classifier's defaults were chosen without these.
+# The estimators' defaults were chosen without these.
 KEPT_ASIDE = ("ion", "sat", "mushroom", "hypothyroid", "letter", "optdigits", "balance")
+KEPT_ASIDE += ("concrete", "puma32H", "2dplanes", "autompg")
 REGRESSION = {
     "airfoil": ["airfoil_self_noise.dat"],
     "concrete": ["Concrete_Data.csv"],

@@ -1,6 +1,7 @@
 """The `lcs-fast` command. Results go to standard output, and everything else to standard error."""
 
 import atexit
+import functools
 import gc
 import io
 import os
@@ -58,7 +59,8 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("MPLBACKEND", "Agg")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            tell_once = functools.cache(tell)
+            warnings.showwarning = lambda message, *_, **__: tell_once(f"warning: {message}")
             app(arguments, prog_name="lcs-fast")
     except (GaveUpError, RunFailedError) as error:
         tell(f"error: {error}")

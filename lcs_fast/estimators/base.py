@@ -94,8 +94,10 @@ class TableEstimator(BaseEstimator):
                 warnings.warn(f"{difference}; they are matched by position", stacklevel=4)
         return frame
 
-    def _training_table(self, X: Any, y: Any, reset: bool = True, grow: bool = False) -> tuple[Array, Array]:
-        """With `grow`, new categories join the known ones."""
+    def _training_table(
+        self, X: Any, y: Any, reset: bool = True, blank: list[int] | None = None
+    ) -> tuple[Array, Array]:
+        """With `blank`, the columns that have had no value yet, new categories join the known ones."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         if (mask := np.atleast_1d(mask_of(y))).any():
@@ -112,8 +114,8 @@ class TableEstimator(BaseEstimator):
             np.isinf(cells) | np.isnan(cells) if cells.dtype.kind == "f" else pd.isna(cells),
             "is NaN or infinite",
         )
-        if grow:
-            self._encoder = self._encoder.with_categories_of(frame)
+        if blank is not None:
+            self._encoder = self._encoder.with_categories_of(frame, blank)
         return self._encoder.transform(frame), targets
 
     def _table(self, X: Any) -> Array:

@@ -5,6 +5,7 @@ import decimal
 import itertools
 import numbers
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -62,10 +63,12 @@ class TableEncoder:
             raise ValueError("X has no column that can be learned from")
         return cls(tuple(columns))
 
-    def with_categories_of(self, frame: Any) -> Self:
-        """New categories come last, so that the others keep their positions."""
+    def with_categories_of(self, frame: Any, blank: Collection[int]) -> Self:
+        """New categories come last, so that the others keep their positions. `blank` columns have had no value yet."""
         columns = list(self.columns)
         for index, column in enumerate(columns):
+            if index in blank and column.categories is None and not _holds_numbers(frame.iloc[:, column.position]):
+                column = replace(column, categories=())
             if column.categories is not None:
                 known = {_loosely(text) for text in (*column.categories, *MISSING)}
                 new = sorted({t for t in _spellings(frame.iloc[:, column.position])[1] if _loosely(t) not in known})

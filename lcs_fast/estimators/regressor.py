@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import column_or_1d
 from threadpoolctl import ThreadpoolController
 
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
@@ -48,6 +49,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         Predict with a list of at most so many rules, each with a formula of few terms. See `rules_text`.
     extrapolate : bool
         Whether predictions may leave the neighbourhood of the targets' range.
+    drop_outliers : bool
+        Whether to leave out, with a warning, a few targets that lie far from all others.
     population_size : int or "auto"
         N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,000.
     condition : str
@@ -113,6 +116,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         *,
         max_models: int | None = None,
         extrapolate: bool = False,
+        drop_outliers: bool = True,
         population_size: int | str = "auto",
         condition: str = "rectangle",
         predictor: str = "linear_rls",
@@ -128,6 +132,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     ) -> None:
         self.max_models = max_models
         self.extrapolate = extrapolate
+        self.drop_outliers = drop_outliers
         self.population_size = population_size
         self.condition = condition
         self.predictor = predictor
@@ -163,6 +168,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         rows, is_vector = draft._rows(X, y, sample_weight, reset=True)
         if settings.max_models and rows.targets.shape[1] > 1:
             raise ValueError("max_models needs a single target; fit one model for each, as MultiOutputRegressor does")
+        if settings.max_models and not is_vector:
+            is_vector = column_or_1d(rows.targets, warn=True).ndim == 1
         draft.seed_ = self._draw_seed()
         with _thread_pools().limit(limits=1):
             fit = Fit(rows, is_vector, draft.columns_, settings, draft.seed_, self.verbose)
@@ -201,7 +208,9 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     def _rows(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> tuple[Rows, bool]:
         """And whether y is a vector."""
-        table, given = self._training_table(X, y, reset, grow=not reset and self._stream.grows)
+        table, given = self._training_table(
+            X, y, reset, None if reset or not self._stream.grows else self._stream.blank
+        )
         check_limit("columns for a regressor", table.shape[1], _MOST_COLUMNS)
         targets = np.array(numeric_array("y", given).reshape(len(table), -1), float, order="C")
         refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
@@ -218,16 +227,13 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         """(low, high), between which about the share `coverage` of new targets lies. Each is shaped as `predict`'s."""
         model, coverage = self._fitted(), real_number("coverage", coverage, "(0, 1)")
         if model._readable:
-            return model._shaped(*model._readable.predict_interval(model._table(X), coverage))
+            return model._readable.predict_interval(model._table(X), coverage)
         return model._mixture.predict_interval(model._table(X), coverage, model._threads)
 
     def _predict(self, table: Array) -> Array:
         if self._readable:
-            return self._shaped(self._readable.models.predict(table))[0]
+            return self._readable.models.predict(table)
         return self._mixture.predict(table, self._threads)
-
-    def _shaped(self, *vectors: Array) -> Any:
-        return tuple(vector if self._mixture.targets.is_vector else vector[:, None] for vector in vectors)
 
     @property
     def _threads(self) -> int:
@@ -274,7 +280,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def input_names_(self) -> list[str]:
         """The columns that conditions test, which are the inputs of `engine_`."""
         model = self._fitted()
-        return [model.columns_[axis.column].name for axis in model._mixture.inputs.axes]
+        return [describing.axis_name(axis, model.columns_[axis.column]) for axis in model._mixture.inputs.axes]
 
     def predict_inputs(self, inputs: Any) -> Array:
         """As `predict`, for a number for each of `input_names_`. Other columns stand at their medians."""
@@ -355,7 +361,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         return model
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = {"max_models": None, "extrapolate": False} | state
+        state = {"max_models": None, "extrapolate": False, "drop_outliers": True} | state
         old = [
             state.pop(name) for name in ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector") if name in state
         ]

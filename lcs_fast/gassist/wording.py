@@ -17,6 +17,10 @@ def number(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
+def short_number(value: float) -> str:
+    return number(float(f"{value:.3g}"))
+
+
 def category(name: str) -> str:
     return printable(json.dumps(name, ensure_ascii=False) if _AMBIGUOUS.search(name) else name)
 

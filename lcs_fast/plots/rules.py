@@ -7,7 +7,7 @@ import numpy as np
 
 from lcs_fast._learners import has_few_models
 from lcs_fast.gassist import DecisionList
-from lcs_fast.gassist.wording import count_rows
+from lcs_fast.gassist.wording import count_rows, short_number
 from lcs_fast.plots.style import axes, literal
 
 _MOST_DESCRIBED = 40
@@ -25,7 +25,8 @@ def plot_rule_coverage(model: Any, ax: Any = None) -> Any:
             _lines(condition, formula, own_lines=True) for condition, formula in table[["condition", "formula"]].values
         ]
         notes = [
-            f"{count_rows(rows)}, error {error:.3g}" for rows, error in zip(table.support, table.error, strict=True)
+            f"{count_rows(rows)}, error {short_number(error)}"
+            for rows, error in zip(table.support, table.error, strict=True)
         ]
         return _draw_rules(ax, texts, {"": table.support.to_numpy()}, notes)
     rules = getattr(model, "decision_list_", None) or getattr(model, "decision_list", model)

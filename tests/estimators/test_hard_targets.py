@@ -143,3 +143,37 @@ def test_the_effort_follows_the_data():
     noise = np.random.default_rng(1).normal(size=len(X))
     plain = XCSFRegressor(population_size=200, random_state=0).fit(X, X[:, 0] + noise)
     assert len(plain.validation_errors_) == 2 and plain.target_error_ == pytest.approx(0.8, abs=0.1)
+
+
+def test_more_columns_than_rows():
+    random = np.random.default_rng(0)
+    wide = random.normal(size=(600, 300))
+    assert held_out_score(quick(), wide, wide[:, :5].sum(axis=1) + random.normal(0, 0.1, 600), 100) > 0.8
+
+
+def test_one_far_input_does_not_cost_a_rule_its_slope():
+    y, spoilt = np.sin(5 * X[:, 0]) + 2 * X[:, 1], X.copy()
+    spoilt[5, 1] = 9999
+    assert held_out_score(quick(max_models=6), spoilt, y) > 0.99
+
+
+def test_which_far_targets_count_as_mistakes(recwarn):
+    skewed = np.append(X[:500, 0], 1000)[:, None]
+    assert quick(n_iterations=500).fit(skewed, 2 * skewed[:, 0]).predict([[1000]]) == pytest.approx(2000, rel=0.01)
+    rare = X[:, 0] + 1000 * (np.arange(len(X)) % 60 == 0)
+    assert quick(drop_outliers=False).fit(X, rare).predict(X).mean() == pytest.approx(rare.mean(), rel=0.2)
+    assert not recwarn
+    for y in (np.where(X[:, 0] > 0.99, 1 + X[:, 1], 0), X[:25, 0].copy()):
+        y[3] = 99999
+        with pytest.warns(UserWarning, match="1 target"):
+            assert quick(n_iterations=500).fit(X[: len(y)], y).predict(X).max() < 3
+
+
+def test_a_target_far_from_zero():
+    assert held_out_score(quick(max_models=3), X, 1e12 + 3 * X[:, 0]) > 0.99
+
+
+def test_intervals_from_a_handful_of_rows_say_so():
+    with pytest.warns(UserWarning, match="rest on 2 row") as caught:
+        quick(n_iterations=100).fit(X[:10], X[:10, 0]).predict_interval(X)
+    assert caught[0].filename == __file__

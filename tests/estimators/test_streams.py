@@ -7,6 +7,8 @@ from sklearn.datasets import make_friedman1
 
 from lcs_fast import load, save
 from lcs_fast.estimators import XCSFRegressor
+from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.widening import with_readings_for
 
 X = np.random.default_rng(0).random((6000, 2))
 Y = np.sin(5 * X[:, 0]) + X[:, 1] ** 2
@@ -71,3 +73,40 @@ def test_whole_weights_repeat_rows_and_others_are_refused():
     with pytest.raises(ValueError, match="whole numbers"):
         model.partial_fit(X[:50], Y[:50], weights / 2)
     assert not hasattr(XCSFRegressor(max_models=3), "partial_fit")
+
+
+def test_a_column_that_fit_found_idle_is_learned_once_it_matters():
+    three = np.column_stack([X, X[::-1, 0]])
+    model = XCSFRegressor(population_size=400, n_iterations=4000, random_state=0).fit(three[:1000], Y[:1000])
+    assert model.input_names_ == ["x0", "x1"]
+    changed = Y + 5 * three[:, 2]
+    assert fed(three, changed, [250] * 22, model).score(three[5500:], changed[5500:]) > 0.95
+
+
+@pytest.mark.parametrize("condition", ["rectangle", "rotating_rectangle"])
+@pytest.mark.parametrize("predictor", ["constant", "linear_nlms", "linear_rls", "quadratic_rls"])
+def test_further_inputs_start_without_effect(condition, predictor):
+    five = np.random.default_rng(1).random((400, 5))
+    settings = {"condition": condition, "predictor": predictor, "population_size": 60, "n_iterations": 1000}
+    model = XCSFRegressor(**settings, random_state=0).fit(five, five[:, 0] + five[:, 2] + five[:, 3])
+    wider = with_readings_for(model._mixture, Rows(five, five[:, :1], np.ones(400)), model.columns_, False)
+    assert (model.engine_.n_inputs, wider.engine.n_inputs) == (3, 5)
+    assert np.mean(np.isclose(wider.predict(five), model.predict(five))) > 0.95  # not where the closest answer
+
+
+def test_gaps_that_come_late_and_a_first_row_without_its_category():
+    kind = np.array([None, "p", "q"])[np.arange(len(X)) % 3]
+    gaps = (np.arange(len(X)) > 1500) & (X[:, 1] < 0.3)
+    frame = pd.DataFrame({"x": np.where(gaps, np.nan, X[:, 0]), "kind": pd.Series(kind, dtype=object)})
+    y = np.where(gaps, 3, X[:, 0]) + (kind == "q")
+    assert fed(frame, y, [1, 1, 998, *[500] * 6]).score(frame[4000:], y[4000:]) > 0.98
+
+
+def test_one_mistyped_target_is_left_out_and_a_lasting_change_is_not():
+    model = fed(X, Y, [3000])
+    with pytest.warns(UserWarning, match="99999") as caught:
+        model.partial_fit(X[3000:3200], np.where(np.arange(200) == 7, 99999, Y[3000:3200]))
+    assert model.score(X, Y) > 0.95 and caught[0].filename == __file__
+    with pytest.warns(UserWarning, match="left out"):
+        fed(X, Y + 100, [1] * 5, model)
+    assert model.n_iter_ == 3202

@@ -76,6 +76,11 @@ def importances(predict: Callable[[Array], Array], typical: Array, used: set[int
     return shares / (shares.sum() or 1)
 
 
+def axis_name(axis: Reading, column: Column) -> str:
+    marks_one = axis.kind == INDICATOR or len(column.categories or ()) == 2
+    return _category_names(column)[axis.outputs.argmax()] if marks_one and column.categories else column.name
+
+
 def _category_names(column: Column) -> list[str]:
     return [f"{column.name}={value}" for value in column.categories or ()]
 

@@ -16,7 +16,8 @@ from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Passes, Rows, shuffled_rows
 from lcs_fast.estimators.regression.scouting import Findings, typical_error
 from lcs_fast.estimators.regression.settings import Settings, target_for
-from lcs_fast.estimators.regression.targets import TargetScale, without_strays
+from lcs_fast.estimators.regression.strays import without_strays
+from lcs_fast.estimators.regression.targets import TargetScale
 
 _FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
 _WORTH_A_STAGE, _WORTH_A_STEP = 0.01, 0.002  # as shares of the held-out error
@@ -45,7 +46,8 @@ class Fit:
     ) -> None:
         self.given, self.columns, self.settings, self.reporter = given, columns, settings, Reporter(verbose)
         self.random, self.errors = np.random.default_rng(seed), list[float]()
-        self.user_rows = without_strays(shuffled_rows(given, columns, self.random))
+        rows = shuffled_rows(given, columns, self.random)
+        self.user_rows = without_strays(rows, callers_level=5) if settings.drop_outliers else rows
         targets = TargetScale.fit(self.user_rows, is_vector, settings.extrapolate)
         self.rows = targets.scaled(self.user_rows)
         self.teaching, self.held = self.rows.split(settings.validation_fraction)

@@ -10,7 +10,6 @@ from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Reading
 from lcs_fast.estimators.regression.mixture import Mixture, engine_from
 from lcs_fast.estimators.regression.readings import linear_term, n_categories
-from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.kernels.variation import SMALLEST_STRETCH
 
 _TOLERATED = 0.02  # of a range, beyond it
@@ -18,9 +17,9 @@ _HEADROOM = 0.1  # of the new range, so that a steady rise does not move the sca
 _MOST_ROOM = 0.5  # of the axis as it was, for one step of growth; an outlier must not take it all
 
 
-def make_room(mixture: Mixture, rows: Rows, columns: tuple[Column, ...], extrapolate: bool) -> Mixture:
+def make_room(mixture: Mixture, table: Array, columns: tuple[Column, ...], extrapolate: bool) -> Mixture:
     inputs, engine, typical = mixture.inputs, mixture.engine, mixture.inputs.typical.copy()
-    lows, highs = np.fmin.reduce(rows.table), np.fmax.reduce(rows.table)
+    lows, highs = np.fmin.reduce(table), np.fmax.reduce(table)
     highs = np.array(
         [high if c.categories is None else n_categories(c) - 1 for c, high in zip(columns, highs, strict=True)]
     )
@@ -41,7 +40,7 @@ def make_room(mixture: Mixture, rows: Rows, columns: tuple[Column, ...], extrapo
     for index in np.flatnonzero((lows < np.fmin.reduce(typical)) | (highs > np.fmax.reduce(typical))):
         typical[:, index] = _stretched(typical[:, index], lows[index], highs[index], columns[index])
     inputs = replace(inputs, axes=axes, terms=terms, shared=shared, typical=typical)
-    return replace(mixture, engine=engine, inputs=inputs, targets=mixture.targets.widened(rows.targets))
+    return replace(mixture, engine=engine, inputs=inputs)
 
 
 def _longer(axis: Reading, low: float, high: float) -> tuple[Reading, float, float]:

@@ -1,5 +1,7 @@
 """Prediction intervals, by split conformal prediction: errors on unseen rows, each in units of its local error."""
 
+import warnings
+
 import numpy as np
 
 from lcs_fast._base.arrays import Array
@@ -13,8 +15,8 @@ def unit_of(local_errors: Array, usual_error: float) -> Array:
 
 
 def scores_of(residuals: Array, units: Array, weights: Array) -> Array:
-    """At most `MOST_SCORES` rows, of equal weight."""
-    count, ends = min(len(weights), MOST_SCORES), np.cumsum(weights)
+    """At most `MOST_SCORES` rows of equal weight, and no more than the given ones are worth."""
+    count, ends = min(round(weights.sum() ** 2 / (weights @ weights)), MOST_SCORES), np.cumsum(weights)
     scores = abs(residuals) / units.reshape(-1, 1)
     ranks = (np.arange(count) + 0.5) / count * ends[-1]
     orders = scores.argsort(axis=0, kind="stable").T
@@ -28,4 +30,9 @@ def scores_of(residuals: Array, units: Array, weights: Array) -> Array:
 def half_widths(scores: Array, units: Array, coverage: float) -> Array:
     if not len(scores):
         raise ValueError("this model has not met any rows to calibrate intervals on: fit it again, or on more rows")
+    if len(scores) + 1e-9 < coverage / (1 - coverage):
+        warnings.warn(
+            f"these intervals rest on {len(scores)} row(s), too few for a coverage of {coverage:g}",
+            stacklevel=4,
+        )
     return units.reshape(-1, 1) * np.quantile(scores, coverage, axis=0, method="weibull")

@@ -16,6 +16,7 @@ Tests = dict[int, Array]  # by the position of a grid
 _FEWEST_ROWS = 5
 _LEAST_SHARE = 3e-4  # of the squared error, that a term or a bound must remove
 _DOUBT = 1.5  # standard errors, so that a few odd rows earn no test
+_TERM_PRICE = 1.6  # in prices of a bound
 _TRIED_BOXES, _TRIED_SPLITS = 4, 3
 _SPLIT_PLACES, _SPLIT_TERMS = 32, 12
 
@@ -99,7 +100,7 @@ class ListSearch:
 
     def _fitted(self, tests: Tests, owned: Array) -> Piece:
         cells, weights = self.cells[owned], self.weights[owned]
-        model = sparse_model(products(cells, weights), len(cells), self.price)
+        model = sparse_model(products(cells, weights), len(cells), _TERM_PRICE * self.price)
         return Piece(tests, self._passing(tests), model, self._losses(model))
 
     def _losses(self, model: Array) -> Array:

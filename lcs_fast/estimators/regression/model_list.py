@@ -12,7 +12,7 @@ from lcs_fast.estimators.regression.targets import UNLIMITED
 from lcs_fast.estimators.saved import list_of
 from lcs_fast.gassist.explaining import fact, reasons
 from lcs_fast.gassist.rules import Attribute, Condition, first_matches, read_attribute, read_condition
-from lcs_fast.gassist.wording import category, count_rows, describe_rule, number, rule_line
+from lcs_fast.gassist.wording import category, count_rows, describe_rule, number, rule_line, short_number
 
 _ANY = "(-inf, inf)"
 
@@ -91,7 +91,9 @@ class ModelList:
 
     def __str__(self) -> str:
         lines = [
-            rule_line(place, self.describe(rule), self.formula(rule), rule.support, f"mean error {_short(rule.error)}")
+            rule_line(
+                place, self.describe(rule), self.formula(rule), rule.support, f"mean error {short_number(rule.error)}"
+            )
             for place, rule in enumerate(self.rules)
         ]
         limits = [f"Results are limited to the range from {number(self.low)} to {number(self.high)}."]
@@ -116,7 +118,7 @@ class ModelList:
             lines.append(f"{product} adds {part + 0.0:.6g}, as {fact(cause, float(row[term.attribute]))}.")
         result = min(max(raw, self.low), self.high)
         limited = f", since {raw:.6g} is beyond the limit" * (raw != result)
-        record = f"Its mean error was {_short(rule.error)} on its {count_rows(rule.support)} in training."
+        record = f"Its mean error was {short_number(rule.error)} on its {count_rows(rule.support)} in training."
         return "\n".join([*lines, f"It predicts {result:.6g}{limited}. {record}"])
 
     @classmethod
@@ -140,10 +142,6 @@ class ModelList:
             raise ValueError("its last rule, and no other, must be without conditions")
         low = real_number("its lowest result", saved["low"], _ANY)
         return cls(attributes, terms, rules, low, real_number("its highest result", saved["high"], f"[{low}, inf)"))
-
-
-def _short(value: float) -> str:
-    return number(float(f"{value:.3g}"))
 
 
 def _read_term(saved: dict[str, Any], attributes: tuple[Attribute, ...]) -> Term:

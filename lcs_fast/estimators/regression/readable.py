@@ -24,6 +24,7 @@ from lcs_fast.gassist.refinement.validation import Path
 
 _MOST_ROWS = 30_000
 _BOXES = 200
+_FAR = 4.0  # spreads from the middle
 _AS_WELL = 0.005  # a shorter list may have this share more squared error
 
 
@@ -83,24 +84,31 @@ def make_readable(fit: Fit, most_models: int) -> Readable:
         cells = np.column_stack([np.ones(len(rows)), read(inputs.terms + inputs.shared, rows.table), rows.targets])
         return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0])
 
-    search, judge = search_on(fit.teaching[:_MOST_ROWS], inputs), search_on(fit.held, inputs)
+    teaching, held = fit.teaching[:_MOST_ROWS], fit.held[_ordinary(fit.held, inputs)]
+    search, judge = search_on(teaching[_ordinary(teaching, inputs)], inputs), search_on(held, inputs)
     search.offer(_fittest_boxes(fit, grids))
     lists = _growing_lists(search, most_models, fit)
     losses = np.array([judge.row_losses(judge.adopted(pieces)) for pieces in lists])
     chosen = _shortest_as_good(losses)
     scores, usual_error = _calibration(search, judge, lists[chosen])
 
-    rows = fit.rows[: 4 * _MOST_ROWS]
-    final = search_on(rows, fit.mixture.inputs)
+    rows = _ordinary(fit.rows[: 4 * _MOST_ROWS], inputs)
+    final = search_on(fit.rows[rows], fit.mixture.inputs)
     pieces = final.adopted(lists[chosen])
     for _ in range(3):
         pieces = final.polished(pieces)
-    models = written_out(pieces, grids, attributes, fit.mixture, fit.user_rows[: len(rows)])
+    models = written_out(pieces, grids, attributes, fit.mixture, fit.user_rows[rows])
     sizes = [(len(ps), sum(len(p.tests) for p in ps), sum(np.count_nonzero(p.model[1:]) for p in ps)) for ps in lists]
-    spread = fit.held.weights @ (fit.held.targets - fit.held.mean(fit.held.targets))[:, 0] ** 2
+    spread = held.weights @ (held.targets - held.mean(held.targets))[:, 0] ** 2
     rules, conditions, terms = np.array(sizes, float).T.copy()
     path = ModelPath(rules, conditions, terms, 1 - losses.sum(axis=1) / (spread or 1), chosen)
     return Readable(_with_records(models, fit), path, scores, usual_error * float(targets.scale[0]))
+
+
+def _ordinary(rows: Rows, inputs: Inputs) -> Array:
+    """The rows without a far-off input. One such would decide its rule's slope alone."""
+    near = (abs(read(inputs.terms + inputs.shared, rows.table)) <= _FAR).all(axis=1)
+    return np.flatnonzero(near | (near.mean() < 0.5))
 
 
 def _fittest_boxes(fit: Fit, grids: list[Grid]) -> list[Tests]:

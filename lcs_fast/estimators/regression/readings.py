@@ -39,6 +39,14 @@ def linear_term(column: int, low: float, high: float, middle: float, spread: flo
     return Reading(column, NUMBER, ends, (ends - middle) / spread, 0.0)
 
 
+def gap_term(column: int) -> Reading:
+    return Reading(column, GAP, np.zeros(1), np.zeros(1), 1.0)
+
+
+def indicator(column: int, size: int, code: int, missing: float) -> Reading:
+    return Reading(column, INDICATOR, np.arange(size, dtype=float), (np.arange(size) == code) * 1.0, missing)
+
+
 def category_codes(cells: Array, column: Column) -> Array:
     """Missing is the last category."""
     return np.nan_to_num(cells, nan=n_categories(column)).astype(np.int64)
@@ -58,7 +66,7 @@ def read_column(
 ) -> tuple[Reading, list[Reading]]:
     """`effects` has a number for each category, and for missing."""
     gaps = float(np.isnan(cells).mean())
-    gap_terms = [Reading(index, GAP, np.zeros(1), np.zeros(1), 1.0)] if gaps else []
+    gap_terms = [gap_term(index)] if gaps else []
     if effects is None:
         knots = knots_of(cells)
         term = linear_term(index, knots[0], knots[-1], *middle_and_spread(knots), extrapolate)
@@ -68,9 +76,7 @@ def read_column(
     if len(codes) > _MOST_INDICATORS:
         scaled = effects / (np.ptp(effects) or 1)
         return axis, [Reading(index, CATEGORY, codes, scaled[:-1], float(scaled[-1]))]
-    indicators = [
-        Reading(index, INDICATOR, codes, (codes == c) * 1.0, shares[c] * (not gaps)) for c in indicated(column)
-    ]
+    indicators = [indicator(index, len(codes), code, shares[code] * (not gaps)) for code in indicated(column)]
     return axis, [*indicators, *gap_terms]
 
 

@@ -16,6 +16,7 @@ from lcs_fast.estimators.regression.targets import UNLIMITED
 from lcs_fast.gassist.data.grids import shortest_between
 from lcs_fast.gassist.rules import Attribute, Condition
 
+_MARGIN = 0.05  # of the range, by which a limit may move inwards
 _NEGLIGIBLE = 0.02  # of a rule's error, for each number that is rounded
 
 
@@ -34,7 +35,11 @@ def written_out(
         rules.append(LocalModel(conditions, intercept, tuple((t, s) for t, s in zip(used, slopes, strict=True) if s)))
     low, high = float(mixture.targets.low[0]), float(mixture.targets.high[0])
     if high < UNLIMITED:
-        low, high = -_beyond(-float(rows.targets.min()), -low) + 0.0, _beyond(float(rows.targets.max()), high)
+        ends = float(rows.targets.min()), float(rows.targets.max())
+        low, high = (
+            -_shortened(-low, _MARGIN * (high - low), -ends[0]) + 0.0,
+            _shortened(high, _MARGIN * (high - low), ends[1]),
+        )
     return ModelList(attributes, terms, tuple(rules), low, high)
 
 
@@ -75,5 +80,7 @@ def _within(value: float, slack: float) -> float:
     return shortest_between(value - slack, value + slack)
 
 
-def _beyond(extreme: float, limit: float) -> float:
-    return shortest_between(extreme, limit) if limit > extreme else limit
+def _shortened(limit: float, slack: float, extreme: float) -> float:
+    """A short number just below an upper limit, unless the highest target lies on it."""
+    least = max(limit - slack, extreme)
+    return shortest_between(least, limit) if limit > least else limit

@@ -32,14 +32,14 @@ class Findings:
         among = varying(rows.table) if len(varying(rows.table)) else np.zeros(1, np.int64)
         effects = category_effects(rows, columns, among)
         design = np.column_stack([_as_number(rows.table[:, j], columns[j], effects.get(j)) for j in among.tolist()])
-        _, residuals, t = ridge(standardised(design), rows.targets, rows.weights)
-        noise, losses, errors = typical_error(residuals, rows.weights), np.zeros(len(among)), np.ones(len(among))
+        t, noise = _ask_a_line(standardised(design), rows)
+        losses, errors = np.zeros(len(among)), np.ones(len(among))
         if len(rows) >= _FEWEST_ROWS:
             widest = np.sort(np.argsort(-t, kind="stable")[:_WIDEST])
             losses[widest], errors[widest], tree_noise = _ask_trees(rows, columns, among[widest], random)
             noise = min(noise, tree_noise)
         bar = math.sqrt(2 * math.log(len(among) + 1))  # about the largest of as many idle columns
-        needed, order = losses > 0.7 * bar * errors, np.lexsort((-t, -losses * (losses > errors)))
+        needed, order = losses > max(0.75 * bar, 2) * errors, np.lexsort((-t, -losses * (losses > errors)))
         if not needed.any():  # too few rows, or inputs that matter only together
             needed[order[:MOST_AXES]] = True
         tested = among[order[needed[order]]][:MOST_AXES].tolist()
@@ -72,6 +72,27 @@ def _slopes(terms: tuple[Reading, ...], rows: Rows) -> Array:
 
 def _as_number(cells: Array, column: Column, effects: Array | None) -> Array:
     return cells if effects is None else effects[category_codes(cells, column)]
+
+
+def _ask_a_line(design: Array, rows: Rows) -> tuple[Array, float]:
+    """Each column's t, and the noise. Where columns are many for the rows, forward selection has a say as well."""
+    _, residuals, t = ridge(design, rows.targets, rows.weights)
+    if 3 * design.shape[1] > len(rows) >= 20:
+        chosen = _selected(design, rows)
+        t[chosen] = np.maximum(t[chosen], ridge(design[:, chosen], rows.targets, rows.weights)[2])
+    return t, typical_error(residuals, rows.weights) / max(1 - design.shape[1] / len(rows), 0.25)
+
+
+def _selected(design: Array, rows: Rows) -> list[int]:
+    """One column after another, while one fits the residuals better than the luckiest idle column would."""
+    centred, left, chosen = design - rows.mean(design), rows.targets - rows.mean(rows.targets), list[int]()
+    while len(chosen) < min(len(rows) // 8, 50):
+        gains = ((centred.T @ (left * rows.weights[:, None])) ** 2).sum(axis=1) / (rows.weights @ centred**2 + 1e-12)
+        if chosen and gains.max() <= 2 * math.log(design.shape[1]) * rows.mean(left**2).sum():
+            break
+        chosen.append(int(gains.argmax()))
+        left = ridge(design[:, chosen], rows.targets, rows.weights)[1]
+    return chosen
 
 
 def _ask_trees(

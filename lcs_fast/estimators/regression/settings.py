@@ -25,6 +25,7 @@ class Settings:
     condensation: float
     max_models: int | None
     extrapolate: bool
+    drop_outliers: bool
 
     @classmethod
     def of(cls, model: Any, changes: dict[str, Any]) -> Self:
@@ -40,6 +41,7 @@ class Settings:
             real_number("condensation", model.condensation, "[0, 100]"),
             None if model.max_models is None else whole_number("max_models", model.max_models, 1, MOST_MODELS),
             one_of("extrapolate", model.extrapolate, (True, False)),
+            one_of("drop_outliers", model.drop_outliers, (True, False)),
         )
 
     @property
@@ -66,7 +68,11 @@ class Settings:
             "mutation_rate": 0.35,
         }
         sizes = {"n_outputs": len(targets.scale), "n_predictor_inputs": len(inputs.terms)}
-        return XCSF(XCSFParams(**defaults | self.engine), n, **sizes, seed=seed)  # type: ignore[arg-type]
+        engine = XCSF(XCSFParams(**defaults | self.engine), n, **sizes, seed=seed)  # type: ignore[arg-type]
+        engine.warns = bool(
+            self.engine.keys() - {"condition", "predictor", "population_size"}
+        )  # its advice is about the other settings
+        return engine
 
 
 def target_for(noise: float) -> float:

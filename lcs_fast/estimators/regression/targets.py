@@ -1,20 +1,15 @@
-"""The targets' scale and range, and those among them that must be mistakes."""
+"""The targets' scale and range."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.saved import finite_array, of_type
 
 UNLIMITED = 1e300
-_MOST_STRAYS = 0.02  # of the rows
-_GAP = 2.0  # between a stray and all other targets, in ranges of those
-_FEWEST_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +26,7 @@ class TargetScale:
     def fit(cls, rows: Rows, is_vector: bool, extrapolate: bool) -> Self:
         mean = rows.mean(rows.targets)
         spread = np.sqrt(rows.mean((rows.targets - mean) ** 2))
-        scale = np.where(spread > 1e-12 * abs(mean), spread, np.maximum(abs(mean), 1))
+        scale = np.where((np.ptp(rows.targets, axis=0) > 0) & (spread > 0), spread, np.maximum(abs(mean), 1))
         return cls(mean, scale, *(unlimited(len(mean)) if extrapolate else _limits(rows.targets)), is_vector)
 
     @classmethod
@@ -69,42 +64,3 @@ def _limits(targets: Array) -> tuple[Array, Array]:
     low, inner_low, inner_high, high = np.quantile(targets, [0, 0.02, 0.98, 1], axis=0)
     most = 0.1 * (high - low)
     return low - np.minimum(inner_low - low, most), high + np.minimum(high - inner_high, most)
-
-
-def without_strays(rows: Rows) -> Rows:
-    """Leaves out a few targets that lie far from all others, unless the inputs say which rows have them."""
-    strays = np.logical_or.reduce([_far_off(targets) for targets in rows.targets.T])
-    if not strays.any() or _foreseeable(rows, strays):
-        return rows
-    value = max(rows.targets[strays][0], key=abs)
-    warnings.warn(
-        f"{strays.sum():,} target(s), such as {value:g}, lie far from all others and are left out as mistakes; "
-        "if they are real, learn the logarithm of y",
-        stacklevel=5,
-    )
-    return rows[~strays]
-
-
-def _far_off(targets: Array) -> Array:
-    if len(targets) < _FEWEST_ROWS:
-        return np.zeros(len(targets), bool)
-    order = np.argsort(abs(targets - np.median(targets)), kind="stable")
-    ranges = np.maximum.accumulate(targets[order]) - np.minimum.accumulate(targets[order])
-    first = len(targets) - max(int(_MOST_STRAYS * len(targets)), 1)
-    before, after = ranges[first - 1 : -1], ranges[first:]
-    leaps = np.flatnonzero((after > (1 + _GAP) * before) & (before[0] > 0))
-    far = np.zeros(len(targets), bool)
-    far[order[first + leaps[0] :] if len(leaps) else []] = True
-    return far
-
-
-def _foreseeable(rows: Rows, strays: Array) -> bool:
-    """Whether a small tree that has seen half of the rows finds most strays in the other half."""
-    if strays.sum() < 4:
-        return False
-    chosen = np.concatenate([np.flatnonzero(strays)[:2000], np.flatnonzero(~strays)[:20_000]])
-    table, flags, found = rows.table[chosen].clip(-1e30, 1e30), strays[chosen], 0
-    for half in (0, 1):
-        tree = DecisionTreeRegressor(max_depth=4, random_state=0).fit(table[half::2], flags[half::2])
-        found += (flags[1 - half :: 2] & (tree.predict(table[1 - half :: 2]) > 0.5)).sum()
-    return bool(4 * found >= flags.sum())
