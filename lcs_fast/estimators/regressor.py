@@ -50,7 +50,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     extrapolate : bool
         Whether predictions may leave the neighbourhood of the targets' range.
     drop_outliers : bool
-        Whether to leave out, with a warning, a few targets that lie far from all others.
+        Whether to leave out, with a warning, a few targets that lie far from all others, and to resist other wild ones.
     population_size : int or "auto"
         N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,000.
     condition : str

@@ -75,7 +75,7 @@ def test_predictions_stay_near_the_targets_unless_asked():
 def test_a_house_in_the_ocean_has_a_price_like_others(data_folder):
     frame = read_table(next(data_folder.rglob("cal.housing.arff"))).frame
     places, prices = frame.iloc[:, :2].to_numpy(), frame.iloc[:, -1]
-    assert -10_000 <= quick().fit(places, prices).predict([[-121.8, 33.2]])[0] <= 500_001
+    assert 0 <= quick().fit(places, prices).predict([[-121.8, 33.2]])[0] <= 500_001
 
 
 def test_condensation_costs_little(data_folder):
@@ -177,3 +177,11 @@ def test_intervals_from_a_handful_of_rows_say_so():
     with pytest.warns(UserWarning, match="rest on 2 row") as caught:
         quick(n_iterations=100).fit(X[:10], X[:10, 0]).predict_interval(X)
     assert caught[0].filename == __file__
+
+
+def test_many_wrong_targets_are_resisted_but_a_skewed_target_keeps_its_mean():
+    random = np.random.default_rng(1)
+    spoilt = np.where(np.arange(len(X)) < 60, 10, 1) * SMOOTH["waves"]
+    assert held_out_score(quick(), X, spoilt) > 0.99
+    claims = (random.random(len(X)) < 0.07) * random.exponential(100, len(X))
+    assert quick().fit(X, claims).predict(X).mean() == pytest.approx(claims.mean(), rel=0.1)

@@ -14,9 +14,11 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.inputs import Inputs, read
 from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.scouting import typical_error
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 _MOST_MATCHES = 20_000_000  # of a row and a model; further rows are left out
+WILD = 4.0
 _MOMENTUM = 0.4
 _SLOPE_PENALTY, _LEVEL_PENALTY = 0.01, 0.001  # in rows
 
@@ -94,25 +96,30 @@ class BatchFit:
         shares = self.population.fitness / errors * np.clip(self.counts / k, 1e-3, 1)
         self.shares = np.maximum(shares / shares.max(), 1e-20)
 
-    def steps(self) -> Iterator[int]:
-        """Yields the number of steps taken, from 0. The first are short, for tables that are nearly linear."""
+    def steps(self, capped: bool = False) -> Iterator[int]:
+        """Yields the number of steps taken, from 0. The first are short, for tables that are nearly linear.
+
+        If `capped`, no row pulls harder than one with `WILD` times the typical error, as in Huber's loss.
+        """
         step, change = 0, 0.0
         while True:
             yield step
             step += 1
-            towards = self.rows.moments(self.rows.residuals(self.models, self.shares)) @ self.gains
+            residuals = self.rows.residuals(self.models, self.shares)
+            cap = WILD * typical_error(residuals, self.rows.weights) if capped else np.inf
+            towards = self.rows.moments(residuals.clip(-cap, cap)) @ self.gains
             change = _MOMENTUM * change + min(2.0 ** (step - 3), 1) * towards
             self.models = self.models + change
 
-    def local_errors(self) -> Array:
+    def local_errors(self, models: Array) -> Array:
         """The mixture's mean error in each model's region."""
-        errors = abs(self.rows.residuals(self.models, self.shares)).sum(axis=1)
+        errors = abs(self.rows.residuals(models, self.shares)).sum(axis=1)
         return (self.rows.totals(errors) + 3 * np.average(errors, weights=self.rows.weights)) / (self.counts + 3)
 
     def install(self, engine: XCSF) -> None:
         gains = self.gains if self.population.gains.size else self.population.gains  # type: ignore[union-attr]
         engine.population = dataclasses.replace(
-            self.population, weights=self.models, gains=gains, fitness=self.shares, error=self.local_errors()
+            self.population, weights=self.models, gains=gains, fitness=self.shares, error=self.local_errors(self.models)
         )
 
 

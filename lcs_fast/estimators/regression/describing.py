@@ -143,16 +143,17 @@ def _regions(inputs: Inputs, columns: tuple[Column, ...], lows: Array, highs: Ar
         for model in np.flatnonzero(~passing[:, : None if attribute.had_missing else -1].all(axis=1)):
             if attribute.values is None:
                 axis, low, high = own[0]
-                condition = _interval(axis, low[model, 0], high[model, 0], bool(passing[model, -1]))
+                condition = _interval(axis, low[model, 0], high[model, 0], bool(passing[model, -1]), attribute.whole)
             else:
                 condition = among(index, passing[model])
             parts[model].append(condition.describe(attribute))
     return [" and ".join(words) or "always" for words in parts]
 
 
-def _interval(axis: Reading, low: float, high: float, missing: bool) -> Condition:
+def _interval(axis: Reading, low: float, high: float, missing: bool, whole: bool) -> Condition:
     if high < axis.outputs[0]:
         return between(axis.column, math.inf, math.inf, missing)
     digits = 4 - math.ceil(math.log10(np.ptp(axis.values[1:-1] if len(axis.values) > 3 else axis.values) or 1))
-    ends = np.interp([low, high], axis.outputs, axis.values, -math.inf, math.inf).tolist()
+    ends = np.interp([low, high], axis.outputs, axis.values, -math.inf, math.inf)
+    ends = (np.ceil(ends) if whole else ends).tolist()
     return between(axis.column, round(ends[0], digits), round(ends[1], digits), missing)

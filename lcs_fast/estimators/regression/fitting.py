@@ -1,8 +1,7 @@
 """A fit: scout the table, evolve a population while that pays on held-out rows, and fit its models together."""
 
 import itertools
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,31 +9,25 @@ from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.base import Reporter
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.batch import BatchFit, Matched
+from lcs_fast.estimators.regression.checking import Check, best_check, interval_scores
 from lcs_fast.estimators.regression.inputs import Inputs
-from lcs_fast.estimators.regression.intervals import scores_of, unit_of
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Passes, Rows, shuffled_rows
-from lcs_fast.estimators.regression.scouting import Findings, typical_error
+from lcs_fast.estimators.regression.scouting import Findings
 from lcs_fast.estimators.regression.settings import Settings, target_for
 from lcs_fast.estimators.regression.strays import without_strays
 from lcs_fast.estimators.regression.targets import TargetScale
 
 _FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
-_WORTH_A_STAGE, _WORTH_A_STEP = 0.01, 0.002  # as shares of the held-out error
-_MOST_STEPS, _UNCHECKED_STEPS = 40, 8
-_FEWEST_HELD = 8
+_WORTH_A_STAGE = 0.01  # as a share of the held-out error
+_NO_ERROR = 1e-7
 _CHECKS, _PATIENCE = 20, 4  # of `early_stopping`
 _PIECE = 4096  # iterations between reports
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
-    """How the population does on the held-out rows, after the best number of batch steps."""
-
-    error: float  # the mean square
-    noise: float
-    steps: int
-    scores: Array
+class Stage(NamedTuple):
+    check: Check
+    scores: Array  # for intervals
     engine_state: dict[str, Any]
 
 
@@ -74,20 +67,20 @@ class Fit:
             best = self._check()
         self._finish(best)
 
-    def _evolve(self, stages: list[int], patience: int, worth: float) -> Check:
-        checks, engine = list[Check](), self.mixture.engine
-        for end in stages:
-            if checks and self.settings.follows_noise and checks[-1].noise < self.noise:
-                self.noise, state = checks[-1].noise, checks[-1].engine_state
+    def _evolve(self, ends: list[int], patience: int, worth: float) -> Stage:
+        stages, engine = list[Stage](), self.mixture.engine
+        for end in ends:
+            if stages and self.settings.follows_noise and stages[-1].check.noise < self.noise:
+                self.noise, state = stages[-1].check.noise, stages[-1].engine_state
                 engine.__setstate__(state | {"params": state["params"] | {"target_error": target_for(self.noise)}})
             self._learn_until(end)
-            checks.append(self._check())
-            self.errors.append(checks[-1].error)
-            self.reporter.say(f"{self._progress()}, relative validation error {checks[-1].error:.4f}")
+            stages.append(self._check())
+            self.errors.append(stages[-1].check.error)
+            self.reporter.say(f"{self._progress()}, relative validation error {self.errors[-1]:.4f}")
             earlier, recent = self.errors[:-patience], self.errors[-patience:]
-            if earlier and min(recent) >= (1 - worth) * min(earlier) - 1e-7 * bool(worth):
+            if earlier and min(recent) >= (1 - worth) * min(earlier) - _NO_ERROR * bool(worth):
                 break
-        return min(checks, key=lambda check: check.error)
+        return min(stages, key=lambda stage: stage.check.error)
 
     def _learn_until(self, end: int) -> None:
         while (left := end - self.mixture.engine.iteration) > 0:
@@ -98,42 +91,31 @@ class Fit:
     def _progress(self) -> str:
         return f"iteration {self.mixture.engine.iteration:,}: {self.mixture.engine.macroclassifiers:,} local models"
 
-    def _check(self) -> Check:
-        fit, held = self._batch_fit(self.teaching), self._matched(self.held)
-        trail: list[tuple[float, Array, Array]] = []
-        for step in fit.steps():
-            residuals = held.residuals(fit.models, fit.shares)
-            trail.append((float(np.average((residuals**2).mean(axis=1), weights=held.weights)), fit.models, residuals))
-            errors = [error for error, _, _ in trail]
-            stalls = step >= _UNCHECKED_STEPS and errors[-1] >= (1 - 3 * _WORTH_A_STEP) * errors[-4]
-            if stalls or step == _MOST_STEPS:
-                break
-        steps = int(np.argmin(errors)) if len(self.held) >= _FEWEST_HELD else _UNCHECKED_STEPS
-        error, fit.models, residuals = trail[steps]
-        noise = typical_error(residuals, held.weights)
-        units = unit_of(held.mixed(fit.local_errors(), fit.shares), noise)
-        scores = scores_of(residuals, units, held.weights)
-        return Check(error, noise, steps, scores, self.mixture.engine.__getstate__())
+    def _check(self) -> Stage:
+        inputs = self.mixture.inputs
+        fit, held = self._batch_fit(self.teaching, inputs), self._matched(self.held, inputs)
+        check = best_check(fit, held, self.settings.drop_outliers)
+        return Stage(check, interval_scores(fit, held, check), self.mixture.engine.__getstate__())
 
-    def _finish(self, check: Check) -> None:
+    def _finish(self, stage: Stage) -> None:
         """The held-out rows have done their job, and join the others."""
-        mixture = replace(self.mixture, inputs=self.mixture.inputs.with_terms_of(self._inputs(self.rows)))
-        rows = Matched.of(mixture.engine, mixture.inputs, self.rows, mixture.targets.scaled_limits())
-        fit = BatchFit(mixture.engine, rows, target_for(self.noise))
-        next(itertools.islice(fit.steps(), check.steps, None))
+        mixture, check = self.mixture, stage.check
+        inputs = mixture.inputs.with_terms_of(self._inputs(self.rows))
+        fit = self._batch_fit(self.rows, inputs)
+        next(itertools.islice(fit.steps(check.capped), check.steps, None))
         fit.install(mixture.engine)
-        vars(self.mixture).update(inputs=mixture.inputs, scores=check.scores, usual_error=check.noise)
+        mixture.inputs, mixture.scores, mixture.usual_error = inputs, stage.scores, check.noise
         self.reporter.say(f"fitted {mixture.engine.macroclassifiers:,} local models together, in {check.steps} steps")
 
     def _inputs(self, teaching: Rows) -> Inputs:
         settings = self.settings
         return self.findings.inputs(self.rows, teaching, self.columns, settings.most_terms, settings.extrapolate)
 
-    def _matched(self, rows: Rows) -> Matched:
-        return Matched.of(self.mixture.engine, self.mixture.inputs, rows, self.mixture.targets.scaled_limits())
+    def _matched(self, rows: Rows, inputs: Inputs) -> Matched:
+        return Matched.of(self.mixture.engine, inputs, rows, self.mixture.targets.scaled_limits())
 
-    def _batch_fit(self, rows: Rows) -> BatchFit:
-        return BatchFit(self.mixture.engine, self._matched(rows), target_for(self.noise))
+    def _batch_fit(self, rows: Rows, inputs: Inputs) -> BatchFit:
+        return BatchFit(self.mixture.engine, self._matched(rows, inputs), target_for(self.noise))
 
 
 def _doubling_stages(rows: int) -> list[int]:

@@ -17,6 +17,7 @@ from lcs_fast.estimators.regression.rows import Rows, varying
 MOST_AXES = 12
 _FEWEST_ROWS, _MOST_ROWS = 60, 24_000
 _JUDGING_ROWS = 2000  # are enough; a small table gets them by cross-validation
+_BINS = 250
 _WIDEST = 300  # columns for the trees
 
 
@@ -61,9 +62,9 @@ class Findings:
 
 
 def typical_error(residuals: Array, weights: Array) -> float:
-    """The mean of the absolute errors, summed over the outputs. The worst fiftieth count only as the next does."""
+    """The mean of the absolute errors, summed over the outputs. The worst twentieth count only as the next does."""
     errors = abs(residuals).sum(axis=1)
-    return float(np.average(np.minimum(errors, np.quantile(errors, 0.98)), weights=weights))
+    return float(np.average(np.minimum(errors, np.quantile(errors, 0.95)), weights=weights))
 
 
 def _slopes(terms: tuple[Reading, ...], rows: Rows) -> Array:
@@ -105,11 +106,9 @@ def _ask_trees(
         ranks = {
             j: e.argsort(kind="stable").argsort() for j, e in category_effects(rows[known], columns, among).items()
         }
-        table = np.column_stack([_as_number(rows.table[:, j], columns[j], ranks.get(j)) for j in among]).astype(float)
+        table = np.column_stack([_binned(_as_number(rows.table[:, j], columns[j], ranks.get(j))) for j in among])
         table[:, np.isnan(table[known]).all(axis=0)] = 0  # the trees refuse a column without values
-        forests = [
-            _trees(len(known)).fit(table[known], y[known], _unless_equal(rows.weights[known])) for y in rows.targets.T
-        ]
+        forests = [_trees(len(known)).fit(table[known], y[known], rows.weights[known]) for y in rows.targets.T]
         trials = [table[held]]
         for j in range(len(among)):
             trials.append(table[held].copy())
@@ -124,9 +123,11 @@ def _ask_trees(
     return rise.mean(axis=1), doubt, typical_error(residual, rows.weights[: len(residual)])
 
 
-def _unless_equal(weights: Array) -> Array | None:
-    """Weights slow the trees' binning."""
-    return weights if np.ptp(weights) else None
+def _binned(cells: Array) -> Array:
+    """The trees would do the same, but slowly if rows have weights."""
+    known = np.sort(cells[~np.isnan(cells)])
+    edges = np.unique(known[np.arange(_BINS) * len(known) // _BINS]) if len(known) else known
+    return np.where(np.isnan(cells), np.nan, np.searchsorted(edges, cells, "right"))
 
 
 def _trees(rows: int) -> HistGradientBoostingRegressor:

@@ -62,5 +62,9 @@ def unlimited(outputs: int) -> tuple[Array, Array]:
 def _limits(targets: Array) -> tuple[Array, Array]:
     """The range, and as much again as its outer rows span. Where many rows share an end, such as 0, it is a wall."""
     low, inner_low, inner_high, high = np.quantile(targets, [0, 0.02, 0.98, 1], axis=0)
-    most = 0.1 * (high - low)
-    return low - np.minimum(inner_low - low, most), high + np.minimum(high - inner_high, most)
+    most = 0.05 * (high - low)
+    below, above = np.minimum(inner_low - low, most), np.minimum(high - inner_high, most)
+    # Prices that are all positive stay so.
+    return np.where((low >= 0) & (below > low), 0, low - below), np.where(
+        (high <= 0) & (above > -high), 0, high + above
+    )
