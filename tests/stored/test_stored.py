@@ -14,10 +14,11 @@ from lcs_fast.gassist import DecisionList
 from lcs_fast.io.archive import read_archive
 from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
 from lcs_fast.sweeps.storage.schema import FORMAT_VERSION
-from tests.stored import recipes, xcs
+from tests.stored import recipes, regressors, xcs
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
 XCS_FOLDERS = sorted(Path(__file__).parent.glob("xcs[0-9]*"))
+REGRESSOR_FOLDERS = sorted(Path(__file__).parent.glob("regressor[0-9]*"))
 
 
 def stored(*patterns):
@@ -148,3 +149,27 @@ def test_the_stored_classifier_is_what_refinement_still_gives():
     """If this fails, raise REFINEMENT_VERSION and add a folder."""
     *_, newest = (path for folder in FOLDERS for path in folder.glob("classifier.npz"))
     assert recipes.MODELS["classifier"]().decision_lists_ == load(newest).decision_lists_
+
+
+@pytest.mark.parametrize("file", [f"{name}.{ending}" for name in regressors.MODELS for ending in ("npz", "pickle")])
+@pytest.mark.parametrize("folder", REGRESSOR_FOLDERS, ids=lambda folder: folder.name)
+def test_a_regressor_answers_and_learns_on_as_it_did(folder, file):
+    found, wanted = regressors.answers(opened(folder / file)), expected(folder, Path(file).stem)
+    assert found.pop("text") == wanted.pop("text")
+    assert found == {name: pytest.approx(values, rel=1e-4) for name, values in wanted.items()}
+
+
+def test_the_regressors_present_format_is_among_the_stored():
+    """If this fails, add a folder."""
+    with (REGRESSOR_FOLDERS[-1] / "few.npz").open("rb") as stream:
+        old, now = read_archive(stream)["state"], load(REGRESSOR_FOLDERS[-1] / "few.npz")._export()
+    assert (old["version"], old.keys()) == (now["version"], now.keys())
+
+
+@stored("regressor.*")
+def test_a_regressor_of_format_1_shows_sets_and_asks_for_rows_to_calibrate_on(path):
+    model = opened(path)
+    assert model.input_names_ == ["size", "kind=a", "kind=b", "kind=c"] and model.feature_importances_.min() > 0.1
+    assert model.local_models().condition.str.contains("kind").any()
+    with pytest.raises(ValueError, match="fit it again"):
+        model.predict_interval(recipes.FRAME)

@@ -20,6 +20,7 @@ from lcs_fast.estimators.regression.targets import TargetScale
 
 _FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
 _WORTH_A_STAGE = 0.01  # as a share of the held-out error
+_USUAL_WORK = 30_000  # gains that an iteration updates
 _NO_ERROR = 1e-7
 _CHECKS, _PATIENCE = 20, 4  # of `early_stopping`
 _PIECE = 4096  # iterations between reports
@@ -78,9 +79,14 @@ class Fit:
             self.errors.append(stages[-1].check.error)
             self.reporter.say(f"{self._progress()}, relative validation error {self.errors[-1]:.4f}")
             earlier, recent = self.errors[:-patience], self.errors[-patience:]
-            if earlier and min(recent) >= (1 - worth) * min(earlier) - _NO_ERROR * bool(worth):
+            if earlier and min(recent) >= (1 - worth * self._dearness()) * min(earlier) - _NO_ERROR * bool(worth):
                 break
         return min(stages, key=lambda stage: stage.check.error)
+
+    def _dearness(self) -> float:
+        """A stage must gain more where an iteration costs more than usual, as with large sets of wide models."""
+        engine = self.mixture.engine
+        return float(max([1, *engine.curve.match_set[-1:] * (len(self.mixture.inputs.terms) + 1) ** 2 / _USUAL_WORK]))
 
     def _learn_until(self, end: int) -> None:
         while (left := end - self.mixture.engine.iteration) > 0:

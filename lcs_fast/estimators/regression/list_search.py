@@ -65,7 +65,7 @@ class ListSearch:
         trials = [
             self._with(pieces, place, tests) for place, tests in [*self._best_splits(pieces), *self._best_boxes(pieces)]
         ]
-        best = min(trials, key=self._cost, default=pieces)
+        best = min(trials, key=lambda trial: np.float32(self._cost(trial)), default=pieces)  # rounding breaks no tie
         return self.polished(best) if self._cost(best) < self._cost(pieces) - self.price else None
 
     def polished(self, pieces: list[Piece]) -> list[Piece]:

@@ -154,6 +154,7 @@ def _calibration(search: ListSearch, judge: ListSearch, pieces: list[Piece]) -> 
 def _with_records(models: ModelList, fit: Fit) -> ModelList:
     rows, size = fit.user_rows, len(models.rules)
     places, errors = models.apply(rows.table), abs(models.predict(rows.table) - rows.targets[:, 0])
+    errors[errors < 1e-9 * fit.mixture.targets.scale] = 0  # the arithmetic's own
     weights, totals = np.bincount(places, rows.weights, size), np.bincount(places, rows.weights * errors, size)
     supports = np.bincount(models.apply(fit.given.table), fit.given.weights, size)
     rules = (

@@ -66,6 +66,7 @@ class Settings:
             "beta": 0.05,
             "nu": 10.0,
             "mutation_rate": 0.35,
+            "closest_matching": False,  # a batch fit needs regions that overlap, after condensation too
         }
         sizes = {"n_outputs": len(targets.scale), "n_predictor_inputs": len(inputs.terms)}
         engine = XCSF(XCSFParams(**defaults | self.engine), n, **sizes, seed=seed)  # type: ignore[arg-type]
