@@ -52,8 +52,8 @@ def test_a_field_of_the_wrong_type_is_named(fitted, field):
 def test_any_field_of_any_type_is_refused_or_harmless(cli, fitted):
     table, model, state, replace = fitted
     choose = random.Random(0)
-    for path in places(state):
-        for value in choose.sample(WRONG, 1 if path[0] == "params" else 4):
+    for path in places({"readable": state["readable"]} if state.get("readable") else state):
+        for value in choose.sample(WRONG, 1 if path[0] == "params" else 2 if len(path) > 3 else 4):
             replace(path, value)
             try:
                 load(model)

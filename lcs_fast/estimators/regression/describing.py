@@ -155,5 +155,5 @@ def _interval(axis: Reading, low: float, high: float, missing: bool, whole: bool
         return between(axis.column, math.inf, math.inf, missing)
     digits = 4 - math.ceil(math.log10(np.ptp(axis.values[1:-1] if len(axis.values) > 3 else axis.values) or 1))
     ends = np.interp([low, high], axis.outputs, axis.values, -math.inf, math.inf)
-    ends = (np.ceil(ends) if whole else ends).tolist()
-    return between(axis.column, round(ends[0], digits), round(ends[1], digits), missing)
+    start, stop = (round(end, digits) for end in (np.ceil(ends) if whole else ends).tolist())
+    return between(axis.column, start, stop, missing)

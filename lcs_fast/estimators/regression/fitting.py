@@ -85,8 +85,8 @@ class Fit:
 
     def _dearness(self) -> float:
         """A stage must gain more where an iteration costs more than usual, as with large sets of wide models."""
-        engine = self.mixture.engine
-        return float(max([1, *engine.curve.match_set[-1:] * (len(self.mixture.inputs.terms) + 1) ** 2 / _USUAL_WORK]))
+        sizes, features = self.mixture.engine.curve.match_set, len(self.mixture.inputs.terms) + 1
+        return max(sizes[-1] * features**2 / _USUAL_WORK, 1) if sizes is not None and len(sizes) else 1
 
     def _learn_until(self, end: int) -> None:
         while (left := end - self.mixture.engine.iteration) > 0:
