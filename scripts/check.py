@@ -59,7 +59,7 @@ def check_the_rest() -> bool:
 if __name__ == "__main__":
     programs = prepare("dev")
     passed = all([run("ruff", "check"), run("ruff", "format", "--check"), run("mypy"), run("lint-imports")])
-    print("\nRunning the tests; from a cold cache this takes about a quarter of an hour.", flush=True)
+    print("\nRunning the tests; from a cold cache this takes 20 to 35 minutes on two cores.", flush=True)
     with ThreadPoolExecutor() as pool:
         rest = pool.submit(check_the_rest)
         passed &= run("pytest", "-q", f"--ignore={STOCK_NUMBA}", *sys.argv[1:]) & rest.result()

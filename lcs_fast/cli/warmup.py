@@ -1,5 +1,6 @@
 """warmup."""
 
+import contextlib
 import copy
 import errno
 import os
@@ -12,6 +13,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSFParams, XCSParams, load, problems, save
+from lcs_fast._learners import LEARNERS
 
 _SHARED_ROWS = 20_000  # enough for GAssist to score them on several threads
 
@@ -47,7 +49,8 @@ def _run_xcsf(X: np.ndarray) -> None:
     with tempfile.TemporaryDirectory() as folder:
         save(model, Path(folder, "model"))
         load(Path(folder, "model")).predict(X)
-    model._match_sets(X)  # for the regressor, which needs an extra
+    with contextlib.suppress(ImportError):  # the regressor needs an extra
+        LEARNERS["xcsf"].estimator_class()(population_size=50, n_iterations=100, random_state=0).fit(X, X[:, 0])
 
 
 def _run_xcs(X: np.ndarray) -> None:
