@@ -29,12 +29,12 @@ def test_a_first_batch_of_one_row(recwarn):
     assert np.mean((low <= Y[5000:]) & (Y[5000:] <= high)) == pytest.approx(0.9, abs=0.06)
 
 
-def test_a_range_that_grows():
+def test_a_range_that_grows(recwarn):
     wide = np.vstack([X[:2000], X[2000:] * [4, 1]])
     y = np.sin(2 * wide[:, 0]) + 3 * wide[:, 0] * wide[:, 1]
     model = fed(wide, y, [500] * 11)
     assert model.score(wide[5500:], y[5500:]) > 0.98
-    assert model.local_models()["high[x0]"].max() > 3.9
+    assert model.local_models()["high[x0]"].max() > 3.9 and not recwarn
 
 
 def test_a_column_that_varies_late_and_categories_that_come_late(recwarn):

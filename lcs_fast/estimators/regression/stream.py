@@ -111,12 +111,18 @@ def continued(
 
 def _without_new_strays(targets: TargetScale, rows: Rows, stream: Stream) -> tuple[Rows, Stream]:
     """Far-off targets that keep coming are a change, and no mistake."""
-    gap = np.where(targets.high > targets.low, GAP * (targets.high - targets.low), np.inf)
-    far = np.logical_or.reduce((rows.targets < targets.low - gap) | (rows.targets > targets.high + gap), axis=1)
+    far = _beyond(targets, rows)
+    if not far.all():  # where the range grows, the batch's other targets lead up to them
+        far = _beyond(targets.widened(rows.targets[~far]), rows)
     strays = stream.strays + int(far.sum())
     if not far.any() or strays > _MOST_STRAYS + len(rows) // 200:
         return rows, replace(stream, strays=0)
     return leave_out(rows, far, callers_level=5), replace(stream, strays=strays)
+
+
+def _beyond(targets: TargetScale, rows: Rows) -> Array:
+    gap = np.where(targets.high > targets.low, GAP * (targets.high - targets.low), np.inf)
+    return np.logical_or.reduce((rows.targets < targets.low - gap) | (rows.targets > targets.high + gap), axis=1)
 
 
 def _evolve(mixture: Mixture, rows: Rows) -> None:
