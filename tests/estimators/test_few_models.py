@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 from lcs_fast import load, plots, save
 from lcs_fast.estimators import XCSFRegressor
+from lcs_fast.estimators.regression.readable import ModelPath
+from lcs_fast.gassist import SizePath
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.random((1500, 4)), columns=list("abcd"))
@@ -100,6 +102,15 @@ def test_it_is_stored_whole(tmp_path):
         assert np.array_equal(twin.predict_interval(frame), model.predict_interval(frame))
         assert twin.size_path_.r2.tolist() == model.size_path_.r2.tolist()
     assert "\n" not in model.local_models().condition.sum()
+
+
+def test_of_a_stored_path_only_r2_may_be_negative():
+    sizes = {"rules": [1], "conditions": [0], "chosen": 0}
+    assert ModelPath.restored(sizes | {"terms": [2], "r2": [-0.5]}).r2 == [-0.5]
+    with pytest.raises(ValueError, match="terms must"):
+        ModelPath.restored(sizes | {"terms": [-2], "r2": [0.5]})
+    with pytest.raises(ValueError, match="accuracy must"):
+        SizePath.restored(sizes | {"accuracy": [-0.5], "log_loss": [1]})
 
 
 def test_plots(planes):

@@ -48,6 +48,8 @@ class ModelPath(Path):
     r2: Array
     chosen: int
 
+    _SIGNED = ("r2",)
+
 
 @dataclass(frozen=True, eq=False)
 class Readable:

@@ -25,13 +25,16 @@ _PATIENCE, _TOLERANCE = 2, 0.01
 class Path:
     """The base of dataclasses that have arrays of one length, and a position among them that was `chosen`."""
 
+    _SIGNED: tuple[str, ...] = ()  # the arrays that may be negative
+
     @classmethod
     def restored(cls: Any, saved: Any) -> Any:
         """From `dataclasses.asdict` of one, or None."""
         if saved is None:
             return None
         names = [field.name for field in fields(cls) if field.name != "chosen"]
-        arrays = np.array([numbers_in(f"its path's {name}", saved[name], "(-inf, inf)").ravel() for name in names])
+        ranges = dict.fromkeys(names, "[0, inf)") | dict.fromkeys(cls._SIGNED, "(-inf, inf)")
+        arrays = np.array([numbers_in(f"its path's {name}", saved[name], ranges[name]).ravel() for name in names])
         chosen = whole_number("its path's choice", saved["chosen"], 0, arrays.shape[1] - 1)
         return cls(**dict(zip(names, arrays, strict=True)), chosen=chosen)
 
