@@ -55,6 +55,11 @@ def shaped_like(name: str, array: Array, like: Array) -> Array:
     return array
 
 
+def runs_of(flags: Array) -> Array:
+    """The first index of each run of true flags, and the first after it."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
 def new_record(**values: Any) -> Any:
     """Named numbers that compiled code and Python can both change, as `record.name`. Each keeps its first type."""
     kinds = [(name, np.float64 if isinstance(value, float) else np.int64) for name, value in values.items()]

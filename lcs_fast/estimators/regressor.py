@@ -26,6 +26,7 @@ from lcs_fast.estimators.regression.stream import Stream
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.gassist.data.weights import check_sample_weight
 from lcs_fast.io.limits import check_limit
+from lcs_fast.michigan.predictors.dispatch import KINDS as PREDICTORS
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 STATE_VERSION = 2
@@ -179,7 +180,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
                 self._adopt(draft)
             try:
                 fit.run()
-                draft._stream = Stream(surprise=1.0 if draft.engine_.params.predictor.endswith("rls") else None)
+                draft._stream = Stream(surprise=1.0 if PREDICTORS[draft.engine_.params.predictor].has_gains else None)
                 draft._readable = make_readable(fit, settings.max_models) if settings.max_models else None
             finally:
                 self._adopt(draft)
@@ -271,7 +272,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         """Each column's share of how much the predictions vary when it alone is drawn anew."""
         model = self._fitted()
         inputs = model._mixture.inputs
-        used = {reading.column for reading in inputs.axes + inputs.terms + inputs.shared}
+        used = {reading.column for reading in inputs.axes + inputs.all_terms}
         scale = model._mixture.targets.scale
         shares = describing.importances(lambda table: model._predict(table) / scale, inputs.typical, used)
         return model._spread_over_features(shares)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lcs_fast._base.arrays import runs_of
 from lcs_fast._base.text import printable
 
 # A category that could be mistaken for a part of the rule around it.
@@ -52,8 +53,7 @@ def describe_condition(condition: Any, attribute: Any) -> str:
         parts = [_describe_range(name, low, high, attribute.whole) for low, high in condition.ranges]
     elif attribute.values is None:
         flags = condition.passes(np.arange(len(names)))
-        runs = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-        parts = [_describe_ranks(name, names, first, stop - 1) for first, stop in runs.tolist()]
+        parts = [_describe_ranks(name, names, first, stop - 1) for first, stop in runs_of(flags).tolist()]
     else:
         parts = _describe_values(name, names, condition.passes(np.arange(len(names))))
     if attribute.had_missing and condition.admits_missing(attribute):

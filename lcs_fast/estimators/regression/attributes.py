@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, runs_of
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.gassist.rules import Attribute, Condition
 
@@ -21,8 +21,7 @@ def attribute_of(column: Column, cells: Array) -> Attribute:
 
 def among(attribute: int, passing: Array) -> Condition:
     """`passing` has a flag for each category, and then one for missing."""
-    runs = np.flatnonzero(np.diff(passing, prepend=False, append=False)).reshape(-1, 2)
-    return Condition(attribute, tuple(map(tuple, (runs - 0.5).tolist())))
+    return Condition(attribute, tuple(map(tuple, (runs_of(passing) - 0.5).tolist())))
 
 
 def between(attribute: int, low: float, high: float, missing: bool | None) -> Condition:

@@ -14,9 +14,9 @@ from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import among, attribute_of, between
 from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Inputs, Reading
 from lcs_fast.estimators.regression.mixture import Mixture
-from lcs_fast.estimators.regression.model_list import ModelList
+from lcs_fast.estimators.regression.model_list import ModelList, Term
 from lcs_fast.estimators.regression.readings import indicated
-from lcs_fast.gassist.rules import Condition
+from lcs_fast.gassist.rules import Attribute, Condition
 
 Affine = tuple[float, dict[str, float]]  # a constant, and a factor for each named input
 
@@ -49,16 +49,8 @@ def list_table(models: ModelList, typical: Array, columns: tuple[Column, ...]) -
         row |= _no_slopes(columns) | {"intercept": rule.intercept}
         for position, slope in rule.slopes:
             term = models.terms[position]
-            column, cells = (
-                columns[term.attribute],
-                np.full((len(columns[term.attribute].categories or ()) + 1, len(columns)), np.nan),
-            )
-            cells[:-1, term.attribute] = range(len(cells) - 1)
-            values = term.values(models.attributes, cells) if term.test or term.effects else None
-            names = [column.name] if values is None else [*_category_names(column), _gap_name(column)]
-            for name, value in zip(names, [1.0] if values is None else values, strict=True):
-                if value and (name != _gap_name(column) or models.attributes[term.attribute].had_missing):
-                    row[f"slope[{name}]"] = row.get(f"slope[{name}]", 0.0) + slope * value
+            for name, factor in _factors(term, models.attributes[term.attribute], columns[term.attribute]).items():
+                row[f"slope[{name}]"] = row.get(f"slope[{name}]", 0.0) + slope * factor
         rows.append(row)
     table = pd.DataFrame(rows)
     return table.fillna({name: 0.0 for name in table if name.startswith("slope[")})
@@ -98,6 +90,17 @@ def _whole_ranges(typical: Array, columns: tuple[Column, ...]) -> dict[str, floa
 def _no_slopes(columns: tuple[Column, ...]) -> dict[str, Any]:
     names = ([c.name] if c.categories is None else _category_names(c)[indicated(c)[0] :] for c in columns)
     return {"intercept": 0.0} | {f"slope[{name}]": 0.0 for name in itertools.chain.from_iterable(names)}
+
+
+def _factors(term: Term, attribute: Attribute, column: Column) -> dict[str, float]:
+    """A list's term as multiples of the named inputs."""
+    if not (term.test or term.effects):
+        return {column.name: 1.0}
+    cells = {name: float(code) for code, name in enumerate(_category_names(column))}
+    if attribute.had_missing:
+        cells[_gap_name(column)] = math.nan
+    values = term.of_cells(attribute, np.array(list(cells.values())))
+    return {name: value for name, value in zip(cells, values, strict=True) if value}
 
 
 def _affine(term: Reading, column: Column) -> Affine:

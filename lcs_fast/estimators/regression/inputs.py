@@ -54,6 +54,10 @@ class Inputs:
     shared_slopes: Array  # (shared, outputs)
     typical: Array  # (TYPICAL_ROWS, columns): each column's quantiles, and then its gaps
 
+    @property
+    def all_terms(self) -> tuple[Reading, ...]:
+        return self.terms + self.shared
+
     def trend(self, table: Array) -> Array:
         """The shared terms' part of the scaled prediction."""
         total = np.zeros((len(table), self.shared_slopes.shape[1]))

@@ -23,9 +23,8 @@ def ridge(design: Array, targets: Array, weights: Array) -> tuple[Array, Array, 
     explained = (sizes + 2 * penalties) / (sizes + penalties) ** 2 @ (along**2).sum(axis=1)
     freedom = np.maximum(len(design) - 1 - (sizes / (sizes + penalties)).sum(axis=1), 0.5)
     errors = (np.sum(weights @ targets**2) * (1 + 1e-12) - explained) / freedom**2
-    best = np.argmin(
-        np.where(freedom >= min(len(design) / 4, freedom[-1]), errors, np.inf)
-    )  # GCV fails near a perfect fit
+    sound = freedom >= min(len(design) / 4, freedom[-1])  # GCV fails near a perfect fit
+    best = np.argmin(np.where(sound, errors, np.inf))
     slopes = axes @ (along / (sizes + penalties[best])[:, None])
     residuals = targets - design @ slopes
     variances = np.outer(axes**2 @ (sizes / (sizes + penalties[best]) ** 2), weights @ residuals**2 / freedom[best])

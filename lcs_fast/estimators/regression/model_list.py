@@ -26,7 +26,9 @@ class Term:
     effects: tuple[float, ...] = ()  # the last is that of missing
 
     def values(self, attributes: tuple[Attribute, ...], table: Array) -> Array:
-        attribute, cells = attributes[self.attribute], table[:, self.attribute]
+        return self.of_cells(attributes[self.attribute], table[:, self.attribute])
+
+    def of_cells(self, attribute: Attribute, cells: Array) -> Array:
         if self.test:
             return self.test.holds(attribute, cells).astype(float)
         read = attribute.read(cells)

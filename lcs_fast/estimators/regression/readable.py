@@ -83,7 +83,7 @@ def make_readable(fit: Fit, most_models: int) -> Readable:
     grids = [Grid.of(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
 
     def search_on(rows: Rows, inputs: Inputs) -> ListSearch:
-        cells = np.column_stack([np.ones(len(rows)), read(inputs.terms + inputs.shared, rows.table), rows.targets])
+        cells = np.column_stack([np.ones(len(rows)), read(inputs.all_terms, rows.table), rows.targets])
         return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0])
 
     teaching, held = fit.teaching[:_MOST_ROWS], fit.held[_ordinary(fit.held, inputs)]
@@ -109,7 +109,7 @@ def make_readable(fit: Fit, most_models: int) -> Readable:
 
 def _ordinary(rows: Rows, inputs: Inputs) -> Array:
     """The rows without a far-off input. One such would decide its rule's slope alone."""
-    near = (abs(read(inputs.terms + inputs.shared, rows.table)) <= _FAR).all(axis=1)
+    near = (abs(read(inputs.all_terms, rows.table)) <= _FAR).all(axis=1)
     return np.flatnonzero(near | (near.mean() < 0.5))
 
 

@@ -23,9 +23,7 @@ _NEGLIGIBLE = 0.02  # of a rule's error, for each number that is rounded
 def written_out(
     pieces: list[Piece], grids: list[Grid], attributes: tuple[Attribute, ...], mixture: Mixture, rows: Rows
 ) -> ModelList:
-    terms = tuple(
-        _term(reading, attributes[reading.column]) for reading in mixture.inputs.terms + mixture.inputs.shared
-    )
+    terms = tuple(_term(reading, attributes[reading.column]) for reading in mixture.inputs.all_terms)
     owners, rules = owners_of(pieces), []
     for place, piece in enumerate(pieces):
         own, used = rows[owners == place], np.flatnonzero(piece.model[1:]).tolist()

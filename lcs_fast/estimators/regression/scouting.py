@@ -30,7 +30,8 @@ class Findings:
     @classmethod
     def scouted(cls, rows: Rows, columns: tuple[Column, ...], random: np.random.Generator) -> Self:
         rows = rows[:_MOST_ROWS]
-        among = varying(rows.table) if len(varying(rows.table)) else np.zeros(1, np.int64)
+        if not len(among := varying(rows.table)):
+            among = np.zeros(1, np.int64)
         effects = category_effects(rows, columns, among)
         design = np.column_stack([_as_number(rows.table[:, j], columns[j], effects.get(j)) for j in among.tolist()])
         t, noise = _ask_a_line(standardised(design), rows)
@@ -113,7 +114,8 @@ def _ask_trees(
         for j in range(len(among)):
             trials.append(table[held].copy())
             trials[-1][:, j] = random.permutation(table[held, j])
-        predicted = np.column_stack([forest.predict(np.vstack(trials)) for forest in forests])
+        stacked = np.vstack(trials)
+        predicted = np.column_stack([forest.predict(stacked) for forest in forests])
         errors = predicted.reshape(len(trials), -1, len(forests)) - rows.targets[held]
         squares = (errors**2).sum(axis=2) * rows.weights[held]
         rises.append(squares[1:] - squares[0])

@@ -70,9 +70,8 @@ class Settings:
         }
         sizes = {"n_outputs": len(targets.scale), "n_predictor_inputs": len(inputs.terms)}
         engine = XCSF(XCSFParams(**defaults | self.engine), n, **sizes, seed=seed)  # type: ignore[arg-type]
-        engine.warns = bool(
-            self.engine.keys() - {"condition", "predictor", "population_size"}
-        )  # its advice is about the other settings
+        # Its warnings give advice about the other settings.
+        engine.warns = bool(self.engine.keys() - {"condition", "predictor", "population_size"})
         return engine
 
 

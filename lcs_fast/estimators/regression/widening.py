@@ -21,7 +21,7 @@ def with_readings_for(mixture: Mixture, rows: Rows, columns: tuple[Column, ...],
     """For the columns that `fit` found idle, for new categories, and for the first gaps in a column."""
     inputs, axes, terms = mixture.inputs, list[Reading](), list[Reading]()
     for j, column in enumerate(columns):
-        own, cells = [term for term in inputs.terms + inputs.shared if term.column == j], rows.table[:, j]
+        own, cells = [term for term in inputs.all_terms if term.column == j], rows.table[:, j]
         has_axis = any(axis.column == j for axis in inputs.axes)
         if not (own and has_axis):
             effects = None if column.categories is None else np.zeros(n_categories(column) + 1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, runs_of
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._compiler.jit import entry
 from lcs_fast._compiler.simd.lanes import LANE_BITS
@@ -34,7 +34,7 @@ class Levels:
         for attribute, (first, thresholds) in enumerate(zip(self.first_columns, self.thresholds, strict=False)):
             if not (passing := allowed[first : first + len(thresholds) + 1]).all():
                 edges = np.array([-math.inf, *thresholds, math.inf])
-                ends = edges[np.flatnonzero(np.diff(passing, prepend=False, append=False))].reshape(-1, 2)
+                ends = edges[runs_of(passing)]
                 place = attribute if self.attributes is None else self.attributes[attribute]
                 conditions.append(Condition(place, tuple((low, high) for low, high in ends.tolist())))
         return tuple(conditions)
