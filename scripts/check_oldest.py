@@ -13,7 +13,7 @@ from pathlib import Path
 
 from environment import PROGRAMS, ROOT
 
-TEST_TOOLS = ["pytest", "hypothesis", "polars", "pyarrow", "bokeh"]
+TEST_TOOLS = ["pytest", "pytest-timeout", "hypothesis", "polars", "pyarrow", "bokeh", "duckdb"]
 TESTS = [
     "tests/cli",
     "tests/io",
