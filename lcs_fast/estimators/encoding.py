@@ -77,6 +77,17 @@ class TableEncoder:
                 columns[index] = replace(column, categories=(*column.categories, *new))
         return type(self)(tuple(columns))
 
+    def without_categories_except(self, used: Collection[int]) -> Self:
+        """Forget the categories of the columns whose indices are not in `used`, since they are cells of the table.
+
+        Every value of such a column is missing from then on.
+        """
+        columns = list(self.columns)
+        for index, column in enumerate(columns):
+            if column.categories is not None and index not in used:
+                columns[index] = replace(column, categories=())
+        return type(self)(tuple(columns))
+
     @property
     def nominal(self) -> tuple[bool, ...]:
         return tuple(column.categories is not None for column in self.columns)
@@ -155,6 +166,8 @@ def _loosely(text: str) -> str:
 
 
 def _positions(values: Any, column: Column) -> Array:
+    if not column.categories:
+        return np.full(len(values), np.nan)
     exact = {text: float(position) for position, text in enumerate(column.categories or ())}
     loose: dict[str, float] = {}
     for text, position in exact.items():
