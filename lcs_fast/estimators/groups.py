@@ -8,7 +8,7 @@ import pandas as pd
 
 from lcs_fast._base.arrays import Array
 
-_FEW_VALUES = 32  # A column with more distinct numbers is a measurement, which does not recur by chance.
+_FEW_VALUES = 32  # A column with more distinct fractions is a measurement, which does not recur by chance.
 _BEYOND_CHANCE = 3.0  # Equal rows must be so many times as common as chance would make them.
 
 
@@ -59,7 +59,7 @@ def _chance_coincidence(table: Array, nominal: Array) -> float:
     chance = _coincidence(_codes_of_rows(table[:, nominal])) if nominal.any() else 1.0
     for column in np.flatnonzero(~nominal):
         codes, values = pd.factorize(table[:, column], use_na_sentinel=False)
-        if len(values) > _FEW_VALUES:
+        if len(values) > _FEW_VALUES and (np.nan_to_num(values) % 1).any():
             return 0.0
         chance *= _coincidence(codes)
     return chance

@@ -29,7 +29,7 @@ from lcs_fast.io.limits import check_limit
 from lcs_fast.michigan.predictors.dispatch import KINDS as PREDICTORS
 from lcs_fast.xcsf import XCSF, XCSFParams
 
-STATE_VERSION = 2
+STATE_VERSION = 3
 _MOST_COLUMNS = 1000
 
 _thread_pools = functools.cache(ThreadpoolController)  # the order of a sum must not depend on the cores
@@ -49,9 +49,10 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     max_models : int, optional
         Predict with a list of at most so many rules, each with a formula of few terms. See `rules_text`.
     extrapolate : bool
-        Whether predictions may leave the neighbourhood of the targets' range.
+        Whether the local models go on beyond the data. If not, predictions stay near the targets' range.
     drop_outliers : bool
         Whether to leave out, with a warning, a few targets that lie far from all others, and to resist other wild ones.
+        Such a fit is robust to mistakes, but misses the mean of a skewed target.
     population_size : int or "auto"
         N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,000.
     condition : str
@@ -116,8 +117,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         self,
         *,
         max_models: int | None = None,
-        extrapolate: bool = False,
-        drop_outliers: bool = True,
+        extrapolate: bool = True,
+        drop_outliers: bool = False,
         population_size: int | str = "auto",
         condition: str = "rectangle",
         predictor: str = "linear_rls",
@@ -153,7 +154,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         return tags
 
     @one_at_a_time
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from a table and one or several targets. Ctrl-C leaves the model learned so far.
 
         Parameters
@@ -163,7 +164,10 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         y : array of shape (rows,) or (rows, outputs)
             The targets.
         sample_weight : array of shape (rows,), optional
-            Whole numbers count as so many equal rows.
+            How much each row counts beside the others.
+        groups : array of shape (rows,), optional
+            Rows with the same label, such as a patient's, are held out together. By default, those with
+            equal inputs are.
         """
         draft, settings = copy.copy(self), Settings.of(self, self._engine_changes())
         rows, is_vector = draft._rows(X, y, sample_weight, reset=True)
@@ -173,23 +177,27 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             is_vector = column_or_1d(rows.targets, warn=True).ndim == 1
         draft.seed_ = self._draw_seed()
         with _thread_pools().limit(limits=1):
-            fit = Fit(rows, is_vector, draft.columns_, settings, draft.seed_, self.verbose)
+            fit = Fit(rows, groups, is_vector, draft.columns_, settings, draft.seed_, self.verbose)
             draft._mixture, draft._stream, draft._readable = fit.mixture, Stream(), None
             draft.validation_errors_ = fit.errors
             if not self.__sklearn_is_fitted__():  # with no old model to serve, other threads may watch this one grow
                 self._adopt(draft)
             try:
                 fit.run()
-                draft._stream = Stream(surprise=1.0 if PREDICTORS[draft.engine_.params.predictor].has_gains else None)
-                draft._readable = make_readable(fit, settings.max_models) if settings.max_models else None
+                refinable = PREDICTORS[draft.engine_.params.predictor].has_gains
+                draft._stream = Stream(surprise=1.0 if refinable else None, blank=stream.blank_columns(rows.table))
+                draft._forget_unused_categories()
+                if settings.max_models:
+                    draft._readable = make_readable(fit, draft.columns_, settings.max_models)
             finally:
+                draft._forget_unused_categories()
                 self._adopt(draft)
         return self
 
     @available_if(_can_stream)
     @one_at_a_time
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from each row once, in order. The arguments are as for `fit`, but weights must be whole numbers.
+        """Learn from each row once. The arguments are as for `fit`, but weights must be whole numbers.
 
         The scales and categories grow with the data, so the first batch may be a single row.
         """
@@ -204,14 +212,17 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             else:
                 learned = stream.continued(self._mixture, self._stream, rows, draft.columns_, settings)
         (draft._mixture, draft._stream), draft._readable = learned, None
+        draft._forget_unused_categories()
         self._adopt(draft)
         return self
 
+    def _forget_unused_categories(self) -> None:
+        self._encoder = self._encoder.without_categories_except(self._mixture.inputs.used_columns)
+
     def _rows(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> tuple[Rows, bool]:
-        """And whether y is a vector."""
-        table, given = self._training_table(
-            X, y, reset, None if reset or not self._stream.grows else self._stream.blank
-        )
+        """Return the checked rows, and whether y is a vector."""
+        blank = None if reset or not self._stream.grows else list(self._stream.blank)
+        table, given = self._training_table(X, y, reset, blank)
         check_limit("columns for a regressor", table.shape[1], _MOST_COLUMNS)
         targets = np.array(numeric_array("y", given).reshape(len(table), -1), float, order="C")
         refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
@@ -228,7 +239,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         """(low, high), between which about the share `coverage` of new targets lies. Each is shaped as `predict`'s."""
         model, coverage = self._fitted(), real_number("coverage", coverage, "(0, 1)")
         if model._readable:
-            return model._readable.predict_interval(model._table(X), coverage)
+            return model._readable.predict_interval(model._table(X), coverage, model._mixture)
         return model._mixture.predict_interval(model._table(X), coverage, model._threads)
 
     def _predict(self, table: Array) -> Array:
@@ -248,7 +259,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     @property
     def n_iter_(self) -> int:
         """The rows learned from, repeats included."""
-        return self.engine_.iteration + self._stream.absorbed
+        return self._stream.rows_seen(self._fitted()._mixture)
 
     @property
     def target_error_(self) -> float:
@@ -271,10 +282,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def feature_importances_(self) -> Array:
         """Each column's share of how much the predictions vary when it alone is drawn anew."""
         model = self._fitted()
-        inputs = model._mixture.inputs
-        used = {reading.column for reading in inputs.axes + inputs.all_terms}
         scale = model._mixture.targets.scale
-        shares = describing.importances(lambda table: model._predict(table) / scale, inputs.typical, used)
+        shares = describing.importances(lambda table: model._predict(table) / scale, model._mixture.inputs)
         return model._spread_over_features(shares)
 
     @property
@@ -348,7 +357,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     @classmethod
     def _restore(cls, saved: dict[str, Any]) -> Self:
-        if (version := saved.get("version", 1)) not in (1, STATE_VERSION):
+        if (version := saved.get("version", 1)) not in (1, 2, STATE_VERSION):
             raise ValueError(f"this regressor was saved in format {version!r}; upgrade lcs_fast to read it")
         model = super()._restore(saved)
         model.validation_errors_ = list_of("validation_errors", saved["validation_errors"], float)

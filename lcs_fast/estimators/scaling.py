@@ -8,8 +8,9 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression import readings
-from lcs_fast.estimators.regression.inputs import INDICATOR, TYPICAL_ROWS, Inputs, Reading
+from lcs_fast.estimators.regression.inputs import INDICATOR, Inputs, Reading
 from lcs_fast.estimators.regression.mixture import Mixture
+from lcs_fast.estimators.regression.summaries import SUMMARY_SIZE
 from lcs_fast.estimators.regression.targets import TargetScale, unlimited
 from lcs_fast.estimators.saved import finite_array, of_type
 from lcs_fast.xcsf import XCSF
@@ -26,8 +27,8 @@ def migrated(engine: XCSF, scaler: dict[str, Any], y: dict[str, Any], columns: t
     sources = [(j, code) for j, column in enumerate(columns) for code in readings.indicated(column)]
     fills = finite_array("scaler's fills", of_type("scaler", scaler, dict)["fills"], (len(sources),))
     all_knots = np.sort(finite_array("scaler's knots", scaler["knots"], (len(sources), readings.KNOTS)))
-    pairs, shares = [], np.linspace(0, 1, TYPICAL_ROWS)
-    typical = np.zeros((TYPICAL_ROWS, len(columns)))
+    pairs, shares = [], np.linspace(0, 1, SUMMARY_SIZE)
+    typical = np.zeros((SUMMARY_SIZE, len(columns)))
     for (j, code), fill, knots in zip(sources, fills, all_knots, strict=True):
         term = readings.linear_term(j, knots[0], knots[-1], *readings.middle_and_spread(knots), False)
         pairs.append([_as_stored(r, columns[j], code, fill) for r in (readings.rank_axis(j, knots), term)])

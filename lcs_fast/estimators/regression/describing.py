@@ -12,11 +12,14 @@ import pandas as pd
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import among, attribute_of, between
-from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Inputs, Reading
+from lcs_fast.estimators.regression.corrections import Region
+from lcs_fast.estimators.regression.inputs import GAP, HINGE, INDICATOR, NUMBER, Inputs, Reading
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import ModelList, Term
 from lcs_fast.estimators.regression.readings import indicated
+from lcs_fast.estimators.regression.summaries import range_of
 from lcs_fast.gassist.rules import Attribute, Condition
+from lcs_fast.gassist.wording import number
 
 Affine = tuple[float, dict[str, float]]  # a constant, and a factor for each named input
 
@@ -56,12 +59,13 @@ def list_table(models: ModelList, typical: Array, columns: tuple[Column, ...]) -
     return table.fillna({name: 0.0 for name in table if name.startswith("slope[")})
 
 
-def importances(predict: Callable[[Array], Array], typical: Array, used: set[int]) -> Array:
+def importances(predict: Callable[[Array], Array], inputs: Inputs) -> Array:
     """Each column's total effect (Sobol), with the columns drawn independently from their typical values."""
+    typical = inputs.typical
     random, shares = np.random.default_rng(0), np.zeros(typical.shape[1])
     table, others = (random.permuted(np.tile(typical[1:-1], (4, 1)), axis=0) for _ in range(2))
     before = predict(table)
-    for column in sorted(used):
+    for column in sorted(inputs.used_columns):
         changed = table.copy()
         changed[:, column] = others[:, column]
         shares[column] = np.mean((predict(changed) - before) ** 2)
@@ -82,7 +86,7 @@ def _gap_name(column: Column) -> str:
 
 
 def _whole_ranges(typical: Array, columns: tuple[Column, ...]) -> dict[str, float]:
-    ends = zip(columns, np.fmin.reduce(typical), np.fmax.reduce(typical), strict=True)
+    ends = zip(columns, *range_of(typical), strict=True)
     pairs = [((f"low[{c.name}]", low), (f"high[{c.name}]", high)) for c, low, high in ends if c.categories is None]
     return dict(itertools.chain.from_iterable(pairs))
 
@@ -96,6 +100,8 @@ def _factors(term: Term, attribute: Attribute, column: Column) -> dict[str, floa
     """A list's term as multiples of the named inputs."""
     if not (term.test or term.effects):
         return {column.name: 1.0}
+    if term.test and term.test.ranges and column.categories is None:
+        return {term.test.describe(attribute): 1.0}
     cells = {name: float(code) for code, name in enumerate(_category_names(column))}
     if attribute.had_missing:
         cells[_gap_name(column)] = math.nan
@@ -106,8 +112,10 @@ def _factors(term: Term, attribute: Attribute, column: Column) -> dict[str, floa
 def _affine(term: Reading, column: Column) -> Affine:
     if term.kind == GAP:
         return 0.0, {_gap_name(column): 1.0}
+    slope = (term.outputs[-1] - term.outputs[0]) / ((term.values[-1] - term.values[0]) or 1)
+    if term.kind == HINGE:
+        return 0.0, {f"{column.name} above {number(float(term.values[0]))}": slope}
     if term.kind == NUMBER:
-        slope = (term.outputs[-1] - term.outputs[0]) / ((term.values[-1] - term.values[0]) or 1)
         return term.outputs[0] - slope * term.values[0], {column.name: slope}
     base = term.outputs.min() if term.kind == INDICATOR else term.missing
     factors = zip(_category_names(column), (term.outputs - base).tolist(), strict=False)
@@ -132,7 +140,14 @@ def _polynomial(mixture: Mixture, columns: tuple[Column, ...], output: int) -> d
         for (first, a), (second, b) in itertools.product(left[1].items(), right[1].items()):
             if left is not right or first == second:  # a row has only one category of a column
                 found[f"curvature[{first}, {second}]"] += weight * a * b
+    for correction in inputs.corrections:
+        found[f"slope[{_region_name(correction.region, inputs, columns)}]"] += correction.effects[output]
     return found
+
+
+def _region_name(region: Region, inputs: Inputs, columns: tuple[Column, ...]) -> str:
+    attributes = [attribute_of(columns[span.column], inputs.typical[:, span.column]) for span in region]
+    return " and ".join(span.condition(a).describe(a) for span, a in zip(region, attributes, strict=True))
 
 
 def _regions(inputs: Inputs, columns: tuple[Column, ...], lows: Array, highs: Array) -> list[str]:

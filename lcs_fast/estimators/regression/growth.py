@@ -7,7 +7,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Reading
+from lcs_fast.estimators.regression.inputs import GAP, HINGE, INDICATOR, NUMBER, Reading
 from lcs_fast.estimators.regression.mixture import Mixture, engine_from
 from lcs_fast.estimators.regression.readings import linear_term, n_categories
 from lcs_fast.kernels.variation import SMALLEST_STRETCH
@@ -18,7 +18,7 @@ _MOST_ROOM = 0.5  # of the axis as it was, for one step of growth; an outlier mu
 
 
 def make_room(mixture: Mixture, table: Array, columns: tuple[Column, ...], extrapolate: bool) -> Mixture:
-    inputs, engine, typical = mixture.inputs, mixture.engine, mixture.inputs.typical.copy()
+    inputs, engine = mixture.inputs, mixture.engine
     lows, highs = np.fmin.reduce(table), np.fmax.reduce(table)
     highs = np.array(
         [high if c.categories is None else n_categories(c) - 1 for c, high in zip(columns, highs, strict=True)]
@@ -37,9 +37,7 @@ def make_room(mixture: Mixture, table: Array, columns: tuple[Column, ...], extra
         engine.population = dataclasses.replace(
             population, centres=(population.centres + below) / length, stretches=stretches.clip(SMALLEST_STRETCH)
         )
-    for index in np.flatnonzero((lows < np.fmin.reduce(typical)) | (highs > np.fmax.reduce(typical))):
-        typical[:, index] = _stretched(typical[:, index], lows[index], highs[index], columns[index])
-    inputs = replace(inputs, axes=axes, terms=terms, shared=shared, typical=typical)
+    inputs = replace(inputs, axes=axes, terms=terms, shared=shared)
     return replace(mixture, engine=engine, inputs=inputs)
 
 
@@ -69,7 +67,7 @@ def _longer(axis: Reading, low: float, high: float) -> tuple[Reading, float, flo
 
 def _wider(term: Reading, low: float, high: float, extrapolate: bool) -> Reading:
     (first, last), rise = term.values[[0, -1]], term.outputs[-1] - term.outputs[0]
-    if term.kind == GAP or not (low < first or high > last):
+    if term.kind in (GAP, HINGE) or not (low < first or high > last):
         return term
     if term.kind != NUMBER:
         level = 0.0 if term.kind == INDICATOR else term.missing
@@ -77,12 +75,3 @@ def _wider(term: Reading, low: float, high: float, extrapolate: bool) -> Reading
     low, high = min(low, first), max(high, last)
     spread = (last - first) / rise if rise else high - low  # a term that has been 0 so far can take any scale
     return linear_term(term.column, low, high, first - term.outputs[0] * spread, spread, extrapolate)
-
-
-def _stretched(typical: Array, low: float, high: float, column: Column) -> Array:
-    """The typical values, with every eighth spread evenly over the whole range."""
-    known = np.flatnonzero(~np.isnan(typical))[::8]
-    even = np.linspace(min(low, np.nanmin(typical)), max(high, np.nanmax(typical)), len(known))
-    moved = typical.copy()
-    moved[known] = even if column.categories is None else even.round()
-    return np.sort(moved)

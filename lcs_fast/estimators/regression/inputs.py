@@ -1,6 +1,6 @@
 """How a regressor reads a table: what its conditions see, and what its local models see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,17 +8,19 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.saved import finite_array, list_of, of_type
+from lcs_fast.estimators.regression.corrections import Correction, total_effect
+from lcs_fast.estimators.regression.summaries import SUMMARY_SIZE
+from lcs_fast.estimators.saved import finite_array, list_of, table_with_gaps
 
-NUMBER, GAP, INDICATOR, CATEGORY = KINDS = "number", "gap", "indicator", "category"
-TYPICAL_ROWS = 256
+NUMBER, HINGE, GAP, INDICATOR, CATEGORY = KINDS = "number", "hinge", "gap", "indicator", "category"
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     """One number from one column: a line through the points (`values`, `outputs`) that is level beyond its ends.
 
-    A GAP is 1 where the value is missing. An INDICATOR marks one category, and a CATEGORY has a number for each.
+    A HINGE is 0 up to its first value, and a GAP is 1 where the cell is missing. An INDICATOR marks one category, and a
+    CATEGORY has a number for each.
     """
 
     column: int
@@ -36,7 +38,10 @@ class Reading:
         kind, categories = one_of("an input's kind", saved["kind"], KINDS), columns[column].categories
         shape = (max(np.size(saved["values"]), 1),)
         values, outputs = (finite_array(f"input's {name}", saved[name], shape) for name in ("values", "outputs"))
-        fits = kind == GAP or (kind == NUMBER if categories is None else len(values) == max(len(categories), 1))
+        if categories is None:
+            fits = kind not in (INDICATOR, CATEGORY)
+        else:
+            fits = kind == GAP or (kind in (INDICATOR, CATEGORY) and len(values) == max(len(categories), 1))
         if not fits or (np.diff(values) < 0).any():
             raise ValueError("an input does not fit its column")
         return cls(column, kind, values, outputs, real_number("an input's missing", saved["missing"], "(-inf, inf)"))
@@ -52,15 +57,21 @@ class Inputs:
     terms: tuple[Reading, ...]  # for local models
     shared: tuple[Reading, ...]  # further terms, whose slopes are the same in all local models
     shared_slopes: Array  # (shared, outputs)
-    typical: Array  # (TYPICAL_ROWS, columns): each column's quantiles, and then its gaps
+    typical: Array  # (SUMMARY_SIZE, columns): the summary of each column that is used, and NaN for the others
+    corrections: tuple[Correction, ...] = ()
 
     @property
     def all_terms(self) -> tuple[Reading, ...]:
         return self.terms + self.shared
 
+    @property
+    def used_columns(self) -> set[int]:
+        spans = [span for correction in self.corrections for span in correction.region]
+        return {part.column for part in (*self.axes, *self.all_terms, *spans)}
+
     def trend(self, table: Array) -> Array:
-        """The shared terms' part of the scaled prediction."""
-        total = np.zeros((len(table), self.shared_slopes.shape[1]))
+        """Return the part of the scaled prediction that all local models share."""
+        total = total_effect(self.corrections, table, self.shared_slopes.shape[1])
         for reading, slopes in zip(self.shared, self.shared_slopes, strict=True):
             total += reading(table[:, reading.column])[:, None] * slopes
         return total
@@ -75,7 +86,7 @@ class Inputs:
 
     def table_at(self, inputs: Array) -> Array:
         """Rows with the axes at `inputs`, as `to_user_units` gives them, and other columns at their medians."""
-        table = np.tile(self.typical[TYPICAL_ROWS // 2], (len(inputs), 1))
+        table = np.tile(self.typical[SUMMARY_SIZE // 2], (len(inputs), 1))
         for axis, x in zip(self.axes, inputs.T, strict=True):
             if axis.kind == NUMBER:
                 table[:, axis.column] = x
@@ -84,18 +95,19 @@ class Inputs:
                 table[:, axis.column] = codes[x.round().clip(0, len(codes) - 1).astype(int)]
         return table
 
-    def with_terms_of(self, other: Self) -> Self:
-        return replace(self, terms=other.terms, shared=other.shared, shared_slopes=other.shared_slopes)
-
     @classmethod
     def restore(cls, saved: dict[str, Any], columns: tuple[Column, ...], outputs: int) -> Self:
         axes, terms, shared = (
             tuple(Reading.restore(reading, columns) for reading in list_of(name, saved[name], dict))
             for name in ("axes", "terms", "shared")
         )
-        typical = of_type("typical rows", saved["typical"], np.ndarray)
-        finite_array("typical rows", np.nan_to_num(typical), (TYPICAL_ROWS, len(columns)))
-        return cls(axes, terms, shared, finite_array("slopes", saved["shared_slopes"], (len(shared), outputs)), typical)
+        typical = table_with_gaps("summaries", saved["typical"], (SUMMARY_SIZE, len(columns)))
+        slopes = finite_array("slopes", saved["shared_slopes"], (len(shared), outputs))
+        corrections = tuple(
+            Correction.restore(correction, len(columns), outputs)
+            for correction in list_of("corrections", saved.get("corrections", []), dict)
+        )
+        return cls(axes, terms, shared, slopes, typical, corrections)
 
 
 def read(readings: tuple[Reading, ...], table: Array) -> Array:
@@ -103,11 +115,6 @@ def read(readings: tuple[Reading, ...], table: Array) -> Array:
     for place, reading in enumerate(readings):
         out[:, place] = reading(table[:, reading.column])
     return out
-
-
-def typical_rows(table: Array) -> Array:
-    ordered = np.sort(table, axis=0)
-    return ordered[np.linspace(0, len(table) - 1, TYPICAL_ROWS).round().astype(int)]
 
 
 def _places(levels: Array) -> Array:

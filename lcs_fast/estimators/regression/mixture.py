@@ -1,6 +1,7 @@
 """A fitted population, with all that turns a table's rows into its predictions."""
 
 import dataclasses
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.inputs import Inputs, read
 from lcs_fast.estimators.regression.intervals import half_widths, unit_of
 from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.summaries import drawn_from, range_of
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.saved import finite_array, of_type
 from lcs_fast.xcsf import XCSF
@@ -26,6 +28,7 @@ class Mixture:
     targets: TargetScale
     scores: Array = field(default_factory=lambda: np.zeros((0, 1)))  # for intervals
     usual_error: float = 0.0  # on unseen rows, in the engine's units
+    widens: bool = False  # whether its intervals do beyond the data; those stored in formats 1 and 2 do not
 
     def predict(self, table: Array, n_jobs: int = 1) -> Array:
         return self.targets.in_user_units(self.predict_scaled(table, n_jobs))
@@ -46,7 +49,30 @@ class Mixture:
         for start in range(0, len(table), _PIECE):
             sets = self.engine._match_sets(read(self.inputs.axes, table[start : start + _PIECE]))
             errors.append(sets @ (shares * population.error) / (sets @ shares))
-        return unit_of(np.concatenate(errors), self.usual_error)
+        return unit_of(np.concatenate(errors), self.usual_error) + self.extrapolation_errors(table)
+
+    def extrapolation_errors(self, table: Array) -> Array:
+        """Return what each row's error gains beyond the range of the data.
+
+        There a slope may be any that the local models have elsewhere, and each range adds the usual error once more.
+        """
+        errors = np.zeros(len(table))
+        if not self.widens:
+            return errors
+        inputs, population = self.inputs, self.engine.population
+        inside = table.clip(*range_of(inputs.typical))
+        slopes = population.weights[:, :, 1 : 1 + len(inputs.terms)]
+        deviations = abs(slopes - np.average(slopes, axis=0, weights=population.fitness))
+        doubts = np.average(deviations, axis=0, weights=population.fitness).sum(axis=0)
+        for term, doubt in itertools.zip_longest(inputs.all_terms, doubts, fillvalue=0.0):
+            beyond = abs(term(table[:, term.column]) - term(inside[:, term.column]))
+            errors = np.hypot(errors, beyond * (doubt + self.usual_error))
+        return errors
+
+    def aim_at(self, target_error: float) -> None:
+        """Go on with another ε0."""
+        state = self.engine.__getstate__()
+        self.engine.__setstate__(state | {"params": state["params"] | {"target_error": target_error}})
 
     def learn(self, rows: Rows) -> None:
         """One iteration of XCSF for each row. Its targets are scaled."""
@@ -54,8 +80,26 @@ class Mixture:
         self.engine.learn(axes, rows.targets - self.inputs.trend(rows.table), predictor_inputs=terms)
 
     def export(self) -> dict[str, Any]:
-        parts = {"inputs": dataclasses.asdict(self.inputs), "y": dataclasses.asdict(self.targets)}
-        return parts | {"engine": self.engine.__getstate__(), "scores": self.scores, "usual_error": self.usual_error}
+        return {
+            "engine": self._engine_state(),
+            "inputs": dataclasses.asdict(self.inputs),
+            "y": dataclasses.asdict(self.targets),
+            "scores": self.scores,
+            "usual_error": self.usual_error,
+            "widens": self.widens,
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"engine": engine_from(self._engine_state())}
+
+    def _engine_state(self) -> dict[str, Any]:
+        """Return the state to store. An engine that aligns remembers its samples, so made-up ones replace those."""
+        state = self.engine.__getstate__()
+        if alignment := state["alignment"]:
+            table = drawn_from(self.inputs.typical, len(alignment["memory"]), np.random.default_rng(self.engine.seed))
+            targets = self.predict_scaled(table) - self.inputs.trend(table)
+            alignment["memory"] = np.hstack([read(self.inputs.axes, table), targets])
+        return state
 
     @classmethod
     def restore(cls, saved: dict[str, Any], columns: tuple[Column, ...]) -> Self:
@@ -64,9 +108,9 @@ class Mixture:
         targets = TargetScale.restore(of_type("y", saved["y"], dict), engine.n_outputs)
         count = len(np.atleast_1d(saved["scores"]))
         scores = finite_array("scores", saved["scores"], (count, engine.n_outputs if count else 1))
-        return cls(
-            engine, inputs, targets, scores, real_number("usual_error", saved["usual_error"], "[0, inf)")
-        ).checked()
+        usual_error = real_number("usual_error", saved["usual_error"], "[0, inf)")
+        widens = of_type("widens", saved.get("widens", False), bool)
+        return cls(engine, inputs, targets, scores, usual_error, widens).checked()
 
     def checked(self) -> Self:
         if (len(self.inputs.axes), len(self.inputs.terms)) != (self.engine.n_inputs, self.engine.n_predictor_inputs):

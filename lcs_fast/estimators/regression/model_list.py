@@ -64,7 +64,7 @@ class ModelList:
 
     @property
     def is_limited(self) -> bool:
-        return self.high < UNLIMITED
+        return self.low > -UNLIMITED or self.high < UNLIMITED
 
     @property
     def used_terms(self) -> list[Term]:
@@ -98,8 +98,16 @@ class ModelList:
             )
             for place, rule in enumerate(self.rules)
         ]
-        limits = [f"Results are limited to the range from {number(self.low)} to {number(self.high)}."]
-        return "\n".join([*lines, *filter(None, map(self._note, self.used_terms)), *limits * self.is_limited])
+        notes = [*map(self._note, self.used_terms), self._limits_note()]
+        return "\n".join([*lines, *filter(None, notes)])
+
+    def _limits_note(self) -> str:
+        low, high = number(self.low), number(self.high)
+        if self.low > -UNLIMITED and self.high < UNLIMITED:
+            return f"Results are limited to the range from {low} to {high}."
+        if self.low > -UNLIMITED:
+            return f"Results are limited to {low} or more."
+        return f"Results are limited to {high} or less." if self.high < UNLIMITED else ""
 
     def _note(self, term: Term) -> str:
         attribute, name = self.attributes[term.attribute], term.name(self.attributes)

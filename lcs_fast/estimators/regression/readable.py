@@ -11,12 +11,15 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import attribute_of
+from lcs_fast.estimators.regression.corrections import Correction, inside, total_effect
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
-from lcs_fast.estimators.regression.inputs import Inputs, read
+from lcs_fast.estimators.regression.inputs import HINGE, Inputs, Reading, read
 from lcs_fast.estimators.regression.intervals import half_widths, scores_of, unit_of
 from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests, owners_of
+from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import ModelList
+from lcs_fast.estimators.regression.residuals import RARE
 from lcs_fast.estimators.regression.rounding import written_out
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.saved import finite_array, of_type
@@ -24,7 +27,7 @@ from lcs_fast.gassist.refinement.validation import Path
 
 _MOST_ROWS = 30_000
 _BOXES = 200
-_FAR = 4.0  # spreads from the middle
+_LARGE = 4.0  # usual errors
 _AS_WELL = 0.005  # a shorter list may have this share more squared error
 
 
@@ -58,9 +61,10 @@ class Readable:
     scores: Array  # for intervals
     usual_error: float
 
-    def predict_interval(self, table: Array, coverage: float) -> tuple[Array, Array]:
+    def predict_interval(self, table: Array, coverage: float, mixture: Mixture) -> tuple[Array, Array]:
         errors = np.array([rule.error for rule in self.models.rules])[self.models.apply(table)]
-        widths = half_widths(self.scores, unit_of(errors, self.usual_error), coverage)[:, 0]
+        units = unit_of(errors, self.usual_error) + mixture.extrapolation_errors(table) * mixture.targets.scale
+        widths = half_widths(self.scores, units, coverage)[:, 0]
         low, high = (self.models.predict(table) + np.array([-widths, widths])).clip(self.models.low, self.models.high)
         return low, high
 
@@ -77,29 +81,34 @@ class Readable:
         )
 
 
-def make_readable(fit: Fit, most_models: int) -> Readable:
-    inputs, targets = fit.teaching_inputs, fit.mixture.targets
-    attributes = tuple(map(attribute_of, fit.columns, fit.rows.table.T))
+def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Readable:
+    inputs, targets = fit.mixture.inputs, fit.mixture.targets
+    attributes = tuple(map(attribute_of, columns, inputs.typical.T))
     grids = [Grid.of(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
+    rare = _rare_corrections(fit)
+
+    def without_rare(rows: Rows) -> Rows:
+        return dataclasses.replace(rows, targets=rows.targets - total_effect(rare, rows.table, 1))
 
     def search_on(rows: Rows, inputs: Inputs) -> ListSearch:
-        cells = np.column_stack([np.ones(len(rows)), read(inputs.all_terms, rows.table), rows.targets])
+        cells = np.column_stack([np.ones(len(rows)), read(_terms(inputs), rows.table), without_rare(rows).targets])
         return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0])
 
-    teaching, held = fit.teaching[:_MOST_ROWS], fit.held[_ordinary(fit.held, inputs)]
-    search, judge = search_on(teaching[_ordinary(teaching, inputs)], inputs), search_on(held, inputs)
+    held = fit.held
+    search = search_on(fit.teaching[:_MOST_ROWS], fit.teaching_inputs)
+    judge = search_on(held, fit.teaching_inputs)
     search.offer(_fittest_boxes(fit, grids))
     lists = _growing_lists(search, most_models, fit)
     losses = np.array([judge.row_losses(judge.adopted(pieces)) for pieces in lists])
     chosen = _shortest_as_good(losses)
     scores, usual_error = _calibration(search, judge, lists[chosen])
 
-    rows = _ordinary(fit.rows[: 4 * _MOST_ROWS], inputs)
-    final = search_on(fit.rows[rows], fit.mixture.inputs)
+    final = search_on(fit.rows, inputs)
     pieces = final.adopted(lists[chosen])
     for _ in range(3):
         pieces = final.polished(pieces)
-    models = written_out(pieces, grids, attributes, fit.mixture, fit.user_rows[rows])
+    user_rows = dataclasses.replace(fit.rows, targets=fit.rows.targets * fit.scale.scale + fit.scale.mean)
+    models = written_out(pieces, grids, attributes, _terms(inputs), rare, targets, user_rows)
     sizes = [(len(ps), sum(len(p.tests) for p in ps), sum(np.count_nonzero(p.model[1:]) for p in ps)) for ps in lists]
     spread = held.weights @ (held.targets - held.mean(held.targets))[:, 0] ** 2
     rules, conditions, terms = np.array(sizes, float).T.copy()
@@ -107,10 +116,20 @@ def make_readable(fit: Fit, most_models: int) -> Readable:
     return Readable(_with_records(models, fit), path, scores, usual_error * float(targets.scale[0]))
 
 
-def _ordinary(rows: Rows, inputs: Inputs) -> Array:
-    """The rows without a far-off input. One such would decide its rule's slope alone."""
-    near = (abs(read(inputs.all_terms, rows.table)) <= _FAR).all(axis=1)
-    return np.flatnonzero(near | (near.mean() < 0.5))
+def _terms(inputs: Inputs) -> tuple[Reading, ...]:
+    """Return the terms that each formula chooses from. Bends are the rules' job."""
+    return tuple(term for term in inputs.all_terms if term.kind != HINGE)
+
+
+def _rare_corrections(fit: Fit) -> tuple[Correction, ...]:
+    """Return the large effects of one column on so few rows that most rules have none to learn them from."""
+    return tuple(
+        correction
+        for correction in fit.mixture.inputs.corrections
+        if len(correction.region) == 1
+        and abs(correction.effects[0]) > _LARGE * fit.mixture.usual_error
+        and fit.rows.mean(inside(correction.region, fit.rows.table)) <= RARE
+    )
 
 
 def _fittest_boxes(fit: Fit, grids: list[Grid]) -> list[Tests]:

@@ -4,11 +4,14 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.inputs import CATEGORY, GAP, INDICATOR, NUMBER, Reading
+from lcs_fast.estimators.regression.inputs import CATEGORY, GAP, HINGE, INDICATOR, NUMBER, Reading
+from lcs_fast.estimators.regression.summaries import summary_of
+from lcs_fast.gassist.data.grids import threshold_between
 
 KNOTS = 64
 _FARTHEST = 1e4  # spreads from the middle; RLS loses its digits beyond
-_REACH = 0.25  # local models follow an input this far beyond its range, as a share of it
+_REACH = 0.25  # without `extrapolate`, local models follow an input so far beyond its range, as a share of it
+_HINGES = 6  # of a curve
 _MOST_INDICATORS = 6  # a column of more categories has one term: their effect
 
 
@@ -37,6 +40,16 @@ def linear_term(column: int, low: float, high: float, middle: float, spread: flo
     reach = _FARTHEST * spread if extrapolate and high > low else _REACH * (high - low)
     ends = np.clip([low - reach, high + reach], middle - _FARTHEST * spread, middle + _FARTHEST * spread)
     return Reading(column, NUMBER, ends, (ends - middle) / spread, 0.0)
+
+
+def hinges(axis: Reading, term: Reading) -> list[Reading]:
+    """Return terms that bend a column's linear `term` at evenly spaced ranks, so that together they make a curve."""
+    ranks = np.linspace(axis.outputs[0], axis.outputs[-1], _HINGES + 2)[1:-1]
+    places = np.unique(np.searchsorted(axis.outputs, ranks).clip(1)) if len(axis.values) > 2 else []
+    bends = [threshold_between(*axis.values[place - 1 : place + 1].tolist(), whole=False) for place in places]
+    ends = [np.array([bend, term.values[-1]]) for bend in bends if bend < term.values[-1]]
+    lines = [(values, term(values) - term(values[:1])) for values in ends]
+    return [Reading(term.column, HINGE, values, outputs, 0.0) for values, outputs in lines]
 
 
 def gap_term(column: int) -> Reading:
@@ -68,7 +81,7 @@ def read_column(
     gaps = float(np.isnan(cells).mean())
     gap_terms = [gap_term(index)] if gaps else []
     if effects is None:
-        knots = knots_of(cells)
+        knots = knots_of(summary_of(cells, column))
         term = linear_term(index, knots[0], knots[-1], *middle_and_spread(knots), extrapolate)
         return rank_axis(index, knots, gaps), [term, *gap_terms]
     shares = np.bincount(category_codes(cells, column), minlength=len(effects)) / len(cells)

@@ -6,13 +6,13 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.attributes import among, is_missing
+from lcs_fast.estimators.regression.corrections import Correction, total_effect
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Reading
 from lcs_fast.estimators.regression.list_search import Piece, owners_of
-from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import LocalModel, ModelList, Term
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.targets import UNLIMITED
+from lcs_fast.estimators.regression.targets import UNLIMITED, TargetScale, unbiasing_shift
 from lcs_fast.gassist.data.grids import shortest_between
 from lcs_fast.gassist.rules import Attribute, Condition
 
@@ -21,24 +21,41 @@ _NEGLIGIBLE = 0.02  # of a rule's error, for each number that is rounded
 
 
 def written_out(
-    pieces: list[Piece], grids: list[Grid], attributes: tuple[Attribute, ...], mixture: Mixture, rows: Rows
+    pieces: list[Piece],
+    grids: list[Grid],
+    attributes: tuple[Attribute, ...],
+    readings: tuple[Reading, ...],
+    corrections: tuple[Correction, ...],
+    targets: TargetScale,
+    rows: Rows,
 ) -> ModelList:
-    terms = tuple(_term(reading, attributes[reading.column]) for reading in mixture.inputs.all_terms)
+    """`readings` are the terms of the pieces' models. Every formula ends with the `corrections`, of one span each."""
+    terms = tuple(_term(reading, attributes[reading.column]) for reading in readings)
+    scale, ending = float(targets.scale[0]), []
+    for correction in corrections:
+        span, effect = correction.region[0], float(correction.effects[0]) * scale
+        ending.append((len(terms), _within(effect, _NEGLIGIBLE / 10 * abs(effect))))
+        terms += (Term(span.column, span.condition(attributes[span.column])),)
+    low, high = _limits(targets, rows)
     owners, rules = owners_of(pieces), []
     for place, piece in enumerate(pieces):
         own, used = rows[owners == place], np.flatnonzero(piece.model[1:]).tolist()
         values = np.array([terms[term].values(attributes, own.table) for term in used]).reshape(len(used), len(own)).T
-        intercept, slopes = _short_model(values, own, float(mixture.targets.scale[0]))
+        added = total_effect(corrections, own.table, 1)[:, 0] * scale
+        slopes, slack = _short_slopes(values, own.targets[:, 0] - added, own.weights, scale)
+        intercept = _short_intercept(values @ slopes + added, own, low, high, slack)
         conditions = _conditions(piece, grids, rows.table[owners >= place])
-        rules.append(LocalModel(conditions, intercept, tuple((t, s) for t, s in zip(used, slopes, strict=True) if s)))
-    low, high = float(mixture.targets.low[0]), float(mixture.targets.high[0])
-    if high < UNLIMITED:
-        ends = float(rows.targets.min()), float(rows.targets.max())
-        low, high = (
-            -_shortened(-low, _MARGIN * (high - low), -ends[0]) + 0.0,
-            _shortened(high, _MARGIN * (high - low), ends[1]),
-        )
+        formula = tuple((term, slope) for term, slope in zip(used, slopes, strict=True) if slope)
+        rules.append(LocalModel(conditions, intercept, (*formula, *ending)))
     return ModelList(attributes, terms, tuple(rules), low, high)
+
+
+def _limits(targets: TargetScale, rows: Rows) -> tuple[float, float]:
+    low, high = float(targets.low[0]), float(targets.high[0])
+    if low == -UNLIMITED or high == UNLIMITED:
+        return low, high
+    slack = _MARGIN * (high - low)
+    return 0.0 - _shortened(-low, slack, -float(rows.targets.min())), _shortened(high, slack, float(rows.targets.max()))
 
 
 def _term(reading: Reading, attribute: Attribute) -> Term:
@@ -60,16 +77,25 @@ def _conditions(piece: Piece, grids: list[Grid], reaching: Array) -> tuple[Condi
     return tuple(conditions)
 
 
-def _short_model(values: Array, rows: Rows, scale: float) -> tuple[float, list[float]]:
-    """Least squares on the terms as they are printed. The intercept makes up for the slopes' rounding."""
-    targets, roots = rows.targets[:, 0], np.sqrt(rows.weights)
-    centred = values - rows.mean(values)
-    spreads = np.sqrt(rows.mean(centred**2)) + 1e-300
-    slopes = np.linalg.lstsq(centred / spreads * roots[:, None], (targets - rows.mean(targets)) * roots)[0] / spreads
-    error = math.sqrt(rows.mean((targets - rows.mean(targets) - centred @ slopes) ** 2))
+def _short_slopes(values: Array, targets: Array, weights: Array, scale: float) -> tuple[list[float], float]:
+    """Return rounded least-squares slopes on the terms as they are printed, and the error that rounding may add."""
+    values, targets = (part - np.average(part, axis=0, weights=weights) for part in (values, targets))
+    spreads = np.sqrt(np.average(values**2, axis=0, weights=weights)) + 1e-300
+    roots = np.sqrt(weights)
+    slopes = np.linalg.lstsq(values / spreads * roots[:, None], targets * roots)[0] / spreads
+    error = math.sqrt(np.average((targets - values @ slopes) ** 2, weights=weights))
     slack = _NEGLIGIBLE * max(error, 1e-6 * scale)
-    short = [_within(slope, slack / spread) for slope, spread in zip(slopes.tolist(), spreads.tolist(), strict=True)]
-    return _within(float(rows.mean(targets - values @ np.array(short))), slack), short
+    pairs = zip(slopes.tolist(), spreads.tolist(), strict=True)
+    return [_within(slope, slack / spread) for slope, spread in pairs], slack
+
+
+def _short_intercept(rest: Array, rows: Rows, low: float, high: float, slack: float) -> float:
+    """Return the intercept that, beside the `rest` of a formula, gives a rule's rows the mean of their targets."""
+    targets = rows.targets[:, 0]
+    intercept = float(rows.mean(targets - rest))
+    intercept += unbiasing_shift(rest + intercept, targets, rows.weights, low, high)
+    # The error of a heavy-tailed target can be many times its mean.
+    return _within(intercept, min(slack, _NEGLIGIBLE / 10 * float(rows.mean(abs(targets)))))
 
 
 def _within(value: float, slack: float) -> float:

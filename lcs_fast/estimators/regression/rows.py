@@ -1,18 +1,15 @@
 """The rows that a regressor learns from, and the order in which it meets them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.estimators.encoding import Column
-from lcs_fast.gassist.data.weights import merged_rows
 
-_MOST_COPIES = 8
-_FEW_VALUES = 32
-_ENOUGH_HELD, _MOST_HELD = 400, 10_000  # an interval's coverage is known to 1.5 points from the first number
+_ENOUGH_HELD = 400  # rows, from which an interval's coverage is known to 1.5 points
+_MOST_HELD = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,38 +27,57 @@ class Rows:
     def mean(self, values: Array) -> Array:
         return np.average(values, axis=0, weights=self.weights)
 
-    def split(self, share: float) -> tuple[Self, Self]:
-        """Rows to learn from, and rows to judge by. A small table gives up to twice the share."""
-        wanted = max(share * len(self), min(2 * share * len(self), len(self) / 4, _ENOUGH_HELD))
-        held = min(math.ceil(wanted), _MOST_HELD, len(self) - 1)
-        return self[held:], self[: held or 1]
+    def followed_by(self, other: Self) -> Self:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*map(np.concatenate, pairs))
+
+    def normalised(self) -> Self:
+        """Scale the weights to a mean of 1, and round them so that any multiple of them gives the same bits."""
+        weights = np.maximum(self.weights / self.weights.mean(), 1e-30)
+        return replace(self, weights=weights.astype(np.float32).astype(float))
+
+    def averaged(self, cases: Array) -> Self:
+        """Replace the measurements of each case by one row with their mean target, in the order of the first ones."""
+        _, firsts, places = np.unique(cases, return_index=True, return_inverse=True)
+        if len(firsts) == len(self):
+            return self.normalised()
+        weights = np.bincount(places, self.weights)
+        sums = np.column_stack([np.bincount(places, self.weights * target) for target in self.targets.T])
+        merged = type(self)(self.table[firsts], sums / weights[:, None], weights)
+        return merged[np.argsort(firsts)].normalised()
 
 
 def varying(table: Array) -> Array:
-    """The columns with more than one value, of which missing is one."""
+    """Return the columns with more than one value, of which missing is one."""
     return np.flatnonzero([(np.isnan(x) != np.isnan(x[0])).any() or (abs(x - x[0]) > 0).any() for x in table.T])
 
 
-def shuffled_rows(given: Rows, columns: tuple[Column, ...], random: np.random.Generator) -> Rows:
-    """Equal rows become one, so that none judges its own copy. Unless rows are bound to recur, as on a small grid."""
-    table = given.table if given.weights.all() else given.table[given.weights > 0]
-    changing = varying(table)
-    cells = np.column_stack([given.table[:, changing], given.targets])
-    kept, weights, copies = merged_rows(cells, np.zeros(len(cells), np.int64), given.weights)
-    if copies.mean() >= 2 and all(
-        columns[j].categories or len(np.unique(table[:, j])) <= _FEW_VALUES for j in changing
-    ):
-        copies = np.minimum(copies, _MOST_COPIES)
-        kept, weights = np.repeat(kept, copies), np.repeat(weights / copies, copies)
-    order = random.permutation(len(kept))
-    return Rows(given.table[kept[order]], given.targets[kept[order]], weights[order] / weights.mean())
+def shuffled_by_group(groups: Array, random: np.random.Generator) -> Array:
+    """Return an order of the rows in which whole groups follow each other at random."""
+    places = random.permutation(groups.max() + 1)
+    return np.argsort(places[groups], kind="stable")
+
+
+def count_held_out(groups: Array, share: float) -> int:
+    """Return how many of the first rows to hold out, so that no group is divided.
+
+    A small table gives up to twice the share. A table of a single group gives none.
+    """
+    rows = len(groups)
+    wanted = max(share * rows, min(2 * share * rows, rows / 4, _ENOUGH_HELD))
+    borders = 1 + np.flatnonzero(np.diff(groups))
+    if not len(borders):
+        return 0
+    return int(borders[abs(borders - min(math.ceil(wanted), _MOST_HELD)).argmin()])
 
 
 class Passes:
     """Rows in one shuffled pass after another. In each, a row comes as often as its weight says, on average."""
 
     def __init__(self, weights: Array, random: np.random.Generator) -> None:
-        self._ends, self._random, self._waiting = np.cumsum(weights / weights.mean()), random, np.zeros(0, np.int64)
+        self._ends = np.cumsum(weights / weights.mean())
+        self._random = random
+        self._waiting = np.zeros(0, np.int64)
 
     def take(self, count: int) -> Array:
         rows = len(self._ends)

@@ -9,22 +9,24 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.inputs import Inputs, Reading, read, typical_rows
+from lcs_fast.estimators.regression.inputs import Inputs, Reading, read
 from lcs_fast.estimators.regression.linear import category_effects, ridge, standardised
-from lcs_fast.estimators.regression.readings import category_codes, read_column
+from lcs_fast.estimators.regression.readings import category_codes, hinges, read_column
 from lcs_fast.estimators.regression.rows import Rows, varying
+from lcs_fast.estimators.regression.summaries import summarise
 
 MOST_AXES = 12
 _FEWEST_ROWS, _MOST_ROWS = 60, 24_000
 _JUDGING_ROWS = 2000  # are enough; a small table gets them by cross-validation
 _BINS = 250
-_WIDEST = 300  # columns for the trees
+_BLOCK = 16  # columns of a wide table that are first shuffled together
 
 
 @dataclass(frozen=True)
 class Findings:
     tested: list[int]  # the columns for conditions
     modelled: list[int]  # those for local models, the most important first
+    curved: list[int]  # those that get a curve for all models, since they are too many for the conditions
     noise: float
 
     @classmethod
@@ -37,16 +39,16 @@ class Findings:
         t, noise = _ask_a_line(standardised(design), rows)
         losses, errors = np.zeros(len(among)), np.ones(len(among))
         if len(rows) >= _FEWEST_ROWS:
-            widest = np.sort(np.argsort(-t, kind="stable")[:_WIDEST])
-            losses[widest], errors[widest], tree_noise = _ask_trees(rows, columns, among[widest], random)
+            losses, errors, tree_noise = _ask_trees(rows, columns, among, random)
             noise = min(noise, tree_noise)
         bar = math.sqrt(2 * math.log(len(among) + 1))  # about the largest of as many idle columns
         needed, order = losses > max(0.75 * bar, 2) * errors, np.lexsort((-t, -losses * (losses > errors)))
+        curved = among[needed].tolist() if needed.sum() > MOST_AXES else []
         if not needed.any():  # too few rows, or inputs that matter only together
             needed[order[:MOST_AXES]] = True
         tested = among[order[needed[order]]][:MOST_AXES].tolist()
         modelled = among[order[(needed | (t > bar))[order]]].tolist()
-        return cls([0, 1] if len(columns) == 2 else sorted(tested), modelled, noise)  # two inputs can be drawn
+        return cls([0, 1] if len(columns) == 2 else sorted(tested), modelled, curved, noise)  # two can be drawn
 
     def inputs(
         self, rows: Rows, teaching: Rows, columns: tuple[Column, ...], most_terms: int, extrapolate: bool
@@ -56,10 +58,12 @@ class Findings:
         effects = category_effects(teaching, columns, used)
         found = {j: read_column(j, columns[j], rows.table[:, j], effects.get(j), extrapolate) for j in used.tolist()}
         ranked = [term for j in self.modelled for term in found[j][1]]
-        terms, shared = tuple(sorted(ranked[:most_terms], key=lambda term: term.column)), tuple(ranked[most_terms:])
+        terms = tuple(sorted(ranked[:most_terms], key=lambda term: term.column))
+        curved = [found[j] for j in self.curved if j not in effects]
+        shared = (*ranked[most_terms:], *(hinge for axis, own in curved for hinge in hinges(axis, own[0])))
         slopes = _slopes((*shared, *terms), teaching[: 4 * _MOST_ROWS]) if shared else teaching.targets[:0]
         axes = tuple(found[j][0] for j in self.tested)
-        return Inputs(axes, terms, shared, slopes[: len(shared)].copy(), typical_rows(rows.table))
+        return Inputs(axes, terms, shared, slopes[: len(shared)].copy(), summarise(rows.table, columns, found))
 
 
 def typical_error(residuals: Array, weights: Array) -> float:
@@ -110,19 +114,38 @@ def _ask_trees(
         table = np.column_stack([_binned(_as_number(rows.table[:, j], columns[j], ranks.get(j))) for j in among])
         table[:, np.isnan(table[known]).all(axis=0)] = 0  # the trees refuse a column without values
         forests = [_trees(len(known)).fit(table[known], y[known], rows.weights[known]) for y in rows.targets.T]
-        trials = [table[held]]
-        for j in range(len(among)):
-            trials.append(table[held].copy())
-            trials[-1][:, j] = random.permutation(table[held, j])
-        stacked = np.vstack(trials)
-        predicted = np.column_stack([forest.predict(stacked) for forest in forests])
-        errors = predicted.reshape(len(trials), -1, len(forests)) - rows.targets[held]
-        squares = (errors**2).sum(axis=2) * rows.weights[held]
-        rises.append(squares[1:] - squares[0])
-        residuals.append(errors[0])
+        judged = Rows(table[held], rows.targets[held], rows.weights[held])
+        residuals.append(_residuals(forests, judged))
+        rises.append(_rises(forests, judged, random))
     rise, residual = np.hstack(rises), np.vstack(residuals)
     doubt = rise.std(axis=1) / math.sqrt(rise.shape[1]) + 1e-3 * (residual**2).mean() + 1e-9
     return rise.mean(axis=1), doubt, typical_error(residual, rows.weights[: len(residual)])
+
+
+def _residuals(forests: list[HistGradientBoostingRegressor], rows: Rows) -> Array:
+    return rows.targets - np.column_stack([forest.predict(rows.table) for forest in forests])
+
+
+def _rises(forests: list[HistGradientBoostingRegressor], rows: Rows, random: np.random.Generator) -> Array:
+    """Return how each row's squared error rises when each column is shuffled, as (columns, rows)."""
+    before = (_residuals(forests, rows) ** 2).sum(axis=1)
+
+    def rise(chosen: Array) -> Array:
+        cells = rows.table[:, chosen]
+        rows.table[:, chosen] = random.permuted(cells, axis=0)
+        after = (_residuals(forests, rows) ** 2).sum(axis=1)
+        rows.table[:, chosen] = cells
+        return (after - before) * rows.weights
+
+    width = rows.table.shape[1]
+    rises = np.zeros((width, len(rows)))
+    for block in np.split(np.arange(width), range(_BLOCK, width, _BLOCK)):
+        if width > 4 * _BLOCK:
+            joint = rise(block)
+            if joint.sum() <= joint.std() * math.sqrt(len(joint)):
+                continue
+        rises[block] = [rise(column) for column in block[:, None]]
+    return rises
 
 
 def _binned(cells: Array) -> Array:

@@ -1,5 +1,11 @@
-"""Learning batch after batch, when the first batch says little of what is to come."""
+"""Learning batch after batch, when the first batch says little of what is to come.
 
+XCSF forgets a region that stops coming, as in a table that is sorted by an input. A stream may keep no rows to learn
+again, so it keeps made-up ones, with the model's own answers from when their region was fresh, and rehearses those
+(pseudo-rehearsal, Robins 1995).
+"""
+
+import dataclasses
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,19 +14,20 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression import outliers
 from lcs_fast.estimators.regression.batch import Matched, absorb
 from lcs_fast.estimators.regression.growth import make_room
 from lcs_fast.estimators.regression.intervals import MOST_SCORES
 from lcs_fast.estimators.regression.mixture import Mixture
+from lcs_fast.estimators.regression.rehearsal import Rehearsal
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.scouting import Findings
-from lcs_fast.estimators.regression.settings import Settings
-from lcs_fast.estimators.regression.strays import GAP, leave_out, without_strays
+from lcs_fast.estimators.regression.settings import Settings, target_for
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.regression.widening import with_readings_for
-from lcs_fast.estimators.saved import finite_array, of_type
+from lcs_fast.estimators.saved import list_of, of_type
 
-SETTLED = 1000  # rows; until then they are kept, so that the scales can be found again
+_SETTLED = 200  # rows; until then the model starts afresh whenever their number doubles, to find better scales
 _PIECE = 200  # rows that are predicted before they are learned
 _ONLINE_SHARE = 0.6  # of the noise, as the target error: without a batch fit, each model must do more alone
 _MOST_STRAYS = 3
@@ -31,30 +38,47 @@ _MEMORY, _SURPRISING = 50, 2.0  # rows, and their mean error in usual errors
 class Stream:
     """What `partial_fit` remembers."""
 
-    early: Rows | None = None
-    scaled_on: int = 0  # how many of the early rows gave the present scales
+    scaled_on: int = 0  # how many of a stream's rows gave the present scales
     surprise: float | None = None  # while the models are still those of a batch fit
     absorbed: int = 0  # rows that those models have taken in
     grows: bool = True  # whether the scales follow new values
-    strays: int = 0  # far-off targets that were left out since the last batch without one
+    strays: int = 0  # far-off targets since the last batch without one
+    blank: tuple[int, ...] = ()  # the columns that have had no value, and so have no type yet
+    rehearsal: Rehearsal | None = None
+    rehearsed: int = 0  # iterations on made-up rows
 
-    @property
-    def blank(self) -> list[int]:
-        """The columns that have had no value, while the model can still start afresh."""
-        return [] if self.early is None else np.flatnonzero(np.isnan(self.early.table).all(axis=0)).tolist()
+    def rows_seen(self, mixture: Mixture) -> int:
+        return mixture.engine.iteration + self.absorbed - self.rehearsed
 
     @classmethod
     def restore(cls, saved: dict[str, Any], n_columns: int, outputs: int) -> Self:
-        if (early := of_type("early rows", saved["early"], dict | None)) is not None:
-            count = np.size(early["weights"])
-            finite_array("early rows", np.nan_to_num(of_type("table", early["table"], np.ndarray)), (count, n_columns))
-            targets = finite_array("early targets", early["targets"], (count, outputs))
-            early = Rows(early["table"], targets, finite_array("early weights", early["weights"], (count,)))
-        surprise = None if saved["surprise"] is None else real_number("surprise", saved["surprise"], "[0, inf)")
-        scaled_on, absorbed, strays = (
-            whole_number(name, saved[name], 0, 2**62) for name in ("scaled_on", "absorbed", "strays")
+        saved = _migrated(saved)
+        scaled_on, absorbed, strays, rehearsed = (
+            whole_number(name, saved[name], 0, 2**62) for name in ("scaled_on", "absorbed", "strays", "rehearsed")
         )
-        return cls(early, scaled_on, surprise, absorbed, of_type("grows", saved["grows"], bool), strays)
+        surprise = None if saved["surprise"] is None else real_number("surprise", saved["surprise"], "[0, inf)")
+        grows = of_type("grows", saved["grows"], bool)
+        blank = tuple(list_of("blank columns", list(saved["blank"]), int))
+        if (rehearsal := of_type("rehearsal", saved["rehearsal"], dict | None)) is not None:
+            rehearsal = Rehearsal.restore(rehearsal, n_columns, outputs)
+        return cls(scaled_on, surprise, absorbed, grows, strays, blank, rehearsal, rehearsed)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_migrated(state))
+
+
+def _migrated(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 kept a stream's first rows. The model has learned them already, so they are dropped."""
+    if "early" not in saved:
+        return saved
+    saved = dataclasses.asdict(Stream()) | saved
+    if (early := saved.pop("early")) is not None:
+        saved["blank"] = blank_columns(early.table if isinstance(early, Rows) else early["table"])
+    return saved
+
+
+def blank_columns(table: Array) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(np.isnan(table).all(axis=0)).tolist())
 
 
 def repeated(rows: Rows) -> Rows:
@@ -70,80 +94,99 @@ def repeated(rows: Rows) -> Rows:
 def begun(
     rows: Rows, is_vector: bool, columns: tuple[Column, ...], settings: Settings, seed: int
 ) -> tuple[Mixture, Stream]:
-    """A new model of `rows`. It reads every column, since one that is idle so far may not stay so."""
-    sound = without_strays(rows, callers_level=5) if settings.drop_outliers else rows
-    targets = TargetScale.fit(sound, is_vector, settings.extrapolate)
-    scaled, random = targets.scaled(sound), np.random.default_rng(seed)
-    noise = Findings.scouted(scaled[random.permutation(len(scaled))], columns, random).noise
-    everything = Findings(list(range(len(columns))), list(range(len(columns))), noise)
-    inputs = everything.inputs(scaled, scaled, columns, len(columns) * 8, settings.extrapolate)
-    mixture = Mixture(settings.new_engine(inputs, targets, len(rows), _ONLINE_SHARE * noise, seed), inputs, targets)
-    mixture.learn(scaled[:1])
-    _evolve(mixture, scaled[1:])
-    return mixture, Stream(rows if len(rows) < SETTLED else None, len(rows))
+    """Return a new model of `rows`. It reads every column with a value, since one that is idle may not stay so."""
+    random = np.random.default_rng(seed)
+    rows = rows[random.permutation(len(rows))]
+    if settings.drop_outliers:
+        rows = rows[~outliers.mistakes(rows, callers_level=4)]
+    targets = TargetScale.fit(rows, is_vector, settings.extrapolate)
+    rows = targets.scaled(rows)
+    noise = Findings.scouted(rows, columns, random).noise
+    blank = blank_columns(rows.table)
+    used = [index for index in range(len(columns)) if index not in blank] or [0]
+    inputs = Findings(used, used, [], noise).inputs(rows, rows, columns, len(columns) * 8, settings.extrapolate)
+    engine = settings.new_engine(inputs, targets, len(rows), _ONLINE_SHARE * noise, seed)
+    mixture = Mixture(engine, inputs, targets, widens=True)
+    mixture.learn(rows[:1])
+    _evolve(mixture, rows[1:], rows[:0], random)
+    rehearsal = Rehearsal.of(mixture, len(rows), random)
+    return mixture, Stream(len(rows), blank=blank, rehearsal=rehearsal)
 
 
 def continued(
     mixture: Mixture, stream: Stream, rows: Rows, columns: tuple[Column, ...], settings: Settings
 ) -> tuple[Mixture, Stream]:
-    if stream.early is not None:
-        parts = zip(vars(stream.early).values(), vars(rows).values(), strict=True)
-        early = Rows(*map(np.concatenate, parts))
-        if len(early) >= min(2 * stream.scaled_on, SETTLED) or not np.isnan(rows.table[:, stream.blank]).all():
-            return begun(early, mixture.targets.is_vector, columns, settings, mixture.engine.seed)
-        stream = replace(stream, early=early)
+    seen = stream.rows_seen(mixture)
+    random = np.random.default_rng([mixture.engine.seed, seen])
+    rehearsal = stream.rehearsal or Rehearsal.of(mixture, seen, random)
+    filled = set(stream.blank) - set(blank_columns(rows.table))
+    outgrown = 0 < stream.scaled_on < _SETTLED and seen + len(rows) >= min(2 * stream.scaled_on, _SETTLED)
+    if outgrown or filled & mixture.inputs.used_columns:
+        made_up = rehearsal.in_user_units(mixture.targets)
+        return begun(made_up.followed_by(rows), mixture.targets.is_vector, columns, settings, mixture.engine.seed)
+
+    stream = replace(stream, blank=tuple(sorted(set(stream.blank) - filled)))
+    if seen >= _SETTLED:
+        far = outliers.far_from_known(mixture.targets.scaled(rows).targets, rehearsal.targets)
+        rows, stream = _without_strays(rows, far, stream, settings.drop_outliers)
+    if not len(rows):
+        return mixture, stream
     mixture = make_room(mixture, rows.table, columns, settings.extrapolate) if stream.grows else replace(mixture)
-    if stream.early is None and settings.drop_outliers:
-        rows, stream = _without_new_strays(mixture.targets, rows, stream)
-    if len(rows):
-        mixture.targets = mixture.targets.widened(rows.targets)
-    rows = mixture.targets.scaled(rows)
-    while len(rows) and stream.surprise is not None:
-        piece, rows = rows[:_PIECE], rows[_PIECE:]
-        stream = _surprised(stream, _calibrate(mixture, piece))
-        absorb(mixture.engine, Matched.of(mixture.engine, mixture.inputs, piece, mixture.targets.scaled_limits()))
-        stream = replace(stream, absorbed=stream.absorbed + len(piece))
-    if stream.grows and len(rows):
-        mixture = with_readings_for(mixture, rows, columns, settings.extrapolate)
-    _evolve(mixture, rows)
-    return mixture, stream
+    mixture.targets = mixture.targets.widened(rows.targets, settings.extrapolate)
+    waiting = mixture.targets.scaled(rows[random.permutation(len(rows))])
+    while len(waiting) and stream.surprise is not None:
+        stream = _absorb(mixture, stream, waiting[:_PIECE])
+        waiting = waiting[_PIECE:]
+    if stream.grows and len(waiting):
+        mixture = with_readings_for(mixture, waiting, columns, settings.extrapolate)
+
+    rehearsal = rehearsal.after(rows.table, columns, mixture.inputs.used_columns, seen)
+    absent = rehearsal.absent(mixture.inputs)
+    reminders = rehearsal.reminders(absent, len(waiting), random)
+    _evolve(mixture, waiting, reminders, random)
+    if len(waiting) and settings.follows_noise and (seen + len(rows)).bit_length() > seen.bit_length():
+        mixture.aim_at(target_for(_ONLINE_SHARE * mixture.usual_error))
+    rehearsal = rehearsal.renewed(mixture, absent, len(rows), seen, random)
+    if stream.grows:
+        mixture.inputs = replace(mixture.inputs, typical=rehearsal.summaries(mixture.inputs, columns))
+    return mixture, replace(stream, rehearsal=rehearsal, rehearsed=stream.rehearsed + len(reminders))
 
 
-def _without_new_strays(targets: TargetScale, rows: Rows, stream: Stream) -> tuple[Rows, Stream]:
-    """Far-off targets that keep coming are a change, and no mistake."""
-    far = _beyond(targets, rows)
-    if not far.all():  # where the range grows, the batch's other targets lead up to them
-        far = _beyond(targets.widened(rows.targets[~far]), rows)
+def _without_strays(rows: Rows, far: Array, stream: Stream, drop: bool) -> tuple[Rows, Stream]:
+    """Name a few far-off targets, and leave them out if asked. Those that keep coming are a change, and no mistake."""
     strays = stream.strays + int(far.sum())
     if not far.any() or strays > _MOST_STRAYS + len(rows) // 200:
         return rows, replace(stream, strays=0)
-    return leave_out(rows, far, callers_level=5), replace(stream, strays=strays)
+    outliers.name(rows.targets[far], drop, callers_level=4)
+    return rows[~far] if drop else rows, replace(stream, strays=strays)
 
 
-def _beyond(targets: TargetScale, rows: Rows) -> Array:
-    gap = np.where(targets.high > targets.low, GAP * (targets.high - targets.low), np.inf)
-    return np.logical_or.reduce((rows.targets < targets.low - gap) | (rows.targets > targets.high + gap), axis=1)
-
-
-def _evolve(mixture: Mixture, rows: Rows) -> None:
-    if start := max(len(rows) - MOST_SCORES, 0):
-        mixture.learn(rows[:start])
-    for first in range(start, len(rows), _PIECE):
-        _calibrate(mixture, rows[first : first + _PIECE])
-        mixture.learn(rows[first : first + _PIECE])
-
-
-def _surprised(stream: Stream, errors: Array) -> Stream:
-    """Evolution would pull a batch fit apart, so it resumes only when the new rows are unlike the old."""
-    kept = (1 - 1 / _MEMORY) ** len(errors)
+def _absorb(mixture: Mixture, stream: Stream, rows: Rows) -> Stream:
+    """Refine a batch fit. Evolution would pull it apart, so that resumes only when new rows are unlike the old."""
+    errors = _calibrate(mixture, rows) / (mixture.usual_error + 1e-3)
+    absorb(mixture.engine, Matched.of(mixture.engine, mixture.inputs, rows, mixture.targets.scaled_limits()))
+    kept = (1 - 1 / _MEMORY) ** len(rows)
     surprise = kept * (stream.surprise or 0) + (1 - kept) * float(errors.clip(0, 4 * _SURPRISING).mean())
-    return replace(stream, surprise=surprise if surprise < _SURPRISING else None)
+    return replace(stream, surprise=surprise if surprise < _SURPRISING else None, absorbed=stream.absorbed + len(rows))
+
+
+def _evolve(mixture: Mixture, rows: Rows, reminders: Rows, random: np.random.Generator) -> None:
+    """Learn each row once, with the reminders spread among them. The last rows also calibrate the intervals."""
+    starts = range(0, len(rows), _PIECE)
+    for place, start in enumerate(starts):
+        piece = rows[start : start + _PIECE]
+        if start + _PIECE > len(rows) - MOST_SCORES:
+            error = float(_calibrate(mixture, piece).mean())
+            share = len(piece) / min(mixture.engine.iteration + len(piece), MOST_SCORES / 2)
+            mixture.usual_error += share * (error - mixture.usual_error)
+        piece = piece.followed_by(reminders[place :: len(starts)])
+        mixture.learn(piece[random.permutation(len(piece))])
 
 
 def _calibrate(mixture: Mixture, rows: Rows) -> Array:
-    """Notes the errors on rows that are yet to be learned, and returns them in usual errors."""
+    """Note the errors on rows that are yet to be learned, and return them."""
     errors = abs(mixture.predict_scaled(rows.table).clip(*mixture.targets.scaled_limits()) - rows.targets)
     mixture.usual_error = mixture.usual_error or float(errors.sum(axis=1).mean())
     scores = errors / mixture.error_units(rows.table)[:, None]
     mixture.scores = np.vstack([mixture.scores.reshape(-1, errors.shape[1]), scores])[-MOST_SCORES:]
-    return errors.sum(axis=1) / (mixture.usual_error + 1e-3)
+    return errors.sum(axis=1)

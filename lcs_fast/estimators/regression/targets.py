@@ -1,15 +1,19 @@
-"""The targets' scale and range."""
+"""The targets' scale, and the bounds of the predictions."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.optimize import brentq
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.saved import finite_array, of_type
 
 UNLIMITED = 1e300
+_PILE_SHARE = 0.02  # of the rows, that must lie on a bound
+_FEWEST_IN_PILE = 5
+_CROWD_SHARE = 0.25  # of the rows, that must lie in the tenth of the range next to 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,8 @@ class TargetScale:
         mean = rows.mean(rows.targets)
         spread = np.sqrt(rows.mean((rows.targets - mean) ** 2))
         scale = np.where((np.ptp(rows.targets, axis=0) > 0) & (spread > 0), spread, np.maximum(abs(mean), 1))
-        return cls(mean, scale, *(unlimited(len(mean)) if extrapolate else _limits(rows.targets)), is_vector)
+        low, high = _shared_bounds(rows.targets) if extrapolate else _range_with_margin(rows.targets)
+        return cls(mean, scale, low, high, is_vector)
 
     @classmethod
     def restore(cls, saved: dict[str, Any], outputs: int) -> Self:
@@ -39,9 +44,25 @@ class TargetScale:
             raise ValueError("its y needs positive scales and rising limits, and can be a vector only with one output")
         return cls(mean, scale, low, high, is_vector)
 
-    def widened(self, targets: Array) -> Self:
-        low, high = _limits(targets)
-        return replace(self, low=np.minimum(self.low, low), high=np.maximum(self.high, high))
+    def widened(self, targets: Array, extrapolate: bool) -> Self:
+        """Make room for further targets. If the model extrapolates, a bound that one of them passes was none."""
+        low, high = (-UNLIMITED, UNLIMITED) if extrapolate else _range_with_margin(targets)
+        return replace(
+            self,
+            low=np.where(targets.min(axis=0) < self.low, low, self.low),
+            high=np.where(targets.max(axis=0) > self.high, high, self.high),
+        )
+
+    def centred(self, residuals: Array, rows: Rows) -> Self:
+        """Move the mean so that the predictions for scaled `rows` average to their targets.
+
+        The `residuals` are those of predictions that the bounds do not hold yet.
+        """
+        shifts = [
+            unbiasing_shift(target - residual, target, rows.weights, low, high)
+            for residual, target, low, high in zip(residuals.T, rows.targets.T, *self.scaled_limits(), strict=True)
+        ]
+        return replace(self, mean=self.mean + self.scale * shifts)
 
     def scaled(self, rows: Rows) -> Rows:
         return replace(rows, targets=(rows.targets - self.mean) / self.scale)
@@ -59,12 +80,40 @@ def unlimited(outputs: int) -> tuple[Array, Array]:
     return np.full(outputs, -UNLIMITED), np.full(outputs, UNLIMITED)
 
 
-def _limits(targets: Array) -> tuple[Array, Array]:
-    """The range, and as much again as its outer rows span. Where many rows share an end, such as 0, it is a wall."""
-    low, inner_low, inner_high, high = np.quantile(targets, [0, 0.02, 0.98, 1], axis=0)
+def unbiasing_shift(predictions: Array, targets: Array, weights: Array, low: float, high: float) -> float:
+    """Return what to add to predictions so that, held between `low` and `high`, they have the targets' mean."""
+
+    def bias(shift: float) -> float:
+        return float(weights @ ((predictions + shift).clip(low, high) - targets))
+
+    reach = 2 * float(abs(predictions - targets).max())
+    if not bias(0) or bias(-reach) * bias(reach) > 0:
+        return 0.0
+    return float(brentq(bias, -reach, reach, xtol=1e-12 * reach + 1e-300))
+
+
+def _shared_bounds(targets: Array) -> tuple[Array, Array]:
+    lows = [_shared_floor(target) for target in targets.T]
+    highs = [0.0 - _shared_floor(-target) for target in targets.T]
+    return np.array(lows), np.array(highs)
+
+
+def _shared_floor(targets: Array) -> float:
+    """Return the lowest target if rows pile up on it, 0 if positive targets crowd towards it, or else no bound."""
+    values, counts = np.unique(targets, return_counts=True)
+    usual = np.median(counts[1:]) if len(values) > 2 else 0
+    if counts[0] >= max(_PILE_SHARE * len(targets), _FEWEST_IN_PILE, 2 * usual):
+        return float(values[0])
+    near_zero = np.count_nonzero(targets <= values[-1] / 10)
+    if values[0] >= 0 and near_zero >= max(_CROWD_SHARE * len(targets), _FEWEST_IN_PILE):
+        return 0.0
+    return -UNLIMITED
+
+
+def _range_with_margin(targets: Array) -> tuple[Array, Array]:
+    """Return the range, widened by as much as its outer rows span but by at most 5%, and never across 0."""
+    low, inner_low, inner_high, high = np.quantile(targets, [0, _PILE_SHARE, 1 - _PILE_SHARE, 1], axis=0)
     most = 0.05 * (high - low)
-    below, above = np.minimum(inner_low - low, most), np.minimum(high - inner_high, most)
-    # Prices that are all positive stay so.
-    return np.where((low >= 0) & (below > low), 0, low - below), np.where(
-        (high <= 0) & (above > -high), 0, high + above
-    )
+    lowest = low - np.minimum(inner_low - low, most)
+    highest = high + np.minimum(high - inner_high, most)
+    return np.where(low >= 0, lowest.clip(0), lowest), np.where(high <= 0, highest.clip(max=0), highest)

@@ -18,14 +18,18 @@ _EVERYWHERE = 2.0  # a new axis's stretch
 
 
 def with_readings_for(mixture: Mixture, rows: Rows, columns: tuple[Column, ...], extrapolate: bool) -> Mixture:
-    """For the columns that `fit` found idle, for new categories, and for the first gaps in a column."""
+    """Add readings for the columns that were idle or blank, for new categories, and for a column's first gaps."""
     inputs, axes, terms = mixture.inputs, list[Reading](), list[Reading]()
     for j, column in enumerate(columns):
-        own, cells = [term for term in inputs.all_terms if term.column == j], rows.table[:, j]
+        cells = rows.table[:, j]
+        own = [term for term in inputs.all_terms if term.column == j]
         has_axis = any(axis.column == j for axis in inputs.axes)
+        if not own and np.isnan(cells).all():
+            continue
         if not (own and has_axis):
             effects = None if column.categories is None else np.zeros(n_categories(column) + 1)
-            axis, found = read_column(j, column, np.append(inputs.typical[:, j], cells), effects, extrapolate)
+            known = np.append(inputs.typical[:, j], cells) if own else cells
+            axis, found = read_column(j, column, known, effects, extrapolate)
             axes, terms = axes + [axis] * (not has_axis), terms + found * (not own)
         if own:
             terms += _further_terms(j, column, own, cells)
