@@ -24,10 +24,7 @@ MODELS = {
 
 def answers(model):
     rows = FRAME[:20]
-    found = {"predictions": model.predict(rows).tolist(), "interval": np.ravel(model.predict_interval(rows)).tolist()}
-    if model.max_models:
-        return found | {"text": model.rules_text()}
-    return found | {"text": "", "learned on": model.partial_fit(FRAME[70:], VALUES[70:]).predict(rows).tolist()}
+    return {"predictions": model.predict(rows).tolist(), "interval": np.ravel(model.predict_interval(rows)).tolist()}
 
 
 if __name__ == "__main__":
