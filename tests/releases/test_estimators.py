@@ -29,7 +29,9 @@ def opened(path):
 def assert_answers_as_recorded(model, path):
     found = estimators.answers(path.stem, model)
     for question, recorded in json.loads(path.with_suffix(".json").read_text()).items():
-        assert found[question] == pytest.approx(recorded, rel=TOLERANCE, abs=TOLERANCE), question
+        are_labels = isinstance(recorded[0], str)
+        expected = recorded if are_labels else pytest.approx(recorded, rel=TOLERANCE, abs=TOLERANCE)
+        assert found[question] == expected, question
 
 
 @stored(*estimators.MODELS)
