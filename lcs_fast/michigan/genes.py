@@ -10,6 +10,7 @@ from lcs_fast._compiler.jit import routine
 from lcs_fast._compiler.switch import extensible
 from lcs_fast.kernels.geometry import set_rotation
 from lcs_fast.kernels.index import MatchIndex, index_insert
+from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.sieve import Sieve, sieve_insert
 from lcs_fast.kernels.slots import condition_hash, same_condition
 from lcs_fast.kernels.variation import (
@@ -26,6 +27,20 @@ from lcs_fast.kernels.variation import (
 def cover_genes(pop: Any, slot: int, x: Array, random: Array) -> None:
     least, spread = pop.params.min_stretch, pop.params.cover_stretch
     cover_condition(random, pop.centres, pop.stretches, pop.angles, pop.rotations, slot, x, least, spread)
+    if pop.params.cover_shift > 0.0:
+        _shift_centre(pop.centres, pop.stretches, slot, pop.params.cover_shift, random)
+
+
+@routine
+def _shift_centre(centres: Array, stretches: Array, slot: int, share: float, random: Array) -> None:
+    """Move a centre within the ball that its condition holds in any rotation, so that the input still matches."""
+    n = centres.shape[1]
+    radius = stretches[slot, 0]
+    for axis in range(n):
+        radius = min(radius, stretches[slot, axis])
+    for axis in range(n):
+        step = share * radius / math.sqrt(n) * (2.0 * random_uniform(random) - 1.0)
+        centres[slot, axis] = min(max(centres[slot, axis] + step, 0.0), 1.0)
 
 
 @extensible

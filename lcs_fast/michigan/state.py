@@ -32,6 +32,7 @@ class MichiganSettings(NamedTuple):
     initial_error: float
     min_stretch: float
     cover_stretch: float
+    cover_shift: float
     theta_ga: float
     tournament_fraction: float
     rank_scale: float  # log(1 − tournament_fraction), or 0 for 1

@@ -85,6 +85,7 @@ def make_layout(params: XCSParams, n_inputs: int, n_actions: int, operators: dic
         params,
         n_inputs=n_inputs,
         n_actions=n_actions,
+        cover_shift=0.0,
         closest_matching=False,
         closest_copies=_CLOSEST_COPIES,
         condensation_start=2**62 if params.condensation_start is None else params.condensation_start,

@@ -29,6 +29,8 @@ class XCSFParams(Parameters):
         Of a covering classifier.
     min_stretch, cover_stretch : float
         Its half-widths are the first plus U(0, the second).
+    cover_shift : float
+        How far its centre may lie from the input, in its smallest half-width. At 0 the centre is that very input.
     theta_ga : float
         The mean time since a match set's last GA at which the next is due.
     tournament_fraction : float
@@ -80,6 +82,7 @@ class XCSFParams(Parameters):
 
     min_stretch: float = real(0.01, "[0, 1e6]")
     cover_stretch: float = real(0.99, "[0, 1e6]")
+    cover_shift: float = real(0.0, "[0, 1)")
 
     theta_ga: float = real(50.0, "[0, inf)")
     tournament_fraction: float = real(0.4, "[0, 1]")

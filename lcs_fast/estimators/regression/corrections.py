@@ -23,8 +23,7 @@ class Span:
     high: float = UNLIMITED
     missing: bool = False
 
-    def holds(self, table: Array) -> Array:
-        cells = table[:, self.column]
+    def holds_for(self, cells: Array) -> Array:
         return np.isnan(cells) if self.missing else (self.low <= cells) & (cells < self.high)
 
     def condition(self, attribute: Attribute) -> Condition:
@@ -61,7 +60,7 @@ class Correction:
 def inside(region: Region, table: Array) -> Array:
     flags = np.ones(len(table), bool)
     for span in region:
-        flags &= span.holds(table)
+        flags &= span.holds_for(table[:, span.column])
     return flags
 
 

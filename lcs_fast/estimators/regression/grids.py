@@ -8,6 +8,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.attributes import among, between
+from lcs_fast.estimators.regression.corrections import Span
 from lcs_fast.estimators.regression.inputs import Reading
 from lcs_fast.gassist.data.grids import fine_cuts, threshold_between
 from lcs_fast.gassist.rules import Attribute, Condition
@@ -34,6 +35,11 @@ class Grid:
     def bins(self, table: Array) -> Array:
         cells = table[:, self.column]
         return np.where(np.isnan(cells), len(self.cuts) + 1, np.searchsorted(self.cuts, cells, "right"))
+
+    def test_of(self, span: Span) -> Array:
+        """Return the test whose bins start within a span."""
+        starts = np.append(np.nextafter(self.cuts[:1], -math.inf) if len(self.cuts) else 0.0, self.cuts)
+        return span.holds_for(np.append(starts if self.attribute.values is None else starts // 1, np.nan))
 
     def size(self, test: Array) -> float:
         """What it takes to say: its bounds, or half of the categories that it lists."""

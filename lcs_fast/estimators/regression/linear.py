@@ -9,6 +9,7 @@ from lcs_fast.estimators.regression.readings import category_codes, n_categories
 from lcs_fast.estimators.regression.rows import Rows
 
 _SWEEPS = 4
+_BINS = 8
 _CHANCE = 0.01  # that a column of idle categories gets effects
 
 
@@ -53,6 +54,12 @@ def category_effects(rows: Rows, columns: tuple[Column, ...], among: Array) -> d
             effects[j] = _shrunk_means(cells, left - rows.mean(left), rows.weights, len(effects[j]))
             left = left - effects[j][cells]
     return effects
+
+
+def bends(cells: Array, residuals: Array, weights: Array) -> bool:
+    """Tell whether the residuals of a line still depend on a column, by their means between its quantiles."""
+    codes = np.searchsorted(np.quantile(cells, np.arange(1, _BINS) / _BINS), cells)
+    return any(_shrunk_means(codes, output, weights, _BINS).any() for output in residuals.T)
 
 
 def _main_output(rows: Rows) -> Array:

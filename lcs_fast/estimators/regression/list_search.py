@@ -14,6 +14,7 @@ from lcs_fast.estimators.regression.least_squares import products, sparse_model,
 Tests = dict[int, Array]  # by the position of a grid
 
 _FEWEST_ROWS = 5
+_FAR = 4.0  # spreads from the middle
 _LEAST_SHARE = 3e-4  # of the squared error, that a term or a bound must remove
 _DOUBT = 1.5  # standard errors, so that a few odd rows earn no test
 _TERM_PRICE = 1.6  # in prices of a bound
@@ -37,6 +38,8 @@ class ListSearch:
     def __init__(self, grids: list[Grid], table: Array, cells: Array, weights: Array, limits: Array) -> None:
         self.grids, self.cells, self.weights, self.limits = grids, cells, weights, limits
         self.bins, self.price = [grid.bins(table) for grid in grids], 0.0
+        # A row with a far-off input would decide a slope alone, so it may have a rule to itself.
+        self._sizes = np.where(far_off(cells[:, :-1]), _FEWEST_ROWS, 1)
         self._splits: dict[bytes, Any] = {}
         self._boxes: list[Tests] = []
         self._insides, self._box_errors = np.zeros((0, len(cells)), bool), np.zeros(0)
@@ -84,13 +87,16 @@ class ListSearch:
         before, new = owners_of(pieces), replace(pieces[place], tests=tests, inside=self._passing(tests))
         trial = [*pieces[:place], new, *pieces[place:]]
         for _ in range(3):
-            trial[place] = self._fitted(trial[place].tests, owners_of(trial[: place + 1], True) == place)
+            owned = owners_of(trial[: place + 1], True) == place
+            trial[place] = self._fitted(trial[place].tests, owned)
+            if owned.sum() <= _FEWEST_ROWS < self._sizes[owned].sum():
+                break  # the gain shows only once the other rows are fitted without the far-off one
             trial = self._tuned(trial, place)
         return self._refitted(trial, before + (before >= place))
 
     def _refitted(self, pieces: list[Piece], before: Array | None) -> list[Piece]:
         """Fits the rules whose rows differ from `before`, and drops those that are left with too few."""
-        counts = np.bincount(owners_of(pieces), minlength=len(pieces))
+        counts = np.bincount(owners_of(pieces), self._sizes, len(pieces))
         kept = [piece for piece, count in zip(pieces, counts, strict=True) if count >= _FEWEST_ROWS] or pieces[-1:]
         if len(kept) < len(pieces):
             pieces, before = [*kept[:-1], replace(kept[-1], tests={}, inside=pieces[-1].inside)], None
@@ -159,18 +165,24 @@ class ListSearch:
         pairs, whole = cells[:, first] * cells[:, second], squared_errors(products(cells, self.weights[rows])[None])[0]
         for j, grid in enumerate(self.grids):
             places = grid.places[self.bins[j][rows]]
-            edges = np.unique(np.sort(places)[np.arange(1, _SPLIT_PLACES) * len(rows) // _SPLIT_PLACES])
+            # The outermost cuts free the other rows of a far-off input.
+            ranks = [_FEWEST_ROWS - 1, *np.arange(1, _SPLIT_PLACES) * len(rows) // _SPLIT_PLACES, -_FEWEST_ROWS - 1]
+            edges = np.unique(np.sort(places).take(ranks, mode="wrap"))
             groups = np.searchsorted(edges, places)
             sorter = csr_array((self.weights[rows], groups, np.arange(len(rows) + 1)), (len(rows), len(edges) + 1))
             sums, counts = np.empty((len(edges) + 1, k, k)), np.cumsum(np.bincount(groups, minlength=len(edges) + 1))
             sums[:, first, second] = sums[:, second, first] = np.cumsum(sorter.T @ pairs, axis=0)
-            usable = np.flatnonzero(np.minimum(counts, len(rows) - counts) >= max(_FEWEST_ROWS, 2 * k))
+            usable = np.flatnonzero(np.minimum(counts, len(rows) - counts) >= _FEWEST_ROWS)
             if len(usable):
                 gains = whole - squared_errors(sums[usable]) - squared_errors(sums[-1] - sums[usable])
                 if gains.max() > best[0]:
                     at = usable[gains.argmax()]
                     best = gains.max(), j, (grid.places <= edges[at]) == (2 * counts[at] <= len(rows))
         return best
+
+
+def far_off(features: Array) -> Array:
+    return np.logical_or.reduce(abs(features) > _FAR, axis=1)
 
 
 def owners_of(pieces: list[Piece], or_none: bool = False) -> Array:

@@ -16,7 +16,7 @@ from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.inputs import HINGE, Inputs, Reading, read
 from lcs_fast.estimators.regression.intervals import half_widths, scores_of, unit_of
-from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests, owners_of
+from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests, far_off, owners_of
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import ModelList
 from lcs_fast.estimators.regression.residuals import RARE
@@ -95,9 +95,9 @@ def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Re
         return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0])
 
     held = fit.held
-    search = search_on(fit.teaching[:_MOST_ROWS], fit.teaching_inputs)
+    search = search_on(_sample(fit), fit.teaching_inputs)
     judge = search_on(held, fit.teaching_inputs)
-    search.offer(_fittest_boxes(fit, grids))
+    search.offer(_fittest_boxes(fit, grids) + _corrected_boxes(inputs, grids))
     lists = _growing_lists(search, most_models, fit)
     losses = np.array([judge.row_losses(judge.adopted(pieces)) for pieces in lists])
     chosen = _shortest_as_good(losses)
@@ -121,12 +121,23 @@ def _terms(inputs: Inputs) -> tuple[Reading, ...]:
     return tuple(term for term in inputs.all_terms if term.kind != HINGE)
 
 
+def _sample(fit: Fit) -> Rows:
+    """Return the rows to search on. All with a far-off input are among them, since one can decide a slope alone."""
+
+    def far(rows: Rows) -> Array:
+        return far_off(read(fit.teaching_inputs.terms, rows.table))
+
+    ordinary = np.flatnonzero(~far(fit.teaching))
+    return fit.teaching[ordinary[:_MOST_ROWS]].followed_by(fit.rows[np.flatnonzero(far(fit.rows))[:_MOST_ROWS]])
+
+
 def _rare_corrections(fit: Fit) -> tuple[Correction, ...]:
-    """Return the large effects of one column on so few rows that most rules have none to learn them from."""
+    """Return the large effects of an untested column, on so few rows that most rules have none to learn them from."""
     return tuple(
         correction
         for correction in fit.mixture.inputs.corrections
         if len(correction.region) == 1
+        and correction.region[0].column not in fit.findings.tested
         and abs(correction.effects[0]) > _LARGE * fit.mixture.usual_error
         and fit.rows.mean(inside(correction.region, fit.rows.table)) <= RARE
     )
@@ -140,6 +151,16 @@ def _fittest_boxes(fit: Fit, grids: list[Grid]) -> list[Tests]:
         tests = {j: abs(grid.places - centre[j]) <= reach[j] for j, grid in enumerate(grids)}
         boxes.append({j: test for j, test in tests.items() if not test.all()} or {0: tests[0]})
     return boxes
+
+
+def _corrected_boxes(inputs: Inputs, grids: list[Grid]) -> list[Tests]:
+    """Return the regions of the mixture's corrections, as far as rules can test them."""
+    places = {grid.column: place for place, grid in enumerate(grids)}
+    return [
+        {places[span.column]: grids[places[span.column]].test_of(span) for span in correction.region}
+        for correction in inputs.corrections
+        if all(span.column in places for span in correction.region)
+    ]
 
 
 def _growing_lists(search: ListSearch, most: int, fit: Fit) -> list[list[Piece]]:

@@ -113,7 +113,7 @@ class _Scan:
             for _ in region:  # each span's bounds move to suit the others
                 among = np.flatnonzero(inside(region[1:], self.table))
                 region = (*region[1:], self.clearest_span(region[0].column, among).span)
-        return region
+        return tuple(span for span in region if span != Span(span.column)) or region[:1]
 
 
 def _span_of_numbers(index: int, numbers: Array, start: int, stop: int) -> Span:

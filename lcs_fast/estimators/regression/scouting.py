@@ -10,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.inputs import Inputs, Reading, read
-from lcs_fast.estimators.regression.linear import category_effects, ridge, standardised
+from lcs_fast.estimators.regression.linear import bends, category_effects, ridge, standardised
 from lcs_fast.estimators.regression.readings import category_codes, hinges, read_column
 from lcs_fast.estimators.regression.rows import Rows, varying
 from lcs_fast.estimators.regression.summaries import summarise
@@ -36,14 +36,17 @@ class Findings:
             among = np.zeros(1, np.int64)
         effects = category_effects(rows, columns, among)
         design = np.column_stack([_as_number(rows.table[:, j], columns[j], effects.get(j)) for j in among.tolist()])
-        t, noise = _ask_a_line(standardised(design), rows)
+        design = standardised(design)
+        t, residuals = _ask_a_line(design, rows)
+        noise = typical_error(residuals, rows.weights) / max(1 - len(among) / len(rows), 0.25)
         losses, errors = np.zeros(len(among)), np.ones(len(among))
         if len(rows) >= _FEWEST_ROWS:
             losses, errors, tree_noise = _ask_trees(rows, columns, among, random)
             noise = min(noise, tree_noise)
         bar = math.sqrt(2 * math.log(len(among) + 1))  # about the largest of as many idle columns
         needed, order = losses > max(0.75 * bar, 2) * errors, np.lexsort((-t, -losses * (losses > errors)))
-        curved = among[needed].tolist() if needed.sum() > MOST_AXES else []
+        crowded = np.flatnonzero(needed).tolist() if needed.sum() > MOST_AXES else []
+        curved = among[[j for j in crowded if bends(design[:, j], residuals, rows.weights)]].tolist()
         if not needed.any():  # too few rows, or inputs that matter only together
             needed[order[:MOST_AXES]] = True
         tested = among[order[needed[order]]][:MOST_AXES].tolist()
@@ -80,13 +83,13 @@ def _as_number(cells: Array, column: Column, effects: Array | None) -> Array:
     return cells if effects is None else effects[category_codes(cells, column)]
 
 
-def _ask_a_line(design: Array, rows: Rows) -> tuple[Array, float]:
-    """Each column's t, and the noise. Where columns are many for the rows, forward selection has a say as well."""
+def _ask_a_line(design: Array, rows: Rows) -> tuple[Array, Array]:
+    """Return each column's t, and the residuals. Among few rows for the columns, forward selection has a say too."""
     _, residuals, t = ridge(design, rows.targets, rows.weights)
     if 3 * design.shape[1] > len(rows) >= 20:
         chosen = _selected(design, rows)
         t[chosen] = np.maximum(t[chosen], ridge(design[:, chosen], rows.targets, rows.weights)[2])
-    return t, typical_error(residuals, rows.weights) / max(1 - design.shape[1] / len(rows), 0.25)
+    return t, residuals
 
 
 def _selected(design: Array, rows: Rows) -> list[int]:

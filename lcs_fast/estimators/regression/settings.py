@@ -61,6 +61,7 @@ class Settings:
             # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
             "min_stretch": 0.1 * math.sqrt(n),
             "cover_stretch": 0.2 * math.sqrt(n),
+            "cover_shift": 0.9,  # or a stored model would hold training rows as its centres
             "rls_scale": 100.0,
             # Rows repeat, so judge rules on many of them, and then vary them boldly.
             "beta": 0.05,
