@@ -39,7 +39,7 @@ class ListSearch:
         self.grids, self.cells, self.weights, self.limits = grids, cells, weights, limits
         self.bins, self.price = [grid.bins(table) for grid in grids], 0.0
         # A row with a far-off input would decide a slope alone, so it may have a rule to itself.
-        self._sizes = np.where(far_off(cells[:, :-1]), _FEWEST_ROWS, 1)
+        self._far = far_off(cells[:, :-1])
         self._splits: dict[bytes, Any] = {}
         self._boxes: list[Tests] = []
         self._insides, self._box_errors = np.zeros((0, len(cells)), bool), np.zeros(0)
@@ -89,14 +89,14 @@ class ListSearch:
         for _ in range(3):
             owned = owners_of(trial[: place + 1], True) == place
             trial[place] = self._fitted(trial[place].tests, owned)
-            if owned.sum() <= _FEWEST_ROWS < self._sizes[owned].sum():
+            if owned.sum() <= _FEWEST_ROWS and self._far[owned].any():
                 break  # the gain shows only once the other rows are fitted without the far-off one
             trial = self._tuned(trial, place)
         return self._refitted(trial, before + (before >= place))
 
     def _refitted(self, pieces: list[Piece], before: Array | None) -> list[Piece]:
         """Fits the rules whose rows differ from `before`, and drops those that are left with too few."""
-        counts = np.bincount(owners_of(pieces), self._sizes, len(pieces))
+        counts = np.bincount(owners_of(pieces), np.where(self._far, _FEWEST_ROWS, 1), len(pieces))
         kept = [piece for piece, count in zip(pieces, counts, strict=True) if count >= _FEWEST_ROWS] or pieces[-1:]
         if len(kept) < len(pieces):
             pieces, before = [*kept[:-1], replace(kept[-1], tests={}, inside=pieces[-1].inside)], None
@@ -170,14 +170,15 @@ class ListSearch:
             edges = np.unique(np.sort(places).take(ranks, mode="wrap"))
             groups = np.searchsorted(edges, places)
             sorter = csr_array((self.weights[rows], groups, np.arange(len(rows) + 1)), (len(rows), len(edges) + 1))
-            sums, counts = np.empty((len(edges) + 1, k, k)), np.cumsum(np.bincount(groups, minlength=len(edges) + 1))
+            sums = np.empty((len(edges) + 1, k, k))
             sums[:, first, second] = sums[:, second, first] = np.cumsum(sorter.T @ pairs, axis=0)
-            usable = np.flatnonzero(np.minimum(counts, len(rows) - counts) >= _FEWEST_ROWS)
+            sizes = np.cumsum(np.bincount(groups, np.where(self._far[rows], 2 * k, 1), len(edges) + 1))
+            usable = np.flatnonzero(np.minimum(sizes, sizes[-1] - sizes) >= max(_FEWEST_ROWS, 2 * k))
             if len(usable):
                 gains = whole - squared_errors(sums[usable]) - squared_errors(sums[-1] - sums[usable])
                 if gains.max() > best[0]:
                     at = usable[gains.argmax()]
-                    best = gains.max(), j, (grid.places <= edges[at]) == (2 * counts[at] <= len(rows))
+                    best = gains.max(), j, (grid.places <= edges[at]) == (2 * sizes[at] <= sizes[-1])
         return best
 
 

@@ -180,7 +180,8 @@ def _shortest_as_good(losses: Array) -> int:
     totals = losses.sum(axis=1)
     doubts = (losses - losses[totals.argmin()]).std(axis=1) * math.sqrt(losses.shape[1])
     longest = np.flatnonzero(totals <= totals.min() + doubts)[-1]
-    return int(np.argmax(totals <= (1 + _AS_WELL) * totals[longest] + 1e-7 * losses.shape[1]))
+    bars = np.minimum(totals[longest], totals.min() + doubts)
+    return int(np.argmax(totals <= (1 + _AS_WELL) * bars + 1e-7 * losses.shape[1]))
 
 
 def _calibration(search: ListSearch, judge: ListSearch, pieces: list[Piece]) -> tuple[Array, float]:
