@@ -67,11 +67,12 @@ class TableEncoder:
         """New categories come last, so that the others keep their positions. `blank` columns have had no value yet."""
         columns = list(self.columns)
         for index, column in enumerate(columns):
-            if index in blank and column.categories is None and not _holds_numbers(frame.iloc[:, column.position]):
-                column = replace(column, categories=())
+            values = frame.iloc[:, column.position]
+            if index in blank and values.notna().any():
+                column = columns[index] = replace(column, categories=None if _holds_numbers(values) else ())
             if column.categories is not None:
                 known = {_loosely(text) for text in (*column.categories, *MISSING)}
-                new = sorted({t for t in _spellings(frame.iloc[:, column.position])[1] if _loosely(t) not in known})
+                new = sorted({t for t in _spellings(values)[1] if _loosely(t) not in known})
                 count = len(column.categories) + len(new)
                 limits.check_limit(f"categories in the column {column.name!r}", count, limits.MOST_CATEGORIES)
                 columns[index] = replace(column, categories=(*column.categories, *new))

@@ -282,8 +282,9 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
     def feature_importances_(self) -> Array:
         """Each column's share of how much the predictions vary when it alone is drawn anew."""
         model = self._fitted()
-        scale = model._mixture.targets.scale
-        shares = describing.importances(lambda table: model._predict(table) / scale, model._mixture.inputs)
+        inputs, scale = model._mixture.inputs, model._mixture.targets.scale
+        used = (model._readable.models if model._readable else inputs).used_columns
+        shares = describing.importances(lambda table: model._predict(table) / scale, inputs, used)
         return model._spread_over_features(shares)
 
     @property

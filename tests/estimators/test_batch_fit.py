@@ -1,5 +1,7 @@
 """The regressor's sparse algebra beside plain loops."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,7 @@ from lcs_fast import XCSF, XCSFParams
 from lcs_fast.estimators.regression.batch import BatchFit, Matched, features_of
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.least_squares import products, sparse_model
+from lcs_fast.estimators.regression.match_sets import MatchSets
 from lcs_fast.gassist.rules import Attribute
 
 
@@ -20,7 +23,11 @@ def learned(seed, condition, predictor):
     engine = XCSF(params, 2, n_outputs=2, n_predictor_inputs=2, seed=seed)
     engine.learn(X, y, predictor_inputs=Z)
     limit, weights = np.full(y.shape, 1e9), random.uniform(0.5, 1.5, len(y))
-    return engine, X, Z, Matched(engine._match_sets(X), features_of(Z, params), y, weights, -limit, limit)
+    return engine, X, Z, Matched(MatchSets(engine, X), features_of(Z, params), y[:, :0], y, weights, -limit, limit)
+
+
+def as_matrix(sets):
+    return sets.sums_by_row(np.eye(sets.n_models)) > 0
 
 
 KINDS = (
@@ -34,7 +41,7 @@ KINDS = (
 @given(*KINDS)
 def test_match_sets_are_the_conditions_that_hold(seed, condition, predictor):
     engine, X, _, rows = learned(seed, condition, predictor)
-    for x, found in zip(X, rows.sets.toarray() > 0, strict=True):
+    for x, found in zip(X, as_matrix(rows.sets), strict=True):
         holding = engine.population.distances(x) < 1
         assert (found == holding).all() if holding.any() else found.any()
 
@@ -43,17 +50,17 @@ def test_match_sets_are_the_conditions_that_hold(seed, condition, predictor):
 @given(*KINDS)
 def test_a_step_fits_each_model_to_the_mixtures_residuals(seed, condition, predictor):
     engine, X, Z, rows = learned(seed, condition, predictor)
-    fit, sets = BatchFit(engine, rows, 0.1), rows.sets.toarray() > 0
-    before, residuals, steps = fit.models, rows.residuals(fit.models, fit.shares), fit.steps()
-    assert (next(steps), next(steps)) == (0, 1)
+    fit, sets = BatchFit(engine, rows, robust=False), as_matrix(rows.sets)
+    before, after = itertools.islice(fit.steps(), 2)
+    residuals = rows.residuals(before)
     for model, inside in enumerate(sets.T):
         features, weighted = rows.features[inside], (rows.features * rows.weights[:, None])[inside]
         penalty = np.diag([0.001] + [0.01] * (features.shape[1] - 1))
         plain = np.linalg.solve(weighted.T @ features + penalty, weighted.T @ residuals[inside]).T
-        np.testing.assert_allclose(fit.models[model] - before[model], plain / 4, atol=1e-3)
-    fit.install(engine)
+        np.testing.assert_allclose(after.models[model] - before.models[model], plain / 4, atol=1e-3)
+    fit.install(engine, after)
     predicted = engine.predict(X, predictor_inputs=Z)
-    np.testing.assert_allclose(rows.targets - predicted, rows.residuals(fit.models, fit.shares), atol=1e-4)
+    np.testing.assert_allclose(rows.targets - predicted, rows.residuals(after), atol=1e-4)
 
 
 @given(st.integers(0, 1000), st.floats(0.01, 30))
@@ -81,3 +88,11 @@ def test_the_best_interval_is_that_of_trying_all(gains):
     test = Grid(0, Attribute("x", 0), np.arange(bins - 1.0), np.zeros(bins + 1)).best_test(gains, 0)
     best = max(gains[start:stop].sum() for start in range(bins + 1) for stop in range(start, bins + 1))
     assert gains[test].sum() == best + max(gains[-1], 0)
+
+
+def test_match_sets_in_blocks_add_up_as_one_matrix_does():
+    engine = learned(0, "rectangle", "constant")[0]
+    points = np.random.default_rng(1).random((20_000, 2))
+    sets, whole = MatchSets(engine, points), engine._match_sets(points).toarray()
+    np.testing.assert_allclose(sets.sums_by_model(points), whole.T @ points)
+    assert (as_matrix(sets) == whole).all()

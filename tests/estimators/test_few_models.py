@@ -46,19 +46,19 @@ def awkward_table(seed, rows=400):
 
 
 def test_it_finds_the_planes_and_no_more(planes):
-    first, second, limits = planes.rules_text().splitlines()
+    first, second = planes.rules_text().splitlines()
     assert re.fullmatch(r"if a (<|>=) 0\.(4|39\d*|40\d*) then .*  \[\d+ rows, mean error 0\.00\d+\]", first)
     assert {line.split("  [")[0].split("then ")[-1].removeprefix("else ").count("*") for line in (first, second)} == {1}
     table = planes.local_models().sort_values("intercept")
     np.testing.assert_allclose(table[["intercept", "slope[b]", "slope[c]"]], [[1, 2, 0], [10, 0, -3]], atol=0.01)
-    assert table.support.sum() == len(X) and limits.startswith("Results are limited")
+    assert table.support.sum() == len(X)
     assert np.bincount(planes.apply(X)).tolist() == planes.local_models().support.tolist()
     assert planes.feature_importances_[3] == 0 and planes.size_path_.rules[planes.size_path_.chosen] == 2
 
 
 @pytest.mark.parametrize("cap", [1, 2, 6])
 def test_evaluating_the_printed_rules_gives_the_predictions(cap):
-    model, new = few(cap).fit(X, np.sin(5 * X.a) * X.b * 1e-3), 3 * X[:200] - 1
+    model, new = few(cap, extrapolate=False).fit(X, np.sin(5 * X.a) * X.b * 1e-3), 3 * X[:200] - 1
     *rules, limits = (line.split("  [")[0] for line in model.rules_text().splitlines())
     parts = [re.fullmatch(r"(?:else |always )?(?:if (.*) then )?(.*)", rule).groups() for rule in rules]
     printed = [next(eval(f, row) for test, f in parts if eval(test or "True", row)) for row in new.to_dict("records")]
@@ -90,7 +90,7 @@ def test_an_explanation_adds_up(planes):
     text = planes.explain(row)
     start, part, result = (float(re.search(rf"{word} (-?[\d.]*\d)", text)[1]) for word in ("from", "adds", "predicts"))
     assert "c is 0.25" in text and start + part == pytest.approx(result) == planes.predict(pd.DataFrame([row]))[0]
-    assert "beyond the limit" in planes.explain(row | {"c": -50})
+    assert "beyond the limit" in few(extrapolate=False).fit(X, PLANES).explain(row | {"c": -50})
 
 
 def test_it_is_stored_whole(tmp_path):

@@ -26,10 +26,22 @@ def test_smooth_functions_without_noise(name):
     assert held_out_score(XCSFRegressor(random_state=0), X, SMOOTH[name]) > 0.997
 
 
-def test_a_mistyped_target_is_named_and_left_out():
+@pytest.mark.parametrize("max_models", [None, 12])
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_robust_fit_names_mistyped_targets_and_leaves_them_out(count, max_models):
+    y = SMOOTH["bowl"].copy()
+    y[77 : 77 + count] = -9999
+    with pytest.warns(UserWarning, match=f"{count} target.*-9999.*left out") as caught:
+        score = held_out_score(quick(drop_outliers=True, max_models=max_models), X, y)
+    assert score > (0.9 if max_models else 0.997)
+    assert caught[0].filename == __file__
+
+
+def test_the_default_names_isolated_targets_and_counts_them():
     y = np.where(np.arange(len(X)) == 77, 99999, SMOOTH["waves"])
-    with pytest.warns(UserWarning, match="1 target.*99999") as caught:
-        assert held_out_score(XCSFRegressor(random_state=0), X, y) > 0.997
+    with pytest.warns(UserWarning, match="1 target.*99999.*drop_outliers=True") as caught:
+        model = quick().fit(X, y)
+    assert model.predict(X).mean() == pytest.approx(y.mean())
     assert caught[0].filename == __file__
 
 
@@ -65,11 +77,12 @@ def test_the_target_depends_on_whether_a_number_is_missing(max_models):
     assert held_out_score(quick(max_models=max_models), gaps, 5.0 * np.isnan(gaps[:, 0])) > 0.9999
 
 
-def test_predictions_stay_near_the_targets_unless_asked():
+def test_predictions_stay_near_the_targets_if_asked():
     y, far = 100 * X[:, 0], [[3, 0.5], [-3, 0.5]]
     for max_models in (None, 3):
-        assert quick(max_models=max_models).fit(X, y).predict(far) == pytest.approx([100, 0], abs=5)
-        free = quick(max_models=max_models, extrapolate=True).fit(X, y)
+        held = quick(max_models=max_models, extrapolate=False).fit(X, y)
+        assert held.predict(far) == pytest.approx([100, 0], abs=5)
+        free = quick(max_models=max_models).fit(X, y)
         assert free.predict(far) == pytest.approx([300, -300], abs=1)
 
 
@@ -160,14 +173,14 @@ def test_one_far_input_does_not_cost_a_rule_its_slope():
 
 def test_which_far_targets_count_as_mistakes(recwarn):
     skewed = np.append(X[:500, 0], 1000)[:, None]
-    assert quick(n_iterations=500).fit(skewed, 2 * skewed[:, 0]).predict([[1000]]) == pytest.approx(2000, rel=0.01)
-    rare = X[:, 0] + 1000 * (np.arange(len(X)) % 60 == 0)
-    assert quick(drop_outliers=False).fit(X, rare).predict(X).mean() == pytest.approx(rare.mean(), rel=0.2)
+    assert quick(n_iterations=500, drop_outliers=True).fit(skewed, 2 * skewed[:, 0]).predict([[1000]]) == pytest.approx(
+        2000, rel=0.01
+    )
     assert not recwarn
     for y in (np.where(X[:, 0] > 0.99, 1 + X[:, 1], 0), X[:25, 0].copy()):
         y[3] = 99999
         with pytest.warns(UserWarning, match="1 target"):
-            assert quick(n_iterations=500).fit(X[: len(y)], y).predict(X).max() < 3
+            assert quick(n_iterations=500, drop_outliers=True).fit(X[: len(y)], y).predict(X).max() < 3
 
 
 def test_a_target_far_from_zero():
@@ -180,9 +193,9 @@ def test_intervals_from_a_handful_of_rows_say_so():
     assert caught[0].filename == __file__
 
 
-def test_many_wrong_targets_are_resisted_but_a_skewed_target_keeps_its_mean():
+def test_a_robust_fit_resists_many_wrong_targets_and_the_default_keeps_the_mean():
     random = np.random.default_rng(1)
     spoilt = np.where(np.arange(len(X)) < 60, 10, 1) * SMOOTH["waves"]
-    assert held_out_score(quick(), X, spoilt) > 0.99
+    assert held_out_score(quick(drop_outliers=True), X, spoilt) > 0.99
     claims = (random.random(len(X)) < 0.07) * random.exponential(100, len(X))
     assert quick().fit(X, claims).predict(X).mean() == pytest.approx(claims.mean(), rel=0.1)

@@ -60,7 +60,8 @@ def test_categories_gaps_constants_and_far_points():
     assert model.score(frame.dropna(subset="x"), y[frame.x.notna()]) > 0.98
     strange = pd.DataFrame({"x": [1e90, None], "kind": ["new", None], "flag": [True, None], "constant": 7, "empty": 3})
     with pytest.warns(UserWarning, match="such as 'new'"):
-        assert (abs(model.predict(strange)) < 20).all()
+        far, missing = model.predict(strange)
+    assert 20 < far < 1e6 and abs(missing) < 20
 
 
 def test_free_text_and_dates_are_named_and_left_out():

@@ -103,10 +103,48 @@ def test_gaps_that_come_late_and_a_first_row_without_its_category():
 
 
 def test_one_mistyped_target_is_left_out_and_a_lasting_change_is_not():
-    model = fed(X, Y, [3000])
+    model = fed(X, Y, [3000], XCSFRegressor(population_size=400, drop_outliers=True, random_state=0))
     with pytest.warns(UserWarning, match="99999") as caught:
         model.partial_fit(X[3000:3200], np.where(np.arange(200) == 7, 99999, Y[3000:3200]))
     assert model.score(X, Y) > 0.95 and caught[0].filename == __file__
     with pytest.warns(UserWarning, match="left out"):
         fed(X, Y + 100, [1] * 5, model)
     assert model.n_iter_ == 3202
+
+
+def test_the_default_names_a_far_off_target_and_learns_it():
+    model = fed(X, Y, [1000])
+    with pytest.warns(UserWarning, match="99999.*drop_outliers=True"):
+        model.partial_fit(X[:2], [99999, 0])
+    assert model.n_iter_ == 1002
+
+
+@pytest.mark.parametrize(("calls", "direction"), [(1, 1), (40, 1), (250, -1)])
+def test_a_stream_that_is_sorted_by_an_input_is_not_forgotten(calls, direction):
+    inputs = np.random.default_rng(0).random((40_000 if calls < 100 else 10_000, 2))
+    inputs = inputs[np.argsort(direction * inputs[:, 0])]
+    model = fed(inputs, np.sin(6 * inputs[:, 0]) + inputs[:, 1], [len(inputs) // calls] * calls)
+    assert model.score(X, np.sin(6 * X[:, 0]) + X[:, 1]) > 0.98
+    assert model.n_iter_ == len(inputs)
+
+
+def test_a_stream_that_is_sorted_by_a_category_is_not_forgotten():
+    codes = np.arange(len(X)) // 2000
+    frame = pd.DataFrame({"x": X[:, 0], "shop": np.array(["a", "b", "c"])[codes]})
+    y = np.sin(4 * X[:, 0] + 2 * codes)
+    assert fed(frame, y, [500] * 12).score(frame, y) > 0.97
+
+
+@pytest.mark.parametrize("empty", [np.nan, None, pd.array([None] * 500, "string")])
+@pytest.mark.parametrize("values", [("north", "south"), (1.5, 7.25)])
+def test_a_columns_type_is_settled_by_its_first_values(empty, values, recwarn):
+    model = XCSFRegressor(population_size=400, random_state=0)
+    second = X[:, 1] > 0.5
+    frame = pd.DataFrame({"x": X[:, 0], "shop": np.array(values)[second * 1]})
+    y = X[:, 0] + 2 * second
+    for start in range(0, 1500, 500):
+        model.partial_fit(frame[start : start + 500].assign(shop=empty), y[start : start + 500])
+    fed(frame[1500:], y[1500:], [500] * 8, model)
+    assert model.score(frame[5500:], y[5500:]) > 0.9
+    assert model.columns_[1].categories == (values if isinstance(values[0], str) else None)
+    assert not recwarn

@@ -115,7 +115,7 @@ class BatchFit:
 
     def steps(self) -> Iterator[Coefficients]:
         """Yield the start, and then the result of each step. The first are short, for tables that are nearly linear."""
-        fitted, change, length = self.start, 0.0, 0.25
+        fitted, change, length = self.start, np.zeros_like(self.start.models), 0.25
         while True:
             residuals = self.rows.residuals(fitted)
             effects = self._to_effects @ residuals

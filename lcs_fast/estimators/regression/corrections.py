@@ -50,11 +50,13 @@ Region = tuple[Span, ...]  # the rows that lie in all of them
 class Correction:
     region: Region
     effects: Array  # on each scaled output
+    share: float  # of the training rows, that lie in the region
 
     @classmethod
     def restore(cls, saved: dict[str, Any], n_columns: int, outputs: int) -> Self:
         region = tuple(Span.restore(span, n_columns) for span in list_of("correction", saved["region"], dict))
-        return cls(region, finite_array("correction's effects", saved["effects"], (outputs,)))
+        effects = finite_array("correction's effects", saved["effects"], (outputs,))
+        return cls(region, effects, real_number("a correction's share", saved["share"], "[0, 1.001]"))
 
 
 def inside(region: Region, table: Array) -> Array:

@@ -59,16 +59,20 @@ def list_table(models: ModelList, typical: Array, columns: tuple[Column, ...]) -
     return table.fillna({name: 0.0 for name in table if name.startswith("slope[")})
 
 
-def importances(predict: Callable[[Array], Array], inputs: Inputs) -> Array:
-    """Each column's total effect (Sobol), with the columns drawn independently from their typical values."""
+def importances(predict: Callable[[Array], Array], inputs: Inputs, used: set[int]) -> Array:
+    """Return each `used` column's total effect (Sobol), with the columns drawn independently from their summaries."""
     typical = inputs.typical
     random, shares = np.random.default_rng(0), np.zeros(typical.shape[1])
     table, others = (random.permuted(np.tile(typical[1:-1], (4, 1)), axis=0) for _ in range(2))
     before = predict(table)
-    for column in sorted(inputs.used_columns):
+    for column in sorted(used):
         changed = table.copy()
         changed[:, column] = others[:, column]
         shares[column] = np.mean((predict(changed) - before) ** 2)
+    for correction in inputs.corrections:  # the summaries are too coarse for a rare region
+        effect = 2 * correction.share * (1 - correction.share) * np.mean(correction.effects**2)
+        columns = [span.column for span in correction.region if span.column in used]
+        shares[columns] = np.maximum(shares[columns], effect)
     return shares / (shares.sum() or 1)
 
 

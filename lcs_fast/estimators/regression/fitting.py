@@ -99,6 +99,7 @@ class Fit:
         scaled, cases = targets.scaled(self.user_rows), cases[order]
         n_held = count_held_out(groups[order], self.settings.validation_fraction)
         self.rows = scaled.averaged(cases)
+        self.groups = groups[order][np.sort(np.unique(cases, return_index=True)[1])]
         self.teaching = scaled[n_held:].averaged(cases[n_held:])
         held = scaled[: n_held or len(scaled)]
         # One far-off input among the held-out rows must not decide how closely all others are fitted.
@@ -144,9 +145,9 @@ class Fit:
         for refits in range(_MOST_REFITS + 1):
             fit = self._batch_fit(self.rows, inputs)
             fitted = next(itertools.islice(fit.steps(), check.steps, None))
-            residuals = fit.rows.residuals(fitted)
+            self.residuals = residuals = fit.rows.residuals(fitted)
             if refits == _MOST_REFITS or not (
-                wrong := wrong_regions(self.rows, residuals, self.columns, self.findings.tested)
+                wrong := wrong_regions(self.rows, residuals, self.groups, self.columns, self.findings.tested)
             ):
                 self._install(fit, fitted, inputs, check)
                 break
@@ -158,7 +159,8 @@ class Fit:
     def _install(self, fit: BatchFit, fitted: Coefficients, inputs: Inputs, check: Check) -> None:
         mixture = self.mixture
         fit.install(mixture.engine, fitted)
-        inputs = replace(inputs, corrections=tuple(map(Correction, self.regions, fitted.effects)))
+        shares = self.rows.mean(fit.rows.indicators).tolist() if self.regions else []
+        inputs = replace(inputs, corrections=tuple(map(Correction, self.regions, fitted.effects, shares)))
         mixture.inputs = replace(inputs, typical=summarise(self.rows.table, self.columns, inputs.used_columns))
         mixture.scores, mixture.usual_error = check.scores, check.noise
         if not self.settings.drop_outliers:

@@ -66,8 +66,8 @@ class Inputs:
 
     @property
     def used_columns(self) -> set[int]:
-        spans = [span for correction in self.corrections for span in correction.region]
-        return {part.column for part in (*self.axes, *self.all_terms, *spans)}
+        corrected = {span.column for correction in self.corrections for span in correction.region}
+        return corrected | {reading.column for reading in self.axes + self.all_terms}
 
     def trend(self, table: Array) -> Array:
         """Return the part of the scaled prediction that all local models share."""

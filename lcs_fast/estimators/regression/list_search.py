@@ -35,11 +35,14 @@ class Piece:
 class ListSearch:
     """`cells` has a row's features, which begin with 1, and then its target."""
 
-    def __init__(self, grids: list[Grid], table: Array, cells: Array, weights: Array, limits: Array) -> None:
+    def __init__(
+        self, grids: list[Grid], table: Array, cells: Array, weights: Array, limits: Array, design_effect: float
+    ) -> None:
         self.grids, self.cells, self.weights, self.limits = grids, cells, weights, limits
         self.bins, self.price = [grid.bins(table) for grid in grids], 0.0
         # A row with a far-off input would decide a slope alone, so it may have a rule to itself.
         self._far = far_off(cells[:, :-1])
+        self._design_effect = design_effect
         self._splits: dict[bytes, Any] = {}
         self._boxes: list[Tests] = []
         self._insides, self._box_errors = np.zeros((0, len(cells)), bool), np.zeros(0)
@@ -73,8 +76,10 @@ class ListSearch:
 
     def polished(self, pieces: list[Piece]) -> list[Piece]:
         """After each rule's bounds and then its model have been fitted again, at a price that follows the error."""
-        rows = len(self.cells)  # the price is about half of BIC's, since held-out rows will choose the length
-        self.price = max(self.row_losses(pieces).sum(), 1e-8 * rows) * max(0.45 * math.log(rows) / rows, _LEAST_SHARE)
+        # The price is about half of BIC's, since held-out rows will choose the length.
+        rows = len(self.cells)
+        share = max(0.45 * self._design_effect * math.log(rows) / rows, _LEAST_SHARE)
+        self.price = max(self.row_losses(pieces).sum(), 1e-8 * rows) * share
         for place in range(len(pieces) - 1):
             pieces = self._tuned(pieces, place)
         return self._refitted(pieces, None)

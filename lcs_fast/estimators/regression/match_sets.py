@@ -29,4 +29,4 @@ class MatchSets:
     def sums_by_model(self, values: Array) -> Array:
         """Add up, for each model, the `values` of the rows that it holds."""
         pieces = np.split(values, range(_BLOCK, len(values), _BLOCK))
-        return sum(block.T @ piece for block, piece in zip(self._blocks, pieces, strict=True))
+        return np.sum([block.T @ piece for block, piece in zip(self._blocks, pieces, strict=True)], axis=0)

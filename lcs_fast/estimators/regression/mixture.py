@@ -1,7 +1,6 @@
 """A fitted population, with all that turns a table's rows into its predictions."""
 
 import dataclasses
-import itertools
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -64,7 +63,8 @@ class Mixture:
         slopes = population.weights[:, :, 1 : 1 + len(inputs.terms)]
         deviations = abs(slopes - np.average(slopes, axis=0, weights=population.fitness))
         doubts = np.average(deviations, axis=0, weights=population.fitness).sum(axis=0)
-        for term, doubt in itertools.zip_longest(inputs.all_terms, doubts, fillvalue=0.0):
+        doubts = np.pad(doubts, (0, len(inputs.all_terms) - len(doubts)))
+        for term, doubt in zip(inputs.all_terms, doubts, strict=True):
             beyond = abs(term(table[:, term.column]) - term(inside[:, term.column]))
             errors = np.hypot(errors, beyond * (doubt + self.usual_error))
         return errors

@@ -70,6 +70,11 @@ class ModelList:
     def used_terms(self) -> list[Term]:
         return [self.terms[place] for place in sorted({term for rule in self.rules for term, _ in rule.slopes})]
 
+    @property
+    def used_columns(self) -> set[int]:
+        conditions = [condition for rule in self.rules for condition in rule.conditions]
+        return {condition.attribute for condition in conditions} | {term.attribute for term in self.used_terms}
+
     def apply(self, table: Array) -> Array:
         return first_matches(self.attributes, self.rules, table)
 

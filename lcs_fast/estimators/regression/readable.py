@@ -11,7 +11,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import attribute_of
-from lcs_fast.estimators.regression.corrections import Correction, inside, total_effect
+from lcs_fast.estimators.regression.corrections import Correction, total_effect
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.inputs import HINGE, Inputs, Reading, read
@@ -19,7 +19,7 @@ from lcs_fast.estimators.regression.intervals import half_widths, scores_of, uni
 from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests, far_off, owners_of
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import ModelList
-from lcs_fast.estimators.regression.residuals import RARE
+from lcs_fast.estimators.regression.residuals import RARE, design_effect
 from lcs_fast.estimators.regression.rounding import written_out
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.saved import finite_array, of_type
@@ -86,13 +86,14 @@ def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Re
     attributes = tuple(map(attribute_of, columns, inputs.typical.T))
     grids = [Grid.of(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
     rare = _rare_corrections(fit)
+    dependence = design_effect(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
 
     def without_rare(rows: Rows) -> Rows:
         return dataclasses.replace(rows, targets=rows.targets - total_effect(rare, rows.table, 1))
 
     def search_on(rows: Rows, inputs: Inputs) -> ListSearch:
         cells = np.column_stack([np.ones(len(rows)), read(_terms(inputs), rows.table), without_rare(rows).targets])
-        return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0])
+        return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0], dependence)
 
     held = fit.held
     search = search_on(_sample(fit), fit.teaching_inputs)
@@ -139,7 +140,7 @@ def _rare_corrections(fit: Fit) -> tuple[Correction, ...]:
         if len(correction.region) == 1
         and correction.region[0].column not in fit.findings.tested
         and abs(correction.effects[0]) > _LARGE * fit.mixture.usual_error
-        and fit.rows.mean(inside(correction.region, fit.rows.table)) <= RARE
+        and correction.share <= RARE
     )
 
 

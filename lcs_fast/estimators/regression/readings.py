@@ -45,8 +45,10 @@ def linear_term(column: int, low: float, high: float, middle: float, spread: flo
 def hinges(axis: Reading, term: Reading) -> list[Reading]:
     """Return terms that bend a column's linear `term` at evenly spaced ranks, so that together they make a curve."""
     ranks = np.linspace(axis.outputs[0], axis.outputs[-1], _HINGES + 2)[1:-1]
-    places = np.unique(np.searchsorted(axis.outputs, ranks).clip(1)) if len(axis.values) > 2 else []
-    bends = [threshold_between(*axis.values[place - 1 : place + 1].tolist(), whole=False) for place in places]
+    if len(axis.values) <= 2:
+        return []
+    places = np.unique(np.searchsorted(axis.outputs, ranks).clip(1))
+    bends = [threshold_between(float(axis.values[i - 1]), float(axis.values[i]), whole=False) for i in places]
     ends = [np.array([bend, term.values[-1]]) for bend in bends if bend < term.values[-1]]
     lines = [(values, term(values) - term(values[:1])) for values in ends]
     return [Reading(term.column, HINGE, values, outputs, 0.0) for values, outputs in lines]

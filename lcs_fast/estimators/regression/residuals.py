@@ -33,7 +33,9 @@ class Finding(NamedTuple):
     span: Span
 
 
-def wrong_regions(rows: Rows, residuals: Array, columns: tuple[Column, ...], tested: Collection[int]) -> list[Region]:
+def wrong_regions(
+    rows: Rows, residuals: Array, groups: Array, columns: tuple[Column, ...], tested: Collection[int]
+) -> list[Region]:
     """Return the regions that a fit of scaled targets gets wrong, the clearest first.
 
     A large region of the columns that conditions have `tested` is left to the local models.
@@ -43,7 +45,7 @@ def wrong_regions(rows: Rows, residuals: Array, columns: tuple[Column, ...], tes
         left = (output - rows.mean(output)) * rows.weights
         suspects = list(range(len(columns)))
         while suspects and left.any() and len(regions) < _MOST_REGIONS:
-            scan = _Scan(rows.table, columns, left)
+            scan = _Scan(rows.table, columns, left, groups)
             findings = [finding for finding in map(scan.clearest_span, suspects) if finding.evidence > 0]
             suspects = [finding.span.column for finding in findings]
             if not findings:
@@ -60,6 +62,11 @@ def wrong_regions(rows: Rows, residuals: Array, columns: tuple[Column, ...], tes
     return regions
 
 
+def design_effect(weighted: Array, groups: Array) -> float:
+    """Return how many rows are worth one independent row, since the residuals of a group are alike (Kish 1965)."""
+    return max(float(np.sum(np.bincount(groups, weighted) ** 2) / (weighted @ weighted + 1e-300)), 1)
+
+
 def _is_wrong(weighted: Array, weights: Array) -> bool:
     """Tell whether residuals are large enough to matter, and lean to one side. Those of a noisy region do not."""
     size = math.sqrt(weighted @ weighted)
@@ -68,7 +75,7 @@ def _is_wrong(weighted: Array, weights: Array) -> bool:
 
 
 class _Scan:
-    def __init__(self, table: Array, columns: tuple[Column, ...], residuals: Array) -> None:
+    def __init__(self, table: Array, columns: tuple[Column, ...], residuals: Array, groups: Array) -> None:
         self.table = table
         self.columns = columns
         self.residuals = residuals / math.sqrt(np.mean(residuals**2) + 1e-300)
@@ -76,6 +83,7 @@ class _Scan:
         observed = [logsumexp(rate * self.residuals) - math.log(len(residuals)) for rate in self.rates]
         # Nor may a normal distribution explain a sum, or the rows between two large claims would count as wrong.
         self.costs = np.maximum(observed, self.rates**2 / 2)
+        self.design_effect = design_effect(residuals, groups)
         self.threshold = math.log(len(columns) * len(self.rates) / _FALSE_ALARM)
 
     def clearest_span(self, index: int, among: Array | slice = slice(None)) -> Finding:
@@ -97,7 +105,7 @@ class _Scan:
         else:
             code = float(values[start])
             span = Span(index, missing=True) if math.isnan(code) else Span(index, code, code + 1)
-        return Finding(evidence - self.threshold - math.log(len(values)), span)
+        return Finding(evidence / self.design_effect - self.threshold - math.log(len(values)), span)
 
     def narrowed(self, finding: Finding) -> Region:
         """Add spans of further columns, while each makes the evidence stronger than its search costs."""
@@ -119,6 +127,8 @@ class _Scan:
 def _span_of_numbers(index: int, numbers: Array, start: int, stop: int) -> Span:
     """Return short bounds that divide `numbers[start:stop]` from the others, which rise."""
     whole = not (numbers % 1).any()
-    low = threshold_between(*numbers[start - 1 : start + 1].tolist(), whole) if start else -UNLIMITED
-    high = threshold_between(*numbers[stop - 1 : stop + 1].tolist(), whole) if stop < len(numbers) else UNLIMITED
+    low = threshold_between(float(numbers[start - 1]), float(numbers[start]), whole) if start else -UNLIMITED
+    high = (
+        threshold_between(float(numbers[stop - 1]), float(numbers[stop]), whole) if stop < len(numbers) else UNLIMITED
+    )
     return Span(index, float(low), float(high))

@@ -154,11 +154,11 @@ def continued(
 
 def _without_strays(rows: Rows, far: Array, stream: Stream, drop: bool) -> tuple[Rows, Stream]:
     """Name a few far-off targets, and leave them out if asked. Those that keep coming are a change, and no mistake."""
-    strays = stream.strays + int(far.sum())
-    if not far.any() or strays > _MOST_STRAYS + len(rows) // 200:
-        return rows, replace(stream, strays=0)
-    outliers.name(rows.targets[far], drop, callers_level=4)
-    return rows[~far] if drop else rows, replace(stream, strays=strays)
+    strays = stream.strays + int(far.sum()) if far.any() else 0
+    if 0 < strays <= _MOST_STRAYS + len(rows) // 200:
+        outliers.name(rows.targets[far], drop, callers_level=5)
+        rows = rows[~far] if drop else rows
+    return rows, replace(stream, strays=strays)
 
 
 def _absorb(mixture: Mixture, stream: Stream, rows: Rows) -> Stream:
