@@ -103,7 +103,7 @@ if __name__ == "__main__":
     expected |= {f"{name}_operators": _store_with_operators(name, folder) for name in OPERATORS}
     (folder / "rules.json").write_text(models["gassist"].decision_list.to_json())
     expected["sweeps"] = [run_sweep(spec, folder).rows[0] for spec in SWEEPS]
-    for name in ("results.csv", "earlier/results.csv", ".runs.lock"):
+    for name in ("results.csv", "earlier/results.csv", ".runs.lock", ".lcs_fast-files"):
         (folder / name).unlink()
     (folder / "earlier").rmdir()
     (folder / "expected.json").write_text(json.dumps(expected))

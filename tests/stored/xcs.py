@@ -36,6 +36,6 @@ if __name__ == "__main__":
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model))
         expected[name] = {"actions": model.predict(X[:64]).tolist(), "learned on": learn_on(model)}
     expected["sweep"] = run_sweep(XCS_SWEEP, folder).rows[0]
-    for name in ("results.csv", ".runs.lock"):
+    for name in ("results.csv", ".runs.lock", ".lcs_fast-files"):
         (folder / name).unlink()
     (folder / "expected.json").write_text(json.dumps(expected))
