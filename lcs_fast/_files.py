@@ -1,17 +1,54 @@
 """Saving and loading engines and estimators."""
 
+import contextlib
 import copy
 import os
+import signal
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 from lcs_fast._base.checks import one_of
 from lcs_fast._base.operators import Operators
+from lcs_fast._base.writing import user_path
 from lcs_fast._learners import MODEL_KINDS, kind_of
 from lcs_fast.io.archive import read_archive, write_archive
 
 
+@contextlib.contextmanager
+def _keeping_ctrl_c() -> Iterator[None]:
+    """Let Ctrl-C arrive as `KeyboardInterrupt`, even if a library swallows it or raises another error in its place.
+
+    zipfile does the latter when it cannot close a half-written entry, and Python the former in any finalizer.
+    """
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupts: list[BaseException] = []
+
+    def remember(number: int, frame: Any) -> None:
+        try:
+            handler(number, frame)
+        except BaseException as interrupt:
+            interrupts.append(interrupt)
+            raise
+
+    try:
+        signal.signal(signal.SIGINT, remember)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if interrupts:
+            raise interrupts[0] from None
+
+
+@_keeping_ctrl_c()
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write an engine or a fitted estimator to `path`. An existing file is replaced only by one that loads."""
+    """Write an engine or a fitted estimator to `path`.
+
+    An existing file is replaced only by one that loads, and keeps its permissions. A symbolic link is followed.
+    """
     if (kind := kind_of(model)) is None:
         raise TypeError(f"save takes one of {', '.join(MODEL_KINDS)}, not {type(model).__name__}")
     # An estimator is copied, since another thread may refit it meanwhile.
@@ -21,12 +58,13 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     )
 
 
+@_keeping_ctrl_c()
 def load(path: str | os.PathLike[str], *, operators: Operators | None = None) -> Any:
     """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked.
 
     A model that learned with `operators` can be inspected without them, but needs the same ones to learn or predict.
     """
-    with open(path, "rb") as stream:
+    with user_path(path).open("rb") as stream:
         model = _read(stream, f"{path} is not a readable model file")
     if operators is not None:
         if not _is_engine(type(model).__name__):

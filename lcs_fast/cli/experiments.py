@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from lcs_fast import save as save_model
-from lcs_fast._base.text import save_rows
+from lcs_fast._base.writing import csv_bytes, user_path, write_file
 from lcs_fast._learners import learner_of
 from lcs_fast.cli import settings as flag
 from lcs_fast.cli.options import Jobs, Json, Settings
@@ -19,6 +19,7 @@ from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS
 from lcs_fast.sweeps.cells.kind import SEARCH_DEFAULTS
 from lcs_fast.sweeps.replaying import replay_run
+from lcs_fast.sweeps.storage.schema import FILE_NAME
 from lcs_fast.sweeps.tables import outcome_of
 
 Dim = Annotated[int, text("The number of inputs.")]
@@ -74,9 +75,11 @@ def run(
 ) -> None:
     """Run a learner once, or replay a sweep's run."""
     chosen, models = typed_settings(context), list[Any]()
+    save = save and user_path(save)
+    curve = curve and user_path(curve)
+    inputs = [*(data or "").split(","), problem or "", f"{replay}/{FILE_NAME}" if replay else ""]
     for path in filter(None, (save, curve)):
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"cannot write {path}: it {'is a folder' if path.is_dir() else 'has no folder'}")
+        _check_output(path, [user_path(name) for name in inputs])
     if save and curve and save.resolve() == curve.resolve():
         raise ValueError(f"--save and --curve both name {save}")
     if (replay is None) != (run is None):
@@ -142,10 +145,18 @@ def bisect(
     _print(row, json)
 
 
+def _check_output(path: Path, inputs: list[Path]) -> None:
+    """Refuse, before the run, a file that cannot be written or that holds what the run reads."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"cannot write {path}: it {'is a folder' if path.is_dir() else 'has no folder'}")
+    if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
+        raise ValueError(f"cannot write {path}: it is an input of this run")
+
+
 def _save_curve(model: Any, path: Path) -> None:
     columns = KINDS[learner_of(model).name].curve_of(model)  # type: ignore[union-attr]
     points = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-    save_rows(path, [dict(zip(columns, point, strict=True)) for point in points])
+    write_file(path, csv_bytes([dict(zip(columns, point, strict=True)) for point in points]))
 
 
 def _print(row: dict[str, Any], as_json: bool) -> None:

@@ -8,6 +8,7 @@ import typer
 from lcs_fast import papers
 from lcs_fast._base.checks import known_names
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.writing import user_path
 from lcs_fast.cli.options import Jobs
 from lcs_fast.cli.output import print_table, progress_bar, tell
 from lcs_fast.papers.report import Setup
@@ -28,7 +29,7 @@ def reproduce(
     if search and name not in papers.SEARCHING:
         raise ValueError(f"{name} has no search; --search is for {', '.join(papers.SEARCHING)}")
     with progress_bar("runs") as update:
-        setup = Setup(out, quick, resolve_jobs(jobs), update, data, search)
+        setup = Setup(user_path(out), quick, resolve_jobs(jobs), update, data and user_path(data), search)
         comparison, files = papers.reproduce(name, setup)
     print_table(comparison)
     tell(f"wrote {', '.join(map(str, files))}")

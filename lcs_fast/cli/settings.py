@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lcs_fast._base.writing import user_path
 from lcs_fast._tables import read_dataset
 from lcs_fast.cli.options import parse_list, parse_settings, parse_value
 from lcs_fast.cli.output import tell
@@ -64,5 +65,8 @@ def setting_name(flag: str, length: str = "iterations") -> str:
 
 
 def datasets(names: Any, folder: Path) -> list[Any]:
-    listed = map(str, names if isinstance(names, list) else [names])
-    return [name if GENERATED.fullmatch(name) else read_dataset([folder / name], name, tell) for name in listed]
+    """Generated tables keep their names, and files are read relative to `folder`."""
+    tables: list[Any] = []
+    for name in map(str, names if isinstance(names, list) else [names]):
+        tables.append(name if GENERATED.fullmatch(name) else read_dataset([folder / user_path(name)], name, tell))
+    return tables

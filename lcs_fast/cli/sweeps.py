@@ -8,6 +8,7 @@ import typer
 
 from lcs_fast import sweeps
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.writing import user_path
 from lcs_fast.cli import settings as flag
 from lcs_fast.cli.options import Jobs, Settings
 from lcs_fast.cli.output import format_duration, print_table, progress_bar, tell
@@ -17,7 +18,8 @@ from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS
 from lcs_fast.sweeps.cluster import connect
 from lcs_fast.sweeps.grid import read_spec
-from lcs_fast.sweeps.storage.outputs import FIGURES, PARTIAL, PLOT, RESULTS
+from lcs_fast.sweeps.storage.folder import OutputFolder
+from lcs_fast.sweeps.storage.outputs import FIGURES, PARTIAL, PLOT, RESULTS, sweep_folder
 
 Values = Annotated[str | None, typer.Option(metavar="A,B,...")]
 
@@ -58,10 +60,12 @@ def sweep(
     scheduler: Annotated[str | None, text("Run on this Dask scheduler.", "ADDRESS")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
     recompute: Annotated[
-        bool, typer.Option("--recompute", help="Replace stored runs, as for a function that reads a file.")
+        bool, typer.Option("--recompute", help="Replace stored runs, as for a function that asks a server.")
     ] = False,
 ) -> None:
     """Run a grid of searches or repeated runs. Values with commas make an axis. The same command resumes it."""
+    out = user_path(out)
+    spec = spec and user_path(spec)
     chosen = read_spec(spec) if spec else {}
     if "data" in chosen and spec:
         chosen["data"] = datasets(chosen["data"], spec.parent)
@@ -73,16 +77,18 @@ def sweep(
         print(f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go")
         print(f"roughly {format_duration(estimate.cpu_seconds / threads)} on {threads} thread(s)")
         return
+    folder = sweep_folder(out)
+    folder.claim(PLOT)
     try:
         with connect(scheduler) if scheduler else contextlib.nullcontext() as executor, progress_bar("runs") as update:
             result = sweeps.run_sweep(chosen, out, jobs=jobs, executor=executor, progress=update, recompute=recompute)
     except KeyboardInterrupt:
-        finished = f" The finished cells are in {out / PARTIAL}." if (out / PARTIAL).exists() else ""
+        finished = f" The finished cells are in {out / PARTIAL}." if folder.owns(PARTIAL) else ""
         tell(f"stopped; the same command resumes the sweep.{finished}")
         raise
     print_table([_essentials(row, (*kind_for(chosen).details, *_COUNTS)) for row in result.rows[:_SHOWN_ROWS]])
     tell(f"computed {result.computed_runs} runs; wrote {len(result.rows)} rows to {out / RESULTS}")
-    _save_plot(result, out / PLOT)
+    _save_plot(result, folder)
     _tell_failures(result.rows)
     if result.failures:
         raise typer.Exit(1)
@@ -96,7 +102,7 @@ def report(
     from lcs_fast.report import write_report
 
     page = write_report(out, compare=compare and setting_name(compare))
-    tell(f"wrote {page}, and its figures to {out / FIGURES}")
+    tell(f"wrote {page}, and its figures to {page.parent / FIGURES}")
 
 
 def _beside(names: Any, folder: Path) -> Any:
@@ -122,12 +128,12 @@ def _tell_failures(rows: list[dict[str, Any]]) -> None:
         tell(f"error in row {first}{f' and {len(others)} more' if others else ''}: {failure}")
 
 
-def _save_plot(result: sweeps.SweepResult, path: Path) -> None:
+def _save_plot(result: sweeps.SweepResult, folder: OutputFolder) -> None:
     try:
         from lcs_fast import plots
     except ImportError as error:
         return tell(f"no plot: {error}")
     if len(result.failures) < len(result.rows):
-        plots.style.save(plots.plot_sweep(result.rows), path)
-        tell(f"wrote {path}")
+        folder.write(PLOT, plots.style.rendered(plots.plot_sweep(result.rows)))
+        tell(f"wrote {folder.path / PLOT}")
     return None

@@ -4,13 +4,12 @@ import json
 import os
 import zipfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.text import replacing
+from lcs_fast._base.writing import replacing
 from lcs_fast.io import limits
 
 FORMAT_VERSION = 1
@@ -33,7 +32,7 @@ def write_archive(path: str | os.PathLike[str], content: dict[str, Any], verify:
     document = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **content}, default=set_aside)
     arrays[_DOCUMENT] = np.frombuffer(document.encode(), np.uint8)
     limits.check_limit("bytes in a model", sum(array.nbytes + 128 for array in arrays.values()), limits.MOST_BYTES)
-    with replacing(Path(path), "x+b") as stream:
+    with replacing(path) as stream:
         np.savez_compressed(stream, **arrays)
         verify(stream)
 

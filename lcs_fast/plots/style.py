@@ -1,5 +1,6 @@
 """What all figures share."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from matplotlib import ticker
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.text import printable, replacing
+from lcs_fast._base.text import printable
+from lcs_fast._base.writing import write_file
 
 
 def axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
@@ -46,10 +48,16 @@ def draw_intervals(ax: Any, x: ArrayLike, points: Any, style: str, label: str) -
     ax.errorbar(x, y, reach, fmt="none", color=line.get_color(), linewidth=1, capsize=2 * reach.any())
 
 
-def save(ax: Any, path: Path) -> None:
-    """Write the figure that `ax` belongs to, and close it."""
+def rendered(ax: Any, file_format: str = "png") -> bytes:
+    """The figure that `ax` belongs to, as the content of a file. The figure is then closed."""
+    image = io.BytesIO()
     try:
-        with replacing(path, "xb") as stream:
-            ax.figure.savefig(stream, format=path.suffix[1:].lower() or "png", dpi=100)
+        ax.figure.savefig(image, format=file_format, dpi=100)
     finally:
         plt.close(ax.figure)
+    return image.getvalue()
+
+
+def save(ax: Any, path: Path) -> None:
+    """Write the figure that `ax` belongs to, and close it."""
+    write_file(path, rendered(ax, path.suffix[1:].lower() or "png"))

@@ -13,13 +13,13 @@ from typing import Any
 
 import matplotlib
 
-from lcs_fast._base.text import column_names, format_cell, replacing
+from lcs_fast._base.text import column_names, format_cell
 from lcs_fast.report import statistics
 from lcs_fast.report.figures import Drawing, curve_figures, result_figures
 from lcs_fast.report.study import Study, described
 from lcs_fast.sweeps.cells.cell import interval_columns
 from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.storage.outputs import FIGURES, REPORT
+from lcs_fast.sweeps.storage.outputs import FIGURES, REPORT, sweep_folder
 from lcs_fast.sweeps.storage.record import Record
 
 _MOST_ROWS = 500
@@ -44,6 +44,8 @@ th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: lef
 def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> Path:
     """Write `report.html` into a sweep's folder, and its figures as PDF and SVG beside it. Returns the page's path.
 
+    Raises `FileExistsError` if a file of your own, or one that you have edited, has one of those names.
+
     Parameters
     ----------
     out : str or path
@@ -53,39 +55,44 @@ def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> 
         and otherwise the last that is not a number, or has two values, or varies at all.
     """
     with Record(out) as record:
-        study, folder = Study(record, compare), record.folder
+        study = Study(record, compare)
         if not study.ended:
             raise ValueError(f"no cell of the sweep in {out} has finished yet")
-        (folder / FIGURES).mkdir(exist_ok=True)
-        for old in (folder / FIGURES).glob("[0-9][0-9]-*.[ps][dv][fg]"):
-            old.unlink()
-        name = _text(folder.resolve().name)
+        folder = sweep_folder(record.folder)
+        folder.claim(REPORT)
+        folder.claim_subfolder(FIGURES)
+        title = _text(folder.path.resolve().name)
+        files: dict[str, bytes] = {}
         parts = [
             _HEAD,
-            f"<title>{name}</title></head><body><h1>Sweep: {name}</h1>",
-            *_sections(study),
+            f"<title>{title}</title></head><body><h1>Sweep: {title}</h1>",
+            *_sections(study, files),
             "</body></html>",
         ]
-    with replacing(folder / REPORT, "x", encoding="utf-8", errors="backslashreplace") as stream:
-        stream.write("\n".join(parts))
-    return folder / REPORT
+    files[REPORT] = "\n".join(parts).encode(errors="backslashreplace")
+    folder.claim(*files)
+    for name, content in files.items():
+        folder.write(name, content)
+    folder.remove(*(name for name in folder.own_files(FIGURES) if name not in files))
+    return folder.path / REPORT
 
 
-def _sections(study: Study) -> Iterator[str]:
+def _sections(study: Study, files: dict[str, bytes]) -> Iterator[str]:
+    """The page's body. Each figure's files are added to `files`."""
     yield from _overview(study)
     if rows := statistics.comparisons(study):
         baseline, tests = study.grid.axes[study.compared or ""][0], sum("p" in row for row in rows)
         yield _tag("h2", f"Differences from {study.compared} = {baseline}")
         yield _note(
             "Means are compared by Welch's t test, and the answers of searches by a normal test of their logarithms. "
+            "Shares of successes, and runs that do not vary, are compared by Fisher's exact test. "
             f"Holm's method corrects p for the {tests:,} tests here, and the verdict is at {statistics.LEVEL:.0%}. "
-            "The intervals are not corrected. There is no test for single runs, runs that do not vary, "
-            "or an open interval."
+            "The intervals are not corrected. There is no test for single runs or an open interval."
         )
         tiny = [{k: f"< {_LEAST_P}" for k in ("p", "corrected p") if row.get(k, 1) < _LEAST_P} for row in rows]
         yield _table([row | p for row, p in zip(rows, tiny, strict=True)], last=("p", "corrected p", "verdict"))
     results, curves = list(result_figures(study)), list(curve_figures(study))
-    yield from _figures("Results", results, 1, study.record.folder)
+    yield from _figures("Results", results, 1, files)
     if rows := statistics.exponents(study):
         yield _tag("h2", "Exponents")
         yield _note(
@@ -93,7 +100,7 @@ def _sections(study: Study) -> Iterator[str]:
             "their scatter about the line, whichever gives the wider one."
         )
         yield _table(rows)
-    yield from _figures("Learning curves", curves, len(results) + 1, study.record.folder)
+    yield from _figures("Learning curves", curves, len(results) + 1, files)
     yield from _cells(study)
 
 
@@ -130,7 +137,7 @@ def _cells(study: Study) -> Iterator[str]:
     yield f"<details>{_tag('summary', 'Their ids, for lcs-fast run --replay DIR --run ID')}{_table(runs)}</details>"
 
 
-def _figures(title: str, drawings: Sequence[Drawing], first: int, folder: Path) -> Iterator[str]:
+def _figures(title: str, drawings: Sequence[Drawing], first: int, files: dict[str, bytes]) -> Iterator[str]:
     if drawings:
         yield _tag("h2", title)
     for number, drawing in enumerate(drawings, first):
@@ -139,8 +146,7 @@ def _figures(title: str, drawings: Sequence[Drawing], first: int, folder: Path) 
             with matplotlib.rc_context(_SAVING), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws the SVG's text itself
                 drawing.figure.savefig(image := io.BytesIO(), format=ending, metadata=dateless)
-            with replacing(folder / FIGURES / f"{stem}.{ending}", "xb") as stream:
-                stream.write(image.getvalue())
+            files[f"{FIGURES}/{stem}.{ending}"] = image.getvalue()
         source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
         caption = _tag("figcaption", f"{drawing.caption} ({FIGURES}/{stem}.pdf)")
         yield f'<figure><img alt="{_text(drawing.caption)}" src="{source}">{caption}</figure>'

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from lcs_fast.report.study import Point, Series, Study, described
+from lcs_fast.sweeps.cells.findings import proportion_interval
 from lcs_fast.sweeps.runs import Result
 
 LEVEL = 0.05
@@ -27,7 +28,8 @@ def exponents(study: Study) -> list[Result]:
 
 def _has_exponent(series: Series) -> bool:
     positive = all(point.setting > 0 and 0 < point.value < math.inf for point in series.points)
-    return positive and len({point.setting for point in series.points}) > 1
+    are_proportions = all(point.is_proportion for point in series.points)
+    return positive and not are_proportions and len({point.setting for point in series.points}) > 1
 
 
 def exponent(points: Sequence[Point]) -> tuple[float, float | None]:
@@ -88,12 +90,34 @@ def difference(first: Point, other: Point) -> Result:
     gap = math.log(other.value / first.value) if first.searched else other.value - first.value
     if first.error is None or other.error is None:
         return {name: back(gap)}
+    if first.is_proportion and other.is_proportion:
+        return _difference_of_proportions(first, other)
     error, freedom = math.hypot(first.error, other.error), _freedom([first.error**2, other.error**2], [first, other])
-    if not error:  # runs that do not vary give no scale to judge a difference by
-        return {name: back(gap)} | ({} if gap else {"p": 1.0})
+    if not error:  # runs that do not vary give no scale, but each either has the other cell's value or lacks it
+        return {name: back(gap), "p": _fisher(first, 0, other, 1) if gap else 1.0}
     with warnings.catch_warnings(action="ignore"):
         margin, p = stats.t.isf(LEVEL / 2, freedom) * error, 2 * stats.t.sf(abs(gap) / error, freedom)
     return {name: back(gap), "95% from": back(gap - margin), "to": back(gap + margin), "p": float(p)}
+
+
+def _difference_of_proportions(first: Point, other: Point) -> Result:
+    """Fisher's exact test, and Newcombe's interval, which combines those of the two proportions."""
+    gap = other.value - first.value
+    first_low, first_high = proportion_interval(first.value, first.independent_runs)
+    other_low, other_high = proportion_interval(other.value, other.independent_runs)
+    return {
+        "difference": gap,
+        "95% from": gap - math.hypot(other.value - other_low, first_high - first.value),
+        "to": gap + math.hypot(other_high - other.value, first.value - first_low),
+        "p": _fisher(first, first.value, other, other.value),
+    }
+
+
+def _fisher(first: Point, first_share: float, other: Point, other_share: float) -> float:
+    """The p of Fisher's exact test, if these shares of the two cells' runs succeeded."""
+    runs = np.array([first.independent_runs, other.independent_runs])
+    successes = runs * [first_share, other_share]
+    return float(stats.fisher_exact(np.rint([successes, runs - successes]).astype(int)).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

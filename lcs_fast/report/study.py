@@ -7,7 +7,8 @@ from typing import Any
 
 from lcs_fast._base.checks import known_names
 from lcs_fast.sweeps.cells.cell import interval_columns
-from lcs_fast.sweeps.cells.findings import standard_error
+from lcs_fast.sweeps.cells.findings import SPREADS, independent_runs, is_proportion, standard_error
+from lcs_fast.sweeps.cells.kind import CellKind
 from lcs_fast.sweeps.storage.record import Record, StoredCell
 
 _NORMAL_95 = 1.959964
@@ -25,10 +26,15 @@ class Point:
     high: float | None
     searched: bool
     error: float | None  # the standard error: of a mean, or of the logarithm of a search's answer
+    is_proportion: bool = False  # whether the value is the share of the runs that succeeded
 
     @property
     def runs(self) -> int:
         return self.cell.row["runs_averaged"]
+
+    @property
+    def independent_runs(self) -> float:
+        return independent_runs(self.runs, self.cell.overlap)
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,8 @@ class Study:
         kind, repeats = self.grid.kind, any(not cell.found for cell in self.cells)
         main = [name for name in kind.plotted if repeats and any(name in cell.row for cell in self.cells)][:1]
         found = [cell.found for cell in self.cells if cell.found]
-        self.results = list(dict.fromkeys([*found, *main, kind.size, *self.grid.measures]))
+        successes = [name for name in kind.successes if repeats and any(cell.row[name] for cell in self.cells)]
+        self.results = list(dict.fromkeys([*found, *main, *successes, kind.size, *self.grid.measures]))
 
     def is_numeric(self, axis: str | None) -> bool:
         return axis is not None and all(type(value) in (int, float) for value in self.grid.axes[axis])
@@ -61,7 +68,7 @@ class Study:
         for cell in self.cells:
             places = self.grid.places(cell.number)
             place = places.pop(axis or "", 0)
-            if point := _point(cell, result, self.grid.axes[axis][place] if axis else "", place):
+            if point := _point(self.grid.kind, cell, result, self.grid.axes[axis][place] if axis else "", place):
                 groups.setdefault(tuple(places.items()), []).append(point)
         return [
             Series({name: self.grid.axes[name][place] for name, place in others}, points)
@@ -72,7 +79,7 @@ class Study:
         return axis != "operators", self.is_numeric(axis), len(self.grid.axes[axis]) > 2
 
 
-def _point(cell: StoredCell, result: str, setting: Any, place: int) -> Point | None:
+def _point(kind: CellKind, cell: StoredCell, result: str, setting: Any, place: int) -> Point | None:
     row = cell.row
     if result == cell.found:
         low, high = (row[end] for end in interval_columns(result))
@@ -80,9 +87,12 @@ def _point(cell: StoredCell, result: str, setting: Any, place: int) -> Point | N
         return Point(cell, setting, place, row[result], low, high, True, error)
     if f"{result}_sd" not in row:
         return None
-    deviation = row[f"{result}_sd"]
-    error = None if deviation is None else standard_error(deviation, row["runs_averaged"], cell.overlap)
-    return Point(cell, setting, place, row[result], row[f"{result}_low"], row[f"{result}_high"], False, error)
+    mean, deviation, low, high = (row[result + ending] for ending in ("", *SPREADS))
+    if deviation is None:
+        return Point(cell, setting, place, mean, low, high, False, None)
+    error = standard_error(deviation, row["runs_averaged"], cell.overlap)
+    counts_successes = is_proportion(kind, result, mean, deviation, row["runs_averaged"])
+    return Point(cell, setting, place, mean, low, high, False, error, counts_successes)
 
 
 def described(settings: Iterable[tuple[str, Any]]) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid, Spec
 from lcs_fast.sweeps.pools import ExecutorPool, Pool, ThreadPool
@@ -88,7 +88,8 @@ def run_sweep(
     spec : mapping or path
         The settings, or a TOML file of them. Each list becomes an axis of the grid.
     out : str or path, optional
-        A folder in which runs are stored and reused, and `results.csv` is written.
+        A folder in which runs are stored and reused, and `results.csv` is written. If a file of your own has a name
+        that the sweep needs, it raises `FileExistsError`.
     jobs : int, optional
         Threads; by default one for every core.
     executor : concurrent.futures.Executor, optional
@@ -96,40 +97,48 @@ def run_sweep(
     progress : (done, expected), optional
         Called as runs finish.
     recompute : bool
-        Replace the stored runs instead of reusing them, as for a function that reads a file.
+        Replace the stored runs instead of reusing them, as for a function that asks a server.
     """
     grid, threads = Grid(spec), resolve_jobs(jobs)
 
     def make_pool() -> Pool:
         return ThreadPool(threads) if executor is None else (DaskPool if is_dask(executor) else ExecutorPool)(executor)
 
-    with closing(Store(None if out is None else Path(out), recompute=recompute)) as store:
+    folder = None if out is None else user_path(out)
+    outputs = None if folder is None else Outputs(folder)  # before the store, so that a refusal leaves nothing behind
+    with closing(Store(folder, recompute=recompute)) as store:
         scheduler = Scheduler(grid, store)
-        if out is None:
+        if outputs is None:
             scheduler.run(make_pool, progress)
         else:
             if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
+                outputs.retire()
                 store.drop([cell.setup.task.evidence for _, cell in grid.legal_cells()])
-            _run_in_folder(scheduler, grid, store, Path(out), make_pool, progress)
+            _run_in_folder(scheduler, grid, store, outputs, make_pool, progress)
     return SweepResult([row for _, row in sorted(scheduler.rows.items())], scheduler.seconds, scheduler.computed)
 
 
 def _run_in_folder(
-    scheduler: Scheduler, grid: Grid, store: Store, out: Path, make_pool: Callable[[], Pool], progress: Progress | None
+    scheduler: Scheduler,
+    grid: Grid,
+    store: Store,
+    outputs: Outputs,
+    make_pool: Callable[[], Pool],
+    progress: Progress | None,
 ) -> None:
-    outputs, record = Outputs(out, scheduler.rows), grid.record()
+    record = grid.record()
     if not store.holds_grid(record):
         outputs.retire()
     store.begin_grid(record)
     try:
         if scheduler.has_work():
             outputs.retire()
-            scheduler.run(make_pool, progress, outputs.save_if_due)
+            scheduler.run(make_pool, progress, lambda: outputs.save_if_due(scheduler.rows))
     except BaseException:
         with contextlib.suppress(OSError):  # the first error says more
-            outputs.save_partial()
+            outputs.save_partial(scheduler.rows)
         raise
-    outputs.save_whole()
+    outputs.save_whole(scheduler.rows)
 
 
 def run_cell(
@@ -158,7 +167,7 @@ def bisect(*, jobs: int | None = None, progress: Progress | None = None, **setti
 def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     """What `run_sweep` has left to do, timed on short trials of a few cells. Stores nothing."""
     grid, stored, left, tasks = Grid(spec), 0, 0, []
-    folder = Path(out) if out is not None and Path(out, FILE_NAME).exists() else None
+    folder = user_path(out) if out is not None and (user_path(out) / FILE_NAME).exists() else None
     with closing(StoredRuns(folder)) as store:
         for state in (CellState(*cell) for cell in (grid.legal_cells() if folder else grid.sample.items())):
             tasks += [run.task for _, run in state.advance(store)[:1]]

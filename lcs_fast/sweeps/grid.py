@@ -6,12 +6,12 @@ import math
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lcs_fast._base.checks import known_names, whole_number
+from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.cells import DEFAULT_KIND, KINDS, kind_for
 from lcs_fast.sweeps.cells.cell import Cell
 from lcs_fast.sweeps.cells.findings import SPREADS
@@ -29,7 +29,7 @@ _MOST_CHECKED = 2000
 def read_spec(spec: Spec) -> dict[str, Any]:
     """The table `arguments` is flattened, so that flags can override its entries."""
     try:
-        settings = dict(spec) if isinstance(spec, Mapping) else tomllib.loads(Path(spec).read_text("utf-8-sig"))
+        settings = dict(spec) if isinstance(spec, Mapping) else tomllib.loads(user_path(spec).read_text("utf-8-sig"))
     except ValueError as error:
         raise ValueError(f"{spec} is not valid TOML: {error}") from None
     if not isinstance(arguments := settings.pop("arguments", {}), Mapping):

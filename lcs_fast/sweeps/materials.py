@@ -43,9 +43,8 @@ class Materials:
 
     @property
     def recipe(self) -> Result:
-        """How a replay finds what the identity of a run leaves out."""
-        own = self.operators
-        return {"operators": own.label, "operators_from": own.name} if own else {}
+        """What a replay must ask for, though the identity of a run leaves it out."""
+        return {"operators": self.operators.label} if self.operators else {}
 
     def packed(self) -> Self:
         """What to send to a worker."""
@@ -167,7 +166,7 @@ def swept_operators(given: Any) -> list[Code]:
             raise ValueError(f"operators must be Operators(...) or none, and {label} is a {type(operators).__name__}")
         if not describe(operators):
             return Code(None, "", label)
-        return Code.of_user(operators, item if isinstance(item, str) else "", label)
+        return Code.of_user(operators, "", label)
 
     return [swept(*pair) for pair in labelled("operators", given, label)]
 

@@ -23,8 +23,8 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     run : str or int
         The `run` or the `seed` of a row of `read_sweep(out, "runs")`.
     **given
-        `function`, `sampler`, `operators`, `data` or `problem`, as the sweep had them. What it had as "module:name"
-        is imported unless it is given, so replay only the stores of people whom you trust.
+        `function`, `sampler`, `operators`, `data` or `problem`, as the sweep had them. Only built-in ones may be
+        left out, since a replay never imports what a store names.
     """
     return replay_run(out, run, given)[1]
 
@@ -71,9 +71,9 @@ def _task(stored: StoredRun, given: dict[str, Any]) -> Task:
         raise ValueError(
             f"another version of {kind.learner.title} made this run: {stored.versions or 'an earlier one'}"
         )
-    if "operators" in recipe and not (recipe["operators_from"] or "operators" in given):
+    if "operators" in recipe and "operators" not in given:
         raise ValueError(f"this run had the operators {recipe['operators']}: give them as operators")
-    operators, *more = swept_operators(given.get("operators", recipe.get("operators_from")))
+    operators, *more = swept_operators(given.get("operators"))
     if more:
         raise ValueError("a run has one set of operators, not a list")
     return kind.rebuild(stored.identity, recipe, given | {"operators": operators})

@@ -3,6 +3,9 @@
 import csv
 import json
 import shutil
+import sqlite3
+import sys
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -47,10 +50,12 @@ def test_the_trail_accounts_for_every_run_and_ends_at_the_answer(laboratory):
 def test_a_run_with_all_kinds_of_code_is_replayed_in_python_and_in_the_shell(laboratory, cli, tmp_path):
     out = laboratory / "out"
     run = read_sweep(out, "runs").iloc[-1]
-    model, curves = replay(out, run.run), read_sweep(out, "curves")
+    own = {"function": "lab:wave", "sampler": "lab:towards_the_middle", "operators": "lab:twice"}
+    model, curves = replay(out, run.run, **own), read_sweep(out, "curves")
     assert curves[curves.run == run.run].error.tolist() == pytest.approx(model.curve.error)
+    flags = [f"--{name}={value}" for name, value in own.items()]
     files = "--save", tmp_path / "m.npz", "--curve", tmp_path / "c.csv"
-    code, printed, _ = cli("run", "--replay", out, "--run", run.run, *files, "--json")
+    code, printed, _ = cli("run", "--replay", out, "--run", run.run, *flags, *files, "--json")
     assert code == 0 and json.loads(printed)["error"] == run.error
     assert pd.read_csv(tmp_path / "c.csv").error.tolist() == pytest.approx(model.curve.error, rel=1e-5)
     assert np.array_equal(load(tmp_path / "m.npz").population.centres, model.population.centres)
@@ -63,7 +68,7 @@ def test_a_replay_refuses_what_would_give_another_model(tmp_path):
         ("r" + "0" * 16, {}, "holds no run"),
         (runs.seed[0], {}, "several runs have the seed"),
         (runs.run.iloc[-1], {}, "give them as operators"),
-        (runs.run[0], {}, "cannot load the function"),
+        (runs.run[0], {}, "give it as function"),
         (runs.run[0], {"function": lambda X: X[:, 1]}, "other results than were stored"),
         (runs.run[0], {"beta": 0.5}, "takes no beta"),
     ):
@@ -71,6 +76,35 @@ def test_a_replay_refuses_what_would_give_another_model(tmp_path):
             replay(tmp_path, run, **code)
     model = replay(tmp_path, runs.run.iloc[-1], function=lambda X: X[:, 0], operators=lab.twice)
     assert model.curve.error[-1] == runs.error.iloc[-1]
+
+
+XCSF_RUN = {"n_min": 5, "population_size": 30, "iterations": 1000, "runs": 1}
+XCS_RUN = {"problem": "mx6", "population_size": 30, "episodes": 1000, "runs": 1}
+
+
+@pytest.mark.parametrize(
+    ("spec", "edit"),
+    [
+        (XCSF_RUN, "settings = replace(settings, 'linear', 'planted:f')"),
+        (XCSF_RUN, "settings = json_set(settings, '$.function', json_object('name', json_array('planted:f')) || '')"),
+        (XCSF_RUN, "settings = json_set(settings, '$.sampler', 'planted:f')"),
+        (XCSF_RUN, "recipe = json_set(recipe, '$.operators', 'idea', '$.operators_from', 'planted:f')"),
+        (XCS_RUN, "recipe = json_set(recipe, '$.problem_from', 'planted:f')"),
+        (XCS_RUN, "recipe = json_set(recipe, '$.problem_from', json_array('planted:f'))"),
+    ],
+    ids=["function", "function in a list", "sampler", "operators", "problem", "problem in a list"],
+)
+def test_a_replay_imports_nothing_that_the_store_names(spec, edit, tmp_path, monkeypatch):
+    (tmp_path / "planted.py").write_text("def f(X): return X[:, 0]")
+    monkeypatch.syspath_prepend(tmp_path)
+    run_sweep(spec, tmp_path)
+    run = read_sweep(tmp_path, "runs").run[0]
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite", isolation_level=None)) as database:
+        database.execute(f"UPDATE runs SET {edit}")
+    with pytest.raises(ValueError, match=r"give (it|them) as|no maze's file"):
+        replay(tmp_path, run)
+    assert len(read_sweep(tmp_path, "stored")) == 1
+    assert "planted" not in sys.modules
 
 
 def test_a_fold_of_the_users_table_is_replayed(tmp_path):

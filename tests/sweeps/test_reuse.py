@@ -196,12 +196,36 @@ def test_runs_that_format_1_could_not_recognise_are_computed_again(tmp_path, cap
     assert computed(problems.linear.__call__, tmp_path) == 1 and "an earlier lcs_fast" in caplog.text
 
 
-def test_recompute_serves_a_function_that_reads_a_file(module, tmp_path, cli):
+@pytest.mark.parametrize(
+    "level", ["float(np.loadtxt('level'))", "float(pathlib.Path('level').read_text())", "float(os.environ['LEVEL'])"]
+)
+def test_unprobed_code_that_reads_a_file_or_the_environment_is_computed_again(level, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    function = defined(f"import os, pathlib\ndef f(X): return {level} * X[:, 0] + {NOISE}", 0)
+    measure = defined(f"import os, pathlib\ndef f(model): return {level}", 0)
+    for value in (1000, 0):
+        (tmp_path / "level").write_text(str(value))
+        monkeypatch.setenv("LEVEL", str(value))
+        assert (run_sweep(SPEC | {"function": function}, "out").rows[0]["error"] > 1) == (value > 0)
+        assert run_sweep(SPEC | {"n_min": 5, "measures": {"level": measure}}, "out").rows[0]["level"] == value
+    assert "read that data beforehand" in caplog.text
+
+
+def test_a_function_without_noise_that_reads_a_file_is_known_by_its_values(tmp_path):
+    function = defined(f"def f(X): return np.loadtxt({str(tmp_path / 'level')!r}) * X[:, 0]", 0)
+    counts = []
+    for value in "112":
+        (tmp_path / "level").write_text(value)
+        counts.append(computed(function, tmp_path))
+    assert counts == [1, 0, 1]
+
+
+def test_recompute_serves_a_function_whose_change_does_not_show(module, tmp_path, cli):
     level = tmp_path / "level.txt"
-    module("surface", f"def f(X): return np.loadtxt({str(level)!r}) * X[:, 0] + {NOISE}")
+    module("surface", f"import os\ndef f(X): return os.stat({str(level)!r}).st_size * X[:, 0] + {NOISE}")
 
     def error(value, runs, *flags):
-        level.write_text(str(value))
+        level.write_bytes(bytes(value))
         command = ["sweep", "--function", "surface:f", "--population-size", 30, "--iterations", 1000, "--runs", runs]
         assert cli(*command, "--out", tmp_path, *flags)[0] == 0
         return run_sweep(SPEC | {"function": "surface:f", "runs": runs}, tmp_path).rows[0]["error"]

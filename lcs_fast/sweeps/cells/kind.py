@@ -86,6 +86,8 @@ class CellKind:
     measured: tuple[str, ...]  # the numbers of each run
     findings: tuple[str, ...]  # the columns that may follow the settings in a row
     spread: tuple[str, ...]  # those that get a deviation and an interval
+    limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # which no interval may cross
+    successes: tuple[str, ...] = ()  # those that are 1 for a run that succeeded, and otherwise 0
     details: tuple[str, ...] = ()  # those that a terminal has no room for
     plotted: tuple[str, ...]  # the first of these that a sweep has is its main result
     axes: tuple[str, ...]  # and the first of these that it varies is what to plot that against

@@ -15,7 +15,7 @@ from lcs_fast.michigan.curve import CURVE_WINDOW
 from lcs_fast.problems import Maze
 from lcs_fast.problems.labelling import Labelling
 from lcs_fast.sweeps.cells.kind import CellKind, Settings
-from lcs_fast.sweeps.cells.xcs_problems import content_of, swept_problems
+from lcs_fast.sweeps.cells.xcs_problems import MODULE_AND_NAME, content_of, swept_problems
 from lcs_fast.sweeps.materials import BUILT_IN, Materials
 from lcs_fast.sweeps.runs import Evidence, Result, Stop, identity_of
 from lcs_fast.sweeps.usercode.code import Code
@@ -143,9 +143,10 @@ def _stored_settings(identity: Result, recipe: Result) -> Result:
 
 
 def _rebuild(identity: Result, recipe: Result, given: Settings) -> XCSTask:
-    if not (given.get("problem") or recipe.get("problem_from")):
+    name = str(recipe.get("problem_from", ""))
+    if not given.get("problem") and (not name or MODULE_AND_NAME.fullmatch(name)):
         raise ValueError(f"this run learned {recipe.get('problem', 'a problem')}: give it as problem")
-    (problem,) = swept_problems(given.get("problem") or recipe["problem_from"])
+    (problem,) = swept_problems(given.get("problem") or name)
     if content_of(problem.value) != identity["problem"]:
         raise ValueError(f"{problem.label} is not the problem that this run learned")
     return _task(XCSParams(**identity["params"]), Materials.of(problem, given), identity["episodes"])
@@ -170,6 +171,7 @@ KIND = CellKind(
     measured=_MEASURED,
     findings=_MEASURED,
     spread=_MEASURED,
+    limits={"shortfall": (0, np.inf), "optimal_share": (0, 1)},
     plotted=("shortfall", "reward"),
     size="macroclassifiers",
     axes=("population_size", "episodes"),

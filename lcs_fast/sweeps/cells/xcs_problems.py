@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from lcs_fast._base.writing import user_path
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity, Problem
 from lcs_fast.problems.mazes import NAMED
 from lcs_fast.sweeps.materials import labelled
 from lcs_fast.sweeps.runs import digest
 from lcs_fast.sweeps.usercode.code import Code, imported, name_of
 
+MODULE_AND_NAME = re.compile(r"[\w.]+:\w+")
 _GENERATED = {
     r"mx(\d+)": Multiplexer,
     r"rmx(\d+)": lambda size: Multiplexer(size, real=True),
@@ -49,9 +51,9 @@ def _found(name: str) -> Any:
     for pattern, make in _GENERATED.items():
         if parts := re.fullmatch(pattern, name.lower()):
             return make(*(int(number) for number in parts.groups() if number))  # type: ignore[operator]
-    if os.path.isfile(name):
-        return Maze.read(name)
-    if re.fullmatch(r"[\w.]+:\w+", name):
+    if os.path.isfile(path := user_path(name)):
+        return Maze.read(path)
+    if MODULE_AND_NAME.fullmatch(name):
         return imported("problem", name)
     raise ValueError(f"the problem {name!r} is no maze's file, no module:name, and no name such as {_EXAMPLES}")
 

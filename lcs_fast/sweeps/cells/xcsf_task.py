@@ -8,7 +8,7 @@ from typing import Self
 
 from lcs_fast.michigan.stability import fragile_settings
 from lcs_fast.sweeps.cells.kind import ARGUMENT, Settings
-from lcs_fast.sweeps.functions import range_label, swept_functions
+from lcs_fast.sweeps.functions import BUILT_IN_FUNCTIONS, range_label, swept_functions
 from lcs_fast.sweeps.materials import BUILT_IN, Materials, swept_samplers
 from lcs_fast.sweeps.problem import Probe, Problem
 from lcs_fast.sweeps.runs import Evidence, Result, Stop, identity_of
@@ -49,8 +49,12 @@ class XCSFTask:
             ends and (tuple(ends[0]), tuple(ends[1])),
             identity.get("noise", 0.0),
         )
+        if "function" not in given and str(function["name"]) not in BUILT_IN_FUNCTIONS:
+            raise ValueError(f"this run learned the function {function['name']}: give it as function")
+        if "sampler" not in given and "sampler" in identity:
+            raise ValueError(f"this run had the sampler {identity['sampler']}: give it as sampler")
         (subject,) = swept_functions(given.get("function", function["name"]))
-        (sampler,) = swept_samplers(given.get("sampler", identity.get("sampler")))
+        (sampler,) = swept_samplers(given.get("sampler"))
         materials, params = Materials.of(subject, {**given, "sampler": sampler}), XCSFParams(**identity["params"])
         return cls.of(params, materials, problem, identity["iterations"], identity["judged_from"])
 

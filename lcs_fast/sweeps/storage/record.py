@@ -5,10 +5,10 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.cells import KINDS
 from lcs_fast.sweeps.cells.cell import Use
 from lcs_fast.sweeps.cells.kind import CellKind
@@ -76,7 +76,7 @@ class StoredGrid:
 
 class Record:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder)
+        self.folder = user_path(folder)
         self._path = self.folder / schema.FILE_NAME
         self._database = schema.open_to_read(self._path)
 

@@ -20,7 +20,7 @@ from lcs_fast.sweeps.usercode.imports import Imports
 @dataclass(frozen=True, eq=False)
 class Code:
     value: Any
-    name: str  # by which a replay looks for it; a function's seeds derive from it
+    name: str  # a function's seeds derive from it
     label: str
     fingerprint: Fingerprint | None = None  # None for what is built in
     imports: tuple[Imports, ...] = ()  # before its first call and when packed, since a call may fill a cache

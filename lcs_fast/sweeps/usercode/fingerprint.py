@@ -46,6 +46,7 @@ def take_fingerprint(function: Any, own_modules: frozenset[str] | None = None) -
         state, steady_state, variables, constants, frozen = "", "", {}, {}, []
         walk.doubts.add("its state is nested too deeply to compare")
     modules = filter(None, map(sys.modules.get, sorted(walk.own - {"__main__"})))  # a script also holds the grid
+    reading = (f"it uses {name}, so read that data beforehand, into a variable" for name in sorted(walk.readers))
     return Fingerprint(
         code=digest_parts(sorted(walk.codes)),
         state=digest_parts(state),
@@ -57,7 +58,7 @@ def take_fingerprint(function: Any, own_modules: frozenset[str] | None = None) -
         own_modules=frozenset(walk.own),
         references=tuple(sorted(reference for reference in walk.references if reference[0] != "__main__")),
         doubts=tuple(sorted(walk.doubts)),
-        doubts_if_noisy=tuple(frozen),
+        doubts_if_noisy=(*frozen, *reading),
     )
 
 

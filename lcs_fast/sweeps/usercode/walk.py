@@ -25,6 +25,7 @@ _ATOMS = (type(None), bool, float, complex, str, type(...))
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)
 _UNFOLLOWABLE = {"eval", "exec", "globals", "__import__"}
+_READERS = re.compile(r"open|load|loadtxt|loadmat|genfromtxt|fromfile|memmap|read_[a-z]+|environ|getenv|urlopen")
 _ANY_ATTRIBUTE = {"getattr", "vars", "__dict__"}
 
 Held = tuple[str, str, Any]  # the name of a function or a class, a name within it, and the value
@@ -58,6 +59,7 @@ class Walk:
         self.codes: set[str] = set()
         self.libraries: set[str] = set()
         self.doubts: set[str] = set()
+        self.readers: set[str] = set()  # the names by which the code seems to read files or the environment
         self.globals: dict[Variable, Any] = {}
         self.closures: list[Held] = []
         self.attributes: list[Held] = []  # of the user's objects and classes, and the defaults of functions
@@ -200,6 +202,7 @@ class Walk:
         """The globals that `code` loads or names in an expression's text, and the modules that it imports."""
         module, steps, loaded = str(scope.get("__name__")), bytecode.steps_of(code), list(given)
         self._names.update(code.co_names)
+        self.readers.update(filter(_READERS.fullmatch, code.co_names))
         self.assignments.note(code, steps, module)
         if "import_module" in code.co_names:
             self.doubts.add("it calls import_module")
