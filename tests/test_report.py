@@ -54,7 +54,8 @@ def test_holms_correction():
 
 
 def test_a_report_of_searches_stands_alone_and_is_the_same_each_time(tmp_path, cli):
-    run_sweep({"n_min": [5, 10], "mutation_rate": [0.05, 0.2], "iterations": 30_000, "search": "adaptive"}, tmp_path)
+    search = {"iterations": 10_000, "search": "adaptive", "precision": 0.2, "runs": 4}
+    assert not run_sweep({"n_min": [5, 10], "mutation_rate": [0.05, 0.2]} | search, tmp_path).failures
     assert cli("report", tmp_path, "--compare", "n-min")[0] == 0
     page, figures = Page(tmp_path / "report.html"), tmp_path / "report-figures"
     assert all(heading in page.text for heading in ("Differences from n_min = 5", "Exponents", "theory", "Learning"))

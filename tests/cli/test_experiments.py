@@ -57,7 +57,7 @@ def test_a_sweep_of_the_users_function_and_of_a_file(cli, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monkeypatch, request, name):
-    from lcs_fast.papers import ilas_cost, report
+    from lcs_fast.papers import ilas_cost, report, xcsf_sine
 
     # The quick forms take minutes together; this checks their plumbing on shorter runs.
     sweep = report.Setup.sweep
@@ -67,6 +67,8 @@ def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monke
         effort = {"episodes": 100_000, "precision": 0.3} if "problem" in settings else effort
         return sweep(setup, **settings | effort | {"runs": 1})
 
+    curves = xcsf_sine._curves
+    monkeypatch.setattr(xcsf_sine, "_curves", lambda setup, runs, _: curves(setup, runs, 10_000))
     monkeypatch.setattr(report.Setup, "sweep", shorter)
     monkeypatch.setattr(ilas_cost, "_LARGE", ["mx6_4x2", "mx6_4x4"])
     monkeypatch.setattr(ilas_cost, "_CHECKS", ["mx11", "led", "mx11x2", "led:3000"])
@@ -81,7 +83,9 @@ def test_figure_3_by_the_adaptive_search_has_intervals(cli, tmp_path, monkeypatc
 
     sweep = report.Setup.sweep
     monkeypatch.setattr(
-        report.Setup, "sweep", lambda s, **given: sweep(s, **given | {"iterations": 9000, "n_min": [3, 5]})
+        report.Setup,
+        "sweep",
+        lambda s, **given: sweep(s, **given | {"iterations": 9000, "n_min": [3, 5], "precision": 0.2}),
     )
     assert cli("reproduce", "xcsf-3", "--quick", "--search", "adaptive", "--out", tmp_path)[0] == 0
     with open(tmp_path / "xcsf-3-quick.csv") as stream:

@@ -15,6 +15,7 @@ dim = 1
 noise = 0.002
 iterations = 20000
 search = "adaptive"
+precision = 0.2
 criterion = "error < 0.012"
 
 [arguments]

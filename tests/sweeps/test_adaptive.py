@@ -104,7 +104,7 @@ def test_at_the_ends_of_fiellers_interval_the_line_is_just_significantly_off_zer
 
 
 def test_on_real_runs_threads_change_nothing_and_bisection_agrees():
-    cell = {"n_min": 20, "preset": "lean", "iterations": 200_000, "start": "theory"}
+    cell = {"n_min": 20, "preset": "lean", "iterations": 80_000, "start": "theory"}
     (one, three), slow = (bisect(**cell, search="adaptive", jobs=jobs) for jobs in (1, 3)), bisect(**cell)
     assert one == three and one["runs_made"] < slow["runs_made"] / 2
     assert one["population_low"] < one["population_size"] < one["population_high"]

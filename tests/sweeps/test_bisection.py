@@ -30,8 +30,9 @@ def test_giving_up_names_the_limit():
         bisect(gradient=5, iterations=2000, runs=2, max_population=100)
 
 
-def test_the_papers_problem_needs_about_eighteen_times_the_ideal_population():
-    row = bisect(dim=2, gradient=0.3, start="theory")
+@pytest.mark.parametrize("runs", [1, pytest.param(10, marks=pytest.mark.long)])
+def test_the_papers_problem_needs_about_eighteen_times_the_ideal_population(runs):
+    row = bisect(dim=2, gradient=0.3, start="theory", runs=runs)
     assert 1500 <= row["population_size"] <= 2200 and row["worst_error"] < 0.01
 
 

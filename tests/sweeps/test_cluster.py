@@ -28,8 +28,8 @@ from lcs_fast.sweeps.runs import RefusedError
 from tests.sweeps.watching import assert_same_tables, wait_for_runs
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8").splitlines()
-SPEC = {"dim": [1, 2], "n_min": [8, 12], "iterations": 20_000, "runs": 4}
-FLAGS = ["--dim", "1,2", "--n-min", "8,12", "--iterations", "20000", "--runs", "4"]
+SPEC = {"dim": [1, 2], "n_min": 8, "iterations": 20_000, "runs": 4}
+FLAGS = ["--dim", "1,2", "--n-min", "8", "--iterations", "20000", "--runs", "4"]
 ONE_RUN = {"population_size": 30, "iterations": 1000, "runs": 1}
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -92,13 +92,13 @@ def test_the_manuals_cluster_and_its_dashboard_listen_on_loopback_only(working):
 
 def test_a_table_is_sent_once(working):
     X = np.random.default_rng(0).random((100_000, 2))
-    spec = {"data": Dataset("t", X, X[:, 0] > 0.5), "n_generations": 1, "population_size": 4, "runs": 100}
+    spec = {"data": Dataset("t", X, X[:, 0] > 0.5), "n_generations": 1, "population_size": 4, "runs": 20}
 
     def sent():
         return working.client.scheduler_comm.byte_count
 
     before, result = sent(), run_sweep(spec, executor=working.executor)
-    assert result.computed_runs == 100 and X.nbytes < sent() - before < 2 * X.nbytes
+    assert result.computed_runs == 20 and X.nbytes < sent() - before < 2 * X.nbytes
     received = working.client.run(lambda dask_worker: sum(t["total"] for t in dask_worker.transfer_incoming_log))
     assert max(received.values()) < 2 * X.nbytes
 

@@ -149,7 +149,8 @@ def test_flags_ask_for_the_same_runs_as_a_toml_file(laboratory, cli, tmp_path):
     shutil.copy(laboratory / "out/runs.sqlite", tmp_path)
     flags = (
         "--function lab:wave --sampler lab:towards_the_middle --operators none,lab:twice --set height=0.1,0.15 --dim 1 "
-        "--measures lab:copies,lab:worst_miss --input-range -1:2 --noise 0.002 --iterations 20000 --search adaptive"
+        "--measures lab:copies,lab:worst_miss --input-range -1:2 --noise 0.002 --iterations 20000 --search adaptive "
+        "--set precision=0.2"
     )
     code, _, message = cli("sweep", *flags.split(), "--criterion", "error < 0.012", "--out", tmp_path)
     assert code == 0 and "computed 0 runs; wrote 4 rows" in message

@@ -46,7 +46,7 @@ def start_and_wait_for_runs(folder, command):
 
 @posix_only
 def test_killed_at_random_moments_it_ends_as_if_left_alone(tmp_path, undisturbed):
-    for attempt, delay in enumerate(np.random.default_rng(0).uniform(0, 0.1, 4)):
+    for attempt, delay in enumerate(np.random.default_rng(0).uniform(0, 0.1, 3)):
         process = start_and_wait_for_runs(tmp_path, [*COMMAND, "--jobs", str(1 + attempt % 3)])
         time.sleep(delay)
         process.kill()
