@@ -8,15 +8,15 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_diabetes, make_friedman1, make_friedman2, make_friedman3
+from sklearn.datasets import load_diabetes, make_friedman2, make_friedman3
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.metrics import r2_score
+from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.model_selection import KFold
 
 from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.regression import batch, fitting, list_search, scouting
+from lcs_fast.estimators.regression import batch, fitting, list_search, rehearsal, scouting
 
 MOST_MODELS = 25
 
@@ -73,10 +73,15 @@ def _line(name, row):
         "set": name,
         "default": f"{row.default:.3f}",
         "boosting": f"{row.boosting:.3f}",
-        f"`max_models={MOST_MODELS}`": f"{row.few:.3f}, {row.models:.0f}",
-        "Cubist": f"{row.cubist:.3f}, {row.rules:.0f}",
-        "90% intervals hold": f"{row.held:.1%}, {row['few held']:.1%}",
-        "s per fit": f"{row.seconds:.1f}, {row['few seconds']:.1f}, {row['boosting seconds']:.1f}",
+        "list": f"{row.few:.3f}",
+        "Cubist": f"{row.cubist:.3f}",
+        "list's rules": f"{row.models:.0f}",
+        "Cubist's rules": f"{row.rules:.0f}",
+        "default's intervals": f"{row.held:.1%}",
+        "list's intervals": f"{row['few held']:.1%}",
+        "default, s": f"{row.seconds:.1f}",
+        "list, s": f"{row['few seconds']:.1f}",
+        "boosting, s": f"{row['boosting seconds']:.1f}",
     }
 
 
@@ -108,23 +113,13 @@ def _without_batch_fit():
     return mock.patch.object(batch.BatchFit, "install", lambda *_: None)
 
 
-def _by_fitness_alone():
-    start = batch.BatchFit.__init__
-
-    def begin(fit, engine, *arguments):
-        start(fit, engine, *arguments)
-        fit.shares = np.maximum(engine.population.fitness, 1e-20)
-
-    return mock.patch.object(batch.BatchFit, "__init__", begin)
-
-
 def _with_all_columns():
     scouted = scouting.Findings.scouted
 
     def everything(rows, columns, random):
         found = scouted(rows, columns, random)
         every = list(dict.fromkeys([*found.modelled, *range(len(columns))]))
-        return scouting.Findings(sorted(every), every, found.noise)
+        return scouting.Findings(sorted(every), every, [], found.noise)
 
     return mock.patch.object(scouting.Findings, "scouted", everything)
 
@@ -137,7 +132,6 @@ def regressor_options():
         "defaults": ({}, plain),
         "no batch fit": ({}, _without_batch_fit),
         "no evolution: only covering": ({"params": {"theta_ga": 1e12}}, plain),
-        "mixing by fitness alone": ({}, _by_fitness_alone),
         "conditions test every column": ({}, _with_all_columns),
         "rotating ellipsoids with alignment": (rotating, plain),
         "`condensation=0.3`": ({"condensation": 0.3}, plain),
@@ -155,18 +149,59 @@ def regressor_options():
         yield {"variant": label} | {name: f"{score:.3f}" for name, score in scores.items()} | {"models": f"{size:,.0f}"}
 
 
-def regressor_scaling():
-    X, y = make_friedman1(1_020_000, noise=1, random_state=0)
-    XCSFRegressor().fit(X[:99], y[:99])  # compiles
-    for rows in (10_000, 100_000, 1_000_000):
-        row = {"rows": f"{rows:,}"}
-        for name, make in {"`XCSFRegressor()`": XCSFRegressor, "boosting": HistGradientBoostingRegressor}.items():
-            seconds, model = cpu_seconds(functools.partial(make(random_state=0).fit, X[:rows], y[:rows]))
-            row[name] = f"{model.score(X[-20_000:], y[-20_000:]):.3f}, {seconds:.1f} s"
+def _rare_flag(random):
+    """Return a table of which 40 rows have a flag, and new rows that all have it."""
+    X = np.column_stack([random.random((101_000, 2)), np.arange(101_000) >= 99_960])
+    y = 10 * np.sin(6 * X[:, 0]) + X[:, 1] + 3 * X[:, 2] + random.normal(0, 0.2, len(X))
+    return X[:100_000], y[:100_000], X[100_000:], y[100_000:]
+
+
+def _squares(random):
+    X = random.uniform(-1, 1, (8000, 20))
+    y = (X**2).sum(axis=1)
+    return X[:6000], y[:6000], X[6000:], y[6000:]
+
+
+def _fitted_error(X, y, new, truth):
+    return root_mean_squared_error(truth, XCSFRegressor(random_state=0).fit(X, y).predict(new))
+
+
+def _streamed_error(random):
+    X = random.random((42_000, 2))
+    y = np.sin(6 * X[:, 0]) + X[:, 1]
+    model = XCSFRegressor(random_state=0)
+    for rows in np.split(np.argsort(X[:40_000, 0]), 40):
+        model.partial_fit(X[rows], y[rows])
+    return root_mean_squared_error(y[40_000:], model.predict(X[40_000:]))
+
+
+def regressor_safeguards():
+    """Each part on the kind of table that it is there for."""
+    parts = {
+        "corrections": (
+            "a flag on 40 of 100,000 rows adds 3; new rows with the flag",
+            lambda random: _fitted_error(*_rare_flag(random)),
+            mock.patch.object(fitting, "_MOST_REFITS", 0),
+        ),
+        "shared curves": (
+            "the sum of 20 squares",
+            lambda random: _fitted_error(*_squares(random)),
+            mock.patch.object(scouting, "hinges", lambda *_: []),
+        ),
+        "rehearsal": (
+            "a stream of sin(6 x0) + x1, sorted by x0, in 40 batches",
+            _streamed_error,
+            mock.patch.object(rehearsal, "_MOST_REMINDERS", 0),
+        ),
+    }
+    for part, (table, error, removal) in parts.items():
+        row = {"part": part, "table": table, "error with it": f"{error(np.random.default_rng(0)):.3f}"}
+        with removal:
+            row["error without"] = f"{error(np.random.default_rng(0)):.3f}"
         yield row
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    tables = regression, further, regressor_options, regressor_scaling
+    tables = regression, further, regressor_options, regressor_safeguards
     main(__doc__, "accuracy.md", {table.__name__: table for table in tables})

@@ -1,13 +1,9 @@
-"""Writing files and users' text safely."""
+"""Writing users' text safely."""
 
-import contextlib
 import csv
 import math
-import os
 import re
-import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -43,28 +39,3 @@ def write_csv(stream: IO[str], header: Sequence[Any], rows: Iterable[Iterable[An
 
 def column_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
-
-
-def save_rows(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Write dictionaries as a CSV file, with floats to six digits."""
-    header = column_names(rows)
-    cells = ((row.get(name) for name in header) for row in rows)
-    with replacing(path, "x", encoding="utf-8", newline="") as stream:
-        write_csv(stream, header, ([float(f"{v:.6g}") if isinstance(v, float) else v for v in r] for r in cells))
-
-
-@contextlib.contextmanager
-def replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
-    """A new file that takes the place of `path` only once it is complete."""
-    temporary = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
-    try:
-        with temporary.open(mode, **options) as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
