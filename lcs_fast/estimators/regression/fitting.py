@@ -28,6 +28,7 @@ _USUAL_WORK = 30_000  # gains that an iteration updates
 _NO_ERROR = 1e-7
 _CHECKS, _PATIENCE = 20, 4  # of `early_stopping`
 _PIECE = 4096  # iterations between reports
+_MOST_CHECKED = 100_000  # rows in the batch fits that choose the iterations and the steps
 _MOST_REFITS = 2  # with corrections for the rows that are still wrong
 
 
@@ -137,7 +138,7 @@ class Fit:
 
     def _check(self) -> Check:
         inputs = self.teaching_inputs
-        return best_check(self._batch_fit(self.teaching, inputs), self._matched(self.held, inputs))
+        return best_check(self._batch_fit(self.teaching[:_MOST_CHECKED], inputs), self._matched(self.held, inputs))
 
     def _finish(self, check: Check) -> None:
         """Fit the models to all rows, and again with a correction for any region that they still get wrong."""

@@ -1,5 +1,7 @@
 """Which local models hold which rows, as a sparse matrix in blocks."""
 
+import functools
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -29,4 +31,4 @@ class MatchSets:
     def sums_by_model(self, values: Array) -> Array:
         """Add up, for each model, the `values` of the rows that it holds."""
         pieces = np.split(values, range(_BLOCK, len(values), _BLOCK))
-        return np.sum([block.T @ piece for block, piece in zip(self._blocks, pieces, strict=True)], axis=0)
+        return functools.reduce(np.add, (block.T @ piece for block, piece in zip(self._blocks, pieces, strict=True)))

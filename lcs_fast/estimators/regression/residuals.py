@@ -63,7 +63,7 @@ def wrong_regions(
 
 
 def design_effect(weighted: Array, groups: Array) -> float:
-    """Return how many rows are worth one independent row, since the residuals of a group are alike (Kish 1965)."""
+    """Return how many rows are worth one independent row, since the residuals of a group are alike."""
     return max(float(np.sum(np.bincount(groups, weighted) ** 2) / (weighted @ weighted + 1e-300)), 1)
 
 

@@ -25,9 +25,10 @@ def summary_of(cells: Array, column: Column, weights: Array | None = None) -> Ar
 
     They rise from the low end of the range to the high end, and then NaN stands for the share of missing cells.
     """
+    equal = weights is None  # then the order of ties cannot matter, and a faster sort will do
     weights = np.ones(len(cells)) if weights is None else weights
     summary = np.full(SUMMARY_SIZE, np.nan)
-    order = np.argsort(cells, kind="stable")[: np.count_nonzero(~np.isnan(cells))]
+    order = np.argsort(cells, kind=None if equal else "stable")[: np.count_nonzero(~np.isnan(cells))]
     if not len(order):
         return summary
     values = cells[order]
