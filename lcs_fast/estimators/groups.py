@@ -9,6 +9,8 @@ import pandas as pd
 from lcs_fast._base.arrays import Array
 
 _FEW_VALUES = 32  # A column with more distinct fractions is a measurement, which does not recur by chance.
+_FEWEST_CASES = 20  # Fewer distinct rows are the levels of a design.
+_MOST_REPEATS = 25  # So are rows of few values that recur more often.
 _BEYOND_CHANCE = 3.0  # Equal rows must be so many times as common as chance would make them.
 
 
@@ -23,7 +25,12 @@ def row_groups(table: Array, nominal: Sequence[bool], groups: Any = None) -> Arr
         return _given_groups(groups, len(table))
     codes = _codes_of_rows(table)
     coincidence = _coincidence(codes)
-    if coincidence and coincidence <= _BEYOND_CHANCE * _chance_coincidence(table, np.array(nominal, bool)):
+    if not coincidence:
+        return codes
+    chance = _chance_coincidence(table, np.array(nominal, bool))
+    # Columns of few values may imply each other, as the indicators of one category do.
+    common = chance > 0 and coincidence * len(table) > _MOST_REPEATS
+    if common or codes.max() + 1 < _FEWEST_CASES or coincidence <= _BEYOND_CHANCE * chance:
         return np.arange(len(table))
     return codes
 

@@ -166,6 +166,8 @@ def test_rows_that_coincide_by_chance_are_no_group():
     random = np.random.default_rng(0)
     ages = np.column_stack([random.integers(18, 90, 3000), random.integers(2, size=3000)]).astype(float)
     assert row_groups(ages, [False, True]).max() == 2999
+    for levels in (4, 30):
+        assert row_groups(np.eye(levels)[random.integers(levels, size=1000)], [False] * levels).max() == 999
     assert row_groups(np.repeat(random.random((50, 2)), 4, axis=0), [False, False]).max() == 49
 
 

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -121,11 +122,20 @@ def test_the_default_names_a_far_off_target_and_learns_it():
 
 @pytest.mark.parametrize(("calls", "direction"), [(1, 1), (40, 1), (250, -1)])
 def test_a_stream_that_is_sorted_by_an_input_is_not_forgotten(calls, direction):
-    inputs = np.random.default_rng(0).random((40_000 if calls < 100 else 10_000, 2))
+    inputs = np.random.default_rng(0).random((40_000 if calls < 100 else 3000, 2))
     inputs = inputs[np.argsort(direction * inputs[:, 0])]
     model = fed(inputs, np.sin(6 * inputs[:, 0]) + inputs[:, 1], [len(inputs) // calls] * calls)
     assert model.score(X, np.sin(6 * X[:, 0]) + X[:, 1]) > 0.98
     assert model.n_iter_ == len(inputs)
+
+
+def test_a_stream_keeps_the_mean_of_a_skewed_target():
+    random = np.random.default_rng(0)
+    inputs = random.random((20_000, 3))
+    y = np.exp(inputs[:, 0] + 2 * random.normal(size=len(inputs)))
+    with warnings.catch_warnings(action="ignore"):
+        model = fed(inputs, y, [1000] * 20, XCSFRegressor(random_state=0))
+    assert model.predict(inputs).mean() == pytest.approx(y.mean(), rel=0.07)
 
 
 def test_a_stream_that_is_sorted_by_a_category_is_not_forgotten():

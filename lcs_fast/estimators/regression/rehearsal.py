@@ -11,12 +11,13 @@ from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.inputs import Inputs
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.summaries import SUMMARY_SIZE, drawn_from, summarise
+from lcs_fast.estimators.regression.summaries import SUMMARY_SIZE, blurred, drawn_from, nearest, summarise
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.saved import finite_array, table_with_gaps
 
 _SIZE = 1000  # made-up rows
-_WINDOW = 200  # rows that count as recent, unless the last batch had more
+_WINDOW = 100  # rows that count as recent, unless the last batch had more
+_FEW = 25  # rows, whose summaries would be much narrower than their columns
 _NEAR = 0.1  # of the stretch of an axis that the recent rows span
 _MOST_REMINDERS = 2.0  # for each real row
 
@@ -27,12 +28,12 @@ class Rehearsal:
 
     table: Array
     targets: Array  # the model's scaled predictions from when rows like it last came
-    recent: Array  # the summaries of the latest rows
+    recent: Array  # values from the summaries of the latest batches, the oldest first
 
     @classmethod
     def of(cls, mixture: Mixture, seen: int, random: np.random.Generator) -> Self:
         table = drawn_from(mixture.inputs.typical, min(seen, _SIZE), random)
-        return cls(table, mixture.predict_scaled(table), mixture.inputs.typical)
+        return cls(table, mixture.predict_scaled(table), random.permuted(mixture.inputs.typical, axis=0))
 
     @classmethod
     def restore(cls, saved: dict[str, Any], n_columns: int, outputs: int) -> Self:
@@ -43,14 +44,16 @@ class Rehearsal:
             table_with_gaps("recent summaries", saved["recent"], (SUMMARY_SIZE, n_columns)),
         )
 
-    def after(self, table: Array, columns: tuple[Column, ...], used: Collection[int], seen: int) -> Self:
-        """Take a further batch into the summaries of the recent rows."""
-        older = min(_WINDOW - len(table), seen)
-        if older <= 0:
-            return replace(self, recent=summarise(table, columns, used))
-        earlier = self.recent[1:-1]  # without the ends of the range, which would never fade
-        weights = np.append(np.full(len(earlier), older / len(earlier)), np.ones(len(table)))
-        return replace(self, recent=summarise(np.vstack([earlier, table]), columns, used, weights))
+    def after(
+        self, table: Array, columns: tuple[Column, ...], used: Collection[int], seen: int, random: np.random.Generator
+    ) -> Self:
+        """Give a further batch its share of the summaries of the recent rows."""
+        count = min(int(SUMMARY_SIZE * len(table) / min(seen + len(table), _WINDOW) + random.random()), SUMMARY_SIZE)
+        new = random.permuted(summarise(table, columns, used), axis=0)[:count]
+        for index in used:
+            if columns[index].categories is None and len(table) < _FEW:
+                new[:, index] = blurred(random.choice(table[:, index], count), self.recent[:, index])
+        return replace(self, recent=np.vstack([self.recent[count:], new]))
 
     def absent(self, inputs: Inputs) -> Array:
         """Flag the made-up rows that lie far from all recent rows in some column."""
@@ -58,8 +61,7 @@ class Rehearsal:
         for axis in inputs.axes:
             recent = np.unique(axis(self.recent[:, axis.column]))
             places = axis(self.table[:, axis.column])
-            nearest = recent[np.searchsorted((recent[1:] + recent[:-1]) / 2, places)]
-            absent |= abs(places - nearest) > _NEAR * np.ptp(recent) + 1e-9
+            absent |= abs(places - nearest(recent, places)) > _NEAR * np.ptp(recent) + 1e-9
         return absent
 
     def reminders(self, absent: Array, n_real: int, random: np.random.Generator) -> Rows:

@@ -29,7 +29,7 @@ from lcs_fast.estimators.saved import list_of, of_type
 
 _SETTLED = 200  # rows; until then the model starts afresh whenever their number doubles, to find better scales
 _PIECE = 200  # rows that are predicted before they are learned
-_ONLINE_SHARE = 0.6  # of the noise, as the target error: without a batch fit, each model must do more alone
+_ONLINE_SHARE = 0.5  # of the root mean square error, as ε0: without a batch fit, each model must do more alone
 _MOST_STRAYS = 3
 _MEMORY, _SURPRISING = 50, 2.0  # rows, and their mean error in usual errors
 
@@ -108,7 +108,7 @@ def begun(
     engine = settings.new_engine(inputs, targets, len(rows), _ONLINE_SHARE * noise, seed)
     mixture = Mixture(engine, inputs, targets, widens=True)
     mixture.learn(rows[:1])
-    _evolve(mixture, rows[1:], rows[:0], random)
+    _evolve(mixture, rows[1:], rows[:0], settings, random)
     rehearsal = Rehearsal.of(mixture, len(rows), random)
     return mixture, Stream(len(rows), blank=blank, rehearsal=rehearsal)
 
@@ -140,12 +140,10 @@ def continued(
     if stream.grows and len(waiting):
         mixture = with_readings_for(mixture, waiting, columns, settings.extrapolate)
 
-    rehearsal = rehearsal.after(rows.table, columns, mixture.inputs.used_columns, seen)
+    rehearsal = rehearsal.after(rows.table, columns, mixture.inputs.used_columns, seen, random)
     absent = rehearsal.absent(mixture.inputs)
     reminders = rehearsal.reminders(absent, len(waiting), random)
-    _evolve(mixture, waiting, reminders, random)
-    if len(waiting) and settings.follows_noise and (seen + len(rows)).bit_length() > seen.bit_length():
-        mixture.aim_at(target_for(_ONLINE_SHARE * mixture.usual_error))
+    _evolve(mixture, waiting, reminders, settings, random)
     rehearsal = rehearsal.renewed(mixture, absent, len(rows), seen, random)
     if stream.grows:
         mixture.inputs = replace(mixture.inputs, typical=rehearsal.summaries(mixture.inputs, columns))
@@ -170,17 +168,25 @@ def _absorb(mixture: Mixture, stream: Stream, rows: Rows) -> Stream:
     return replace(stream, surprise=surprise if surprise < _SURPRISING else None, absorbed=stream.absorbed + len(rows))
 
 
-def _evolve(mixture: Mixture, rows: Rows, reminders: Rows, random: np.random.Generator) -> None:
-    """Learn each row once, with the reminders spread among them. The last rows also calibrate the intervals."""
+def _evolve(mixture: Mixture, rows: Rows, reminders: Rows, settings: Settings, random: np.random.Generator) -> None:
+    """Learn each row once, with the reminders spread among them.
+
+    The last rows calibrate the intervals. Whenever the iterations double, the rows just before that set ε0 again.
+    """
     starts = range(0, len(rows), _PIECE)
     for place, start in enumerate(starts):
-        piece = rows[start : start + _PIECE]
-        if start + _PIECE > len(rows) - MOST_SCORES:
+        piece, before = rows[start : start + _PIECE], mixture.engine.iteration
+        doubling = 1 << before.bit_length()
+        if min(len(rows) - start, doubling - before) < MOST_SCORES + _PIECE:
             error = float(_calibrate(mixture, piece).mean())
-            share = len(piece) / min(mixture.engine.iteration + len(piece), MOST_SCORES / 2)
+            share = len(piece) / min(before + len(piece), MOST_SCORES / 2)
             mixture.usual_error += share * (error - mixture.usual_error)
         piece = piece.followed_by(reminders[place :: len(starts)])
         mixture.learn(piece[random.permutation(len(piece))])
+        if settings.follows_noise and mixture.engine.iteration >= doubling:
+            # A lower ε0 would favour the rules that have met none of a skewed target's large values.
+            tails = np.sqrt(np.mean(mixture.scores**2)) / (np.mean(mixture.scores) + 1e-300)
+            mixture.aim_at(target_for(_ONLINE_SHARE * tails * mixture.usual_error))
 
 
 def _calibrate(mixture: Mixture, rows: Rows) -> Array:

@@ -12,35 +12,43 @@ SUMMARY_SIZE = 256
 _FEWEST_AVERAGED = 5  # rows in each mean
 
 
-def summarise(table: Array, columns: tuple[Column, ...], used: Collection[int], weights: Array | None = None) -> Array:
-    """Return a summary of each `used` column, and NaN for the others. `weights` count rows."""
+def summarise(table: Array, columns: tuple[Column, ...], used: Collection[int]) -> Array:
+    """Return a summary of each `used` column, and NaN for the others."""
     summaries = np.full((SUMMARY_SIZE, len(columns)), np.nan)
     for index in used:
-        summaries[:, index] = summary_of(table[:, index], columns[index], weights)
+        summaries[:, index] = summary_of(table[:, index], columns[index])
     return summaries
 
 
-def summary_of(cells: Array, column: Column, weights: Array | None = None) -> Array:
+def summary_of(cells: Array, column: Column) -> Array:
     """Return `SUMMARY_SIZE` values that are distributed like the cells.
 
     They rise from the low end of the range to the high end, and then NaN stands for the share of missing cells.
     """
-    equal = weights is None  # then the order of ties cannot matter, and a faster sort will do
-    weights = np.ones(len(cells)) if weights is None else weights
     summary = np.full(SUMMARY_SIZE, np.nan)
-    order = np.argsort(cells, kind=None if equal else "stable")[: np.count_nonzero(~np.isnan(cells))]
-    if not len(order):
+    values = np.sort(cells[~np.isnan(cells)])
+    if not len(values):
         return summary
-    values = cells[order]
-    missing_share = weights[np.isnan(cells)].sum() / weights.sum()
-    size = max(SUMMARY_SIZE - math.ceil(SUMMARY_SIZE * missing_share), 3)
+    size = max(SUMMARY_SIZE * len(values) // len(cells), 3)
     if column.categories is None:
-        summary[:size] = _block_means(values, weights[order], size)
+        summary[:size] = _block_means(values, size)
         summary[[0, size - 1]] = _rounded_range(values)
     else:
-        ends = np.cumsum(weights[order])
-        summary[:size] = values[np.searchsorted(ends, np.linspace(0, ends[-1], size))]
+        summary[:size] = values[np.linspace(0, len(values) - 1, size).round().astype(int)]
     return summary
+
+
+def blurred(cells: Array, summary: Array) -> Array:
+    """Average numbers that are too few to summarise, each with four times the nearest value of an earlier summary."""
+    known = np.sort(summary[~np.isnan(summary)])
+    if not len(known):
+        return cells
+    neighbours = nearest(known, cells)
+    return neighbours + (cells - neighbours) / _FEWEST_AVERAGED
+
+
+def nearest(rising: Array, values: Array) -> Array:
+    return rising[np.searchsorted((rising[1:] + rising[:-1]) / 2, values)]
 
 
 def drawn_from(summaries: Array, count: int, random: np.random.Generator) -> Array:
@@ -55,20 +63,13 @@ def range_of(summaries: Array) -> tuple[Array, Array]:
     return np.where(np.isnan(lows), -np.inf, lows), np.where(np.isnan(highs), np.inf, highs)
 
 
-def _block_means(values: Array, weights: Array, size: int) -> Array:
-    """Divide rising values into blocks of equal weight, and return the blocks' means, repeated to fill `size`."""
-    ends = np.append(0, np.cumsum(weights))
-    blocks = min(max(int(ends[-1] / _FEWEST_AVERAGED), 1), size)
-    edges = np.linspace(0, ends[-1], blocks + 1)
-    # The sums start from the middle, so that a huge outlier does not cost the other blocks their digits.
-    middle = len(values) // 2
-    parts = (values - values[middle]) * weights
-    integral = np.concatenate([-np.cumsum(parts[:middle][::-1])[::-1], [0], np.cumsum(parts[middle:])])
-    means = values[middle] + np.diff(np.interp(edges, ends, integral)) / np.diff(edges)
-    # A block of equal values must give exactly that value.
-    firsts = np.searchsorted(ends[1:-1], edges[:-1], "right")
-    lasts = np.searchsorted(ends[1:-1], edges[1:])
-    return means.clip(values[firsts], values[lasts])[np.arange(size) * blocks // size]
+def _block_means(values: Array, size: int) -> Array:
+    """Divide rising values into equal blocks, and return the blocks' means, repeated to fill `size`."""
+    blocks = min(max(len(values) // _FEWEST_AVERAGED, 1), size)
+    edges = np.arange(blocks + 1) * len(values) // blocks
+    means = np.add.reduceat(values, edges[:-1]) / np.diff(edges)
+    means = means.clip(values[edges[:-1]], values[edges[1:] - 1])  # equal values must give exactly that value
+    return means[((np.arange(size) + 0.5) * blocks / size).astype(int)]
 
 
 def _rounded_range(values: Array) -> tuple[float, float]:
