@@ -11,7 +11,7 @@ import numpy as np
 from lcs_fast._base.checks import one_of
 from lcs_fast._learners import TABLE_LEARNERS, Learner, default_learner
 from lcs_fast.io import Table
-from lcs_fast.io.columns import are_numbered_classes, is_nominal_identifier, unusable_reason
+from lcs_fast.io.columns import IDENTIFIER, ROW_COUNTER, are_numbered_classes, is_nominal_identifier, unusable_reason
 from lcs_fast.io.reading import read_with
 from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role
 from lcs_fast.sweeps import Dataset
@@ -27,6 +27,7 @@ class Problem:
     y: Any  # a Series
     learner: Learner
     columns: list[str]  # of the file; "" for one that is left out and shares its name
+    groups: Any = None  # a Series whose equal values mark the rows that are held out together
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Choices:
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
     drop_unlabelled: bool = False
+    groups: str | None = None
+
+    def grouping(self, heading: Heading) -> list[int]:
+        """Return the position of the column of groups in a list, which is empty if there is none."""
+        return ColumnFinder(heading.names).meant(self.groups) if self.groups else []
 
     def positions(self, heading: Heading) -> tuple[int, set[int], set[int]]:
         """The target, the ignored columns and the kept ones."""
@@ -46,14 +52,22 @@ class Choices:
         if self.target:
             named = finder.meant(self.target)
             return min(set(named) - ignored, default=named[0]), ignored, kept
-        return len(heading.names) - 1 if heading.target is None else heading.target, ignored, kept
+        if heading.target is not None:
+            return heading.target, ignored, kept
+        last = max(set(range(len(heading.names))).difference(self.grouping(heading)), default=0)
+        return last, ignored, kept
 
     def roles(self, heading: Heading) -> dict[int, Role]:
         target, ignored, kept = self.positions(heading)
         left_out = ignored | (set(heading.unusable) - kept)
         learner = TABLE_LEARNERS.get(self.learner or "")
         of_target = Role.TARGET if learner is None else Role.CLASSES if learner.classifies else Role.VALUES
-        return dict.fromkeys(kept, Role.VALUES) | dict.fromkeys(left_out, Role.LEFT_OUT) | {target: of_target}
+        return (
+            dict.fromkeys(kept, Role.VALUES)
+            | dict.fromkeys(left_out, Role.LEFT_OUT)
+            | dict.fromkeys(self.grouping(heading), Role.LABELS)
+            | {target: of_target}
+        )
 
 
 def read(path: Path, options: ReadOptions, tell: Tell) -> tuple[Heading, Table]:
@@ -70,26 +84,46 @@ def make_problem(heading: Heading, frame: Any, choices: Choices, tell: Tell) -> 
     guessed = not choices.target and heading.target is None and y.dtype.kind not in "fiu"
     if guessed and (reason := heading.unusable.get(target) or unusable_reason(y.name, y)):
         raise ValueError(f"the last column, {y.name!r}, is {reason}; name the target with --target")
+    groups = None
+    if grouping := choices.grouping(heading):
+        groups = _checked_groups(frame.iloc[:, grouping[0]], y)
+    ignored = ignored.union(grouping)
+    is_only_input = len(ignored | {target}) == len(names) - 1
     inputs, used = {}, {target}
     for i, (name, column) in enumerate(frame.items()):
         if i == target or i in ignored:
             continue
-        # An estimator takes a declared category at its word.
-        labels = column.astype("category") if column.dtype.kind == "O" else None
         reason = heading.unusable.get(i) or unusable_reason(name, column, not heading.has_header and i == 0)
-        if not reason and labels is not None and is_nominal_identifier(labels):
-            reason = "an identifier"
+        if not reason and column.dtype.kind == "O" and is_nominal_identifier(_as_input(column)):
+            reason = IDENTIFIER
+        if reason == ROW_COUNTER and is_only_input:  # Then it is the index of a series.
+            reason = None
         if reason and i not in kept:
             tell(f"ignoring the column {name!r}, which is {reason}; --keep uses it")
         else:
-            inputs[name] = column if labels is None else labels
+            inputs[name] = _as_input(column)
             used.add(i)
     if not inputs:
         raise ValueError(f"there is no column to learn {y.name!r} from; check --separator, --target and --keep")
     learner, y = _choose_learner(y, choices.learner, tell)
     counts = Counter(names)
     columns = [name if i in used or counts[name] == 1 else "" for i, name in enumerate(names)]
-    return Problem(type(frame)(inputs), y, learner, columns)
+    return Problem(type(frame)(inputs), y, learner, columns, groups)
+
+
+def _as_input(column: Any) -> Any:
+    """Return the column in a dtype that an estimator takes at its word, so that it leaves no more columns out."""
+    return column.astype("category" if column.dtype.kind == "O" else float)
+
+
+def _checked_groups(groups: Any, y: Any) -> Any:
+    if groups.name == y.name:
+        raise ValueError(f"the column {y.name!r} cannot be both the target and --groups")
+    if groups.isna().any():
+        raise ValueError(f"line {groups.isna().idxmax()} has no value for --groups {groups.name!r}; give it one")
+    if groups.nunique() < 2:
+        raise ValueError(f"--groups needs at least two groups, but {groups.name!r} has one value in every row")
+    return groups
 
 
 def _labelled_rows(frame: Any, target: int, drop: bool, tell: Tell) -> Any:
@@ -108,6 +142,11 @@ def _labelled_rows(frame: Any, target: int, drop: bool, tell: Tell) -> Any:
 
 def _choose_learner(y: Any, name: str | None, tell: Tell) -> tuple[Learner, Any]:
     numeric, distinct = y.dtype.kind in "fiu", y.nunique()
+    if distinct < 2:
+        raise ValueError(
+            f"the target {y.name!r} is {y.tolist()[0]!r} in every row, so there is nothing to learn; "
+            "name another column with --target"
+        )
     whole = numeric and bool((y % 1 == 0).all())
     found = default_learner(classifies=not numeric or are_numbered_classes(y.to_numpy()))
     chosen = TABLE_LEARNERS[one_of("--learner", name or found.name, TABLE_LEARNERS)]

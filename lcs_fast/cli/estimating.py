@@ -17,9 +17,14 @@ MaxConditions = Annotated[int | None, typer.Option(help="The most conditions in 
 ClassWeight = Annotated[str | None, typer.Option(help="""balanced, or such as '{"sick": 5, "well": 1}'.""")]
 Lists = Annotated[int | None, typer.Option("--lists", help="So many lists vote: more accurate, less readable.")]
 MaxModels = Annotated[int | None, typer.Option(help="Predict a number with at most so many readable rules.")]
-Extrapolate = Annotated[bool, typer.Option("--extrapolate", help="Let predictions leave the targets' range.")]
+Extrapolate = Annotated[
+    bool | None, typer.Option(help="Whether predictions may leave the targets' range. [default: the regressor's]")
+]
+DropOutliers = Annotated[
+    bool | None, typer.Option("--drop-outliers", help="Leave out a few wild targets, such as -9999, and resist others.")
+]
 
-_FOR_NUMBERS = {"max_models": "--max-models", "extrapolate": "--extrapolate"}
+_FOR_NUMBERS = {"max_models": "--max-models", "extrapolate": "--extrapolate", "drop_outliers": "--drop-outliers"}
 _FOR_CLASSES = {
     "max_rules": "--max-rules",
     "max_conditions": "--max-conditions",
@@ -32,7 +37,7 @@ def make_estimator(problem: Problem, context: Any, **arguments: Any) -> Any:
     """Settings that are not the estimator's own go to its engine."""
     learner, seed = problem.learner, context.params["seed"]
     given = {name: context.params[name] for name in _FOR_CLASSES | _FOR_NUMBERS}
-    flags = {name: value for name, value in given.items() if value is not None and value is not False}
+    flags = {name: value for name, value in given.items() if value is not None}
     flags = {name: parse_value(value) if isinstance(value, str) else value for name, value in flags.items()}
     foreign, purpose = (_FOR_NUMBERS, "numbers") if learner.classifies else (_FOR_CLASSES, "classes")
     if wrong := [foreign[name] for name in flags if name in foreign]:

@@ -1,5 +1,6 @@
 """fit and predict."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,26 +31,28 @@ def fit(
     class_weight: flag.ClassWeight = None,
     n_lists: flag.Lists = None,
     max_models: flag.MaxModels = None,
-    extrapolate: flag.Extrapolate = False,
+    extrapolate: flag.Extrapolate = None,
+    drop_outliers: flag.DropOutliers = None,
     seed: flag.Seed = None,
     settings: Settings = None,
     jobs: Jobs = None,
 ) -> None:
     """Learn rules or local models from a table."""
-    if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(source.file)):
+    out = Path(os.path.expanduser(out))
+    if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(os.path.expanduser(source.file))):
         raise ValueError(f"--out must name a file in an existing folder, other than the table: {out}")
     problem = source.problem()
     model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))
     model.table_source = {"target": problem.y.name, "columns": problem.columns, "missing": source.missing or []}
     try:
-        model.fit(problem.X, problem.y)
+        model.fit(problem.X, problem.y, groups=problem.groups)
     except KeyboardInterrupt:
         if model.__sklearn_is_fitted__() and not out.exists():
             save(model.set_params(verbose=0), out)
             tell(f"interrupted; wrote the model so far to {out}")
         raise
     save(model.set_params(verbose=0), out)
-    score = model.score(problem.X, problem.y) if len(problem.y) > 1 else 1.0
+    score = model.score(problem.X, problem.y)
     learner = problem.learner
     if not learner.has_population or has_few_models(model):
         print(model.rules_text() + "\n")

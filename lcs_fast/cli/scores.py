@@ -7,9 +7,11 @@ import numpy as np
 import typer
 
 from lcs_fast import load
-from lcs_fast._base.checks import needs_extra, whole_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import whole_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._learners import learner_of
+from lcs_fast._tables import Problem
 from lcs_fast.cli import estimating as flag
 from lcs_fast.cli.estimating import make_estimator
 from lcs_fast.cli.inputs import read_inputs
@@ -25,13 +27,14 @@ _LEAST_PROBABILITY = 1e-15  # as for a class that training never saw
 def cv(
     context: typer.Context,
     source: ProblemOptions,
-    folds: Annotated[int, typer.Option(help="Stratified for classes.")] = 5,
+    folds: Annotated[int, typer.Option(help="Stratified for classes. No group of rows is split.")] = 5,
     max_rules: flag.MaxRules = None,
     max_conditions: flag.MaxConditions = None,
     class_weight: flag.ClassWeight = None,
     n_lists: flag.Lists = None,
     max_models: flag.MaxModels = None,
-    extrapolate: flag.Extrapolate = False,
+    extrapolate: flag.Extrapolate = None,
+    drop_outliers: flag.DropOutliers = None,
     seed: flag.Seed = None,
     settings: Settings = None,
     jobs: Jobs = None,
@@ -39,18 +42,17 @@ def cv(
 ) -> None:
     """Estimate, by cross-validation, how well a model of a table does on new rows, beside always guessing the same."""
     problem = source.problem()
-    with needs_extra("full"):
-        from sklearn.model_selection import KFold, StratifiedKFold
     classifying, X, y = problem.learner.classifies, problem.X, problem.y
-    whole_number("--folds", folds, 2, int(y.value_counts().max()) if classifying else len(y) // 2)
     model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs))
-    splitter = (StratifiedKFold if classifying else KFold)(folds, shuffle=True, random_state=model.random_state % 2**32)
+    test_rows = _test_rows(problem, folds, model.random_state)
     size, classes = problem.learner.parts.replace(" ", "_"), sorted(set(y.tolist())) if classifying else []
     rows, baselines, confusion = [], [], np.zeros((len(classes),) * 2, np.int64)
     with progress_bar("folds") as update:
-        for fold, (train, test) in enumerate(splitter.split(X, y)):
+        for fold, test in enumerate(test_rows):
             update(fold, folds)
-            model.fit(X.iloc[train], y.iloc[train])
+            train = ~test
+            groups = None if problem.groups is None else problem.groups.iloc[train]
+            model.fit(X.iloc[train], y.iloc[train], groups=groups)
             scores, baseline, errors = _assess(
                 model, X.iloc[test], y.iloc[test].tolist(), classes, y.iloc[train].tolist()
             )
@@ -108,6 +110,29 @@ def score(
         return print_json({"rows": len(y), **scores, "baseline": baseline, **_confusion_json(classes, confusion)})
     print_table([{"": "model", **scores}, {"": "baseline", **baseline}])
     return _print_confusion(classes, confusion)
+
+
+def _test_rows(problem: Problem, folds: int, seed: int) -> list[Array]:
+    """Return a mask of each fold's rows. Whole groups are dealt out, stratified by the class of their first rows."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    from lcs_fast.estimators.encoding import TableEncoder
+    from lcs_fast.estimators.groups import row_groups
+
+    encoder = TableEncoder.fit(problem.X)
+    groups = row_groups(encoder.transform(problem.X), encoder.nominal, problem.groups)
+    numbers, first_rows = np.unique(groups, return_index=True)
+    if len(numbers) < len(groups):
+        kind = "rows with equal inputs" if problem.groups is None else f"rows with one {problem.groups.name!r}"
+        tell(f"holding out {kind} together: {len(groups):,} rows in {len(numbers):,} groups")
+    most_folds = (
+        len(numbers) if problem.learner.classifies else min(len(numbers), len(groups) // 2)
+    )  # R² needs two rows.
+    whole_number("--folds", folds, 2, most_folds)
+    targets = problem.y.iloc[first_rows]
+    stratified = problem.learner.classifies and targets.value_counts().max() >= folds
+    splitter = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=seed % 2**32)
+    return [np.isin(groups, test) for _, test in splitter.split(numbers, targets)]
 
 
 def _assess(model: Any, X: Any, y: list[Any], classes: list[Any], seen: list[Any]) -> tuple[Any, Any, Any]:

@@ -24,7 +24,7 @@ _LEARNERS = " or ".join(
 
 @dataclass
 class FileOptions:
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, whitespace, ARFF or KEEL table, perhaps gzipped.")]
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, whitespace, ARFF, KEEL or PLINK table, perhaps gzipped.")]
     separator: Annotated[str | None, typer.Option(help="One character, tab or space. [default: detected]")] = None
     decimal: Annotated[str | None, typer.Option(help=". or , [default: detected]")] = None
     header: Annotated[
@@ -55,9 +55,19 @@ class ProblemOptions(FileOptions):
     drop_unlabelled: Annotated[
         bool, typer.Option("--drop-unlabelled", help="Leave out the rows that have no value for the target.")
     ] = False
+    groups: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Hold out the rows with one value in it together, such as a patient's. It is no input. "
+            "[default: repeated measurements, which have equal inputs]",
+        ),
+    ] = None
 
     def problem(self) -> Problem:
-        choices = Choices(self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled)
+        choices = Choices(
+            self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled, self.groups
+        )
         heading, table = self.read(choices.roles, drop_totals=True)
         return make_problem(heading, table.frame, choices, tell)
 

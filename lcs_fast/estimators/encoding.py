@@ -17,7 +17,7 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.io import limits
 from lcs_fast.io.cells import MISSING, is_number
-from lcs_fast.io.columns import unusable_reason
+from lcs_fast.io.columns import IDENTIFIER, unusable_reason
 
 _LARGEST_VALUE = 1e100
 _NO_NUMBERS = (bool, np.timedelta64)  # though both count as integers
@@ -38,7 +38,12 @@ class TableEncoder:
     columns: tuple[Column, ...]
 
     @classmethod
-    def fit(cls, frame: Any, named: bool = True, keep_order: bool = False) -> Self:
+    def fit(cls, frame: Any, named: bool = True, classifies: bool = False) -> Self:
+        """Choose the columns to learn from, and list their categories.
+
+        Numbers are examined only if the columns are `named` and there are several. A classifier keeps the order of
+        ordered categories and leaves out a row counter, which a regressor takes for a time index.
+        """
         limits.check_table_size(*frame.shape)
         columns = []
         for position, (label, values) in enumerate(frame.items()):
@@ -47,15 +52,19 @@ class TableEncoder:
                 warnings.warn(
                     f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric", stacklevel=4
                 )
+            is_float = values.dtype.kind == "f"
             if numeric and values.dtype == object:
                 values = pd.Series(_floats(values))
-            if (named or not numeric) and (reason := unusable_reason(name, values)):
-                advice = "drop it if it is one" if numeric else 'it is ignored, unless its dtype is "category"'
-                warnings.warn(f"the column {name!r} looks like {reason}: {advice}", stacklevel=4)
-                if not numeric:
+            examined = not numeric or (named and frame.shape[1] > 1)
+            if examined and (reason := unusable_reason(name, values)):
+                finding = f"the column {name!r} looks like {reason}"
+                if not numeric or (not is_float and (classifies or reason == IDENTIFIER)):
+                    dtype = "float" if numeric else "category"
+                    warnings.warn(f'{finding}: it is ignored, unless its dtype is "{dtype}"', stacklevel=4)
                     continue
+                warnings.warn(f"{finding}: it is used as a quantity, so drop it if it is none", stacklevel=4)
             categories = None if numeric else tuple(sorted(set(_spellings(values)[1])))
-            if ordered := keep_order and values.dtype == "category" and values.cat.ordered:
+            if ordered := classifies and values.dtype == "category" and values.cat.ordered:
                 categories = tuple(dict.fromkeys(map(_spelling, values.cat.categories)))
             limits.check_limit(f"categories in the column {name!r}", len(categories or ()), limits.MOST_CATEGORIES)
             columns.append(Column(position, name, categories, bool(ordered)))

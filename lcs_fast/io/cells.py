@@ -1,4 +1,4 @@
-"""What the text of a cell means: a number, in either notation, or no value."""
+"""What the text of a cell means: a number, as programs or spreadsheets write it, or no value."""
 
 import math
 import re
@@ -9,37 +9,74 @@ MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<
 
 
 def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+)"
+    in_pairs = "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}" if grouping == "," else ""  # as India writes 12,34,567
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+{in_pairs})"
     return re.compile(rf"[+-]?(({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))")
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
-_WITH_UNIT = re.compile(r"(?=.*\d)[+-]?([$€£¥] ?[+-]?[\d.,]+|[\d.,]+ ?[%$€£¥]|[\d.,]+ [^\W\d]{1,3})")
+_WITH_UNIT = re.compile(r"(?=.*\d)[+-]?[\d.,]+ [^\W\d]{1,3}")
+
+_CURRENCY_SIGN = "[A-Z]{0,3}[$£¥฿\u20a0-\u20c0]"  # The range is Unicode's block of currency signs, such as €.
+_CURRENCY_WORD = r"(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|Ft|Rs\.?)"
+_FORMATTED = re.compile(
+    rf"(?P<outer>[-+(]?)(?P<before>{_CURRENCY_SIGN}|{_CURRENCY_WORD}(?=[ -]))? *+(?P<inner>[-(]?)"
+    rf"(?P<digits>[0-9.,'][0-9.,' ]{{0,40}}?|-) ?(?P<after>{_CURRENCY_SIGN}|{_CURRENCY_WORD}|%)?"
+    r"(?P<last>\)|(?<=[.,][0-9]{2})-|)"
+)
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}  # Accountants put a negative amount in parentheses.
+_DOLLARS_WITH_COMMA = re.compile(r"[$£¥][ (-]*[0-9]+,")
 
 
 def plain(cell: str) -> str:
-    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
+    return cell.strip()
+
+
+def split_format(cell: str) -> tuple[str, str]:
+    """Return a spreadsheet's number without its format, and its currency or percent sign, which may be empty.
+
+    `($1,200.50)` gives `-1,200.50` and `$`. Any other text is returned as it is.
+    """
+    text = plain(cell)
+    if not (parts := _FORMATTED.fullmatch(text)):
+        return text, ""
+    sign = _SIGNS.get(parts["outer"] + parts["inner"] + parts["last"])
+    unit = parts["before"] or parts["after"] or ""
+    if sign is None:
+        return text, ""
+    if unit and parts["digits"] == "-":  # Excel's accounting format shows zero as a dash.
+        return "0", unit
+    return sign + parts["digits"], unit
 
 
 def is_number(cell: str, decimals: str = ".,") -> bool:
-    return any(_NUMBER[decimal].fullmatch(plain(cell)) for decimal in decimals)
+    text, _ = split_format(cell)
+    return any(_NUMBER[decimal].fullmatch(text) for decimal in decimals)
 
 
 def to_number(cell: str, decimal: str) -> float:
-    """NaN if the cell is no number."""
-    return float(plain(cell).translate(_TO_PYTHON[decimal])) if is_number(cell, decimal) else math.nan
+    """Return the cell's number, or NaN if it is none. 5% is 0.05, as it is in a spreadsheet."""
+    text, unit = split_format(cell)
+    if not _NUMBER[decimal].fullmatch(text):
+        return math.nan
+    return float(text.translate(_TO_PYTHON[decimal]) + ("e-2" if unit == "%" else ""))
 
 
 def has_unit(cell: str) -> bool:
-    return bool(_WITH_UNIT.fullmatch(cell.strip()))
+    """Return whether the cell is a measurement such as `5 kg`, which is not read as a number."""
+    return bool(_WITH_UNIT.fullmatch(cell.strip())) and not is_number(cell)
 
 
 def detect_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
-    """The decimal mark that the (line, cell) pairs prove. 1,234 alone proves nothing."""
+    """The decimal mark that the (line, cell) pairs prove. 1,234 alone proves nothing, but $1,234 does."""
     proof: dict[str, tuple[int, str]] = {}
     for line, cell in cells:
         readings = "".join(decimal for decimal in ".," if is_number(cell, decimal))
+        if readings == ".," and _DOLLARS_WITH_COMMA.search(cell):
+            readings = "."
         # Where commas separate the fields, a decimal point needs no proof.
         if readings and ("," in cell or ("." in cell and (readings == "." or separator == ";"))):
             proof.setdefault(readings, (line, cell))

@@ -10,28 +10,45 @@ from lcs_fast.io import limits
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
-    r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?"
+    r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?( ?[AP]M)?"
 )
-_IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|key|index|idx|no|nr|number|serial|row)\.?)|.*[a-z](Id|ID)")
+_YEAR = re.compile(r"\d{4}")
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[\W_])?([fi]?id|uuid|key|idx|no|nr|number|serial|row)\.?|(row.?)?index|unnamed: 0)|.*[a-z](Id|ID)"
+)
+_QUANTITY_NAME = re.compile(
+    r"(?i:(.*[\W_])?(year|yr|month|week|day|hour|minute|second|time|age|dose|dosage|rank)s?([\W_].*)?)"
+)
+_FIRST_YEAR, _LAST_YEAR = 1800, 2050
 _MOST_NUMBERED_CLASSES = 12
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
+_FEWEST_ROWS_WITH_GAPS = 50  # so many measurements do not fill half of their range without a repeat
+_FEW_DATES = 20
+_FEW_TIMES = 100  # Unlike dates, times of day and versions come up again in new rows. A day has 96 quarters of an hour.
+
+IDENTIFIER = "an identifier"
+ROW_COUNTER = "a row counter"
 
 
 def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str | None:
-    """What a pandas column is, if it is a date, free text or an identifier. `unnamed_first` lowers the bar."""
+    """Return what a pandas column is, if it is a date, free text, an identifier or a row counter.
+
+    `unnamed_first` says that it is the first column of a file without a header, where identifiers usually stand.
+    """
     if column.dtype.kind in "Mm" or column.dtype.name.startswith("period"):
         return "a date"
     if column.dtype.name == "category":
         return None
     if column.dtype.kind in "fiub":
         numbers = column.to_numpy(float, na_value=np.nan)
-        return "an identifier" if _is_numeric_identifier(name, numbers[~np.isnan(numbers)], unnamed_first) else None
+        return _reason_of_numbers(name, numbers[~np.isnan(numbers)], unnamed_first)
     values = column.array[~column.array.isna()]
     distinct = list(dict.fromkeys(map(str, values) if column.dtype == object else map(str, values.unique())))
     if len(distinct) and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
-        return "a date"
+        few = _FEW_DATES if _YEAR.search(distinct[0]) else _FEW_TIMES
+        return "a date" if len(distinct) > min(few, len(values) / 2) else None
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
-        return "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else "an identifier"
+        return "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else IDENTIFIER
     return None
 
 
@@ -48,10 +65,17 @@ def are_numbered_classes(numbers: Array) -> bool:
     return len(distinct) <= _MOST_NUMBERED_CLASSES and not (distinct % 1).any()
 
 
-def _is_numeric_identifier(name: str, values: Any, unnamed_first: bool) -> bool:
-    if len(values) < 3 or (values[:1000] % 1).any():
-        return False
-    if len(values) >= _FEWEST_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return True
-    suspect = _IDENTIFIER_NAME.fullmatch(name) or (unnamed_first and len(values) >= 100)
-    return bool(suspect) and len(np.unique(values)) >= 0.9 * len(values)
+def _reason_of_numbers(name: str, values: Array, unnamed_first: bool) -> str | None:
+    if len(values) < 3 or (values != values.round()).any():
+        return None
+    distinct = np.unique(values)
+    if _IDENTIFIER_NAME.fullmatch(name) and len(distinct) >= 0.9 * len(values):
+        return IDENTIFIER
+    if _QUANTITY_NAME.fullmatch(name) or _FIRST_YEAR <= distinct[0] <= distinct[-1] <= _LAST_YEAR:
+        return None
+    if len(distinct) == len(values) >= _FEWEST_ROWS and distinct[0] >= 0:
+        # The rows may have been shuffled, sorted or filtered since they were counted.
+        widest = 2 * len(values) if len(values) >= _FEWEST_ROWS_WITH_GAPS else len(values)
+        if distinct[-1] - distinct[0] < widest:
+            return ROW_COUNTER
+    return IDENTIFIER if unnamed_first and len(values) >= 100 and len(distinct) >= 0.9 * len(values) else None

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lcs_fast.io import cells, layout, limits, totals
+from lcs_fast.io import cells, layout, limits, plink, totals
 from lcs_fast.io.rows import Rows, TextColumn, quoted
 from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role, Table
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
+_FEWEST_SUMMED_ROWS = 10  # Fewer rows may add up to the last by chance, unless a word announces it.
 _NOT_A_NUMBER = (
     ", unlike most of the column. Pass it as --missing, or the line (units, a second header, a total) as "
     "--skip-lines, or the column as --categorical or --ignore; or set --decimal"
@@ -50,6 +51,8 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     if skipped := int(has_index and len(first_cells) == len(texts)):
         notes.append("skipped the first column, which is an exported index")
     heading = Heading(names[skipped:], has_header)
+    if is_plink := plink.is_raw_file(heading):
+        heading = plink.declare_columns(heading)
     categorical = {i - skipped for i in ColumnFinder(names).meant(*options.categorical) if i >= skipped}
     roles = options.roles(heading, [Role.VALUES] * len(heading.names), categorical)
 
@@ -63,16 +66,18 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     summed = totals.holds_sums(last.cells[skipped:], frame.iloc[: len(texts) - 1], decimal)
     advice = f"if it is no data, pass --skip-lines {last.line}"
     announced = word and not totals.occurs_in(word, texts[:-1])
-    if announced and summed and options.drop_totals:
+    if options.drop_totals and summed and (announced or len(texts) > _FEWEST_SUMMED_ROWS):
         notes.append(f"skipped line {last.line}, which holds the columns' totals")
-        return heading, Table(frame, has_header, notes=notes + remarks)
-    if word:
-        frame, _, remarks = read(len(texts))
-    if summed and (word or len(texts) > 3):
-        notes.append(f"line {last.line} holds the sums of the rows above; {advice}")
-    elif announced:
-        notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
-    return heading, Table(frame, has_header, notes=notes + remarks)
+        frame = frame.iloc[: len(texts) - 1]
+    else:
+        if word:
+            frame, _, remarks = read(len(texts))
+        if summed and (word or len(texts) > 3):
+            notes.append(f"line {last.line} holds the sums of the rows above; {advice}")
+        elif announced:
+            notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
+    table = Table(frame, has_header, notes=notes + remarks)
+    return heading, plink.declare_table(table) if is_plink else table
 
 
 def _read_frame(

@@ -29,7 +29,7 @@ def read_table(
     missing: Sequence[str] = (),
     categorical: Sequence[str] = (),
 ) -> Table:
-    """Read a delimited, ARFF or KEEL file, gzipped or not. The content tells the format.
+    """Read a delimited, ARFF, KEEL or PLINK `.raw` file, gzipped or not. The content tells the format.
 
     Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
     option that settles it.
@@ -37,7 +37,7 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        The file.
+        The file. A leading `~` is the home folder.
     separator : str, optional
         One character, "tab" or "space".
     decimal : {".", ","}, optional
@@ -62,7 +62,7 @@ def read_with(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Headi
         from lcs_fast.io import arff, delimited
 
     try:
-        lines = _read_text(Path(path), options.encoding).split("\n")
+        lines = _read_text(Path(os.path.expanduser(path)), options.encoding).split("\n")
         for number in options.skip_lines:
             if 1 <= number <= len(lines):
                 lines[number - 1] = ""

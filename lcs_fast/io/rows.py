@@ -98,8 +98,17 @@ class TextColumn:
         values = np.array([cells.to_number(cell, decimal) for cell in self.distinct])
         self.refuse(np.isnan(values), f"is not a number{advice}")
         self.refuse(np.isinf(values), _INFINITE)
+        self._refuse_mixed_units(values)
         numbers = np.append(values, np.nan)[self.codes]
         return numbers.astype(np.int64) if ((numbers % 1 == 0) & (abs(numbers) < 2**53)).all() else numbers
+
+    def _refuse_mixed_units(self, values: Array) -> None:
+        """A bare number may stand among amounts of one currency, but among percentages 7 could be 7% or 700%."""
+        units = [cells.split_format(cell)[1] for cell in self.distinct]
+        if first := next(filter(None, units), None):
+            allowed = (first,) if first == "%" else (first, "")
+            others = ~np.isin(units, allowed) & (values != 0)
+            self.refuse(others, f"is not in {first}, as other cells are; convert it, or pass the column as --ignore")
 
     def similar_spellings(self) -> list[str]:
         """A note if two values differ only in letter case, width, padding, a plus sign or a final period."""

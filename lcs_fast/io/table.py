@@ -73,7 +73,7 @@ class Table:
     has_header : bool
         Whether the file names its columns. If not, they are `column1`, `column2`, and so on.
     target : str or None
-        The column to predict, where a KEEL file declares one.
+        The column to predict, where a KEEL or PLINK file declares one.
     declared_unusable : dict of str to str
         The columns that the file rules out as inputs, such as ARFF's strings and dates, each with the reason.
     notes : list of str

@@ -1,47 +1,61 @@
 """A list of local models as SQL and as Python."""
 
 from lcs_fast.estimators.regression.model_list import ModelList, Term
+from lcs_fast.estimators.regression.targets import UNLIMITED
 from lcs_fast.gassist import export
 from lcs_fast.gassist.rules import Attribute
 
-_FILLED = "\n\ndef _filled(value, fill):\n    return fill if _missing(value) else float(value)\n"
+_FILLED = "\n\ndef _filled(value, fill):\n    return fill if _missing(value) else value\n"
 
 
 def as_sql(models: ModelList) -> str:
     names = [_sql_term(term, models.attributes[term.attribute]) for term in models.terms]
-    cases = export.sql_case(models, [rule.formula(names, repr) for rule in models.rules])
-    if not models.is_limited:
-        return cases
-    # Databases do not agree on LEAST and GREATEST.
-    low, high = models.low, models.high
-    limited = f"CASE WHEN result < {low!r} THEN {low!r} WHEN result > {high!r} THEN {high!r} ELSE result END"
-    return f"(SELECT {limited} FROM (SELECT {cases} AS result) AS rules)"
+    outcomes = []
+    for rule in models.rules:
+        formula = rule.formula(names, export.sql_value)
+        # Databases do not agree on LEAST and GREATEST, and an alias for the formula could clash with a column.
+        limits = [
+            f"WHEN {formula} {sign} {export.sql_value(bound)} THEN {export.sql_value(bound)}"
+            for sign, bound in _bounds(models).items()
+        ]
+        outcomes.append(f"CASE {' '.join(limits)} ELSE {formula} END" if limits else formula)
+    cases = export.sql_case(models, outcomes, [term.attribute for term in models.used_terms])
+    return f"CAST({cases} AS DOUBLE PRECISION)"
 
 
 def as_python(models: ModelList) -> str:
     names = [_python_term(term, models.attributes[term.attribute]) for term in models.terms]
-    wrapping = "_limited({})" if models.is_limited else "{}"
-    source = export.python_function(models, [wrapping.format(rule.formula(names, repr)) for rule in models.rules])
-    limits = f"\n\ndef _limited(result):\n    return min(max(result, {models.low!r}), {models.high!r})\n"
-    return source + _FILLED + limits * models.is_limited
+    outcomes = [rule.formula(names, repr) for rule in models.rules]
+    for sign, bound in _bounds(models).items():
+        outcomes = [f"{'max' if sign == '<' else 'min'}({outcome}, {bound!r})" for outcome in outcomes]
+    return export.python_function(models, outcomes, [term.attribute for term in models.used_terms]) + _FILLED
+
+
+def _bounds(models: ModelList) -> dict[str, float]:
+    """Return the bounds that the list has, each under the comparison which says that a result lies beyond it."""
+    return {sign: float(bound) for sign, bound in (("<", models.low), (">", models.high)) if abs(bound) < UNLIMITED}
 
 
 def _sql_term(term: Term, attribute: Attribute) -> str:
-    column = export.quoted(attribute.name, '"')
+    """Every term is a double, since a database would otherwise compute in decimals, which can overflow."""
     if term.test:
-        return f"CASE WHEN {export.sql_test(term.test, attribute)} THEN 1 ELSE 0 END"
-    if not term.effects:
-        return f"COALESCE({column}, {attribute.fill!r})"
-    pairs = zip(attribute.value_names or (), term.effects, strict=False)
-    cases = " ".join(f"WHEN {export.sql_value(name)} THEN {effect!r}" for name, effect in pairs)
-    return f"CASE {column} {cases} ELSE {term.effects[int(attribute.fill)]!r} END"
+        cases = f"WHEN {export.sql_test(term.test, attribute)} THEN 1 ELSE 0"
+    elif term.effects:
+        cell, literals = export.sql_categories(attribute)
+        effects = list(map(export.sql_value, term.effects))
+        pairs = zip(literals.values(), effects, strict=False)
+        known = " ".join(f"WHEN {literal} THEN {effect}" for each, effect in pairs for literal in each)
+        cases = f"{cell} {known} ELSE {effects[int(attribute.fill)]}"
+    else:
+        return f"COALESCE({export.sql_number(attribute)}, {export.sql_value(attribute.fill)})"
+    return f"CAST(CASE {cases} END AS DOUBLE PRECISION)"
 
 
 def _python_term(term: Term, attribute: Attribute) -> str:
-    cell = f"row[{attribute.name!r}]"
     if term.test:
         return f"({export.python_test(term.test, attribute)})"
+    cell = export.python_cell(attribute)
     if not term.effects:
         return f"_filled({cell}, {attribute.fill!r})"
     effects = dict(zip(attribute.value_names or (), term.effects, strict=False))
-    return f"{effects!r}.get(_category({cell}), {term.effects[int(attribute.fill)]!r})"
+    return f"{effects!r}.get({cell}, {term.effects[int(attribute.fill)]!r})"
