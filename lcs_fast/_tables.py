@@ -29,6 +29,13 @@ class Problem:
     columns: list[str]  # of the file; "" for one that is left out and shares its name
     groups: Any = None  # a Series whose equal values mark the rows that are held out together
 
+    def fit(self, model: Any, rows: Any = slice(None)) -> Any:
+        """Fit an estimator to all rows, or to those that a mask selects, and return it."""
+        X, y = self.X.iloc[rows], self.y.iloc[rows]
+        if self.groups is None or self.groups.iloc[rows].nunique() < 2:  # A fold may leave just one group.
+            return model.fit(X, y)
+        return model.fit(X, y, groups=self.groups.iloc[rows])
+
 
 @dataclass(frozen=True)
 class Choices:

@@ -18,7 +18,7 @@ ClassWeight = Annotated[str | None, typer.Option(help="""balanced, or such as '{
 Lists = Annotated[int | None, typer.Option("--lists", help="So many lists vote: more accurate, less readable.")]
 MaxModels = Annotated[int | None, typer.Option(help="Predict a number with at most so many readable rules.")]
 Extrapolate = Annotated[
-    bool | None, typer.Option(help="Whether predictions may leave the targets' range. [default: the regressor's]")
+    bool | None, typer.Option(help="Whether the local models go on beyond the data. [default: the regressor's]")
 ]
 DropOutliers = Annotated[
     bool | None, typer.Option("--drop-outliers", help="Leave out a few wild targets, such as -9999, and resist others.")

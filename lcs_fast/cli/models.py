@@ -45,7 +45,7 @@ def fit(
     model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))
     model.table_source = {"target": problem.y.name, "columns": problem.columns, "missing": source.missing or []}
     try:
-        model.fit(problem.X, problem.y, groups=problem.groups)
+        problem.fit(model)
     except KeyboardInterrupt:
         if model.__sklearn_is_fitted__() and not out.exists():
             save(model.set_params(verbose=0), out)

@@ -51,8 +51,7 @@ def cv(
         for fold, test in enumerate(test_rows):
             update(fold, folds)
             train = ~test
-            groups = None if problem.groups is None else problem.groups.iloc[train]
-            model.fit(X.iloc[train], y.iloc[train], groups=groups)
+            problem.fit(model, train)
             scores, baseline, errors = _assess(
                 model, X.iloc[test], y.iloc[test].tolist(), classes, y.iloc[train].tolist()
             )

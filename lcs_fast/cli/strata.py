@@ -24,8 +24,7 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
     from lcs_fast.estimators.strata import advise_strata
 
     # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
-    pilot = GAssistClassifier(params={"refinement_edits": 0}, random_state=seed)
-    pilot.fit(problem.X, problem.y, groups=problem.groups)
+    pilot = problem.fit(GAssistClassifier(params={"refinement_edits": 0}, random_state=seed))
     rows, supports = len(problem.y), np.array([rule.support for rule in pilot.decision_list_.rules])
     coverages = supports[supports >= min(rows / 100, supports.max())] / rows
     advice = advise_strata(problem.y.to_numpy(), coverages)

@@ -3,6 +3,8 @@
 import pytest
 
 from lcs_fast import load
+from lcs_fast.estimators import XCSFRegressor
+from lcs_fast.io import read_table
 
 ROWS = [(f"{i * 7 % 40}.5", "ab"[i * 7 % 40 < 20]) for i in range(40)]
 LABELS = [label for _, label in ROWS]
@@ -118,3 +120,60 @@ def test_labels_are_kept_as_typed(cli, run, a, b, header, row, flags):
 
 def test_a_quantity_with_signs_is_still_a_quantity(run):
     assert "using XCSF" in run(text("x,y", "{x},+0{i}"), "--set", "n_iterations=50")[1]
+
+
+@pytest.mark.parametrize("values", [("08:00", "18:00"), ("1.2.10", "1.3.11")])
+def test_few_times_or_versions_are_categories(run, values):
+    table = "when,y\n" + "".join(f"{values[label == 'a']},{label}\n" for label in LABELS)
+    code, err, predicted = run(table)
+    assert (code, predicted) == (0, LABELS) and "ignoring" not in err
+
+
+def test_a_row_counter_is_left_out_unless_it_is_kept(run):
+    table = "sample,x,y\n" + "".join(f"{5001 + i},{i % 3},{'ab'[i >= 20]}\n" for i in range(40))
+    assert "ignoring the column 'sample', which is a row counter" in run(table)[1]
+    assert list(load(run.model).feature_names_in_) == ["x"]
+    assert run(table, "--keep", "sample")[2] == [*"a" * 20, *"b" * 20]
+
+
+def test_a_counter_that_is_the_only_input_is_learned_from(run):
+    table = "x,y\n" + "".join(f"{i},{2 * i}\n" for i in range(100))
+    _, _, predicted = run(table, "--set", "n_iterations=500")
+    assert list(map(float, predicted)) == pytest.approx(range(0, 200, 2), abs=2)
+
+
+def test_a_plink_file_predicts_its_phenotype_from_its_genotypes(run):
+    rows = [f"{1001 + i} {1001 + i} 0 0 {1 + i % 2} {1 + (i >= 20)} {2 * (i >= 20)} {i % 3}\n" for i in range(40)]
+    table = "FID IID PAT MAT SEX PHENOTYPE rs1_A rs2_T\n" + "".join(rows) + "1041 1041 0 0 1 -9 0 NA\n"
+    assert "1 row(s) with no value for the target 'PHENOTYPE'" in run(table)[1]
+    _, err, predicted = run(table, "--drop-unlabelled")
+    assert "ignoring the column 'FID'" in err and predicted == [*"1" * 20, *"2" * 20, "1"]
+    assert list(load(run.model).feature_names_in_) == ["SEX", "rs1_A", "rs2_T"]
+
+
+@pytest.mark.parametrize("value", ["yes", "1", "2.5"])
+def test_a_target_with_one_value_is_refused(run, value):
+    code, err, _ = run(text("x,outcome", "{x}," + value))
+    assert code == 2 and "the target 'outcome' is" in err and not run.model.exists()
+
+
+def test_a_tilde_is_the_home_folder(cli, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "t.csv").write_text(text("x,y", "{x},{y}"))
+    assert len(read_table("~/t.csv").frame) == 40
+    assert cli("fit", "~/t.csv", "--out", "~/t.csv")[0] == 2
+    assert cli("fit", "~/t.csv", "--out", "~/m")[0] == 0
+    assert cli("predict", "~/m", "~/t.csv")[1].split()[1:] == LABELS
+    assert cli("score", "~/m", "~/t.csv")[0] == cli("show", "~/m", "--plot", "~/m.svg")[0] == 0
+    assert sorted(path.name for path in tmp_path.glob("[mt]*")) == ["m", "m.svg", "t.csv"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "changed"),
+    [([], {}), (["--drop-outliers"], {"drop_outliers": True}), (["--no-extrapolate"], {"extrapolate": False})],
+)
+def test_the_regressors_defaults_hold_unless_a_flag_is_given(run, flags, changed):
+    assert run(text("x,y", "{x},{i}"), "--set", "n_iterations=50", *flags)[0] == 0
+    model, expected = load(run.model), XCSFRegressor(**changed)
+    assert (model.drop_outliers, model.extrapolate) == (expected.drop_outliers, expected.extrapolate)

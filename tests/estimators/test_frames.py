@@ -20,6 +20,7 @@ PRICES = [None, *(Decimal(int(cents)) / 100 for cents in X[1:, 0])]
 LEVELS = [f"level {i}" for i in range(59)] + [None]
 DAYS = [datetime.date(2020, 1, 1) + datetime.timedelta(int(days)) for days in X[:, 0]]
 TIMES = [datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(hours=int(h)) for h in X[:, 0]]
+CLOCKS = [datetime.time(*divmod(int(minutes), 60)) for minutes in X[:, 0]]
 
 
 def regressor():
@@ -101,7 +102,7 @@ def test_text_booleans_and_gaps_keep_their_types(make):
 
 
 @pytest.mark.parametrize("make", [pl.DataFrame, pa.table, lambda c: pa.table(c).to_pandas(types_mapper=pd.ArrowDtype)])
-@pytest.mark.parametrize("when", [DAYS, TIMES, [time.time() for time in TIMES], [day - DAYS[0] for day in DAYS]])
+@pytest.mark.parametrize("when", [DAYS, TIMES, CLOCKS, [day - DAYS[0] for day in DAYS]])
 def test_dates_and_times_are_left_out(make, when):
     frame = make({"x": X[:, 1], "when": [None, *when[1:]]})
     with pytest.warns(UserWarning, match="'when' looks like a date"):
@@ -142,3 +143,28 @@ def test_integer_labels_are_names_and_must_keep_their_order(tmp_path):
     assert [a.name for a in model.decision_list_.attributes] == ["x0", "x1", "x2"]
     with pytest.raises(ValueError, match="same order"):
         model.predict(frame)
+
+
+COUNTED = pd.DataFrame({"sample": np.arange(1001, 1061), "x": X[:, 1]})
+SORTED_CLASSES = np.arange(60) >= 30
+
+
+def test_a_classifier_leaves_out_a_row_counter_unless_it_is_of_floats():
+    with pytest.warns(UserWarning, match="'sample' looks like a row counter: it is ignored"):
+        model = classifier().fit(COUNTED, SORTED_CLASSES)
+    assert [column.name for column in model.columns_] == ["x"]
+    with pytest.warns(UserWarning, match="it is used"):
+        assert model.fit(COUNTED.astype(float), SORTED_CLASSES).score(COUNTED, SORTED_CLASSES) == 1
+
+
+def test_a_regressor_takes_a_counter_for_a_time_index_unless_its_name_says_otherwise():
+    with pytest.warns(UserWarning, match="it is used"):
+        assert regressor().fit(COUNTED, 2 * COUNTED["sample"]).score(COUNTED, 2 * COUNTED["sample"]) > 0.99
+    with pytest.warns(UserWarning, match="'FID' looks like an identifier: it is ignored"):
+        assert len(regressor().fit(COUNTED.rename(columns={"sample": "FID"}), Y).columns_) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("frame", [COUNTED[["sample"]], COUNTED.rename(columns={"sample": "year"}), COUNTED.to_numpy()])
+def test_a_lone_counter_a_year_and_an_array_are_learned_from(frame):
+    assert classifier().fit(frame, SORTED_CLASSES).score(frame, SORTED_CLASSES) == 1

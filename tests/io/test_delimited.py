@@ -77,7 +77,10 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, form):
         (CLEAN.replace("3400", "#DIV/0!"), "line 3, column 'weight'.*--missing", {"missing": ["#DIV/0!"]}),
         (CLEAN.replace("3400", "inf"), "line 3, column 'weight'.*infinite", {"missing": ["inf"]}),
         ("doors,class\n2,a\n3,b\n4,a\n5more,b\n", "line 5, column 'doors'.*--categorical", {"categorical": ["doors"]}),
-        ("a,b\n5%,1\n7%,2\n", "line 2, column 'a'.*unit", {"categorical": ["1"]}),
+        ("a,b\n5 kg,1\n7 kg,2\n", "line 2, column 'a'.*unit", {"categorical": ["1"]}),
+        ("a,b\n$5,1\n€7,2\n", "line 3, column 'a'.*is not in [$]", {"categorical": ["1"]}),
+        ("a,b\n5%,1\n7,2\n", "line 3, column 'a'.*is not in %", {"categorical": ["1"]}),
+        ("a;b\n1,459 €;x\n1,529 €;y\n", "line 2: '1,459 €'.*--decimal", {"decimal": ","}),
         ("400,410\n" + "0.5,1.25\n" * 5, "line 1 could be a header.*--header", {"header": True}),
         ("0,1,2\n5,6,7\n", "line 1 could be a header.*--no-header", {"header": False}),
         ("age,income\n31,500,yes\n42,600,no\n", "line 1 has 2 cell", {"skip_lines": [1]}),
@@ -131,9 +134,43 @@ def test_a_first_row_of_data_is_kept(read, content):
     assert not table.has_header and len(table.frame) == 3 and table.frame.columns[0] == "column1"
 
 
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$32,370.00", "-$5.50", "$-7.00", "($1,200.25)", "3"], [32370, -5.5, -7, -1200.25, 3]),
+        ([" $ 1,618.50 ", " $ (4,533.75)", " $ -   "], [1618.5, -4533.75, 0]),
+        (["$32,370", "$950"], [32370, 950]),
+        (["1.234,56 €", "-3,00\u00a0€", "- €"], [1234.56, -3, 0]),
+        (["£1,000.10", "£.50"], [1000.1, 0.5]),
+        (["R$ 1.234,50", "-R$ 2,00"], [1234.5, -2]),
+        (["CHF 1’234.50", "CHF-2.00"], [1234.5, -2]),
+        (["1 234,50 kr", "7 kr"], [1234.5, 7]),
+        (["₹12,34,567.00", "₹5.00"], [1234567, 5]),
+        (["12.5%", "-7%", "(0.7%)", "0"], [0.125, -0.07, -0.007, 0]),
+        (["12,5 %", "100 %"], [0.125, 1]),
+        (["(1,200.50)", "(5)", "17.25-", "8"], [-1200.5, -5, -17.25, 8]),
+    ],
+)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_spreadsheets_formats_are_numbers(read, cells, numbers, separator):
+    content = f"amount{separator}y\n" + "".join(f'"{cell}"{separator}a\n' for cell in cells)
+    assert read(content).frame.amount.tolist() == numbers
+
+
+@pytest.mark.parametrize("cells", [["$", "$$"], ["$10-20", "$20-30"], ["CAD1", "CAD2"], ["1-", "2-"], ["(1", "2)"]])
+def test_labels_that_resemble_amounts_stay_labels(read, cells):
+    assert read("n,label\n" + "".join(f"1,{cell}\n" for cell in cells)).frame.label.tolist() == cells
+
+
+def test_a_plink_file_declares_its_columns(read):
+    table = read("FID IID PAT MAT SEX PHENOTYPE rs1_A\nf a 0 0 1 2 NA\nf b 0 0 2 -9 1\ng c 0 0 1 1 2\n")
+    assert (table.target, list(table.declared_unusable)) == ("PHENOTYPE", ["FID", "IID", "PAT", "MAT"])
+    np.testing.assert_equal(table.frame.PHENOTYPE.tolist(), [2, np.nan, 1])
+
+
 @pytest.mark.parametrize("sign", "≥€→")
 def test_valid_utf_8_is_never_taken_for_windows_1252(read, sign):
-    assert read("dose,y\n" + f"{sign}5,yes\n<5,no\n" * 50).frame.dose[2] == f"{sign}5"
+    assert read("dose,y\n" + f"{sign}5,yes\n<5,no\n" * 50, categorical="dose").frame.dose[2] == f"{sign}5"
 
 
 def test_line_numbers_survive_line_breaks_in_cells_and_spellings_are_noted(read):
@@ -199,6 +236,11 @@ def test_a_row_that_only_resembles_totals_is_learned_from(read_to_learn, content
     assert len(read_to_learn(content).frame) == 3
 
 
+def test_the_sums_of_many_rows_need_no_word(read_to_learn):
+    rows = "".join(f"{i},{i * i}\n" for i in range(20))
+    assert len(read_to_learn(f"x,y\n{rows}190,2470\n").frame) == 20
+
+
 def test_quoted_text_stands_and_other_text_is_trimmed(read):
     table = read('n,v\n1," x"\n2 ,"x"\n3, x \n4,  "x "\n5,"NA"\n6,\t5" \n')
     assert table.frame.v.fillna("none").tolist() == [" x", "x", "x", "x ", "none", '5"']
@@ -248,12 +290,27 @@ def test_limits(read, monkeypatch, limit):
 @pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
-        ("when", ["2024-01-05", "2024-01-06"] * 20, "a date"),
+        ("when", ["2024-01-05", "2024-01-06"] * 20, None),
+        ("when", ["2024-01-05", "2024-01-06", "2024-01-07"], "a date"),
+        ("when", [f"2024-01-{day:02}" for day in range(1, 31)] * 9, "a date"),
+        ("shift", ["08:00", "12:00", "18:00"] * 20, None),
+        ("slot", [f"{hour}:{minute}" for hour in range(24) for minute in ("00", "30")] * 9, None),
+        ("clock", [f"{hour}:{minute:02}" for hour in range(24) for minute in range(60)] * 3, "a date"),
+        ("version", ["1.2.10", "1.3.11", "2.0.12"] * 20, None),
         ("when", pd.date_range("2020", periods=5), "a date"),
         ("remark", [f"this is remark number {i}" for i in range(40)], "free text"),
         ("code", [f"A{i}" for i in range(40)], "an identifier"),
         ("customer_id", [7, 99, 12, 5], "an identifier"),
-        ("n", range(40), "an identifier"),
+        ("n", range(40), "a row counter"),
+        ("sample", range(1001, 1401), "a row counter"),
+        ("sample", range(90, 50, -1), "a row counter"),
+        ("sample", np.random.default_rng(0).permutation(400)[:300] + 7000, "a row counter"),
+        ("Year", range(1500, 1900), None),
+        ("season", range(1990, 2025), None),
+        ("dose (mg)", range(1, 41), None),
+        ("mg", range(0, 400, 10), None),
+        ("mg", [1, 2, 3, 4, 5] * 8, None),
+        ("price_index", np.arange(40) ** 2, None),
         ("income", np.arange(40) ** 3, None),
         ("colour", ["red", "blue"] * 20, None),
     ],
