@@ -41,7 +41,7 @@ def split_format(cell: str) -> tuple[str, str]:
     `($1,200.50)` gives `-1,200.50` and `$`. Any other text is returned as it is.
     """
     text = plain(cell)
-    if not (parts := _FORMATTED.fullmatch(text)):
+    if not text.strip("0123456789.,") or not (parts := _FORMATTED.fullmatch(text)):  # The first test saves time.
         return text, ""
     sign = _SIGNS.get(parts["outer"] + parts["inner"] + parts["last"])
     unit = parts["before"] or parts["after"] or ""
