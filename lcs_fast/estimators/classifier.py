@@ -16,6 +16,7 @@ from lcs_fast._base.checks import NotFittedError, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.text import printable
 from lcs_fast.estimators.base import Reporter, TableEstimator
+from lcs_fast.estimators.groups import row_groups
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
 from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History, SizePath
@@ -72,7 +73,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     seed_ : int
         The `random_state` that repeats the fit.
     columns_ : tuple
-        The columns that the model reads, each with its `position`, `name` and `categories`.
+        The columns that the model reads, each with its `position`, `name` and `categories`. Those that no rule
+        tests have no categories, since these are cells of the training table.
     n_features_in_, feature_names_in_
         The width of X and, if they are text, its labels.
     table_source : dict or None
@@ -112,7 +114,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         self.verbose = verbose
 
     @one_at_a_time
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from a table and its labels. Ctrl-C leaves the best list so far.
 
         Parameters
@@ -122,7 +124,10 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         y : array of shape (rows,)
             The labels.
         sample_weight : array of shape (rows,), optional
-            Whole numbers count as so many equal rows. Other weights are scaled to a mean of 1.
+            How much each row counts beside the others. Their scale does not matter.
+        groups : array of shape (rows,), optional
+            Rows with the same label, such as a patient's, are held out together when the list's size is chosen.
+            By default, repeated measurements are: rows with equal inputs.
         """
         draft = copy.copy(self)
         table, targets = draft._training_table(X, y)
@@ -131,6 +136,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             check_classification_targets(np.array(targets.tolist()))
         _, labels = encode_labels(targets, len(table))
         weights = check_sample_weight(sample_weight, len(table))
+        groups = row_groups(table, draft._encoder.nominal, groups)
         totals = np.bincount(labels, weights)
         draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1][totals > 0]], self._draw_seed()
         n_strata = advise_strata(labels[weights > 0]).recommended if self.n_strata == "auto" else self.n_strata
@@ -140,18 +146,25 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
             try:
-                draft._fit_engine(engine, table, targets, sample_weight, totals[totals > 0])
+                draft._fit_engine(engine, table, targets, sample_weight, groups, totals[totals > 0])
             except KeyboardInterrupt:
                 with contextlib.suppress(NotFittedError):
                     draft._keep_list(engine)
                 if draft.decision_lists_:
-                    self._adopt(draft)
+                    self._adopt(draft._without_unused_categories())
                 raise
             draft._keep_list(engine)
-        self._adopt(draft)
+        self._adopt(draft._without_unused_categories())
         return self
 
-    def _fit_engine(self, engine: GAssist, table: Array, targets: Array, sample_weight: Any, totals: Array) -> None:
+    def _without_unused_categories(self) -> Self:
+        used = {index for rules in self.decision_lists_ for index in _tested_columns(rules)}
+        self._encoder = self._encoder.without_categories_except(used)
+        return self
+
+    def _fit_engine(
+        self, engine: GAssist, table: Array, targets: Array, sample_weight: Any, groups: Array, totals: Array
+    ) -> None:
         """`totals` is the weight of each class."""
         weights = self.class_weight
         if isinstance(weights, str) and weights == "balanced":
@@ -180,6 +193,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             names=[column.name for column in columns],
             class_weight=weights,
             sample_weight=sample_weight,
+            groups=groups,
             callback=report,
             every=None,
             n_jobs=1 if self.n_jobs is None else self.n_jobs,
@@ -187,7 +201,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     def _keep_list(self, engine: GAssist) -> None:
         rules = engine.decision_list
-        pairs = zip(rules.attributes, self._encoder.columns, strict=True)
+        columns = self._encoder.without_categories_except(_tested_columns(rules)).columns
+        pairs = zip(rules.attributes, columns, strict=True)
         named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
         self.decision_lists_.append(dataclasses.replace(rules, attributes=named))
         self.history_, self._size_path = engine.history, engine.size_path
@@ -299,9 +314,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         model = super()._restore(saved)
         model.decision_lists_ = lists = [DecisionList.from_json(text) for text in list_of("lists", saved["lists"], str)]
         columns = [column.categories for column in model._encoder.columns]
-        if not lists or any(
-            rules.classes != lists[0].classes or list(map(_value_names, rules.attributes)) != columns for rules in lists
-        ):
+        if not lists or any(rules.classes != lists[0].classes or not _fits(rules, columns) for rules in lists):
             raise ValueError("its lists do not fit its columns and classes")
         model.classes_ = np.array(lists[0].classes, of_type("classes_dtype", saved["classes_dtype"], str))
         if model.classes_.tolist() != list(lists[0].classes):
@@ -312,6 +325,19 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         shape = (np.size(history["accuracy"]),)
         model.history_ = History(**{name: finite_array("history", part, shape) for name, part in history.items()})
         return model
+
+
+def _tested_columns(rules: DecisionList) -> set[int]:
+    return {condition.attribute for rule in rules.rules for condition in rule.conditions}
+
+
+def _fits(rules: DecisionList, categories: list[tuple[str, ...] | None]) -> bool:
+    """Return whether a list has these columns. It may have forgotten the categories of those that it does not test."""
+    tested = _tested_columns(rules)
+    return len(rules.attributes) == len(categories) and all(
+        names == categories[index] or (names == () and index not in tested)
+        for index, names in enumerate(map(_value_names, rules.attributes))
+    )
 
 
 def _value_names(attribute: Attribute) -> tuple[str, ...] | None:

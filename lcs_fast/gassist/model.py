@@ -32,7 +32,7 @@ Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
-REFINEMENT_VERSION = 2  # the same for runs with refinement or supervised grids alone
+REFINEMENT_VERSION = 3  # the same for runs with refinement or supervised grids alone
 STATE_VERSION = 3  # 1 had no operators, and 2 no size path
 
 
@@ -108,6 +108,7 @@ class GAssist:
         n_jobs: int = 1,
         initial_lists: Iterable[DecisionList] | None = None,
         sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Learn a list, anew at each call. Ctrl-C and a failing operator leave the best list so far.
 
@@ -133,7 +134,9 @@ class GAssist:
             Up to `population_size` lists to start from, such as a `population`. The others are drawn as usual.
             A numeric test becomes the one that the grids allow and that agrees with it on the most rows.
         sample_weight : array of shape (rows,), optional
-            Whole numbers count as so many equal rows. Other weights are scaled to a mean of 1.
+            How much each row counts beside the others. Their scale does not matter.
+        groups : array of shape (rows,), optional
+            Rows with the same number are held out together in validation. By default repeated measurements are.
 
         Returns
         -------
@@ -144,8 +147,7 @@ class GAssist:
         if self._operators.fitness and self.params.refinement_edits:
             raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
         params, by_class = self.params, self.params.missing == "by_class"
-        merge = params.refinement_edits > 0
-        data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, merge)
+        data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, groups)
         plain = data.repeated()
         if params.n_strata > len(plain.labels):
             raise ValueError(f"n_strata={params.n_strata} is more than the {len(plain.labels)} training rows")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._base.arrays import numeric_array
+from lcs_fast._base.arrays import Array, numeric_array
 from lcs_fast._base.checks import whole_number
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.rules import Attribute, Condition, DecisionList, Rule
@@ -65,7 +65,7 @@ def finished_list(data: TrainingData, rules: list[Rule], default: int, smoothing
     result = DecisionList(
         data.attributes, data.classes, (*rules, Rule((), fallback)), data.class_weights, smoothing or 1.0
     )
-    result = result.counted(data.table, data.labels, data.weights)
+    result = _without_cells(result.counted(data.table, data.labels, data.weights))
     if smoothing:
         usual = np.bincount(data.labels, data.weights_in_training(), len(data.classes))  # it breaks ties
         labels = (int(np.lexsort((usual, weights * rule.counts))[-1]) for rule in result.rules)
@@ -75,6 +75,27 @@ def finished_list(data: TrainingData, rules: list[Rule], default: int, smoothing
     if default < 0 and last.support and all(rule.conditions for rule in rules):
         last = dataclasses.replace(last, label=int((weights * last.counts).argmax()))
     return dataclasses.replace(result, rules=(*explicit, last))
+
+
+def _without_cells(result: DecisionList) -> DecisionList:
+    """Forget what the list knows of the training table's cells and does not need. No prediction changes."""
+    bounds: dict[int, list[float]] = {}
+    for rule in result.rules:
+        for condition in rule.conditions:
+            bounds.setdefault(condition.attribute, []).extend(np.ravel(condition.ranges))
+    attributes = list(result.attributes)
+    for index, attribute in enumerate(attributes):
+        if index not in bounds:
+            attributes[index] = Attribute(attribute.name, 0.0, values=None if attribute.values is None else ())
+        elif attribute.values is None:
+            attributes[index] = dataclasses.replace(attribute, fill=_rounded(attribute.fill, np.array(bounds[index])))
+    return dataclasses.replace(result, attributes=tuple(attributes))
+
+
+def _rounded(fill: float, bounds: Array) -> float:
+    """A median is some row's cell, so it keeps only the digits that place it among the bounds, and at least two."""
+    candidates = (float(f"{fill:.{digits}g}") for digits in range(2, 18))
+    return next(value for value in candidates if ((value >= bounds) == (fill >= bounds)).all())
 
 
 def _exception_first(rules: tuple[Rule, ...], attributes: Sequence[Attribute]) -> tuple[Rule, ...]:

@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in, refuse_cells
 from lcs_fast._base.checks import real_number
-from lcs_fast.gassist.data.weights import check_sample_weight, merged_rows
+from lcs_fast.gassist.data.weights import check_groups, check_sample_weight, relative_weights
 from lcs_fast.gassist.rules import Attribute, check_table
 
 MOST_ATTRIBUTES = 10_000
 MOST_VALUES = 10_000  # of one nominal attribute
 MOST_CLASSES = 1_000
-_MOST_REPEATED = 200_000
 
 
 @dataclass(frozen=True)
@@ -26,24 +25,23 @@ class TrainingData:
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
-    # Once equal rows are merged: the weight of each, and how many rows it stands for.
-    weights: Any = None
-    copies: Any = None
+    weights: Any = None  # of the rows, scaled to a mean of 1
+    groups: Any = None  # a number from 0 for each row; validation holds a group out together
 
     def subset(self, rows: Array) -> Self:
-        parts = {name: getattr(self, name) for name in ("table", "labels", "weights", "copies")}
+        parts = {name: getattr(self, name) for name in ("table", "labels", "weights", "groups")}
         return replace(self, **{name: array[rows] for name, array in parts.items() if array is not None})
 
     def repeated(self) -> Self:
-        """Rows of equal weight, in proportion to the merged ones' weights, for an engine that only counts."""
+        """Rows of equal weight, drawn in proportion to their weights, for an engine that only counts."""
         if self.weights is None or (self.weights == 1).all():
             return self
-        total = min(int(self.copies.sum()), max(_MOST_REPEATED, len(self.labels)))
+        total = len(self.labels)
         ends = np.cumsum(self.weights) * (total / self.weights.sum())
         rows = np.searchsorted(ends, np.arange(total) + 0.5)
         lost = np.setdiff1d(self.labels, self.labels[rows])  # the engine needs a row of every class
         rows = np.append(rows, np.unique(self.labels, return_index=True)[1][lost])
-        return replace(self, table=self.table[rows], labels=self.labels[rows], weights=None, copies=None)
+        return replace(self, table=self.table[rows], labels=self.labels[rows], weights=None, groups=None)
 
     def weights_in_training(self) -> Array:
         """Each row's weight, times that of its class."""
@@ -83,9 +81,9 @@ def check_training_data(
     class_weight: dict[Any, float] | None,
     fill_by_class: bool,
     sample_weight: ArrayLike | None = None,
-    merge: bool = False,
+    groups: ArrayLike | None = None,
 ) -> TrainingData:
-    """With weights or `merge`, equal rows are merged and put in an order of their own."""
+    """Rows without weight are left out."""
     table = check_table(X)
     rows, width = table.shape
     if rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
@@ -99,11 +97,14 @@ def check_training_data(
     data = TrainingData(table, labels, classes, None, (), fill_by_class)
     for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
         _check_values(str(name), kind, table[:, index].astype(np.float64))
-    if merge or sample_weight is not None:
-        kept, weights, copies = merged_rows(table, labels, check_sample_weight(sample_weight, rows))
-        data = data if np.array_equal(kept, np.arange(rows)) else data.subset(kept)
+    if groups is not None:
+        data = replace(data, groups=np.unique(check_groups(groups, rows), return_inverse=True)[1])
+    if sample_weight is not None:
+        weights = check_sample_weight(sample_weight, rows)
+        data = data if weights.all() else data.subset(weights > 0)
         present, labels = np.unique(data.labels, return_inverse=True)  # a class without weight is as good as absent
-        data = replace(data, labels=labels, classes=tuple(classes[i] for i in present), weights=weights, copies=copies)
+        classes = tuple(classes[label] for label in present)
+        data = replace(data, labels=labels, classes=classes, weights=relative_weights(weights[weights > 0]))
     plain = data.repeated()
     attributes = tuple(
         _describe(str(name), kind, data.table[:, index], plain.table[:, index].astype(np.float64), fill_by_class)

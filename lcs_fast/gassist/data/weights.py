@@ -1,12 +1,15 @@
-"""Rows with weights. Merging equal rows makes a weight of 2 the same as a repeated row, in whatever order they come."""
+"""How much each row counts: its weight, and the group of rows that are one piece of evidence with it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in
+from lcs_fast.gassist.rules import Attribute
 
-_MOST_MERGED = 500_000  # rows; more would need a second copy of a large table
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_FEW_VALUES = 32  # A column with more distinct numbers is a measurement, which does not recur by chance.
+_FULL_SPACE = 0.3  # The distinct rows fill their space if so many of them would coincide with a new one.
 
 
 def check_sample_weight(given: ArrayLike | None, rows: int) -> Array:
@@ -18,30 +21,37 @@ def check_sample_weight(given: ArrayLike | None, rows: int) -> Array:
     return np.broadcast_to(weights, rows)
 
 
-def merged_rows(table: Array, labels: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """One row of each kind that has any weight, with the kind's weight and its number of copies.
+def relative_weights(weights: Array) -> Array:
+    """Scale positive weights to a mean of 1. They are rounded, so that their former scale leaves no trace."""
+    return np.maximum(weights / weights.mean(), 1e-30).astype(np.float32).astype(np.float64)
 
-    Whole weights count copies. Others only compare rows, so they are scaled to a mean of 1.
+
+def check_groups(given: ArrayLike, rows: int) -> Array:
+    groups = numbers_in("groups", given, "(-inf, inf)")
+    if groups.shape != (rows,):
+        raise ValueError(f"groups must have one number for each of the {rows} rows, not shape {groups.shape}")
+    return groups
+
+
+def repeated_measurements(table: Array, attributes: Sequence[Attribute]) -> Array:
+    """Put equal rows into one group, unless they fill so much of a small space that new rows will repeat them too."""
+    cells = np.ascontiguousarray(np.nan_to_num(table + 0.0, nan=np.inf))
+    whole_rows = cells.view(f"V{cells[0].nbytes}").ravel()
+    _, distinct, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
+    coinciding = float(len(distinct))
+    for index, attribute in enumerate(attributes):
+        counts = np.unique(cells[distinct, index], return_counts=True)[1]
+        coinciding *= ((counts / len(distinct)) ** 2).sum()
+        if coinciding <= _FULL_SPACE or (attribute.values is None and len(counts) > _FEW_VALUES):
+            return groups
+    return np.arange(len(table))
+
+
+def design_effect(weights: Array, labels: Array, groups: Array) -> float:
+    """Return how many rows may be worth only one independent row, because of uneven weights and of groups.
+
+    This is Kish's factor within the classes, times the size of a typical group.
     """
-    rows = np.flatnonzero(weights)
-    first = kinds = np.arange(len(rows))
-    if len(rows) <= _MOST_MERGED:
-        _, first, kinds = np.unique(_digests(table, labels)[rows], return_index=True, return_inverse=True)
-    totals = np.bincount(kinds, weights[rows])
-    if (weights % 1 == 0).all():
-        return rows[first], totals, totals.astype(np.int64)
-    return rows[first], np.maximum(totals / totals.sum() * len(rows), 1e-100), np.bincount(kinds)
-
-
-def _digests(table: Array, labels: Array) -> Array:
-    digests = _stirred(np.zeros(len(labels), np.uint64), labels.astype(np.uint64))
-    for column in table.T:
-        numbers = np.nan_to_num(column.astype(np.float64), nan=np.inf) + 0.0  # one NaN, and one zero
-        digests = _stirred(digests, numbers.view(np.uint64))
-    return digests
-
-
-def _stirred(digests: Array, words: Array) -> Array:
-    for _ in range(2):
-        words = (words ^ words >> np.uint64(32)) * _ODD + digests
-    return words
+    class_means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
+    relative = weights / class_means[labels]
+    return float(np.mean(relative**2) * np.median(np.unique(groups, return_counts=True)[1]))

@@ -16,7 +16,7 @@ from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.rows import Rows
 
 DEFAULT_SLOT = 0  # the default rule, which matches every row and stays last
-_TOLL = 1.0  # nats; without it, many conditions would only polish probabilities
+TOLL = 1.0  # nats; without it, many conditions would only polish probabilities
 
 
 class EditableList(NamedTuple):
@@ -60,7 +60,7 @@ def loss_of(counts: Array, shares: Array) -> float:
     for label in range(len(counts)):
         if counts[label] > 1e-9:
             loss -= counts[label] * math.log((counts[label] + shares[label]) / (total + 1.0))
-    return loss + _TOLL * (total - largest)
+    return loss + TOLL * (total - largest)
 
 
 @routine
@@ -73,7 +73,7 @@ def score_classes(counts: Array, shares: Array, smoothing: float, scores: Array)
     added = 1.0 + smoothing * larger(total, 0.0)
     for label in range(len(counts)):
         share = (larger(counts[label], 0.0) + added * shares[label]) / (total + added)
-        scores[label] = math.log(share) - _TOLL * (label != best)
+        scores[label] = math.log(share) - TOLL * (label != best)
 
 
 @routine

@@ -2,28 +2,32 @@
 
 A list's cost is the loss of its rules plus a price for each nat of their code. No one price suits all tables. So lists
 first learn from parts of the rows at a falling price, and the rows that they have not seen choose it. They then join
-the evolved list on all rows, where the cheapest survives.
+the evolved list on all searched rows, where the cheapest survives. Last, it is checked on the whole table.
 """
 
 import math
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.gassist.data.ilas import stratify
 from lcs_fast.gassist.data.training import TrainingData
+from lcs_fast.gassist.data.weights import design_effect, repeated_measurements
 from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
 from lcs_fast.gassist.refinement.bank import RuleBank, joined
+from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
 from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
 from lcs_fast.gassist.refinement.thresholds import exact_thresholds
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
-from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights, repeats_are_natural
+from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
 from lcs_fast.gassist.rules import Rule, class_shares
 
 MOST_ROWS = 50_000  # real and made up; larger tables are searched on a stratified sample
+_FEWEST_OF_A_CLASS = 100  # rows in that sample, if the class has as many
+_RARE = 0.1  # of the weight of an average class
 _FEWEST_MADE_UP = 2000
 _MOST_VOTES = 10**7  # made-up rows times classes
 _CHUNK = 32  # edits between chances for Ctrl-C
@@ -32,18 +36,20 @@ _EFFORT = 1.25  # of a generation, beside that of a price in validation
 
 
 class Refinement:
-    """`data` has no equal rows. Each item of `steps()` is a short piece of work, and true if it ended a generation."""
+    """Each item of `steps()` is a short piece of work, and true if it ended a generation."""
 
     def __init__(self, params: GAssistParams, data: TrainingData, evolved: list[Rule], seed: int) -> None:
+        if data.groups is None:
+            data = replace(data, groups=repeated_measurements(data.table, data.attributes))
         self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
         self._random = np.random.default_rng(self._seeds.spawn(1)[0])
-        if (parts := -(-len(data.labels) // MOST_ROWS)) > 1:
-            data = data.subset(stratify(data.labels, parts, self._random) == 0)
-        self._real, self._copies, self._cuts = data.weights_in_training(), data.copies, make_cuts(data)
-        self._rows, self._unit = make_rows(data, self._cuts, self._real), 1.0
-        if not repeats_are_natural(self._rows):  # then a copy is no new evidence, and must not judge its original
-            self._unit, self._copies = float(np.median(self._copies)), np.ones_like(self._copies)
-        self._weights = self._real = self._real / self._unit
+        if len(data.labels) > MOST_ROWS:
+            data = data.subset(_sampled_rows(data.labels, self._random))
+        self._sample = data
+        self._weights = self._real = data.weights_in_training()
+        self._cuts = make_cuts(data)
+        self._rows = make_rows(data, self._cuts, self._real)
+        self._rules_for_rare_classes: list[Rule] = []
         self.editors = [self._editor(self._weights, as_bank(evolved, data, self._cuts, self._rows))]
         self.smoothing = 1.0
         self.path: SizePath | None = None
@@ -52,9 +58,9 @@ class Refinement:
     def steps(self) -> Iterator[bool]:
         evolved, starts = self.editors[0].explicit_rules(), [NO_RULES]
         price = self._params.condition_price / USUAL_PRICE
-        if self._params.validation_folds and self._copies.sum() > 1 and self._real.any():
+        if self._params.validation_folds and np.ptp(self._sample.groups) and self._real.any():
             ladder = yield from self._validate()
-            self.path, self.smoothing = ladder.path(), self._unit * ladder.verdicts[ladder.chosen].smoothing
+            self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
             starts = ladder.lists[ladder.chosen]
             added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
             price *= ladder.final_price() * (1 + added / 4)  # made-up rows add less evidence than weight
@@ -66,8 +72,17 @@ class Refinement:
                 yield from self._improve(editor, price, _EFFORT, donors)
             self.editors.sort(key=lambda editor: editor.cost(price))
             yield True
-        (rules, default), best = self.best(), self.editors[0]
-        self._finished = exact_thresholds(rules, best.rules.scores[best.slots], self._data, self._cuts), default
+        yield from self._check()
+
+    def _check(self) -> Iterator[bool]:
+        """Fit the list to all rows of the table, and to their exact values."""
+        rules, default = self.best()
+        checked = CheckedList(self._params, self._data, self._rows, [*rules, Rule((), default)])
+        checked.move_thresholds(self._cuts)  # first, or else new rules would mend what only the grid got wrong
+        yield from checked.add_first_rules(self._rules_for_rare_classes)
+        checked.move_thresholds(self._cuts)
+        yield from checked.add_exceptions()
+        self._finished = checked.rules[:-1], default
 
     def best(self) -> tuple[list[Rule], int]:
         """The explicit rules and the default class."""
@@ -96,27 +111,45 @@ class Refinement:
 
     def _validate(self) -> Generator[bool, None, Ladder]:
         """These lists exchange no rules, since each has learned from the rows that judge the others."""
-        held_out = held_out_weights(
-            self._rows.labels, self._real, self._copies, self._params.validation_folds, self._random
-        )
-        editors, ladder = [self._editor(self._real - weights) for weights in held_out], Ladder(self._rows, self._real)
+        labels, groups = self._sample.labels, self._sample.groups
+        held_out = held_out_weights(labels, self._real, groups, self._params.validation_folds, self._random)
+        editors = [self._editor(self._real - weights) for weights in held_out]
+        own_weights = np.ones(len(labels)) if self._sample.weights is None else self._sample.weights
+        ladder = Ladder(self._rows, self._real, design_effect(own_weights, labels, groups))
         while price := ladder.next_price():
             for editor in editors:
                 yield from self._improve(editor, price, 1.0)
+                self._keep_rules_for_rare_classes(editor)
             self.editors = editors
             ladder.add(price, editors, held_out)
         return ladder
 
+    def _keep_rules_for_rare_classes(self, editor: Editor) -> None:
+        """A rare class hardly moves the score that chooses the price, so its rules get a trial of their own."""
+        labels = editor.tally(self._real).argmax(axis=1)[:-1]
+        rare = self._rows.shares[labels] < _RARE * self._rows.shares.mean()
+        bank = RuleBank(*(array[rare] for array in editor.explicit_rules()))
+        self._rules_for_rare_classes += as_rules(bank, labels[rare], self._cuts, self._rows)
+
     def _imitate(self, teachers: list[RuleBank]) -> float:
         """Add made-up rows. Returns their weight as a share of the real ones'."""
         real, rows = len(self._real), self._rows
-        count = min(max(2 * real, _FEWEST_MADE_UP), MOST_ROWS - real, _MOST_VOTES // len(rows.shares))
+        count = min(max(2 * real, _FEWEST_MADE_UP), max(MOST_ROWS - real, 0), _MOST_VOTES // len(rows.shares))
         if not (share := self._params.imitation * min(count / real, 1)):
             return 0.0
         self._rows = with_more_rows(rows, crossed_rows(rows.cells, rows.labels, self._real, count, self._random))
         votes, weights = np.zeros((count, len(rows.shares))), np.pad(self._real, (0, count))
         for editor in (self._editor(weights, teacher) for teacher in teachers):
-            votes += class_shares(editor.tally(self._real), self.smoothing / self._unit)[editor.deciding()[real:]]
+            votes += class_shares(editor.tally(self._real), self.smoothing)[editor.deciding()[real:]]
         self._rows.labels[real:], weights[real:] = drawn_labels(votes, self._random), share * self._real.sum() / count
         self._weights = weights
         return share
+
+
+def _sampled_rows(labels: Array, random: np.random.Generator) -> Array:
+    """Return about `MOST_ROWS` rows, with the classes in their proportions, except that rare ones are not thinned."""
+    sampled = []
+    for label in range(labels.max() + 1):
+        rows = random.permutation(np.flatnonzero(labels == label))
+        sampled.append(rows[: max(len(rows) * MOST_ROWS // len(labels), _FEWEST_OF_A_CLASS)])
+    return np.sort(np.concatenate(sampled))

@@ -1,4 +1,4 @@
-"""The last step: each threshold leaves the grid, for the best gap between two of the rows that it divides."""
+"""Each threshold leaves the grid, for the best gap between two of the rows that it divides."""
 
 import dataclasses
 import math
@@ -9,11 +9,13 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.grids import shortest_between, threshold_between
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.rules import Condition, DecisionList, Rule
+from lcs_fast.gassist.refinement.editable_list import TOLL
+from lcs_fast.gassist.rules import Condition, DecisionList, Rule, class_shares
 
 
-def exact_thresholds(rules: list[Rule], scores: Array, data: TrainingData, cuts: Sequence[Array | None]) -> list[Rule]:
-    """`scores` are minus the loss of a row of each class under each rule, the default rule included."""
+def exact_thresholds(rules: list[Rule], counts: Array, data: TrainingData, cuts: Sequence[Array | None]) -> list[Rule]:
+    """`counts` are the weights of each class under each rule, the default rule included."""
+    scores = np.log(class_shares(counts, 1.0)) - TOLL * (np.arange(counts.shape[1]) != counts.argmax(axis=1)[:, None])
     owners = DecisionList(data.attributes, data.classes, (*rules, Rule((), 0))).apply(data.table)
     heirs, weights, moved = np.full(len(owners), len(rules)), data.weights_in_training(), list(rules)
     for place in reversed(range(len(rules))):  # so that each rule knows who would get the rows that it lets go
@@ -43,15 +45,15 @@ def _moved(condition: Condition, column: Array, rows: Array, gains: Array, grid:
     values, gains, edges = column[rows[known]], gains[known], np.array([-math.inf, *grid, math.inf])
     for place in range(1, len(bounds) - 1):
         if math.isfinite(bounds[place]):
-            between, at = (
-                (values >= bounds[place - 1]) & (values < bounds[place + 1]),
-                np.searchsorted(edges, bounds[place]),
-            )
+            between = (values >= bounds[place - 1]) & (values < bounds[place + 1])
+            window = edges[edges < bounds[place]][-1], bounds[place], edges[edges > bounds[place]][0]
             above_gains = gains[between] if place % 2 else -gains[between]
-            moved = _best_gap(values[between], above_gains, edges[at - 1 : at + 2], whole)
+            moved = _best_gap(values[between], above_gains, np.array(window), whole)
             if moved is None:  # it stays in its gap, as a shorter number
                 below = column.max(where=column < bounds[place], initial=bounds[place - 1])
-                moved = threshold_between(float(below), bounds[place], whole) if math.isfinite(below) else bounds[place]
+                above = column.min(where=column >= bounds[place], initial=bounds[place + 1])
+                inside = math.isfinite(below) and math.isfinite(above) and above < bounds[place + 1]
+                moved = threshold_between(float(below), float(above), whole) if inside else bounds[place]
             bounds[place] = moved
     return dataclasses.replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import whole_number
+from lcs_fast.gassist.data.ilas import stratify
 from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.editor import Editor
 from lcs_fast.gassist.refinement.rows import Rows
@@ -17,8 +18,6 @@ PATH_ARRAYS = ("conditions", "rules", "accuracy", "log_loss")
 _SMOOTHINGS = (1.0, 2.0, 4.0, 8.0, 16.0)
 _ENOUGH_HELD_OUT = 5000  # rows; a larger table needs fewer of its folds
 _FINE_BELOW, _LOWEST_PRICE = 4.0, 0.1
-_TRUST = 0.5
-_FEW_VALUES = 32
 _PATIENCE, _TOLERANCE = 2, 0.01
 
 
@@ -71,15 +70,20 @@ class Verdict:
 
 
 class Ladder:
-    """A falling price, with the lists that learned at each and their verdict."""
+    """A falling price, with the lists that learned at each and their verdict.
 
-    def __init__(self, rows: Rows, weights: Array) -> None:
+    Up to `design_effect` rows may be worth only one, so the right price and smoothing may be that many times as high.
+    """
+
+    def __init__(self, rows: Rows, weights: Array, design_effect: float) -> None:
+        self._design_effect = design_effect
         self.prices: list[float] = []
         self.lists: list[list[RuleBank]] = []
         self.verdicts: list[Verdict] = []
         one_rule = rows.rule_nats + rows.attribute_nats + rows.part_nats.mean()
         loss = -weights @ np.log(rows.shares[rows.labels])
-        self._first = 2.0 ** math.ceil(math.log2(max(loss / (6 * one_rule), _FINE_BELOW)))  # it admits a rule or so
+        first = max(loss / (6 * one_rule), _FINE_BELOW * round(design_effect))  # it admits a rule or so
+        self._first = 2.0 ** math.ceil(math.log2(first))
 
     def next_price(self) -> float | None:
         """None once lower prices have begun to do harm."""
@@ -94,7 +98,7 @@ class Ladder:
     def add(self, price: float, editors: list[Editor], held_out: Array) -> None:
         self.prices.append(price)
         self.lists.append([editor.explicit_rules() for editor in editors])
-        self.verdicts.append(judge(editors, held_out))
+        self.verdicts.append(judge(editors, held_out, self._design_effect))
 
     @property
     def chosen(self) -> int:
@@ -105,9 +109,11 @@ class Ladder:
         return int(alike[len(alike) // 2] if sizes[alike[0]] else alike[0])
 
     def final_price(self) -> float:
-        """The choice is noisy, so it is drawn towards 1, unless it is that no rule is worth having."""
-        chosen = self.chosen
-        return self.prices[chosen] ** (_TRUST if self.verdicts[chosen].conditions >= 1 else 1)
+        """The choice is noisy, so it is drawn towards the range from 1 to the design effect, unless it is no rule."""
+        price = self.prices[self.chosen]
+        if self.verdicts[self.chosen].conditions < 1:
+            return price
+        return math.sqrt(price * min(max(price, 1.0), self._design_effect))
 
     def path(self) -> SizePath:
         columns = {name: np.array([getattr(verdict, name) for verdict in self.verdicts]) for name in PATH_ARRAYS}
@@ -118,31 +124,20 @@ class Ladder:
         return np.array([verdict.brier for verdict in self.verdicts])
 
 
-def repeats_are_natural(rows: Rows) -> bool:
-    """Whether the distinct rows fill so much of a small space that new rows will repeat them too."""
-    if (rows.n_ordered > _FEW_VALUES).any():
-        return False
-    chances = [((np.bincount(levels) / len(levels)) ** 2).sum() for levels in rows.cells.T]
-    return bool(len(rows.cells) * np.prod(chances) > 0.3)
+def held_out_weights(labels: Array, weights: Array, groups: Array, folds: int, random: np.random.Generator) -> Array:
+    """(lists, rows). Whole groups are dealt to the folds, evenly by the label of their first row."""
+    _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
+    folds = min(folds, len(firsts))
+    used = min(max(math.ceil(folds * _ENOUGH_HELD_OUT / len(firsts)), 2), folds)
+    return weights * (stratify(labels[firsts], folds, random)[members] == np.arange(used)[:, None])
 
 
-def held_out_weights(labels: Array, weights: Array, copies: Array, folds: int, random: np.random.Generator) -> Array:
-    """(lists, rows). The copies of a row are dealt one by one, as equal rows would be."""
-    shuffled = random.permutation(len(labels))
-    order, used = (
-        shuffled[np.argsort(labels[shuffled], kind="stable")],
-        math.ceil(folds * _ENOUGH_HELD_OUT / len(labels)),
-    )
-    dealt = np.zeros((min(max(used, 2), folds), len(labels)))
-    dealt[:, order] = np.diff((np.cumsum([0.0, *copies[order]]) + np.arange(len(dealt))[:, None]) // folds)
-    return dealt / copies * weights
-
-
-def judge(editors: list[Editor], held_out: Array) -> Verdict:
+def judge(editors: list[Editor], held_out: Array, design_effect: float) -> Verdict:
     learned = [editor.tally(editor.rules.weights) for editor in editors]
     unseen = np.vstack([editor.tally(weights) for editor, weights in zip(editors, held_out, strict=True)])
     unseen /= max(unseen.sum(), 1e-300)
-    shares = {rows: np.vstack([class_shares(counts, rows) for counts in learned]) for rows in _SMOOTHINGS}
+    smoothings = {rows * factor for rows in _SMOOTHINGS for factor in (1, round(design_effect))}
+    shares = {rows: np.vstack([class_shares(counts, rows) for counts in learned]) for rows in sorted(smoothings)}
     losses = {rows: float(-(unseen * np.log(each)).sum()) for rows, each in shares.items()}
     smoothing = min(losses, key=losses.__getitem__)
     squares = (shares[smoothing] ** 2).sum(axis=1, keepdims=True)
