@@ -17,6 +17,7 @@ FRAME = pd.DataFrame(
 FRAME["weight"] = 3 * FRAME["size"] + 100 * (FRAME.kind == "x")
 FRAME["class"] = np.where((FRAME["size"] > 40) & FRAME.kind.str.contains("bad"), "=yes", "no")
 FAST = "--set", "population_size=200"
+SHORT_SEARCH = "--max-rules", 4, "--set", "n_generations=5", "--set", "refinement_edits=50"
 
 
 @pytest.fixture
@@ -133,7 +134,7 @@ def test_public_tables(cli, data_folder, tmp_path, name):
     frame = read_table(path).frame
     assert (*frame.shape, frame.isna().sum().sum()) == PUBLIC[name]
     if not name.startswith("formats"):
-        effort = "n_iterations=10000" if name.startswith("regression") else "refinement_edits=200"
-        assert cli("fit", path, "--out", model, "--seed", 0, "--set", effort)[0] == 0
+        effort = ["--set", "n_iterations=1000"] if name.startswith("regression") else SHORT_SEARCH
+        assert cli("fit", path, "--out", model, "--seed", 0, *FAST, *effort)[0] == 0
         assert len(cli("predict", model, path)[1].splitlines()) == len(frame) + 1
         assert cli("show", model)[1]

@@ -40,7 +40,7 @@ def test_masked_inputs_are_missing(make, method, form):
 
 
 def test_masked_text_is_missing():
-    model = classifier().fit(np.ma.masked_equal([["a"], ["hidden"], ["b"]], "hidden"), [0, 1, 0])
+    model = classifier().fit(np.ma.masked_equal([["a"], ["hidden"], ["b"]] * 20, "hidden"), [0, 1, 0] * 20)
     assert model.decision_list_.attributes[0].value_names == ("a", "b")
 
 
@@ -92,8 +92,13 @@ def test_declared_categories_are_used_as_through_pandas(frame):
 
 @pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
 def test_text_booleans_and_gaps_keep_their_types(make):
-    columns = {"n": [None, *X[1:, 0].tolist()], "flag": [None, *map(bool, Y[1:])], "text": ["a", "b", None] * 20}
-    attributes = classifier().fit(make(columns), Y).decision_list_.attributes
+    columns = {
+        "n": [None, *X[1:, 0].tolist()],
+        "flag": [None, *[True, False] * 29, True],
+        "text": ["a", "b", None] * 20,
+    }
+    y = np.where(np.array(columns["text"]) == "a", 2, np.arange(60) % 2)  # Unused categories would be forgotten.
+    attributes = classifier().fit(make(columns), y).decision_list_.attributes
     assert [(a.name, a.value_names) for a in attributes] == [
         ("n", None),
         ("flag", ("False", "True")),
