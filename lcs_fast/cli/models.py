@@ -1,6 +1,5 @@
 """fit and predict."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +11,7 @@ from lcs_fast import load, save
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.text import write_csv
+from lcs_fast._base.writing import user_path
 from lcs_fast._learners import has_few_models
 from lcs_fast.cli import estimating as flag
 from lcs_fast.cli.estimating import make_estimator
@@ -38,8 +38,8 @@ def fit(
     jobs: Jobs = None,
 ) -> None:
     """Learn rules or local models from a table."""
-    out = Path(os.path.expanduser(out))
-    if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(os.path.expanduser(source.file))):
+    out = user_path(out)
+    if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(user_path(source.file))):
         raise ValueError(f"--out must name a file in an existing folder, other than the table: {out}")
     problem = source.problem()
     model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))

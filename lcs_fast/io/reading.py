@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lcs_fast._base.checks import needs_extra
+from lcs_fast._base.writing import user_path
 from lcs_fast.io import limits
 from lcs_fast.io.table import Heading, ReadOptions, Table
 
@@ -62,7 +63,7 @@ def read_with(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Headi
         from lcs_fast.io import arff, delimited
 
     try:
-        lines = _read_text(Path(os.path.expanduser(path)), options.encoding).split("\n")
+        lines = _read_text(user_path(path), options.encoding).split("\n")
         for number in options.skip_lines:
             if 1 <= number <= len(lines):
                 lines[number - 1] = ""
