@@ -63,10 +63,6 @@ class ModelList:
     high: float
 
     @property
-    def is_limited(self) -> bool:
-        return self.low > -UNLIMITED or self.high < UNLIMITED
-
-    @property
     def used_terms(self) -> list[Term]:
         return [self.terms[place] for place in sorted({term for rule in self.rules for term, _ in rule.slopes})]
 
