@@ -115,7 +115,7 @@ class _Scan:
             others = sorted(set(range(len(self.columns))) - {span.column for span in region})
             findings = [self.clearest_span(index, among) for index in others]
             best = max(findings, key=lambda other: other.evidence, default=finding)
-            if best.evidence <= finding.evidence + self.threshold:
+            if best.evidence <= finding.evidence + self.threshold + math.log(len(self.table)):
                 break
             region, finding = (*region, best.span), best
             for _ in region:  # each span's bounds move to suit the others
