@@ -188,3 +188,12 @@ def test_weights_only_compare_rows(max_models):
     first, second = (quick(max_models=max_models).fit(X, y, w).predict(X) for w in (weights, weights / 7000))
     assert (first == second).all()
     assert first.std() < 0.06
+
+
+@BOTH_FORMS
+def test_intervals_hold_the_zeros_of_a_target_that_is_mostly_zero(max_models):
+    for random in map(np.random.default_rng, range(4)):
+        X = random.random((6000, 4))
+        y = np.exp(2 * X[:, 0]) * (random.random(6000) < 0.03) * random.gamma(1, 1000, 6000)
+        low, high = quick(max_models=max_models, n_iterations=2000).fit(X[:3000], y[:3000]).predict_interval(X[3000:])
+        assert np.mean((low <= y[3000:]) & (y[3000:] <= high)) > 0.88

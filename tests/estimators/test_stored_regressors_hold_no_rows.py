@@ -93,3 +93,11 @@ def test_a_summary_has_the_columns_range_mean_and_gaps(seed, rows, gaps):
     assert values[0] <= known.min() < known.max() <= values[-1] <= known.max() + 0.1
     assert values[1:-1].mean() == pytest.approx(known.mean(), abs=0.05)
     assert np.isnan(summary).mean() == pytest.approx(np.isnan(cells).mean(), abs=0.005)
+
+
+@pytest.mark.parametrize("slope", [3, 0])
+def test_the_names_in_an_idle_column_are_not_stored(slope):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"name": pd.Categorical([f"secret {i % 200}" for i in range(600)]), "x": random.random(600)})
+    model = XCSFRegressor(n_iterations=500, random_state=0).fit(frame, slope * frame.x + random.normal(0, 0.1, 600))
+    assert b"secret" not in pickle.dumps(model)

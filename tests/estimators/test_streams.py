@@ -158,3 +158,16 @@ def test_a_columns_type_is_settled_by_its_first_values(empty, values, recwarn):
     assert model.score(frame[5500:], y[5500:]) > 0.9
     assert model.columns_[1].categories == (values if isinstance(values[0], str) else None)
     assert not recwarn
+
+
+def test_a_stream_in_order_of_an_idle_time_goes_on_learning():
+    timed = np.column_stack([X, np.arange(len(X))])
+    y = np.sin(6 * X[:, 0]) + X[:, 1] + np.random.default_rng(1).normal(0, 0.05, len(X))
+    assert fed(timed, y, [200] * 30, XCSFRegressor(random_state=0)).score(timed, y) > 0.97
+
+
+def test_the_rows_from_before_a_late_column_are_not_forgotten():
+    shop = np.where(np.arange(len(X)) < 1500, None, np.array(["a", "b"])[np.arange(len(X)) % 2])
+    frame = pd.DataFrame({"x": X[:, 0], "shop": shop})
+    y = np.sin(6 * X[:, 0]) + 2 * (shop == "b")
+    assert fed(frame, y, [500] * 12).score(frame[:1500], y[:1500]) > 0.8

@@ -40,7 +40,15 @@ class Mixture:
     def predict_interval(self, table: Array, coverage: float, n_jobs: int = 1) -> tuple[Array, Array]:
         widths = half_widths(self.scores, self.error_units(table), coverage)
         middle = self.predict_scaled(table, n_jobs).clip(*self.targets.scaled_limits())
-        return self.targets.in_user_units(middle - widths), self.targets.in_user_units(middle + widths)
+        low, high = self.interval_around(middle, widths, *self.targets.scaled_limits())
+        return self.targets.in_user_units(low), self.targets.in_user_units(high)
+
+    def interval_around(self, middle: Array, widths: Array, low: Any, high: Any) -> tuple[Array, Array]:
+        """Return the ends. One that comes near a bound goes past it, since many targets may lie exactly there."""
+        reach = 2 * widths if self.widens else widths
+        below = np.where(middle - reach < low, reach, widths)
+        above = np.where(middle + reach > high, reach, widths)
+        return middle - below, middle + above
 
     def error_units(self, table: Array) -> Array:
         population, errors = self.engine.population, []

@@ -38,9 +38,9 @@ def name_unexplained(rows: Rows, residuals: Array, scale: TargetScale, callers_l
         name(rows.targets[strays] * scale.scale + scale.mean, dropped=False, callers_level=callers_level + 1)
 
 
-def far_from_known(targets: Array, predictions: Array) -> Array:
-    """Flag the scaled targets of a stream that lie far from its model's `predictions` and from the batch's others."""
-    known = np.vstack([predictions, np.outer([-2, 2], np.ones(targets.shape[1]))])
+def far_from_known(targets: Array, predictions: Array, reach: float) -> Array:
+    """Flag the scaled targets of a stream that lie far from ±`reach`, its model's `predictions` and the others."""
+    known = np.vstack([predictions, np.outer([-reach, reach], np.ones(targets.shape[1]))])
     near = ~_beyond(targets, known)
     return _beyond(targets, np.vstack([known, targets[near]]))
 

@@ -65,8 +65,9 @@ class Readable:
         errors = np.array([rule.error for rule in self.models.rules])[self.models.apply(table)]
         units = unit_of(errors, self.usual_error) + mixture.extrapolation_errors(table) * mixture.targets.scale
         widths = half_widths(self.scores, units, coverage)[:, 0]
-        low, high = (self.models.predict(table) + np.array([-widths, widths])).clip(self.models.low, self.models.high)
-        return low, high
+        bounds = self.models.low, self.models.high
+        low, high = mixture.interval_around(self.models.predict(table), widths, *bounds)
+        return low.clip(*bounds), high.clip(*bounds)
 
     @classmethod
     def restore(cls, saved: dict[str, Any], columns: tuple[Column, ...]) -> Self:

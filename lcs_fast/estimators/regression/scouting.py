@@ -19,6 +19,7 @@ MOST_AXES = 12
 _FEWEST_ROWS, _MOST_ROWS = 60, 24_000
 _JUDGING_ROWS = 2000  # are enough; a small table gets them by cross-validation
 _BINS = 250
+_FEW_CATEGORIES = 20  # more may be people's names, which a model must not store without cause
 _BLOCK = 16  # columns of a wide table that are first shuffled together
 
 
@@ -48,10 +49,13 @@ class Findings:
         crowded = np.flatnonzero(needed).tolist() if needed.sum() > MOST_AXES else []
         curved = among[[j for j in crowded if bends(design[:, j], residuals, rows.weights)]].tolist()
         if not needed.any():  # too few rows, or inputs that matter only together
-            needed[order[:MOST_AXES]] = True
+            plain = np.array([len(columns[j].categories or ()) <= _FEW_CATEGORIES for j in among])
+            needed[order[plain[order] | ~plain.any()][:MOST_AXES]] = True
         tested = among[order[needed[order]]][:MOST_AXES].tolist()
         modelled = among[order[(needed | (t > bar))[order]]].tolist()
-        return cls([0, 1] if len(columns) == 2 else sorted(tested), modelled, curved, noise)  # two can be drawn
+        if [column.categories for column in columns] == [None, None]:
+            tested = [0, 1]  # so that the model can be drawn
+        return cls(sorted(tested), modelled, curved, noise)
 
     def inputs(
         self, rows: Rows, teaching: Rows, columns: tuple[Column, ...], most_terms: int, extrapolate: bool

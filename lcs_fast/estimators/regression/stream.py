@@ -23,13 +23,15 @@ from lcs_fast.estimators.regression.rehearsal import Rehearsal
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.scouting import Findings
 from lcs_fast.estimators.regression.settings import Settings, target_for
+from lcs_fast.estimators.regression.summaries import summarise
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.regression.widening import with_readings_for
 from lcs_fast.estimators.saved import list_of, of_type
 
 _SETTLED = 200  # rows; until then the model starts afresh whenever their number doubles, to find better scales
 _PIECE = 200  # rows that are predicted before they are learned
-_ONLINE_SHARE = 0.5  # of the root mean square error, as ε0: without a batch fit, each model must do more alone
+_ONLINE_SHARE = 0.25  # of the usual error, as ε0: without a batch fit, each model must do more alone
+_ORDINARY_TAILS = 1.5  # the root mean square of errors over their mean, which is 1.25 for normal ones
 _MOST_STRAYS = 3
 _MEMORY, _SURPRISING = 50, 2.0  # rows, and their mean error in usual errors
 
@@ -118,7 +120,11 @@ def continued(
 ) -> tuple[Mixture, Stream]:
     seen = stream.rows_seen(mixture)
     random = np.random.default_rng([mixture.engine.seed, seen])
-    rehearsal = stream.rehearsal or Rehearsal.of(mixture, seen, random)
+    if (rehearsal := stream.rehearsal) is None:
+        # Format 2 stored cells in place of summaries.
+        typical = summarise(mixture.inputs.typical, columns, mixture.inputs.used_columns)
+        mixture = replace(mixture, inputs=replace(mixture.inputs, typical=typical))
+        rehearsal = Rehearsal.of(mixture, seen, random)
     filled = set(stream.blank) - set(blank_columns(rows.table))
     outgrown = 0 < stream.scaled_on < _SETTLED and seen + len(rows) >= min(2 * stream.scaled_on, _SETTLED)
     if outgrown or filled & mixture.inputs.used_columns:
@@ -127,7 +133,8 @@ def continued(
 
     stream = replace(stream, blank=tuple(sorted(set(stream.blank) - filled)))
     if seen >= _SETTLED:
-        far = outliers.far_from_known(mixture.targets.scaled(rows).targets, rehearsal.targets)
+        reach = max(mixture.scores.max(initial=0) * mixture.usual_error, 2)  # the recent errors, or two deviations
+        far = outliers.far_from_known(mixture.targets.scaled(rows).targets, rehearsal.targets, reach)
         rows, stream = _without_strays(rows, far, stream, settings.drop_outliers)
     if not len(rows):
         return mixture, stream
@@ -138,7 +145,7 @@ def continued(
         stream = _absorb(mixture, stream, waiting[:_PIECE])
         waiting = waiting[_PIECE:]
     if stream.grows and len(waiting):
-        mixture = with_readings_for(mixture, waiting, columns, settings.extrapolate)
+        mixture = with_readings_for(mixture, waiting, columns, settings.extrapolate, filled)
 
     rehearsal = rehearsal.after(rows.table, columns, mixture.inputs.used_columns, seen, random)
     absent = rehearsal.absent(mixture.inputs)
@@ -184,9 +191,9 @@ def _evolve(mixture: Mixture, rows: Rows, reminders: Rows, settings: Settings, r
         piece = piece.followed_by(reminders[place :: len(starts)])
         mixture.learn(piece[random.permutation(len(piece))])
         if settings.follows_noise and mixture.engine.iteration >= doubling:
-            # A lower ε0 would favour the rules that have met none of a skewed target's large values.
+            # With heavy tails, a low ε0 would favour the rules that have met none of the large targets.
             tails = np.sqrt(np.mean(mixture.scores**2)) / (np.mean(mixture.scores) + 1e-300)
-            mixture.aim_at(target_for(_ONLINE_SHARE * tails * mixture.usual_error))
+            mixture.aim_at(target_for(max(_ONLINE_SHARE, tails - _ORDINARY_TAILS) * mixture.usual_error))
 
 
 def _calibrate(mixture: Mixture, rows: Rows) -> Array:

@@ -1,5 +1,6 @@
 """Further axes and terms for a stream's model. Each starts without any effect on its predictions."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,9 @@ _MOST_INDICATORS = 24  # of one column
 _EVERYWHERE = 2.0  # a new axis's stretch
 
 
-def with_readings_for(mixture: Mixture, rows: Rows, columns: tuple[Column, ...], extrapolate: bool) -> Mixture:
+def with_readings_for(
+    mixture: Mixture, rows: Rows, columns: tuple[Column, ...], extrapolate: bool, were_blank: Collection[int] = ()
+) -> Mixture:
     """Add readings for the columns that were idle or blank, for new categories, and for a column's first gaps."""
     inputs, axes, terms = mixture.inputs, list[Reading](), list[Reading]()
     for j, column in enumerate(columns):
@@ -29,6 +32,8 @@ def with_readings_for(mixture: Mixture, rows: Rows, columns: tuple[Column, ...],
         if not (own and has_axis):
             effects = None if column.categories is None else np.zeros(n_categories(column) + 1)
             known = np.append(inputs.typical[:, j], cells) if own else cells
+            if j in were_blank:
+                known = np.append(known, np.full(len(known), np.nan))
             axis, found = read_column(j, column, known, effects, extrapolate)
             axes, terms = axes + [axis] * (not has_axis), terms + found * (not own)
         if own:
