@@ -1,12 +1,16 @@
 """Fast learning classifier systems: XCSF for functions, XCS for actions, and GAssist with ILAS for decision lists."""
 
-from lcs_fast._base.checks import NotFittedError
-from lcs_fast._base.operators import Operators
-from lcs_fast._base.version import __version__ as __version__
-from lcs_fast._files import load, save
-from lcs_fast.gassist import GAssist, GAssistParams
-from lcs_fast.xcs import XCS, XCSParams
-from lcs_fast.xcsf import XCSF, XCSFParams
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lcs_fast._base.checks import NotFittedError
+    from lcs_fast._base.operators import Operators
+    from lcs_fast._base.version import __version__ as __version__
+    from lcs_fast._files import load, save
+    from lcs_fast.gassist import GAssist, GAssistParams
+    from lcs_fast.xcs import XCS, XCSParams
+    from lcs_fast.xcsf import XCSF, XCSFParams
 
 __all__ = [
     "XCS",
@@ -20,3 +24,30 @@ __all__ = [
     "load",
     "save",
 ]
+
+_HOMES = {
+    "XCS": "xcs",
+    "XCSF": "xcsf",
+    "GAssist": "gassist",
+    "GAssistParams": "gassist",
+    "NotFittedError": "_base.checks",
+    "Operators": "_base.operators",
+    "XCSFParams": "xcsf",
+    "XCSParams": "xcs",
+    "load": "_files",
+    "save": "_files",
+    "__version__": "_base.version",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command can take charge of Ctrl-C before the second that Numba takes."""
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"lcs_fast.{_HOMES[name]}"), name)
+    if name.isidentifier() and not name.startswith("_") and importlib.util.find_spec(f"lcs_fast.{name}"):
+        return importlib.import_module(f"lcs_fast.{name}")
+    raise AttributeError(f"module 'lcs_fast' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

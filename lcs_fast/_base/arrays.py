@@ -60,6 +60,18 @@ def runs_of(flags: Array) -> Array:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
+class _Record(np.void):  # type: ignore[misc]
+    """Its fields are attributes. Numba's look at an `np.record` runs Python, and turns Ctrl-C into another error."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.dtype.fields:  # type: ignore[operator]
+            raise AttributeError(f"the record has no field {name!r}")
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 def new_record(**values: Any) -> Any:
     """Named numbers that compiled code and Python can both change, as `record.name`. Each keeps its first type."""
     kinds = [(name, np.float64 if isinstance(value, float) else np.int64) for name, value in values.items()]
@@ -77,4 +89,4 @@ def copy_record(record: Any) -> Any:
 @functools.cache
 def _record_type(kinds: tuple[tuple[str, Any], ...]) -> np.dtype[Any]:
     """One object per layout, since Numba's fast dispatch knows a record's type by its address."""
-    return np.dtype((np.record, list(kinds)), align=True)
+    return np.dtype((_Record, list(kinds)), align=True)

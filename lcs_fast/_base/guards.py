@@ -1,12 +1,18 @@
-"""Keeps threads and callbacks from using a model while compiled code changes it."""
+"""Keeps threads and callbacks from using a model while compiled code changes it.
 
-import contextlib
+Ctrl-C must never leave a model locked. Python raises KeyboardInterrupt as a function of Python begins, after a call of
+a built-in one, and where a loop repeats. So whatever is held here is given back by a single call of a built-in.
+"""
+
 import functools
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+
+_PAUSE = 2e-4  # seconds between two looks of a waiting thread
 
 _learning: dict[int, object] = {}  # by the model's id, since scikit-learn inspects and pickles attributes
 
@@ -16,17 +22,17 @@ def one_at_a_time(method: Method) -> Method:
 
     @functools.wraps(method)
     def guarded(model: Any, /, *args: Any, **kwargs: Any) -> Any:
-        claim = object()
+        key, claim = id(model), object()
         try:
-            if _learning.setdefault(id(model), claim) is not claim:
+            if _learning.setdefault(key, claim) is not claim:
                 raise RuntimeError(
                     f"cannot call {method.__name__}: this {type(model).__name__} is already learning, in another "
                     "thread or in the call that runs this callback. Wait for it, or use a model of your own"
                 )
             return method(model, *args, **kwargs)
         finally:
-            if _learning.get(id(model)) is claim:
-                del _learning[id(model)]
+            if key in _learning and _learning[key] is claim:  # not `get`, which is a call
+                del _learning[key]
 
     return guarded  # type: ignore[return-value]
 
@@ -35,26 +41,42 @@ class Turns:
     """Admits many readers or one writer, in the order of arrival. A thread that has a turn may take more."""
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._queue: dict[int, bool] = {}  # whether each thread writes
+        self._arriving = threading.Lock()
+        self._queue: list[_Turn] = []
 
-    @contextlib.contextmanager
-    def take(self, *, writing: bool = False) -> Iterator[None]:
-        thread = threading.get_ident()
-        if thread in self._queue:
-            yield
-            return
+    def take(self, *, writing: bool = False) -> Any:
+        """A context manager that waits for the turn."""
+        return _Turn(self, writing)
+
+    def _join(self, turn: "_Turn") -> list["_Turn"]:
+        """Returns the turns ahead that are not over."""
+        with self._arriving:
+            ahead = [other for other in self._queue if other.open.locked()]
+            self._queue = [*ahead, turn]
+        return ahead
+
+
+class _Turn:
+    def __init__(self, turns: Turns, writing: bool) -> None:
+        self._turns = turns
+        self.writing = writing
+        self.thread = threading.get_ident()
+        self.open = threading.Lock()  # only a flag: a thread that waited on it would make the turn look open again
+
+    def __enter__(self) -> None:
         try:
-            with self._changed:
-                self._queue[thread] = writing
-                while len(self._queue) > 1 and self._must_wait(thread, writing):
-                    self._changed.wait()
-            yield
-        finally:
-            with self._changed:
-                self._queue.pop(thread, None)
-                self._changed.notify_all()
+            self.open.acquire()
+            ahead = self._turns._join(self)
+            if self.thread in [other.thread for other in ahead]:
+                return
+            for other in ahead:
+                while (self.writing or other.writing) and other.open.locked():
+                    time.sleep(_PAUSE)
+        except BaseException:
+            self.open.release()
+            raise
 
-    def _must_wait(self, thread: int, writing: bool) -> bool:
-        ahead = list(self._queue.values())[: list(self._queue).index(thread)]
-        return bool(ahead) if writing else any(ahead)
+    @property
+    def __exit__(self) -> Callable[..., None]:
+        """The lock's built-in method, since Ctrl-C could stop one of ours before its first line."""
+        return self.open.__exit__

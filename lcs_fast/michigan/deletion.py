@@ -152,12 +152,12 @@ def remove_copy(state: MichiganState, slot: int) -> None:
 
 
 @kernel
-def make_room(state: MichiganState, work: Workspace, newcomers: int) -> None:
-    """Delete copies until one or two newcomers fit. Both draws see the same votes."""
+def make_room(state: MichiganState, work: Workspace, newcomers: int) -> int:
+    """Delete copies until one or two newcomers fit. Both draws see the same votes. Returns the last slot, or -1."""
     pop, counters = state.classifiers, state.counters
     excess = counters.copies + newcomers - pop.params.population_size
     if excess <= 0:
-        return
+        return -1
     mean = max(counters.fitness_sum, 1e-300) / counters.copies
     if rarely(not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM):
         counters.wheel_mean = mean * _HEADROOM
@@ -174,3 +174,4 @@ def make_room(state: MichiganState, work: Workspace, newcomers: int) -> None:
         remove_copy(state, slot)
         if pop.numerosity[slot] > 0 or first == last:
             refresh_vote(pop, work, state.wheel, counters.wheel_mean, slot)
+    return last

@@ -25,6 +25,13 @@ _COVERING = RUNNING["cover"] | RUNNING["distance"]
 @routine
 def add_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
     """Add a classifier for a sample that nothing matches, and return its slot."""
+    ready_cover(state, work, x, y)
+    return add_classifier(state, work, state.classifiers.params.population_size)
+
+
+@kernel
+def ready_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
+    """Make that classifier in the first spare slot, and room for it. Returns the slot that lost a copy, or -1."""
     pop = state.classifiers
     spare = pop.params.population_size
     prepare_cover(pop, work, state.random, spare, x, y)
@@ -34,8 +41,7 @@ def add_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
     pop.fitness[spare], pop.error[spare] = pop.params.initial_fitness, pop.params.initial_error
     pop.set_size[spare], pop.time_stamp[spare] = 1.0, state.counters.iteration
     state.counters.covers += 1
-    make_room(state, work, 1)
-    return add_classifier(state, work, spare)
+    return make_room(state, work, 1)
 
 
 @kernel

@@ -93,7 +93,7 @@ def in_pieces(fill: Callable[[slice], None], rows: int, genes: int, threads: int
     """Predict in pieces that threads share, and between which Ctrl-C gets through. `genes` sizes the population."""
     step = max(min(max(int(2e7 // genes), 16), 8192) // effort, 1)
     pieces = [slice(start, start + step) for start in range(0, rows, step)]
-    if threads == 1:
+    if threads == 1 or len(pieces) == 1:
         list(map(fill, pieces))
     else:
         with ThreadPoolExecutor(threads) as pool:

@@ -16,11 +16,15 @@ from lcs_fast.michigan.population import enter_all
 from lcs_fast.michigan.state import MichiganState, Workspace
 from lcs_fast.xcs import genes as genes  # it extends the core
 from lcs_fast.xcs.feed import Feed, next_turn, perform, score_episode
-from lcs_fast.xcs.matching import list_advocates, perceive, predict_rows
+from lcs_fast.xcs.matching import checked_action, has_plain_constants, list_advocates, perceive, predict_rows
 from lcs_fast.xcs.reinforcement import reinforce
 from lcs_fast.xcs.state import ACTED, ENDED, IDLE, Memory
 
-_LARGEST_PAYOFF = 1e120  # computed predictions that learn from each other can run away
+_LONGEST_PATH = 1000  # steps of the largest reward that a future may be worth, beyond those that the discount implies
+_RUNAWAY = (
+    "the computed predictions have run away, far beyond any sum of the rewards, as they can when discount is near 1: "
+    'begin again with a lower discount, or with predictor="constant"'
+)
 
 
 @kernel
@@ -31,7 +35,10 @@ def take_turns(state: MichiganState, work: Workspace, memory: Memory, recording:
         count, best, payoff = 0, 0, step.reward
         if step.phase != ENDED:
             count, best = perceive(state, work, memory)
-            payoff += params.discount * min(max(memory.payoffs[best], -_LARGEST_PAYOFF), _LARGEST_PAYOFF)
+            future = params.discount * memory.payoffs[best] if params.discount else 0.0
+            if step.phase != IDLE and not has_plain_constants(state.classifiers, work):
+                _check_future(params, step, future)
+            payoff += future
         formed_at = counters.departures
 
         if step.phase != IDLE:
@@ -48,6 +55,19 @@ def take_turns(state: MichiganState, work: Workspace, memory: Memory, recording:
             _choose(state, memory, work.members[:count], best, feed.cursor.explore)
             step.formed_at = formed_at
             perform(feed, memory, best, params.reward)
+
+    if rarely(work.plugs.crossover | work.plugs.mutate):  # before anything predicts or is saved
+        for slot in range(params.population_size):
+            checked_action(state.classifiers, work.plugs, slot)
+
+
+@kernel
+def _check_future(params: Any, step: Any, future: float) -> None:
+    """Computed predictions extrapolate, and learn from each other's highest, so they can grow without end."""
+    steps = _LONGEST_PATH + (2 / (1 - params.discount) if params.discount < 1 else 0.0)
+    largest = max(step.largest_reward, abs(step.reward), abs(params.initial_prediction), params.reward)
+    if abs(future) > steps * largest:
+        raise ValueError(_RUNAWAY)
 
 
 @kernel

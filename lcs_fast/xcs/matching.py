@@ -13,9 +13,10 @@ from lcs_fast.kernels.mixing import prediction_array
 from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.kernels.ternary import match_ternary, ternary_holds
 from lcs_fast.michigan.conditions import dispatch
-from lcs_fast.michigan.conditions.dispatch import match, match_closest, measure, measure_singly, scan_closest
-from lcs_fast.michigan.ga import add_cover
+from lcs_fast.michigan.conditions.dispatch import is_near, match, match_closest, measure, measure_singly, scan_closest
+from lcs_fast.michigan.ga import ready_cover
 from lcs_fast.michigan.mixing import predict_mixed
+from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.predictors.dispatch import is_single_constant
 from lcs_fast.michigan.sockets import RUNNING
 from lcs_fast.michigan.state import MichiganState, Workspace
@@ -23,6 +24,7 @@ from lcs_fast.xcs.state import BitSettings, Memory
 
 _MOST_COVERS = 1000  # per action and step
 _VOTE = RUNNING["vote"]
+_WRITING_ACTIONS = RUNNING["crossover"] | RUNNING["mutate"]
 
 
 @extends(dispatch.condition_distance, BitSettings)
@@ -64,22 +66,65 @@ def _match_closest_bits(pop: Any, index: MatchIndex, sieve: Sieve, work: Workspa
 def perceive(state: MichiganState, work: Workspace, memory: Memory) -> tuple[int, int]:
     """Form the match set, covering until it has every action. Returns its size and the best action."""
     pop: Any = state.classifiers
-    x, payoffs, covers = memory.seen, memory.payoffs, 0
+    x, payoffs = memory.seen, memory.payoffs
+    most_covers = state.counters.covers + _MOST_COVERS * len(payoffs)
     while True:
         count = match(pop, state.index, state.sieve, work, x)
+        if rarely(work.plugs.crossover | work.plugs.mutate):
+            for slot in work.members[:count]:
+                checked_action(pop, work.plugs, slot)
         predict_payoffs(pop, work, work.members[:count], x, payoffs, memory.totals)
-        best, missing = 0, -1
+        best, missing = 0, False
         for action in range(len(payoffs)):
             best = action if payoffs[action] > payoffs[best] else best
-            missing = action if missing < 0 and math.isnan(payoffs[action]) else missing
-        if not rarely(missing >= 0):
+            missing |= math.isnan(payoffs[action])
+        if not rarely(missing):
             return count, best
-        if covers > _MOST_COVERS * len(payoffs):
-            work.plugs.running = _VOTE if work.plugs.vote else 0
-            raise ValueError("deletion keeps removing the classifiers that covering adds: raise population_size")
-        pop.action[pop.params.population_size], memory.target[0] = missing, pop.params.initial_prediction
-        add_cover(state, work, x, memory.target)  # its deletion can take a member, so the set is formed again
-        covers += 1
+        _cover_missing(state, work, memory, work.members[:count], most_covers)
+
+
+@kernel
+def checked_action(pop: Any, plugs: Any, slot: int) -> int:
+    """Actions serve as indices, and an operator can write that of any slot."""
+    if not 0 <= pop.action[slot] < pop.params.n_actions:
+        plugs.running = _WRITING_ACTIONS
+        raise ValueError("it left an action that is not from 0 to n_actions - 1, in a slot that it was not given")
+    return pop.action[slot]
+
+
+@routine
+def _cover_missing(state: MichiganState, work: Workspace, memory: Memory, members: Array, most_covers: int) -> None:
+    """Cover the lowest action that the set lacks, until it lacks none. Each cover's deletion can take a member."""
+    pop: Any = state.classifiers
+    x, advocates, spare = memory.seen, memory.totals, pop.params.population_size
+    _count_advocates(pop.action, members, advocates)
+    for reached in range(len(advocates)):
+        action = reached
+        while action <= reached and advocates[action] == 0:
+            if state.counters.covers > most_covers:
+                work.plugs.running = _VOTE if work.plugs.vote else 0
+                raise ValueError("deletion keeps removing the classifiers that covering adds: raise population_size")
+            pop.action[spare], memory.target[0] = action, pop.params.initial_prediction
+            victim = ready_cover(state, work, x, memory.target)
+            advocates[action] += 1
+            if victim >= 0 and pop.numerosity[victim] == 0 and _was_member(pop, work, victim, x):
+                action = checked_action(pop, work.plugs, victim)
+                advocates[action] -= 1
+            add_classifier(state, work, spare)
+
+
+@kernel
+def _was_member(pop: Any, work: Workspace, slot: int, x: Array) -> bool:
+    """A ternary condition must match as well as the user's `distance`."""
+    return is_near(pop, work, slot, x) and (pop.tested.shape[1] == 0 or _failed_tests(pop, slot, x) == 0)
+
+
+@kernel
+def _count_advocates(actions: Array, members: Array, counts: Array) -> None:
+    for action in range(len(counts)):
+        counts[action] = 0
+    for slot in members:
+        counts[actions[slot]] += 1
 
 
 @kernel
@@ -93,17 +138,32 @@ def predict_payoffs(pop: Any, work: Workspace, members: Array, x: Array, payoffs
     if has_plain_constants(pop, work) and not rarely(work.plugs.mix):
         prediction_array(members, pop.action, pop.fitness, pop.weights[:, 0, 0], payoffs, totals)
     else:
-        _mix_each_action(pop, work, members, x, payoffs)
+        _mix_each_action(pop, work, members, x, payoffs, totals)
 
 
 @routine
-def _mix_each_action(pop: Any, work: Workspace, members: Array, x: Array, payoffs: Array) -> None:
+def _mix_each_action(pop: Any, work: Workspace, members: Array, x: Array, payoffs: Array, places: Array) -> None:
+    _sort_by_action(pop.action, members, work.others, places)
+    start = 0
     for action in range(len(payoffs)):
-        payoffs[action], count = math.nan, list_advocates(pop.action, members, action, work.others)
-        if count:
-            predict_mixed(pop, work, work.others[:count], x, x, payoffs[action : action + 1])
+        payoffs[action], end = math.nan, int(places[action])
+        if end > start:
+            predict_mixed(pop, work, work.others[start:end], x, x, payoffs[action : action + 1])
             if math.isnan(payoffs[action]):  # an overflow, which must not pass for a missing action
                 payoffs[action] = 0.0
+        start = end
+
+
+@kernel
+def _sort_by_action(actions: Array, members: Array, out: Array, places: Array) -> None:
+    """A counting sort. It leaves in `places` where each action's members end."""
+    _count_advocates(actions, members, places)
+    start = 0.0
+    for action in range(len(places)):
+        places[action], start = start, start + places[action]
+    for slot in members:
+        out[int(places[actions[slot]])] = slot
+        places[actions[slot]] += 1
 
 
 @kernel

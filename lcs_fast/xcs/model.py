@@ -1,6 +1,7 @@
 """The Python face of XCS: it checks input and feeds the compiled loop in short chunks."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import one_of, real_number, resolve_seed, whole_number
-from lcs_fast._base.guards import Turns, one_at_a_time
+from lcs_fast._base.guards import Method, Turns, one_at_a_time
 from lcs_fast._base.machine import must_fit_in_memory, resolve_jobs
 from lcs_fast._base.operators import Operators, describe
 from lcs_fast._base.pacing import Pace
@@ -30,7 +31,22 @@ from lcs_fast.xcs.watching import Watch
 Callback = Callable[["XCS"], Any]
 
 _LONGEST_CHUNK = 2**15  # steps; bounds the converted copy of the inputs
+_GENES_PER_ACTION = 100  # in sizing the pieces of a prediction, whose payoffs then take under 2 MB
 _REWARDS = f"[-{LARGEST_REWARD}, {LARGEST_REWARD}]"
+
+
+def _dropping_if_interrupted(method: Method) -> Method:
+    """After Ctrl-C the caller cannot tell how far a step got, so its episode is dropped and `act` begins a new one."""
+
+    @functools.wraps(method)
+    def dropping(model: "XCS", /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return method(model, *args, **kwargs)
+        except KeyboardInterrupt:
+            model._drop_episode()
+            raise
+
+    return dropping  # type: ignore[return-value]
 
 
 class XCS(MichiganModel):
@@ -202,6 +218,7 @@ class XCS(MichiganModel):
         done = self._run(advance, total, self.episodes, callback, every)
         return Episodes(rewards[:done], steps[:done])
 
+    @_dropping_if_interrupted
     @one_at_a_time
     def act(self, x: ArrayLike, *, explore: bool = True) -> int:
         """The action for the input `x`: a random one, or without `explore` the best. Call `reward` next."""
@@ -210,6 +227,7 @@ class XCS(MichiganModel):
         self._take_one_turn(self._phase, x, one_of("explore", explore, (True, False)))
         return int(self._buffers.memory.step["action"])
 
+    @_dropping_if_interrupted
     @one_at_a_time
     def reward(self, reward: float, *, done: bool = True) -> None:
         """Give the last action its reward. Unless the episode is `done`, the next `act` or `cut` adds the future."""
@@ -224,6 +242,7 @@ class XCS(MichiganModel):
             if ended:
                 self._take_one_turn(ENDED)
 
+    @_dropping_if_interrupted
     @one_at_a_time
     def cut(self, x: ArrayLike | None = None) -> None:
         """End an episode that is not done, as at a time limit.
@@ -231,8 +250,7 @@ class XCS(MichiganModel):
         The last action learns its reward plus the future of `x`, the input that followed it. Without `x`, nothing.
         """
         if x is None:
-            with self._turns.take(writing=True):
-                self._buffers.memory.step["phase"] = IDLE
+            self._drop_episode()
         elif self._phase == GOING_ON:
             self._take_one_turn(CUT, x)
         else:
@@ -248,25 +266,42 @@ class XCS(MichiganModel):
 
         Where nothing matches at all, the closest rules answer.
         """
-        inputs, threads = self._senses.check_rows(X, learning=False), resolve_jobs(n_jobs, "n_jobs")
+        inputs = self._senses.check_rows(X, learning=False)
         must_fit_in_memory(8 * len(inputs) * self.n_actions, "the payoffs", "pass fewer rows at a time")
-        out = np.empty((len(inputs), self.n_actions))
-
-        def fill(rows: slice) -> None:
-            core.predict(core.predict_rows, self._senses.prepare(inputs, rows), out[rows], np.empty(self.n_actions))
-
-        with self._turns.take():
-            core: Any = self._fitted_core()
-            in_pieces(fill, len(inputs), self.macroclassifiers * self.n_inputs, threads)
-        return out
+        return self._predict_into(np.empty((len(inputs), self.n_actions)), inputs, n_jobs, lambda payoffs: payoffs)
 
     def predict(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
         """Each row's best action. One that no matching rule has counts with `initial_prediction`, as if covered."""
-        return np.nan_to_num(self.payoffs(X, n_jobs=n_jobs), nan=self.params.initial_prediction).argmax(axis=1)
+
+        def best(payoffs: Array) -> Array:
+            return np.where(np.isnan(payoffs), self.params.initial_prediction, payoffs).argmax(axis=1)
+
+        inputs = self._senses.check_rows(X, learning=False)
+        return self._predict_into(np.empty(len(inputs), np.intp), inputs, n_jobs, best)
+
+    def _predict_into(self, out: Array, inputs: Array, n_jobs: int, summary: Callable[[Array], Array]) -> Array:
+        """Fill `out` with the `summary` of the prediction arrays, of which only a piece exists at a time."""
+        threads = resolve_jobs(n_jobs, "n_jobs")
+
+        def fill(rows: slice) -> None:
+            piece = self._senses.prepare(inputs, rows)
+            payoffs = np.empty((len(piece), self.n_actions))
+            core.predict(core.predict_rows, piece, payoffs, np.empty(self.n_actions))
+            out[rows] = summary(payoffs)
+
+        with self._turns.take():
+            core: Any = self._fitted_core()
+            genes = self.macroclassifiers * self.n_inputs + _GENES_PER_ACTION * self.n_actions
+            in_pieces(fill, len(inputs), genes, threads)
+        return out
 
     @property
     def _phase(self) -> int:
         return int(self._buffers.memory.step["phase"])
+
+    def _drop_episode(self) -> None:
+        with self._turns.take(writing=True):
+            self._buffers.memory.step["phase"] = IDLE
 
     def _checked_operators(self, operators: Operators | None) -> Operators:
         return checked_operators(self.params, operators)
@@ -285,7 +320,7 @@ class XCS(MichiganModel):
             done += advance(done, min(total - done, until_callback))
             if callback and (first + done) % period == 0 and callback(self):
                 break
-        self._warn()
+        self._warn(6)
         return done
 
     def _take_one_turn(self, phase: int, x: ArrayLike | None = None, explore: bool = False) -> None:
@@ -296,7 +331,7 @@ class XCS(MichiganModel):
                 memory.seen[:] = self._senses.prepare_one(x)  # type: ignore[arg-type]
             cursor["done"], cursor["explore"] = 0, explore
             self._take_turns(self._hand, 1, phase)
-        self._warn()
+        self._warn(7)
 
     def _take_turns(self, feed: Feed, most_steps: int, phase: int = IDLE) -> None:
         with self._turns.take(writing=True):
@@ -305,9 +340,10 @@ class XCS(MichiganModel):
                 self._buffers = self._buffers._replace(recording=recording)
             self._buffers.run(feed, phase)
 
-    def _warn(self) -> None:
+    def _warn(self, level: int) -> None:
+        """`level` is the user's place on the stack."""
         if self.warns:
-            self._watch.look_at(self._counters, self._buffers.memory.step, 6)
+            self._watch.look_at(self._counters, self._buffers.memory.step, level)
 
     def __getstate__(self) -> dict[str, Any]:
         with self._turns.take():
