@@ -150,6 +150,27 @@ def test_a_failing_operator_is_named_and_leaves_a_sound_model(own, complaint):
 
 
 @numba.njit
+def scribble_an_action(population, slot, random):
+    if population.iteration > 500:
+        population.action[int(population.target[slot])] = population.value[slot]
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+@pytest.mark.parametrize(("target", "value"), [(0, 10**8), (0, -1), (99, 2), (100, 10**8)])
+def test_a_bad_action_in_another_slot_names_the_operator(target, value, by_hand):
+    """Slot 100 holds the other offspring, which has been checked by then."""
+    own = Operators(mutate=scribble_an_action, fields={"target": target, "value": value})
+    model = XCS(XCSParams(population_size=100), 6, seed=1, operators=own)
+    with pytest.raises(ValueError, match="mutate=scribble_an_action failed: it left an action"):
+        for x in X if by_hand else ():
+            model.reward(1000.0 * model.act(x))
+            model.predict(X[:20])
+        model.learn(X, Y)
+    assert np.isin(model.predict(X), [0, 1]).all()
+    assert_same_state(model, copy.copy(model))
+
+
+@numba.njit
 def start(world, random):
     world.x[0] = kernels.random_below(random, 2)
 
