@@ -8,8 +8,21 @@ from tests.helpers import python
 
 
 def test_importing_loads_only_numpy_and_numba():
-    loaded = python("import sys, lcs_fast, lcs_fast.kernels; print(*sys.modules)").stdout.split()
+    loaded = python("import sys, lcs_fast.kernels; from lcs_fast import *; print(*sys.modules)").stdout.split()
     assert "numba" in loaded and not {"pandas", "sklearn", "matplotlib", "typer", "rich", "dask"} & set(loaded)
+
+
+def test_names_and_modules_are_imported_on_first_use():
+    code = "import sys, lcs_fast; print('numpy' in sys.modules, lcs_fast.problems.__name__, hasattr(lcs_fast, 'XCF'))"
+    assert python(code).stdout.split() == ["False", "lcs_fast.problems", "False"]
+    assert set(lcs_fast.__all__) <= set(dir(lcs_fast))
+
+
+def test_warmup_compiles_every_entry():
+    imports = "[__import__(m.name) for m in pkgutil.walk_packages(l.__path__, 'lcs_fast.')]"
+    check = "from lcs_fast._compiler.jit import announcements; print([e for e in announcements if not e.signatures])"
+    ended = python(f"import pkgutil, lcs_fast as l; {imports}; l.cli.warmup.warmup(); {check}")
+    assert ended.stdout.splitlines()[-1:] == ["[]"], ended.stderr
 
 
 def test_a_missing_extra_names_the_install_line():

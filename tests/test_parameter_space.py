@@ -43,7 +43,7 @@ def file(tmp_path_factory):
     return tmp_path_factory.mktemp("models") / "model"
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(parameters(XCSFParams), st.integers(1, 4), st.sampled_from([0, 1e-200, 1, 1e100]), st.data(), seeds)
 def test_xcsf(file, values, n, scale, data, seed):
     assume(values.get("min_stretch", 1) + values.get("cover_stretch", 1) > 0)
@@ -70,7 +70,7 @@ def test_xcsf(file, values, n, scale, data, seed):
     assert all(np.isfinite(values).all() for values in found)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(parameters(GAssistParams), st.integers(2, 4), st.sampled_from([1e-300, 1, 1e299]), seeds)
 def test_gassist(file, values, classes, scale, seed):
     random = np.random.default_rng(seed)

@@ -59,7 +59,9 @@ def name_for_cache(function: Any) -> None:
     with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system
         features = llvm.get_host_cpu_features().flatten()
     processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), features
-    options = config.CPU_NAME, config.CPU_FEATURES, config.ENABLE_AVX, config.BOUNDSCHECK, sorted(hooks.active.items())
+    # The active hooks would not do, since the order of imports decides which have been tried by now.
+    misfits = sorted(name for name, active in hooks.active.items() if not active)
+    options = config.CPU_NAME, config.CPU_FEATURES, config.ENABLE_AVX, config.BOUNDSCHECK, misfits
     compiler = hashlib.sha256(repr((numba.__version__, processor, options)).encode()).hexdigest()[:6]
     function.__qualname__ += f"_{source_digest(*reachable_sources(function.__module__))}_{compiler}"
 

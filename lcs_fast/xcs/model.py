@@ -57,7 +57,7 @@ class XCS(MichiganModel):
     Parameters
     ----------
     params : XCSParams, optional
-        By default `XCSParams()`, whose conditions are ternary and whose inputs are bits.
+        By default `XCSParams.for_inputs(n_inputs)`, whose conditions are ternary and whose inputs are bits.
     n_inputs, n_actions : int
         Actions are the numbers from 0.
     input_range : (low, high)
@@ -87,7 +87,7 @@ class XCS(MichiganModel):
     ) -> None:
         if not isinstance(params, XCSParams | None):
             raise TypeError(f"params must be XCSParams, not {type(params).__name__}")
-        self._params = params = params or XCSParams()
+        self._params = params = params or XCSParams.for_inputs(n_inputs)
         n = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
         low, high = ends = check_range(input_range, n)
         if params.condition == TERNARY and (low.any() or (high != 1).any()):
@@ -112,7 +112,8 @@ class XCS(MichiganModel):
         """A model that fits a `Problem` or an `rl.Environment`. Real inputs default to rectangles."""
         if not all(hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range")):
             raise TypeError(f"problem must be a Problem or an rl.Environment, not {type(problem).__name__}")
-        params = params or XCSParams(condition=TERNARY if problem.input_range is None else "rectangle")
+        condition = TERNARY if problem.input_range is None else "rectangle"
+        params = params or XCSParams.for_inputs(problem.n_inputs, condition=condition)
         check_condition(params, problem)
         ends = problem.input_range or (0.0, 1.0)
         return cls(params, problem.n_inputs, problem.n_actions, input_range=ends, seed=seed, operators=operators)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from lcs_fast._base.checks import whole_number
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
 from lcs_fast.michigan.conditions.dispatch import NAMES as SHAPES
 from lcs_fast.michigan.predictors.dispatch import NAMES as PREDICTORS
@@ -112,6 +113,17 @@ class XCSParams(Parameters):
         super().__post_init__()
         if self.min_stretch + self.cover_stretch == 0:
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
+
+    @classmethod
+    def for_inputs(cls, n_inputs: int, **changes: Any) -> Self:
+        """The defaults, with rules that are general enough to match anything among many inputs."""
+        n = whole_number("n_inputs", n_inputs, 1)
+        settings: dict[str, Any] = {}
+        if changes.get("condition", TERNARY) == TERNARY and n > 20:  # as many tests and mutations as among 20 bits
+            settings = {"dont_care": 1 - 10 / n, "mutation_rate": 0.8 / n}
+        elif changes.get("condition") == "rectangle" and n > 15:  # a new box then misses a point in five inputs
+            settings = {"min_stretch": 1 - (15 / n) ** (1 / 3)}
+        return cls(**settings | changes)
 
     @classmethod
     def maze(cls, **changes: Any) -> Self:

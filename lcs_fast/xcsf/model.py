@@ -41,7 +41,7 @@ class XCSF(MichiganModel):
     Parameters
     ----------
     params : XCSFParams, optional
-        By default `XCSFParams()`.
+        By default `XCSFParams.for_inputs(n_inputs)`.
     n_inputs, n_outputs : int
         The function's numbers of variables and of values.
     n_predictor_inputs : int, optional
@@ -74,7 +74,7 @@ class XCSF(MichiganModel):
     ) -> None:
         if not isinstance(params, XCSFParams | None):
             raise TypeError(f"params must be XCSFParams, not {type(params).__name__}")
-        self._params = params = params or XCSFParams()
+        self._params = params = params or XCSFParams.for_inputs(n_inputs)
         n, outputs = whole_number("n_inputs", n_inputs, 1, 10_000), whole_number("n_outputs", n_outputs, 1, 10_000)
         own = None if n_predictor_inputs is None else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
         self._spaces, self.seed = Spaces(n, outputs, own, check_range(input_range, n)), resolve_seed(seed)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from lcs_fast._base.checks import whole_number
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
 from lcs_fast.michigan.conditions.dispatch import KINDS
 from lcs_fast.michigan.conditions.dispatch import NAMES as CONDITIONS
@@ -115,6 +116,14 @@ class XCSFParams(Parameters):
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
         if self.alignment and not KINDS[self.condition].rotates:
             raise ValueError(f"alignment needs a condition that rotates, not {self.condition}: try rotating_ellipsoid")
+
+    @classmethod
+    def for_inputs(cls, n_inputs: int, **changes: Any) -> Self:
+        """The defaults, with ellipsoids that are large enough to match anything among more than 12 inputs."""
+        n = whole_number("n_inputs", n_inputs, 1)
+        # Two random points lie about √(n/6) apart, and covering adds up to 1 to each half-width.
+        settings: dict[str, Any] = {"min_stretch": (n / 6) ** 0.5 - 1} if n > 12 else {}
+        return cls(**settings | changes)
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:

@@ -31,7 +31,7 @@ import numba, numpy as np
 numba.njit(lambda: 0).targetctx.refresh()
 with mock.patch({part!r}, lambda: None):
     from lcs_fast import kernels
-    from lcs_fast._compiler import hooks
+    from lcs_fast._compiler import bundles, hooks
 conditions = kernels.ELLIPSOID, np.array([[0.5], [0.6]]), np.array([[0.3], [0.1]]), np.zeros((2, 0, 0))
 print(numba.njit(lambda conditions: kernels.more_general(*conditions, 0, 1))(conditions))
 print(kernels.more_general(*conditions, 1, 0))
@@ -39,7 +39,12 @@ print(*(name for name, active in hooks.active.items() if not active))
 """
 
 
-@pytest.mark.parametrize("hook", hooks.active)
+def test_each_hook_has_a_misfit():
+    assert set(hooks.active) == set(MISFITS)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("hook", MISFITS)
 def test_a_hook_that_does_not_fit_gives_way_with_one_warning(hook):
     ended = python(WITH_A_MISFIT.format(part=MISFITS[hook]))
     assert ended.stdout.splitlines() == ["True", "False", hook], ended.stderr

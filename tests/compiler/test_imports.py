@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-import lcs_fast
+import lcs_fast.xcsf
 from lcs_fast._base import version
-from lcs_fast._compiler import cache, jit
+from lcs_fast._compiler import cache, hooks, jit
 
 PACKAGE = Path(lcs_fast.__file__).parent
 FILES = {
@@ -79,6 +79,14 @@ def test_an_edit_to_any_file_that_an_entry_can_import_renames_its_cache(module, 
             assert cached_name(module) != name, file
     monkeypatch.setitem(version._FILES, file_of("lcs_fast.cli"), "edited")
     assert cached_name(module) == name
+
+
+def test_cached_names_do_not_depend_on_which_hooks_have_been_tried(monkeypatch):
+    name = cached_name("lcs_fast.gassist.ga.loop")
+    monkeypatch.delitem(hooks.active, "bundles")
+    assert cached_name("lcs_fast.gassist.ga.loop") == name
+    monkeypatch.setitem(hooks.active, "bundles", False)
+    assert cached_name("lcs_fast.gassist.ga.loop") != name
 
 
 def test_only_the_compiler_folder_knows_numbas_insides():

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 import lcs_fast
 from tests.helpers import python
 
@@ -67,12 +69,13 @@ assert np.allclose(abs(outline - 0.5).sum(axis=1), 0.2)
 """
 
 
-def test_a_new_shape_and_a_new_predictor(tmp_path):
+@pytest.mark.parametrize("plain", ["1", pytest.param("0", marks=pytest.mark.long)], ids=["plain", "compiled"])
+def test_a_new_shape_and_a_new_predictor(tmp_path, plain):
     package = tmp_path / "lcs_fast"
     shutil.copytree(Path(lcs_fast.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     for folder, name, source in (("conditions", "diamond", DIAMOND), ("predictors", "squares_rls", SQUARES)):
         (package / "michigan" / folder / f"{name}.py").write_text(source, encoding="utf-8")
         table = package / "michigan" / folder / "dispatch.py"
         table.write_text(table.read_text("utf-8").replace(")\nKINDS", f', "{name}")\nKINDS'), encoding="utf-8")
-    ended = python(USE, tmp_path)
+    ended = python(USE, tmp_path, NUMBA_DISABLE_JIT=plain)
     assert ended.returncode == 0, ended.stderr

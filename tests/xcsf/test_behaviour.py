@@ -4,6 +4,7 @@ import pytest
 
 from lcs_fast.sweeps import run_sweep
 
+LONG = pytest.mark.long
 RIDGE = {"function": "crossed_ridge", "preset": "default", "population_size": 6400, "iterations": 100_000}
 
 
@@ -12,10 +13,10 @@ RIDGE = {"function": "crossed_ridge", "preset": "default", "population_size": 64
     [
         ({"dim": 1, "gradient": 4}, (0.0056, 0.0095, 427, 155)),
         ({"dim": 2, "gradient": 0.3}, (0.0073, 0.0093, 766, 109)),
-        ({"dim": 3, "gradient": 0.11425}, (0.0078, 0.0092, 1127, 121)),
-        ({"dim": 6, "gradient": 0.03786}, (0.0089, 0.0096, 1475, 161)),
-        ({"gradient": 0.3, "condition": "rotating_rectangle"}, (0.0024, 0.0020, 900, 206)),
-        (RIDGE, (0.0048, 0.0028, 5036, 1299)),
+        pytest.param({"dim": 3, "gradient": 0.11425}, (0.0078, 0.0092, 1127, 121), marks=LONG),
+        pytest.param({"dim": 6, "gradient": 0.03786}, (0.0089, 0.0096, 1475, 161), marks=LONG),
+        pytest.param({"gradient": 0.3, "condition": "rotating_rectangle"}, (0.0024, 0.0020, 900, 206), marks=LONG),
+        pytest.param(RIDGE, (0.0048, 0.0028, 5036, 1299), marks=LONG),
     ],
 )
 def test_errors_and_sizes_match_the_reference(settings, expected):

@@ -174,6 +174,14 @@ def test_endless_covering_names_the_setting_that_ends_it(recwarn):
         XCSF(XCSFParams.paper(), 256, seed=1).learn_function(problems.linear, 1000)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_inputs", [14, 30])
+def test_without_params_many_inputs_are_matched(n_inputs):
+    model = XCSF(n_inputs=n_inputs, seed=1)
+    model.learn_function(problems.linear, 2000)
+    assert model.curve.covers[-1] < 100
+
+
 def test_stretches_stay_finite_in_a_long_random_walk():
     model = XCSF(XCSFParams.paper(population_size=4, mutation_rate=1, theta_ga=0, subsumption=False), 1, seed=1)
     model.learn_function(lambda X: 0 * X, 300_000)
