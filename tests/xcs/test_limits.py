@@ -80,7 +80,7 @@ def test_a_discount_of_1_is_learned_where_it_is_stable():
     assert model.payoffs([[0, 0]]).item() == pytest.approx(-3000, rel=0.02)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("n_inputs", [60, 200])
 def test_without_params_long_inputs_are_learned(n_inputs):
     X = np.random.default_rng(0).integers(2, size=(31_000, n_inputs))

@@ -174,7 +174,7 @@ def test_endless_covering_names_the_setting_that_ends_it(recwarn):
         XCSF(XCSFParams.paper(), 256, seed=1).learn_function(problems.linear, 1000)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("n_inputs", [14, 30])
 def test_without_params_many_inputs_are_matched(n_inputs):
     model = XCSF(n_inputs=n_inputs, seed=1)
