@@ -77,6 +77,7 @@ def seeded_results():
 
 
 @pytest.mark.long
+@pytest.mark.timeout(900)  # the stock compiler is slow
 def test_stock_numba_gives_the_same_models_bit_for_bit():
     code = f"from {__name__} import *; print(json.dumps([seeded_results(), hooks.active]))"
     ended = python(code, ROOT, LCS_FAST_STOCK_NUMBA="1")
