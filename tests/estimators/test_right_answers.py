@@ -197,3 +197,14 @@ def test_intervals_hold_the_zeros_of_a_target_that_is_mostly_zero(max_models):
         y = np.exp(2 * X[:, 0]) * (random.random(6000) < 0.03) * random.gamma(1, 1000, 6000)
         low, high = quick(max_models=max_models, n_iterations=2000).fit(X[:3000], y[:3000]).predict_interval(X[3000:])
         assert np.mean((low <= y[3000:]) & (y[3000:] <= high)) > 0.88
+
+
+@BOTH_FORMS
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_rare_category_among_many_is_not_just_learned_by_heart(seed, max_models):
+    random = np.random.default_rng(seed)
+    X = random.random((3000, 2))
+    shop = np.where(np.arange(3000) < 5, 40, random.integers(40, size=3000))
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "shop": pd.Categorical(shop)})
+    model = quick(max_models=max_models).fit(frame, waves(X) + 20 * (shop == 40) + random.normal(0, 0.2, 3000))
+    assert np.mean(model.predict(frame.assign(shop=40)) - waves(X)) == pytest.approx(20, abs=1.5)

@@ -12,6 +12,7 @@ from lcs_fast.estimators.regression.scouting import typical_error
 _WORTH_THREE_STEPS = 0.01  # as a share of the error
 _FEWEST_STEPS, _MOST_STEPS = 8, 40
 _FEWEST_HELD = 8  # to choose by
+_ENOUGH_HELD = 100  # that a true gain rests on more than two of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,14 @@ def best_check(fit: BatchFit, held: Matched) -> Check:
         if step == _MOST_STEPS or (step >= _FEWEST_STEPS and losses[-1] >= (1 - _WORTH_THREE_STEPS) * losses[-4]):
             break
     best = int(np.argmin(losses)) if len(held.targets) >= _FEWEST_HELD else _FEWEST_STEPS
+    if len(held.targets) >= _ENOUGH_HELD and not fit.robust and _is_luck(trail[0][1], trail[best][1], held.weights):
+        best = 0
     fitted, residuals, error, noise = trail[best]
     units = unit_of(held.mixed(fit.local_errors(fitted), fitted.shares), noise)
     return Check(best, error, noise, scores_of(residuals, units, held.weights))
+
+
+def _is_luck(before: Array, after: Array, weights: Array) -> bool:
+    """Tell whether residuals have shrunk only thanks to two rows, as happens by chance with heavy tails."""
+    gains = (before**2 - after**2).sum(axis=1) * weights
+    return bool(np.sort(gains)[:-2].sum() <= 0)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.base import Reporter
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.groups import row_groups
@@ -63,6 +64,7 @@ class Fit:
         random = np.random.default_rng(seed)
         self.scale = targets = self._divide_rows(groups, is_vector, random)
         self.findings = Findings.scouted(self.teaching, columns, random)
+        self.tested_numbers = {index for index in self.findings.tested if columns[index].categories is None}
         self.noise = self.findings.noise
         self.teaching_inputs = inputs = self._inputs(self.teaching)
         self.reporter.say(f"{len(self.findings.modelled):,} of {len(columns):,} columns matter")
@@ -145,17 +147,27 @@ class Fit:
         inputs = replace(self._inputs(self.rows), axes=self.teaching_inputs.axes)
         for refits in range(_MOST_REFITS + 1):
             fit = self._batch_fit(self.rows, inputs)
-            fitted = next(itertools.islice(fit.steps(), check.steps, None))
-            self.residuals = residuals = fit.rows.residuals(fitted)
-            if refits == _MOST_REFITS or not (
-                wrong := wrong_regions(self.rows, residuals, self.groups, self.columns, self.findings.tested)
-            ):
-                self._install(fit, fitted, inputs, check)
+            steps = list(itertools.islice(fit.steps(), check.steps + 1))
+            self.residuals = fit.rows.residuals(steps[-1])
+            wrong = self._wrong_regions(fit.rows.residuals(steps[:3][-1])) if refits < _MOST_REFITS else []
+            if not wrong:
+                self._install(fit, steps[-1], inputs, check)
                 break
             del fit  # its match sets are large
             self.regions += tuple(wrong)
             self.reporter.say(f"fitting again, with corrections for {len(self.regions)} region(s)")
             check = self._check()
+
+    def _wrong_regions(self, early_residuals: Array) -> list[Region]:
+        """Local models can learn a few rows by heart, so rare flags and categories are sought in an early step too."""
+        tested = self.findings.tested
+        regions = wrong_regions(self.rows, self.residuals, self.groups, self.columns, tested)
+        if not regions:
+            rare = wrong_regions(
+                self.rows, early_residuals, self.groups, self.columns, range(len(self.columns)), self.tested_numbers
+            )
+            regions = [region for region in rare if len(region) == 1 and region not in self.regions]
+        return regions
 
     def _install(self, fit: BatchFit, fitted: Coefficients, inputs: Inputs, check: Check) -> None:
         mixture = self.mixture

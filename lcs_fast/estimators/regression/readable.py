@@ -134,12 +134,12 @@ def _sample(fit: Fit) -> Rows:
 
 
 def _rare_corrections(fit: Fit) -> tuple[Correction, ...]:
-    """Return the large effects of an untested column, on so few rows that most rules have none to learn them from."""
+    """Return the large effects of flags and categories that are too rare for each rule to learn."""
     return tuple(
         correction
         for correction in fit.mixture.inputs.corrections
         if len(correction.region) == 1
-        and correction.region[0].column not in fit.findings.tested
+        and correction.region[0].column not in fit.tested_numbers
         and abs(correction.effects[0]) > _LARGE * fit.mixture.usual_error
         and correction.share <= RARE
     )

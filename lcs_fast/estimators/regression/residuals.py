@@ -34,16 +34,22 @@ class Finding(NamedTuple):
 
 
 def wrong_regions(
-    rows: Rows, residuals: Array, groups: Array, columns: tuple[Column, ...], tested: Collection[int]
+    rows: Rows,
+    residuals: Array,
+    groups: Array,
+    columns: tuple[Column, ...],
+    tested: Collection[int],
+    skipped: Collection[int] = (),
 ) -> list[Region]:
     """Return the regions that a fit of scaled targets gets wrong, the clearest first.
 
-    A large region of the columns that conditions have `tested` is left to the local models.
+    A large region of the columns that conditions have `tested` is left to the local models. No region starts from
+    a `skipped` column.
     """
     regions: list[Region] = []
     for output in residuals.T:
         left = (output - rows.mean(output)) * rows.weights
-        suspects = list(range(len(columns)))
+        suspects = [index for index in range(len(columns)) if index not in skipped]
         while suspects and left.any() and len(regions) < _MOST_REGIONS:
             scan = _Scan(rows.table, columns, left, groups)
             findings = [finding for finding in map(scan.clearest_span, suspects) if finding.evidence > 0]
