@@ -9,8 +9,16 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from lcs_fast import load, save
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 
+EXPECTED_FAILURES = {
+    "check_sample_weight_equivalence_on_dense_data": "weights only compare rows, and do not count repeats",
+    "check_sample_weight_equivalence_on_sparse_data": "weights only compare rows, and do not count repeats",
+}
 
-@parametrize_with_checks([GAssistClassifier(), XCSFRegressor(), XCSFRegressor(max_models=3, n_iterations=500)])
+
+@parametrize_with_checks(
+    [GAssistClassifier(), XCSFRegressor(), XCSFRegressor(max_models=3, n_iterations=500)],
+    expected_failed_checks=lambda _: EXPECTED_FAILURES,
+)
 def test_scikit_learns_checks(estimator, check):
     assert check(estimator) is None
 

@@ -48,11 +48,14 @@ def test_edits_lower_the_cost_and_the_list_agrees_with_classifying_each_row_anew
 
 
 @given(seeds, st.integers(2, 6))
-def test_every_copy_of_a_row_is_held_out_once_and_the_folds_are_even(seed, folds):
+def test_every_group_is_held_out_once_and_whole_and_the_folds_are_even(seed, folds):
     random = np.random.default_rng(seed)
-    copies = random.integers(1, 9, 30)
-    held_out = held_out_weights(random.integers(3, size=30), 2.0 * copies, copies, folds, random)
-    assert held_out.sum(axis=0) == pytest.approx(2 * copies) and np.ptp(held_out.sum(axis=1)) <= 2 + 1e-9
+    groups = random.permutation(np.repeat(np.arange(30), random.integers(1, 9, 30)))
+    weights = 1 + random.random(len(groups))
+    held_out = held_out_weights(random.integers(3, size=len(groups)), weights, groups, folds, random)
+    groups_of_folds = [len(set(groups[fold > 0])) for fold in held_out]
+    assert held_out.sum(axis=0) == pytest.approx(weights)
+    assert sum(groups_of_folds) == 30 and np.ptp(groups_of_folds) <= 1
 
 
 @given(*2 * [st.floats(-1e300, 1e300)], st.booleans())

@@ -1,0 +1,47 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lcs_fast import GAssistParams
+from lcs_fast.gassist.data.training import check_training_data
+from lcs_fast.gassist.refinement.checking import CheckedList
+from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
+from lcs_fast.gassist.rules import DecisionList, Rule, information
+from tests.gassist.tables import NOMINAL, mixed_table
+from tests.helpers import seeds
+
+
+def default_rule_alone(seed, rows, by_class):
+    data = check_training_data(*mixed_table(seed, rows), NOMINAL, None, None, by_class, groups=np.arange(rows))
+    code = make_rows(data, make_cuts(data), np.ones(rows))
+    return data, CheckedList(GAssistParams.tuned(), data, code, [Rule((), 0)])
+
+
+@settings(max_examples=15)
+@given(seeds, st.booleans())
+def test_added_rules_lower_the_loss_and_take_the_rows_that_their_conditions_say(seed, by_class):
+    data, checked = default_rule_alone(seed, 600, by_class)
+    losses = []
+    for _ in itertools.chain(checked.add_exceptions(), checked.add_first_rules([])):
+        rules = DecisionList(data.attributes, data.classes, tuple(checked.rules))
+        assert rules.apply(data.table).tolist() == checked._owners.tolist()
+        counted = rules.counted(data.table, data.labels)
+        assert DecisionList.from_json(counted.to_json()) == counted
+        losses.append(information(counted.weighted_counts()).sum())
+    assert len(checked.rules) > 2
+    assert (np.diff(losses) <= 1e-9).all()
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_the_scan_finds_the_best_of_all_intervals(seed):
+    data, checked = default_rule_alone(seed, 30, True)
+    gains = np.random.default_rng(seed).normal(0.1, 1, 30)
+    values = data.attributes[0].read(data.table[:, 0])
+    best = max(gains[(low <= values) & (values <= high)].sum() for low in values for high in values)
+    gain, test = checked._best_test(0, np.arange(30), gains, 0.0)
+    assert gain == pytest.approx(best)
+    assert gains[test.passes(values)].sum() == pytest.approx(best)
