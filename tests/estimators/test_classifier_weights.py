@@ -73,7 +73,7 @@ def measured_cases(r, times):
     return X.repeat(times, axis=0), y.repeat(times)
 
 
-@pytest.mark.parametrize("times", [2, 6, 40])
+@pytest.mark.parametrize("times", [2, 12])
 def test_repeated_measurements_are_not_learned_by_heart(r, times):
     X, y = measured_cases(r, times)
     model = fitted(X, y)

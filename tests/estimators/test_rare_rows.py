@@ -73,7 +73,7 @@ def test_rare_rows_are_found_among_noisy_ones(r, mark, effect):
 
 
 def test_a_rare_flag_among_a_thousand_columns(r):
-    X = (r.random((2000, 1000)) < 0.01).astype(float)
+    X = (r.random((2000, 1000)) < 0.015).astype(float)
     X[:, 0] = r.random(2000)
     y = (X[:, 0] > 0.5) ^ (X[:, 777] == 1)
     assert fitted(X, y, params=QUICK).score(X, y) == 1

@@ -1,13 +1,12 @@
 import itertools
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssistParams
 from lcs_fast.gassist.data.training import check_training_data
-from lcs_fast.gassist.refinement.checking import CheckedList
+from lcs_fast.gassist.refinement.checking import CheckedList, _best_run
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
 from lcs_fast.gassist.rules import DecisionList, Rule, information
 from tests.gassist.tables import NOMINAL, mixed_table
@@ -35,13 +34,11 @@ def test_added_rules_lower_the_loss_and_take_the_rows_that_their_conditions_say(
     assert (np.diff(losses) <= 1e-9).all()
 
 
-@settings(max_examples=15)
-@given(seeds)
-def test_the_scan_finds_the_best_of_all_intervals(seed):
-    data, checked = default_rule_alone(seed, 30, True)
-    gains = np.random.default_rng(seed).normal(0.1, 1, 30)
-    values = data.attributes[0].read(data.table[:, 0])
-    best = max(gains[(low <= values) & (values <= high)].sum() for low in values for high in values)
-    gain, test = checked._best_test(0, np.arange(30), gains, 0.0)
-    assert gain == pytest.approx(best)
-    assert gains[test.passes(values)].sum() == pytest.approx(best)
+@given(st.lists(st.integers(-9, 9), max_size=12), st.integers(0, 9))
+def test_the_best_run_is_the_best_of_all(gains, price):
+    def gain_of(start, stop):
+        return sum(gains[start:stop]) - (price if 0 < start and stop < len(gains) else 0)
+
+    runs = itertools.combinations_with_replacement(range(len(gains) + 1), 2)
+    gain, start, stop = _best_run(np.array(gains, float), price)
+    assert gain == gain_of(start, stop) == max(itertools.starmap(gain_of, runs))

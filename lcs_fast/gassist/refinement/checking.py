@@ -73,7 +73,7 @@ class CheckedList:
     def _scan(self, rows: Array) -> list[tuple[Condition, ...]]:
         """Return for each attribute the test that best marks out wrongly predicted rows, the most promising first."""
         gains = self._gains(rows)
-        least_gain = self._code.rule_nats + self._code.attribute_nats
+        least_gain = self._code.rule_nats
         if gains.clip(0).sum() <= least_gain:
             return []
         found = [self._best_test(index, rows, gains, least_gain) for index in range(len(self._data.attributes))]
@@ -103,10 +103,7 @@ class CheckedList:
         gaps_are_a_value = bool(self._data.unordered_levels(index))
         missing = np.isnan(column) & gaps_are_a_value
         distinct, places = np.unique(values[~missing], return_inverse=True)
-        sums = np.cumsum(np.append(0.0, np.bincount(places, gains[~missing])))
-        stop = int((sums - np.minimum.accumulate(sums)).argmax())
-        start = int(sums[: stop + 1].argmin())
-        gain = sums[stop] - sums[start]
+        gain, start, stop = _best_run(np.bincount(places, gains[~missing]), math.log(len(self._owners)))
         if gains[missing].sum() > max(gain, least_gain):
             return gains[missing].sum(), Condition(index, (), True)
         if gain <= least_gain:
@@ -175,6 +172,17 @@ class CheckedList:
         n_classes = len(self._data.classes)
         cells = self._owners[rows] * n_classes + self._data.labels[rows]
         return np.bincount(cells, self._weights[rows], len(self.rules) * n_classes).reshape(-1, n_classes)
+
+
+def _best_run(gains: Array, inner_price: float) -> tuple[float, int, int]:
+    """Return the gain, start and stop of the best run. One that reaches neither end pays `inner_price`."""
+    sums = np.cumsum(np.append(0.0, gains))
+    stop = int((sums - np.minimum.accumulate(sums)).argmax())
+    start = int(sums[: stop + 1].argmin())
+    inner = sums[stop] - sums[start] - inner_price, start, stop
+    lowest = sums.max(), 0, int(sums.argmax())
+    highest = sums[-1] - sums.min(), int(sums.argmin()), len(gains)
+    return max(inner, lowest, highest)
 
 
 def _both(one: Condition, other: Condition, attribute: Attribute) -> Condition:

@@ -78,9 +78,12 @@ class Refinement:
         """Fit the list to all rows of the table, and to their exact values."""
         rules, default = self.best()
         checked = CheckedList(self._params, self._data, self._rows, [*rules, Rule((), default)])
-        checked.move_thresholds(self._cuts)  # first, or else new rules would mend what only the grid got wrong
+        cuts = self._cuts
+        if self._sample is not self._data:  # a sample can leave a threshold far off, so no cut holds it back
+            cuts = [None if grid is None else grid[:0] for grid in cuts]
+        checked.move_thresholds(cuts)  # first, or else new rules would mend what only the grid got wrong
         yield from checked.add_first_rules(self._rules_for_rare_classes)
-        checked.move_thresholds(self._cuts)
+        checked.move_thresholds(cuts)
         yield from checked.add_exceptions()
         self._finished = checked.rules[:-1], default
 
