@@ -120,6 +120,7 @@ def test_the_history_and_its_plot_end_at_the_model():
     assert (np.diff(model.history_.seconds) >= 0).all()
 
 
+@pytest.mark.long
 def test_ten_thousand_columns(r):
     X = r.random((1000, 10_000))
     y = (X[:, 7777] > 0.5) & (X[:, 12] > 0.3)

@@ -37,7 +37,7 @@ def test_added_rules_lower_the_loss_and_take_the_rows_that_their_conditions_say(
 @given(st.lists(st.integers(-9, 9), max_size=12), st.integers(0, 9))
 def test_the_best_run_is_the_best_of_all(gains, price):
     def gain_of(start, stop):
-        return sum(gains[start:stop]) - (price if 0 < start and stop < len(gains) else 0)
+        return sum(gains[start:stop]) - (price if start > 0 and stop < len(gains) else 0)
 
     runs = itertools.combinations_with_replacement(range(len(gains) + 1), 2)
     gain, start, stop = _best_run(np.array(gains, float), price)

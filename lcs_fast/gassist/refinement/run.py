@@ -20,7 +20,6 @@ from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
 from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
-from lcs_fast.gassist.refinement.thresholds import exact_thresholds
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
 from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
 from lcs_fast.gassist.rules import Rule, class_shares
