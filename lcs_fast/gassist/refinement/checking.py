@@ -108,10 +108,11 @@ class CheckedList:
             return gains[missing].sum(), Condition(index, (), True)
         if gain <= least_gain:
             return None
-        low = threshold_between(*distinct[start - 1 : start + 1].tolist(), attribute.whole) if start else -math.inf
-        high = math.inf
+        low, high = -math.inf, math.inf
+        if start > 0:
+            low = threshold_between(float(distinct[start - 1]), float(distinct[start]), attribute.whole)
         if stop < len(distinct):
-            high = threshold_between(*distinct[stop - 1 : stop + 1].tolist(), attribute.whole)
+            high = threshold_between(float(distinct[stop - 1]), float(distinct[stop]), attribute.whole)
         return gain, Condition(index, ((low, high),), False if gaps_are_a_value else None)
 
     def _add(self, tests: tuple[Condition, ...], rows: Array, place: int | None) -> bool:
