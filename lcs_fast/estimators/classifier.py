@@ -136,7 +136,8 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
             check_classification_targets(np.array(targets.tolist()))
         _, labels = encode_labels(targets, len(table))
         weights = check_sample_weight(sample_weight, len(table))
-        groups = row_groups(table, draft._encoder.nominal, groups)
+        if groups is not None:  # otherwise the engine finds the repeated measurements
+            groups = row_groups(table, draft._encoder.nominal, groups)
         totals = np.bincount(labels, weights)
         draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1][totals > 0]], self._draw_seed()
         n_strata = advise_strata(labels[weights > 0]).recommended if self.n_strata == "auto" else self.n_strata

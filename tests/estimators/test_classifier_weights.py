@@ -82,6 +82,18 @@ def test_repeated_measurements_are_not_learned_by_heart(r, times):
     assert max(model.size_path_.accuracy.max(), engine.size_path.accuracy.max()) < 0.87
 
 
+def test_repeated_measurements_of_categories_are_not_learned_by_heart(r):
+    X = r.choice(list("abcde"), (150, 8)).repeat(6, axis=0)
+    assert fitted(X, (r.random(150) < 0.5).repeat(6)).size_path_.accuracy.max() < 0.65
+
+
+@pytest.mark.parametrize("kinds", [3, 16])
+def test_columns_that_imply_each_other_do_not_make_rows_repeated_measurements(r, kinds):
+    kind = r.integers(kinds, size=600)
+    X = np.column_stack([kind, 2 * kind, np.eye(kinds)[kind]])
+    assert fitted(X, kind % 2).score(X, kind % 2) == 1
+
+
 def test_the_rows_of_a_group_are_held_out_together(r):
     X, y = measured_cases(r, 6)
     X += r.normal(0, 0.001, X.shape)

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in
-from lcs_fast.gassist.rules import Attribute
 
-_FEW_VALUES = 32  # A column with more distinct numbers is a measurement, which does not recur by chance.
-_FULL_SPACE = 0.3  # The distinct rows fill their space if so many of them would coincide with a new one.
+_FEW_VALUES = 32  # A column with more distinct fractions is a measurement, which does not recur by chance.
+_BEYOND_CHANCE = 3.0  # Equal rows must be so many times as common as chance would make them.
 
 
 def check_sample_weight(given: ArrayLike | None, rows: int) -> Array:
@@ -33,18 +32,32 @@ def check_groups(given: ArrayLike, rows: int) -> Array:
     return groups
 
 
-def repeated_measurements(table: Array, attributes: Sequence[Attribute]) -> Array:
-    """Put equal rows into one group, unless they fill so much of a small space that new rows will repeat them too."""
-    cells = np.ascontiguousarray(np.nan_to_num(table + 0.0, nan=np.inf))
-    whole_rows = cells.view(f"V{cells[0].nbytes}").ravel()
-    _, distinct, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
-    coinciding = float(len(distinct))
-    for index, attribute in enumerate(attributes):
-        counts = np.unique(cells[distinct, index], return_counts=True)[1]
-        coinciding *= ((counts / len(distinct)) ** 2).sum()
-        if coinciding <= _FULL_SPACE or (attribute.values is None and len(counts) > _FEW_VALUES):
-            return groups
-    return np.arange(len(table))
+def repeated_measurements(table: Array, nominal: Sequence[bool]) -> Array:
+    """Return each row's group as a number from 0. Rows with equal inputs are taken for measurements of one case.
+
+    The exception is a table with so few values that its rows coincide by chance: new rows will repeat the old ones
+    there, so each row is a group of its own.
+    """
+    groups = np.zeros(len(table), np.int64)
+    chance = 1.0  # that two rows are equal if the columns are drawn independently
+    for column, is_nominal in zip(table.T, nominal, strict=True):
+        values, codes = np.unique(column, return_inverse=True)
+        n_groups = groups.max() + 1
+        distinct, groups = np.unique(groups * len(values) + codes, return_inverse=True)
+        if len(distinct) == len(table):
+            return np.arange(len(table))
+        is_quantity = not is_nominal and len(values) > _FEW_VALUES
+        if is_quantity and (np.nan_to_num(values) % 1).any():
+            chance = 0.0
+        elif is_quantity or len(distinct) > n_groups:  # otherwise earlier columns imply it, as a town does its country
+            chance *= _coincidence(codes)
+    return groups if _coincidence(groups) > _BEYOND_CHANCE * chance else np.arange(len(table))
+
+
+def _coincidence(codes: Array) -> float:
+    """Return the probability that two different rows have the same code."""
+    counts = np.bincount(codes).astype(float)
+    return float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
 
 
 def design_effect(weights: Array, labels: Array, groups: Array) -> float:

@@ -39,7 +39,8 @@ class Refinement:
 
     def __init__(self, params: GAssistParams, data: TrainingData, evolved: list[Rule], seed: int) -> None:
         if data.groups is None:
-            data = replace(data, groups=repeated_measurements(data.table, data.attributes))
+            nominal = [attribute.values is not None for attribute in data.attributes]
+            data = replace(data, groups=repeated_measurements(data.table, nominal))
         self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
         self._random = np.random.default_rng(self._seeds.spawn(1)[0])
         if len(data.labels) > MOST_ROWS:
