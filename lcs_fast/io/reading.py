@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lcs_fast._base.checks import needs_extra
+from lcs_fast._base.writing import user_path
 from lcs_fast.io import limits
 from lcs_fast.io.table import Heading, ReadOptions, Table
 
@@ -29,7 +30,7 @@ def read_table(
     missing: Sequence[str] = (),
     categorical: Sequence[str] = (),
 ) -> Table:
-    """Read a delimited, ARFF or KEEL file, gzipped or not. The content tells the format.
+    """Read a delimited, ARFF, KEEL or PLINK `.raw` file, gzipped or not. The content tells the format.
 
     Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
     option that settles it.
@@ -37,7 +38,7 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        The file.
+        The file. A leading `~` is the home folder.
     separator : str, optional
         One character, "tab" or "space".
     decimal : {".", ","}, optional
@@ -62,7 +63,7 @@ def read_with(path: str | os.PathLike[str], options: ReadOptions) -> tuple[Headi
         from lcs_fast.io import arff, delimited
 
     try:
-        lines = _read_text(Path(path), options.encoding).split("\n")
+        lines = _read_text(user_path(path), options.encoding).split("\n")
         for number in options.skip_lines:
             if 1 <= number <= len(lines):
                 lines[number - 1] = ""
