@@ -20,7 +20,6 @@ from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
 from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
-from lcs_fast.gassist.refinement.thresholds import exact_thresholds
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
 from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
 from lcs_fast.gassist.rules import Rule, class_shares
@@ -40,7 +39,8 @@ class Refinement:
 
     def __init__(self, params: GAssistParams, data: TrainingData, evolved: list[Rule], seed: int) -> None:
         if data.groups is None:
-            data = replace(data, groups=repeated_measurements(data.table, data.attributes))
+            nominal = [attribute.values is not None for attribute in data.attributes]
+            data = replace(data, groups=repeated_measurements(data.table, nominal))
         self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
         self._random = np.random.default_rng(self._seeds.spawn(1)[0])
         if len(data.labels) > MOST_ROWS:
@@ -78,9 +78,12 @@ class Refinement:
         """Fit the list to all rows of the table, and to their exact values."""
         rules, default = self.best()
         checked = CheckedList(self._params, self._data, self._rows, [*rules, Rule((), default)])
-        checked.move_thresholds(self._cuts)  # first, or else new rules would mend what only the grid got wrong
+        cuts = self._cuts
+        if self._sample is not self._data:  # a sample can leave a threshold far off, so no cut holds it back
+            cuts = [None if grid is None else grid[:0] for grid in cuts]
+        checked.move_thresholds(cuts)  # first, or else new rules would mend what only the grid got wrong
         yield from checked.add_first_rules(self._rules_for_rare_classes)
-        checked.move_thresholds(self._cuts)
+        checked.move_thresholds(cuts)
         yield from checked.add_exceptions()
         self._finished = checked.rules[:-1], default
 
