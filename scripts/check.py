@@ -26,15 +26,18 @@ BOUNDS_CHECKED = [
     "tests/xcsf/test_alignment.py",
     "tests/xcsf/test_cover_shift.py",
     "tests/xcsf/test_iteration.py",
-    "tests/xcsf/test_operators.py",
     "tests/xcsf/test_model.py",
+    "tests/xcsf/test_operators.py",
+    "tests/xcs/test_limits.py",
     "tests/xcs/test_step.py",
+    "tests/estimators/test_batch_fit.py",
+    "tests/releases/test_seeded.py",
     "tests/gassist",
 ]
 BOUNDS = {"NUMBA_BOUNDSCHECK": "1"}
 # The workers already use every core.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-PYTEST = ["pytest", "--quiet", "--numprocesses=auto", "--dist=worksteal"]
+PYTEST = ["pytest", "--quiet", "--numprocesses=auto", "--dist=loadfile"]  # a file's tests share what they compile
 
 
 class Checks:

@@ -32,7 +32,7 @@ class TableEstimator(BaseEstimator):
     seed_: int
     _encoder: TableEncoder
     _engine_parameters: ClassVar[type[Parameters]]
-    _keeps_order: ClassVar[bool] = False  # of ordered categories
+    _classifies: ClassVar[bool] = False
     _labels: list[str] | None = None  # of a training frame whose labels are not text, which scikit-learn ignores
     _source: dict[str, Any] | None = None
 
@@ -85,7 +85,7 @@ class TableEstimator(BaseEstimator):
             self._labels = None if named else labels
             names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(frame.shape[1])]
             frame = frame.set_axis(names, axis=1)
-            self._encoder = TableEncoder.fit(frame, named, self._keeps_order)
+            self._encoder = TableEncoder.fit(frame, named, self._classifies)
         elif labels and self._labels and labels != self._labels:
             difference = f"X has the columns {labels[:10]}, but the model was fitted on {self._labels[:10]}"
             if sorted(labels) == sorted(self._labels):

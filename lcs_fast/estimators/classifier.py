@@ -86,7 +86,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     decision_lists_: list[DecisionList]
     history_: History
     n_strata_: int
-    _keeps_order = True
+    _classifies = True
     _size_path: SizePath | None = None
     max_conditions: int | None = None  # for pickles from before it
 

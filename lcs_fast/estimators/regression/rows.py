@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast.gassist.data.weights import relative_weights
 
 _ENOUGH_HELD = 400  # rows, from which an interval's coverage is known to 1.5 points
 _MOST_HELD = 10_000
@@ -32,9 +33,7 @@ class Rows:
         return type(self)(*map(np.concatenate, pairs))
 
     def normalised(self) -> Self:
-        """Scale the weights to a mean of 1, and round them so that any multiple of them gives the same bits."""
-        weights = np.maximum(self.weights / self.weights.mean(), 1e-30)
-        return replace(self, weights=weights.astype(np.float32).astype(float))
+        return replace(self, weights=relative_weights(self.weights))
 
     def averaged(self, cases: Array) -> Self:
         """Replace the measurements of each case by one row with their mean target, in the order of the first ones."""

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from lcs_fast._base.arrays import Array, numbers_in
 
 _FEW_VALUES = 32  # A column with more distinct fractions is a measurement, which does not recur by chance.
+_FEWEST_CASES = 20  # Fewer distinct rows are the levels of a design.
+_MOST_REPEATS = 25  # So are rows of few values that recur more often, such as the indicators of a category.
 _BEYOND_CHANCE = 3.0  # Equal rows must be so many times as common as chance would make them.
 
 
@@ -51,7 +53,9 @@ def repeated_measurements(table: Array, nominal: Sequence[bool]) -> Array:
             chance = 0.0
         elif is_quantity or len(distinct) > n_groups:  # otherwise earlier columns imply it, as a town does its country
             chance *= _coincidence(codes)
-    return groups if _coincidence(groups) > _BEYOND_CHANCE * chance else np.arange(len(table))
+    coincidence = _coincidence(groups)
+    are_levels = groups.max() + 1 < _FEWEST_CASES or (chance > 0 and coincidence * len(table) > _MOST_REPEATS)
+    return groups if coincidence > _BEYOND_CHANCE * chance and not are_levels else np.arange(len(table))
 
 
 def _coincidence(codes: Array) -> float:
