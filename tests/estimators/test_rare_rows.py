@@ -30,12 +30,12 @@ def noisy_table(r, rows):
     return X, ((X[:, 0] > 0.5) ^ (r.random(rows) < 0.1)).astype(int)
 
 
-@pytest.mark.parametrize(("rows", "rare", "params"), [(10_000, 10, None), (48_000, 24, QUICK)])
-def test_a_rare_class_with_extreme_values_gets_one_rule(r, rows, rare, params):
+@pytest.mark.parametrize(("rows", "rare"), [(10_000, 10), (48_000, 24)])
+def test_a_rare_class_with_extreme_values_gets_one_rule(r, rows, rare):
     X, y = noisy_table(r, rows)
     X[:rare, 1] += 1.5
     y[:rare] = 2
-    model = fitted(X, y, params=params)
+    model = fitted(X, y)
     assert (model.predict(X) == 2).tolist() == (y == 2).tolist()
     assert (model.predict(r.random((100, 5)) + np.array([0, 1.5, 0, 0, 0])) == 2).all()
     assert model.n_rules_ <= 4
@@ -48,9 +48,10 @@ def test_a_rare_class_that_needs_two_tests(r):
 
 
 def test_a_flag_on_sixty_of_400_000_rows(r):
-    X = np.column_stack([r.random(400_000), np.arange(400_000) < 60])
+    X = r.random((400_000, 5))
+    X[:, 1] = np.arange(400_000) < 60
     y = (X[:, 0] > 0.5) ^ (X[:, 1] == 1)
-    assert fitted(X, y, params=QUICK).score(X, y) == 1
+    assert fitted(X, y).score(X, y) == 1
 
 
 @pytest.mark.usefixtures("small_sample")
