@@ -11,7 +11,7 @@ QUICK = {"n_generations": 5, "refinement_edits": 300}
 
 
 def fitted(X, y, **arguments):
-    return GAssistClassifier(random_state=0, **arguments).fit(X, y)
+    return GAssistClassifier(random_state=1, **arguments).fit(X, y)
 
 
 @pytest.fixture
