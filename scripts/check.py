@@ -68,7 +68,7 @@ class Checks:
 
     def say(self, message: str) -> None:
         minutes, seconds = divmod(round(time.monotonic() - self.started), 60)
-        print(f"[{minutes:2}:{seconds:02}] {message}", flush=True)
+        print(f"[{minutes:2}:{seconds:02}] {message}\n", end="", flush=True)  # one write, for threads
 
 
 def compile_and_lint(checks: Checks) -> None:

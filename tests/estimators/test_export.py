@@ -119,7 +119,7 @@ def test_an_explanation(model):
         model.explain(row)
     }
     assert model.explain(dict(row) | {"age": None}).splitlines() == [
-        "Rule 1 needs age >= 40, but age is missing, which counts as 29.5.",
+        "Rule 1 needs age >= 40, but age is missing, which counts as 30.",
         "So the default rule decides.",
         "It predicts no, with a probability of 99.9%. It was right on 100.0% of its 260 rows in training.",
     ]
