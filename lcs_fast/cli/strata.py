@@ -28,7 +28,7 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
     rows, supports = len(problem.y), np.array([rule.support for rule in pilot.decision_list_.rules])
     coverages = supports[supports >= min(rows / 100, supports.max())] / rows
     advice = advise_strata(problem.y.to_numpy(), coverages)
-    encoder = TableEncoder.fit(problem.X, named=False, classifies=True)
+    encoder = TableEncoder.fit(problem.X)
     data = Dataset("", encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)
     timed = [count for count in (1, 2, 4, 8) if count <= rows]
     overhead = 1.0
