@@ -114,3 +114,12 @@ def test_a_few_large_groups_do_not_hide_what_they_share(r, sites):
 def test_impossible_groups_are_refused(groups):
     with pytest.raises(ValueError, match="groups"):
         fitted([[0], [1], [2]], [0, 1, 1], groups=groups)
+
+
+@pytest.mark.parametrize("kind", ["by class", "all but one row", "one class"])
+def test_a_group_with_most_of_a_class_does_not_ruin_the_list(r, kind):
+    X = r.random((400, 2))
+    y = X[:, 0] > 0.5
+    groups = {"by class": y, "all but one row": np.arange(400) > 0, "one class": y * r.integers(1, 7, 400)}[kind]
+    model = GAssistClassifier(random_state=0).fit(X, y, groups=groups)
+    assert model.predict_proba(X)[np.arange(400), y * 1].mean() > 0.95

@@ -162,6 +162,12 @@ def test_repeated_measurements_are_held_out_together(drift, max_models):
     assert np.mean(shares) == pytest.approx(0.9, abs=0.07)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_with_nearly_all_rows_is_not_held_out(seed):
+    X = np.random.default_rng(0).random((400, 2))
+    assert quick(random_state=seed).fit(X, waves(X), groups=np.arange(400) > 1).score(X, waves(X)) > 0.99
+
+
 def test_rows_that_coincide_by_chance_are_no_group():
     random = np.random.default_rng(0)
     ages = np.column_stack([random.integers(18, 90, 3000), random.integers(2, size=3000)]).astype(float)
@@ -208,3 +214,11 @@ def test_a_rare_category_among_many_is_not_just_learned_by_heart(seed, max_model
     frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "shop": pd.Categorical(shop)})
     model = quick(max_models=max_models).fit(frame, waves(X) + 20 * (shop == 40) + random.normal(0, 0.2, 3000))
     assert np.mean(model.predict(frame.assign(shop=40)) - waves(X)) == pytest.approx(20, abs=1.5)
+
+
+def test_a_hole_in_the_data_gets_no_wild_answer():
+    random = np.random.default_rng(0)
+    along, across = random.random(3000), random.normal(0, 0.003, 3000)
+    X, y = np.column_stack([along, along + across]), np.sin(6 * along) + 300 * across * along
+    predicted = quick().fit(X, y).predict(random.uniform(0.05, 0.95, (500, 2)))
+    assert abs(predicted).max() < 2.5 * abs(y).max()

@@ -83,7 +83,8 @@ def test_ctrl_c_abandons_endless_runs_and_keeps_finished_ones(tmp_path, undistur
 
 @posix_only
 def test_a_full_disk_is_named_and_the_store_stays_intact(tmp_path, undisturbed):
-    limited = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (200_000, 200_000)); import lcs_fast.__main__"
+    limited = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (200_000, 200_000))"
+    limited += "; from lcs_fast.__main__ import main; main()"
     ended = subprocess.run(
         [sys.executable, "-c", limited, *COMMAND[3:], "--out", tmp_path], capture_output=True, text=True
     )

@@ -22,6 +22,7 @@ from lcs_fast.estimators.regression.scouting import Findings
 from lcs_fast.estimators.regression.settings import Settings, target_for
 from lcs_fast.estimators.regression.summaries import range_of, summarise
 from lcs_fast.estimators.regression.targets import TargetScale
+from lcs_fast.gassist.data.weights import without_dominant_groups
 
 _FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
 _WORTH_A_STAGE = 0.01  # as a share of the held-out error
@@ -69,7 +70,8 @@ class Fit:
         self.teaching_inputs = inputs = self._inputs(self.teaching)
         self.reporter.say(f"{len(self.findings.modelled):,} of {len(columns):,} columns matter")
         engine = settings.new_engine(inputs, targets, len(self.rows), self.noise, seed)
-        self.mixture = Mixture(engine, inputs, targets, widens=True)
+        self.mixture = Mixture(engine, inputs, targets, span=np.zeros((2, engine.n_outputs)))
+        self.mixture.note_targets(self.rows)
         self.order = Passes(self.teaching.weights, random)
         self._learn_until(1)
 
@@ -93,6 +95,7 @@ class Fit:
         nominal = [column.categories is not None for column in self.columns]
         cases = row_groups(self.given.table, nominal)
         groups = cases if given_groups is None else row_groups(self.given.table, nominal, given_groups)
+        groups = without_dominant_groups(groups, np.zeros(len(groups), int))
         order = shuffled_by_group(groups, random)
         order = order[self.given.weights[order] > 0]
         if self.settings.drop_outliers:
@@ -175,6 +178,7 @@ class Fit:
         shares = self.rows.mean(fit.rows.indicators).tolist() if self.regions else []
         inputs = replace(inputs, corrections=tuple(map(Correction, self.regions, fitted.effects, shares)))
         mixture.inputs = replace(inputs, typical=summarise(self.rows.table, self.columns, inputs.used_columns))
+        mixture.note_targets(self.rows)
         mixture.scores, mixture.usual_error = check.scores, check.noise
         if not self.settings.drop_outliers:
             residuals = fit.rows.targets - fit.rows.predictions(fitted)

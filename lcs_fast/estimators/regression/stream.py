@@ -108,7 +108,8 @@ def begun(
     used = [index for index in range(len(columns)) if index not in blank] or [0]
     inputs = Findings(used, used, [], noise).inputs(rows, rows, columns, len(columns) * 8, settings.extrapolate)
     engine = settings.new_engine(inputs, targets, len(rows), _ONLINE_SHARE * noise, seed)
-    mixture = Mixture(engine, inputs, targets, widens=True)
+    mixture = Mixture(engine, inputs, targets, span=np.zeros((2, engine.n_outputs)))
+    mixture.note_targets(rows)
     mixture.learn(rows[:1])
     _evolve(mixture, rows[1:], rows[:0], settings, random)
     rehearsal = Rehearsal.of(mixture, len(rows), random)
@@ -141,6 +142,7 @@ def continued(
     mixture = make_room(mixture, rows.table, columns, settings.extrapolate) if stream.grows else replace(mixture)
     mixture.targets = mixture.targets.widened(rows.targets, settings.extrapolate)
     waiting = mixture.targets.scaled(rows[random.permutation(len(rows))])
+    mixture.note_targets(waiting)
     while len(waiting) and stream.surprise is not None:
         stream = _absorb(mixture, stream, waiting[:_PIECE])
         waiting = waiting[_PIECE:]

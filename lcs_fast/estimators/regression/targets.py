@@ -1,5 +1,6 @@
 """The targets' scale, and the bounds of the predictions."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from lcs_fast.estimators.saved import finite_array, of_type
 UNLIMITED = 1e300
 _PILE_SHARE = 0.02  # of the rows, that must lie on a bound
 _FEWEST_IN_PILE = 5
-_CROWD_SHARE = 0.25  # of the rows, that must lie in the tenth of the range next to 0
+_SKEWED = 0.5  # the skewness of targets that crowd towards 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +105,8 @@ def _shared_floor(targets: Array) -> float:
     usual = np.median(counts[1:]) if len(values) > 2 else 0
     if counts[0] >= max(_PILE_SHARE * len(targets), _FEWEST_IN_PILE, 2 * usual):
         return float(values[0])
-    near_zero = np.count_nonzero(targets <= values[-1] / 10)
-    if values[0] >= 0 and near_zero >= max(_CROWD_SHARE * len(targets), _FEWEST_IN_PILE):
+    deviations = (targets - targets.mean()) / (targets.std() or 1)
+    if values[0] >= 0 and np.mean(deviations**3) > _SKEWED + 2 / math.sqrt(len(targets)):
         return 0.0
     return -UNLIMITED
 

@@ -10,6 +10,7 @@ from lcs_fast._base.arrays import Array, numbers_in
 _FEW_VALUES = 32  # A column with more distinct fractions is a measurement, which does not recur by chance.
 _FEWEST_CASES = 20  # Fewer distinct rows are the levels of a design.
 _MOST_REPEATS = 25  # So are rows of few values that recur more often, such as the indicators of a category.
+_DOMINANT = 0.75  # of a class's rows
 _BEYOND_CHANCE = 3.0  # Equal rows must be so many times as common as chance would make them.
 
 
@@ -56,6 +57,15 @@ def repeated_measurements(table: Array, nominal: Sequence[bool]) -> Array:
     coincidence = _coincidence(groups)
     are_levels = groups.max() + 1 < _FEWEST_CASES or (chance > 0 and coincidence * len(table) > _MOST_REPEATS)
     return groups if coincidence > _BEYOND_CHANCE * chance and not are_levels else np.arange(len(table))
+
+
+def without_dominant_groups(groups: Array, labels: Array) -> Array:
+    """Dissolve each group that has most of a class's rows: holding it out would leave too little to learn from."""
+    n_classes = labels.max() + 1
+    pairs, counts = np.unique(groups * n_classes + labels, return_counts=True)
+    dominant = pairs[counts > _DOMINANT * np.bincount(labels)[pairs % n_classes]] // n_classes
+    own = groups.max() + 1 + np.arange(len(groups))
+    return np.where(np.isin(groups, dominant), own, groups)
 
 
 def _coincidence(codes: Array) -> float:

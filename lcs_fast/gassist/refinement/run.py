@@ -13,7 +13,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.data.weights import design_effect, repeated_measurements
+from lcs_fast.gassist.data.weights import design_effect, repeated_measurements, without_dominant_groups
 from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
 from lcs_fast.gassist.refinement.bank import RuleBank, joined
 from lcs_fast.gassist.refinement.checking import CheckedList
@@ -41,6 +41,7 @@ class Refinement:
         if data.groups is None:
             nominal = [attribute.values is not None for attribute in data.attributes]
             data = replace(data, groups=repeated_measurements(data.table, nominal))
+        data = replace(data, groups=without_dominant_groups(data.groups, data.labels))
         self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
         self._random = np.random.default_rng(self._seeds.spawn(1)[0])
         if len(data.labels) > MOST_ROWS:
