@@ -5,6 +5,7 @@ One SQL expression serves SQLite, DuckDB and PostgreSQL. It reads each column as
 
 import contextlib
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from lcs_fast.gassist.wording import number, value_names
 
 _TRUTHS = {"false": "0", "true": "1"}  # Files and databases store booleans in either way.
 _EXACT_DIGITS = 15  # DuckDB reads a number without an exponent as a decimal, and may round a longer one wrongly.
+_DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,9})?")
 
 _PYTHON_HELPERS = '''def _missing(value):
     """None, NaN, pandas' NA, or an empty cell."""
@@ -97,18 +99,22 @@ def _used_attributes(rules: Any, also_read: Iterable[int]) -> list[Attribute]:
 
 
 def _sqlite_check(attributes: Sequence[Attribute]) -> list[str]:
-    """Return a line that only SQLite runs, since the other databases nest comments and make these checks themselves.
+    """Return a branch that checks the columns in SQLite. The other databases make these checks themselves.
 
     SQLite reads a quoted name that is no column as text, but refuses it in backticks. It also casts any text to a
-    number, so the line gives NULL for a row with such text.
+    number, so the branch gives NULL for a row with such text, unless it is empty.
+
+    SQLite does not nest comments, so it reads `WHEN (tests) * 1 = 0`. The others do, and read `WHEN 1 = 0`. No comment
+    runs to the end of a line, so the lines may be joined.
     """
     tests = []
     for attribute in attributes:
         if "/*" not in attribute.name and "*/" not in attribute.name:  # Such a name would break the comment.
             column = quoted(attribute.name, "`")
-            expected = f"CAST({column} AS NUMERIC)" if attribute.value_names is None else column
-            tests.append(f"{column} <> {expected}")
-    return [f"  /* SQLite alone checks the columns: /* */ WHEN 1 IN ({', '.join(tests)}) THEN NULL -- */"]
+            is_number = f"NULLIF({column}, '') = CAST({column} AS NUMERIC)"
+            tests.append(is_number if attribute.value_names is None else f"{column} = {column}")
+    check = " AND ".join(tests) or "1"
+    return [f"  WHEN /*/*/ ({check}) */*/ /* SQLite alone checks the columns. */ 1 = 0 THEN NULL"]
 
 
 def _plain(label: Any) -> Any:
@@ -141,9 +147,12 @@ def sql_value(value: Any) -> str:
 
 
 def sql_number(attribute: Attribute) -> str:
-    """Return the column in double precision, with NULL for NaN, which DuckDB and PostgreSQL rank above all numbers."""
+    """Return the column in double precision, with NULL for an empty text and for NaN.
+
+    SQLite would cast the one to 0, and DuckDB and PostgreSQL rank the other above all numbers.
+    """
     column = quoted(attribute.name, '"')
-    return f"NULLIF(CAST({column} AS DOUBLE PRECISION), 'NaN')"
+    return f"CASE WHEN CAST({column} AS TEXT) <> '' THEN NULLIF(CAST({column} AS DOUBLE PRECISION), 'NaN') END"
 
 
 def sql_categories(attribute: Attribute) -> tuple[str, dict[str, list[str]]]:
@@ -157,7 +166,12 @@ def sql_categories(attribute: Attribute) -> tuple[str, dict[str, list[str]]]:
     folded = [spelling.casefold() for each in spellings.values() for spelling in each]
     if len(set(folded)) < len(folded):
         return text, {name: [sql_value(name)] for name in spellings}
-    return f"LOWER(TRIM({text}))", {name: list(map(_sql_lower, each)) for name, each in spellings.items()}
+    cell = f"LOWER(TRIM({text}))"
+    if all(map(_DECIMAL.fullmatch, spellings)):
+        # A DECIMAL column writes 10 as 10.00, with as many zeros as its type says.
+        cell = f"CASE WHEN {text} LIKE '%.%' THEN RTRIM(RTRIM({cell}, '0'), '.') ELSE {cell} END"
+        spellings = {name: [s for s in each if not s.endswith(".0")] for name, each in spellings.items()}
+    return cell, {name: list(map(_sql_lower, each)) for name, each in spellings.items()}
 
 
 def _spellings(name: str) -> list[str]:

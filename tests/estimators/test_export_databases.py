@@ -104,8 +104,23 @@ def test_an_absent_column_is_an_error(run, model):
 
 
 def test_sqlite_takes_no_text_for_zero():
-    rows = [["0.75"], ["0.25"], [""], ["many"]]
+    rows = [["0.75"], ["0.25"], ["1,200"], ["many"]]
     assert in_sqlite(export.as_sql(split_at(0.5)), None, ["x"], rows) == ["high", "low", None, None]
+
+
+@pytest.mark.parametrize("model", [split_at(-0.5), split_at(0.5, missing=True), line()])
+def test_an_empty_text_is_missing(run, model):
+    expected = model.predict(np.array([[0.25], [0.75], [math.nan]])).tolist()
+    assert run(model, {"x": "TEXT"}, [["0.25"], ["0.75"], [""]]) == expected
+
+
+@pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
+@pytest.mark.parametrize(("model", "module"), [(split_at(0.5), export), (line(), regression)])
+def test_the_lines_may_be_joined(connect, model, module):
+    sql, rows = " ".join(module.as_sql(model).split()), [[0.25], [0.75], [None]]
+    assert in_database(connect, sql, {"x": "DOUBLE"}, rows) == model.predict(np.array(rows, float)).tolist()
+    with pytest.raises((sqlite3.Error, duckdb.Error), match="column"):
+        in_database(connect, sql, {"other": "DOUBLE"}, rows)
 
 
 def test_constant_results_and_indicators_are_floats(run):
@@ -118,6 +133,7 @@ def test_constant_results_and_indicators_are_floats(run):
 CATEGORIES = {
     "integers": ([10, 20, 30], "INTEGER", [10, 20, 30, 40, None]),
     "integers that a gap made floats": ([10, 20, 30], "DOUBLE", [10.0, 20.0, 30.0, math.nan]),
+    "decimals": ([0, 1, 2.5, 10], "DECIMAL(6, 2)", [0, 1, 2.5, 10, 100, 25, None]),
     "codes that lost their zeros": (["01", "02", "03"], "INTEGER", [1, 2, 3, 4]),
     "booleans": (["true", "false"], "BOOLEAN", [True, False, None]),
     "case and padding": (["Rome", "Örebro", "Lima"], "TEXT", ["ROME", " Örebro", "lima ", "Oslo", None]),
