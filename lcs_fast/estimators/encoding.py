@@ -17,7 +17,7 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.io import limits
 from lcs_fast.io.cells import MISSING, is_number
-from lcs_fast.io.columns import IDENTIFIER, unusable_reason
+from lcs_fast.io.columns import is_row_counter, unusable_reason
 
 _LARGEST_VALUE = 1e100
 _NO_NUMBERS = (bool, np.timedelta64)  # though both count as integers
@@ -42,7 +42,8 @@ class TableEncoder:
         """Choose the columns to learn from, and list their categories.
 
         Numbers are examined only if the columns are `named` and there are several. A classifier keeps the order of
-        ordered categories and leaves out a row counter, which a regressor takes for a time index.
+        ordered categories and leaves out a row counter, which a regressor takes for a time index. No other column of
+        numbers is left out, since a name such as "Reynolds number" proves nothing.
         """
         limits.check_table_size(*frame.shape)
         columns = []
@@ -58,7 +59,7 @@ class TableEncoder:
             examined = not numeric or (named and frame.shape[1] > 1)
             if examined and (reason := unusable_reason(name, values)):
                 finding = f"the column {name!r} looks like {reason}"
-                if not numeric or (not is_float and (classifies or reason == IDENTIFIER)):
+                if not numeric or (classifies and not is_float and is_row_counter(name, _floats(values))):
                     dtype = "float" if numeric else "category"
                     warnings.warn(f'{finding}: it is ignored, unless its dtype is "{dtype}"', stacklevel=4)
                     continue

@@ -16,9 +16,13 @@ _YEAR = re.compile(r"\d{4}")
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?([fi]?id|uuid|key|idx|no|nr|number|serial|row)\.?|(row.?)?index|unnamed: 0)|.*[a-z](Id|ID)"
 )
-_QUANTITY_NAME = re.compile(
-    r"(?i:(.*[\W_])?(year|yr|month|week|day|hour|minute|second|time|age|dose|dosage|rank)s?([\W_].*)?)"
+_QUANTITY = re.compile(
+    r"(year|yr|month|week|day|hour|minute|second|time|duration|age|dose|dosage|rank|temperature|temp|degree|pressure"
+    r"|length|width|height|depth|distance|altitude|size|area|volume|weight|mass|speed|velocity|angle|frequency"
+    r"|wavelength|voltage|concentration|percent|price|cost|amount|quantity)s?",
+    re.IGNORECASE,
 )
+_BETWEEN_WORDS = re.compile(r"[\W\d_]|(?<=[a-z])(?=[A-Z])")
 _FIRST_YEAR, _LAST_YEAR = 1800, 2050
 _MOST_NUMBERED_CLASSES = 12
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
@@ -65,17 +69,24 @@ def are_numbered_classes(numbers: Array) -> bool:
     return len(distinct) <= _MOST_NUMBERED_CLASSES and not (distinct % 1).any()
 
 
+def is_row_counter(name: str, numbers: Array) -> bool:
+    """Whether whole numbers count the rows, which may have been shuffled, sorted or filtered since."""
+    values = numbers[~np.isnan(numbers)]
+    if len(values) < _FEWEST_ROWS or any(map(_QUANTITY.fullmatch, _BETWEEN_WORDS.split(name))):
+        return False
+    distinct = np.unique(values)
+    if _FIRST_YEAR <= distinct[0] <= distinct[-1] <= _LAST_YEAR:
+        return False
+    widest = 2 * len(values) if len(values) >= _FEWEST_ROWS_WITH_GAPS else len(values)
+    return bool(len(distinct) == len(values) and distinct[0] >= 0 and distinct[-1] - distinct[0] < widest)
+
+
 def _reason_of_numbers(name: str, values: Array, unnamed_first: bool) -> str | None:
     if len(values) < 3 or (values != values.round()).any():
         return None
-    distinct = np.unique(values)
-    if _IDENTIFIER_NAME.fullmatch(name) and len(distinct) >= 0.9 * len(values):
+    mostly_distinct = len(np.unique(values)) >= 0.9 * len(values)
+    if mostly_distinct and _IDENTIFIER_NAME.fullmatch(name):
         return IDENTIFIER
-    if _QUANTITY_NAME.fullmatch(name) or _FIRST_YEAR <= distinct[0] <= distinct[-1] <= _LAST_YEAR:
-        return None
-    if len(distinct) == len(values) >= _FEWEST_ROWS and distinct[0] >= 0:
-        # The rows may have been shuffled, sorted or filtered since they were counted.
-        widest = 2 * len(values) if len(values) >= _FEWEST_ROWS_WITH_GAPS else len(values)
-        if distinct[-1] - distinct[0] < widest:
-            return ROW_COUNTER
-    return IDENTIFIER if unnamed_first and len(values) >= 100 and len(distinct) >= 0.9 * len(values) else None
+    if is_row_counter(name, values):
+        return ROW_COUNTER
+    return IDENTIFIER if mostly_distinct and unnamed_first and len(values) >= 100 else None

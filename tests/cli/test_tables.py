@@ -136,6 +136,12 @@ def test_a_row_counter_is_left_out_unless_it_is_kept(run):
     assert run(table, "--keep", "sample")[2] == [*"a" * 20, *"b" * 20]
 
 
+@pytest.mark.parametrize("name", ["temperature", "AgeYears"])
+def test_a_quantity_in_steps_of_one_is_no_row_counter(run, name):
+    table = f"{name},x,y\n" + "".join(f"{20 + i},{i % 3},{'ab'[i >= 20]}\n" for i in range(40))
+    assert run(table)[2] == [*"a" * 20, *"b" * 20]
+
+
 def test_a_counter_that_is_the_only_input_is_learned_from(run):
     table = "x,y\n" + "".join(f"{i},{2 * i}\n" for i in range(100))
     _, _, predicted = run(table, "--set", "n_iterations=500")

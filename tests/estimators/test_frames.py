@@ -162,11 +162,23 @@ def test_a_classifier_leaves_out_a_row_counter_unless_it_is_of_floats():
         assert model.fit(COUNTED.astype(float), SORTED_CLASSES).score(COUNTED, SORTED_CLASSES) == 1
 
 
-def test_a_regressor_takes_a_counter_for_a_time_index_unless_its_name_says_otherwise():
-    with pytest.warns(UserWarning, match="it is used"):
-        assert regressor().fit(COUNTED, 2 * COUNTED["sample"]).score(COUNTED, 2 * COUNTED["sample"]) > 0.99
+def test_a_classifier_leaves_out_a_row_counter_that_is_named_as_an_identifier():
     with pytest.warns(UserWarning, match="'FID' looks like an identifier: it is ignored"):
-        assert len(regressor().fit(COUNTED.rename(columns={"sample": "FID"}), Y).columns_) == 1
+        assert len(classifier().fit(COUNTED.rename(columns={"sample": "FID"}), SORTED_CLASSES).columns_) == 1
+
+
+@pytest.mark.parametrize("name", ["sample", "FID"])
+def test_a_regressor_takes_a_counter_for_a_time_index(name):
+    frame, y = COUNTED.rename(columns={"sample": name}), 2 * COUNTED["sample"]
+    with pytest.warns(UserWarning, match="it is used"):
+        assert regressor().fit(frame, y).score(frame, y) > 0.99
+
+
+@pytest.mark.parametrize("make", [classifier, regressor])
+def test_no_column_of_numbers_is_left_out_for_its_name(make):
+    frame = pd.DataFrame({"Reynolds number": 500 + np.arange(60) ** 2, "x": X[:, 1]})
+    with pytest.warns(UserWarning, match="'Reynolds number' looks like an identifier: it is used"):
+        assert len(make().fit(frame, SORTED_CLASSES.astype(int)).columns_) == 2
 
 
 @pytest.mark.filterwarnings("error")
