@@ -12,7 +12,7 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
     r"|[A-Za-z]{3,9} \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?( ?[AP]M)?"
 )
-_YEAR = re.compile(r"\d{4}")
+_TIME = re.compile(r"\s*\d\d?:")
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?([fi]?id|uuid|key|idx|no|nr|number|serial|row)\.?|(row.?)?index|unnamed: 0)|.*[a-z](Id|ID)"
 )
@@ -28,7 +28,7 @@ _MOST_NUMBERED_CLASSES = 12
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
 _FEWEST_ROWS_WITH_GAPS = 50  # so many measurements do not fill half of their range without a repeat
 _FEW_DATES = 20
-_FEW_TIMES = 100  # Unlike dates, times of day and versions come up again in new rows. A day has 96 quarters of an hour.
+_FEW_TIMES = 100  # Unlike dates, times of day come up again in new rows. A day has 96 quarters of an hour.
 
 IDENTIFIER = "an identifier"
 ROW_COUNTER = "a row counter"
@@ -49,7 +49,7 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
     values = column.array[~column.array.isna()]
     distinct = list(dict.fromkeys(map(str, values) if column.dtype == object else map(str, values.unique())))
     if len(distinct) and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
-        few = _FEW_DATES if _YEAR.search(distinct[0]) else _FEW_TIMES
+        few = _FEW_TIMES if _TIME.match(distinct[0]) else _FEW_DATES
         return "a date" if len(distinct) > min(few, len(values) / 2) else None
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
         return "free text" if np.mean([len(text.split()) for text in distinct[:200]]) > 2.5 else IDENTIFIER
