@@ -10,7 +10,6 @@ from lcs_fast.io.rows import Rows, TextColumn, quoted
 from lcs_fast.io.table import ColumnFinder, Heading, ReadOptions, Role, Table
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
-_FEWEST_SUMMED_ROWS = 10  # Fewer rows may add up to the last by chance, unless a word announces it.
 _NOT_A_NUMBER = (
     ", unlike most of the column. Pass it as --missing, or the line (units, a second header, a total) as "
     "--skip-lines, or the column as --categorical or --ignore; or set --decimal"
@@ -66,9 +65,8 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     summed = totals.holds_sums(last.cells[skipped:], frame.iloc[: len(texts) - 1], decimal)
     advice = f"if it is no data, pass --skip-lines {last.line}"
     announced = word and not totals.occurs_in(word, texts[:-1])
-    if options.drop_totals and summed and (announced or len(texts) > _FEWEST_SUMMED_ROWS):
+    if options.drop_totals and summed and announced:
         notes.append(f"skipped line {last.line}, which holds the columns' totals")
-        frame = frame.iloc[: len(texts) - 1]
     else:
         if word:
             frame, _, remarks = read(len(texts))

@@ -236,9 +236,9 @@ def test_a_row_that_only_resembles_totals_is_learned_from(read_to_learn, content
     assert len(read_to_learn(content).frame) == 3
 
 
-def test_the_sums_of_many_rows_need_no_word(read_to_learn):
-    rows = "".join(f"{i},{i * i}\n" for i in range(20))
-    assert len(read_to_learn(f"x,y\n{rows}190,2470\n").frame) == 20
+def test_a_last_row_of_sums_without_a_word_is_kept_and_named(read_to_learn):
+    table = read_to_learn("size,bytes\n" + "".join(f"{2**i},{8 * 2**i}\n" for i in range(4, 20)))
+    assert len(table.frame) == 16 and "--skip-lines 17" in table.notes[0]
 
 
 def test_quoted_text_stands_and_other_text_is_trimmed(read):
