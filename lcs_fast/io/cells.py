@@ -52,6 +52,11 @@ def split_format(cell: str) -> tuple[str, str]:
     return sign + parts["digits"], unit
 
 
+def has_format(cell: str) -> bool:
+    """Return whether the cell is written as `$5`, `5%` or `(5)` is."""
+    return split_format(cell)[0] != plain(cell)
+
+
 def is_number(cell: str, decimals: str = ".,") -> bool:
     text, _ = split_format(cell)
     return any(_NUMBER[decimal].fullmatch(text) for decimal in decimals)

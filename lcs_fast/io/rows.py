@@ -17,6 +17,7 @@ from lcs_fast.io.table import Role
 # From pandas 3.1 on, exact parsing is the default and the option is deprecated.
 _EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
 _PLUS_OR_LEADING_ZERO = re.compile(r"\s*(\+|-?0[0-9])")
+_MOST_FORMATTED_LABELS = 20
 _INFINITE = "is infinite; correct it, or pass it as --missing"
 
 
@@ -84,13 +85,20 @@ class TextColumn:
             raise ValueError(f"{self._place(int(np.argmax(bad)))} {problem}")
 
     def holds_numbers(self) -> bool:
-        """Whether half of the cells, or nearly all distinct ones, are numbers."""
+        """Whether half of the cells, or nearly all distinct ones, are numbers.
+
+        Beside words, a few values such as `1%` and `2%` are labels too.
+        """
         numeric = np.array(list(map(cells.is_number, self.distinct)), bool)
         with_unit = list(map(cells.has_unit, self.distinct))
         if sum(with_unit) > numeric.sum() and sum(with_unit) + numeric.sum() == len(numeric):
             self.refuse(
                 with_unit, "is a number with a unit; remove the units, or pass the column as --categorical or --ignore"
             )
+        if not numeric.all():
+            formatted = np.array(list(map(cells.has_format, self.distinct)))
+            if formatted.sum() <= _MOST_FORMATTED_LABELS:
+                numeric &= ~formatted
         counts = np.bincount(self.codes + 1, minlength=len(numeric) + 1)[1:]
         return bool(2 * counts[numeric].sum() >= counts.sum() or numeric.sum() >= 0.8 * len(numeric))
 
@@ -155,11 +163,11 @@ class Rows:
         ]
 
     def numbers_or_classes(self, index: int, numbers: Array, role: Role) -> Array | TextColumn:
-        """A column's numbers, or its text if they are classes that someone typed as 01 or +1."""
+        """A column's numbers, or its text if they are classes that someone typed as 01, +1, (1) or $1."""
         if role is Role.CLASSES or (role is Role.TARGET and are_numbered_classes(numbers)):
             typed = np.where(np.isnan(numbers), np.nan, next(self._read([index], ())))
             column = TextColumn.of(self._names[index], self._lines, typed)
-            if any(map(_PLUS_OR_LEADING_ZERO.match, column.distinct)):
+            if any(_PLUS_OR_LEADING_ZERO.match(cell) or cells.has_format(cell) for cell in column.distinct):
                 return column
         return numbers
 

@@ -102,7 +102,9 @@ def test_a_row_of_totals_is_not_learned_from_but_is_predicted(run):
     assert (code, predicted) == (0, [*LABELS, "a"])
 
 
-@pytest.mark.parametrize(("a", "b"), [("01", "02"), ("+1", "-1"), ("1", "01"), ("0", "1")])
+@pytest.mark.parametrize(
+    ("a", "b"), [("01", "02"), ("+1", "-1"), ("1", "01"), ("0", "1"), ("(1)", "(2)"), ("$1", "$2")]
+)
 @pytest.mark.parametrize(
     ("header", "row", "flags"),
     [

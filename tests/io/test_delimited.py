@@ -324,3 +324,15 @@ def test_limits(read, monkeypatch, limit):
 )
 def test_unusable_columns(name, values, reason):
     assert unusable_reason(name, pd.Series(values)) == reason
+
+
+@pytest.mark.parametrize(
+    "cells", [["1%", "2%", "whole", "skim"], ["10%", "20%", "30%", "40%", "control"], ["$0.99", "$1.99", "Free"]]
+)
+def test_a_few_formatted_numbers_beside_words_are_labels(read, cells):
+    assert read("kind,n\n" + "".join(f"{cell},1\n" for cell in cells * 5)).frame.kind.tolist() == cells * 5
+
+
+def test_a_word_among_many_amounts_is_refused(read):
+    with pytest.raises(ValueError, match="line 32, column 'price': 'ask' is not a number"):
+        read("price,n\n" + "".join(f"${i},1\n" for i in range(30)) + "ask,1\n")
