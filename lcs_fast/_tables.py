@@ -27,6 +27,7 @@ class Problem:
     y: Any  # a Series
     learner: Learner
     columns: list[str]  # of the file; "" for one that is left out and shares its name
+    units: dict[str, str]  # the currency or percent signs of the inputs and the target
     groups: Any = None  # a Series whose equal values mark the rows that are held out together
 
     def fit(self, model: Any, rows: Any = slice(None)) -> Any:
@@ -84,9 +85,18 @@ def read(path: Path, options: ReadOptions, tell: Tell) -> tuple[Heading, Table]:
     return heading, table
 
 
-def make_problem(heading: Heading, frame: Any, choices: Choices, tell: Tell) -> Problem:
+def check_unit(table: Table, column: Any, expected: str) -> None:
+    """Refuse a column of the table that is in another unit than in training. A currency's sign may be left out."""
+    found = table.units.get(column.name, "")
+    differs = found != expected and ("%" in (found, expected) or (found and expected))
+    if differs and column.dtype.kind in "fiu" and column.any():  # Zero is the same in every unit.
+        here, there = (f"numbers in {unit}" if unit else "bare numbers" for unit in (found, expected))
+        raise ValueError(f"the column {column.name!r} holds {here}, but held {there} in training; write it as it was")
+
+
+def make_problem(heading: Heading, table: Table, choices: Choices, tell: Tell) -> Problem:
     names, (target, ignored, kept) = heading.names, choices.positions(heading)
-    frame = _labelled_rows(frame, target, choices.drop_unlabelled, tell)
+    frame = _labelled_rows(table.frame, target, choices.drop_unlabelled, tell)
     y = frame.iloc[:, target]
     guessed = not choices.target and heading.target is None and y.dtype.kind not in "fiu"
     if guessed and (reason := heading.unusable.get(target) or unusable_reason(y.name, y)):
@@ -115,7 +125,8 @@ def make_problem(heading: Heading, frame: Any, choices: Choices, tell: Tell) -> 
     learner, y = _choose_learner(y, choices.learner, tell)
     counts = Counter(names)
     columns = [name if i in used or counts[name] == 1 else "" for i, name in enumerate(names)]
-    return Problem(type(frame)(inputs), y, learner, columns, groups)
+    units = {name: unit for name, unit in table.units.items() if name in inputs or name == y.name}
+    return Problem(type(frame)(inputs), y, learner, columns, units, groups)
 
 
 def _as_input(column: Any) -> Any:
@@ -180,7 +191,10 @@ def read_dataset(paths: Sequence[Path], name: str, tell: Tell) -> Dataset:
 
     if any(set(heading.names) != set(headings[0].names) for heading in headings):
         raise ValueError(f"the files of {name} have different columns")
+    for table in tables[1:]:
+        for label, column in table.frame.items():
+            check_unit(table, column, tables[0].units.get(label, ""))
     choices = Choices(learner=default_learner(classifies=True).name)
-    problem = make_problem(headings[0], pd.concat([table.frame for table in tables]), choices, tell)
+    problem = make_problem(headings[0], Table(pd.concat([table.frame for table in tables])), choices, tell)
     encoder = TableEncoder.fit(problem.X)
     return Dataset(name, encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lcs_fast._tables import check_unit
 from lcs_fast.cli.sources import FileOptions
 from lcs_fast.io.table import ColumnFinder, Heading, Role
 
@@ -43,8 +44,13 @@ def read_inputs(fitted: Any, source: FileOptions, extras: Sequence[str], as_text
     source.missing = [*(source.missing or ()), *origin.get("missing", ())]
     heading, table = source.read(roles)
     X = table.frame.iloc[:, places(heading)].set_axis([column.position for column in columns], axis=1)
+    units = origin.get("units", {})
+    for column, place in zip(columns, places(heading), strict=True):
+        check_unit(table, table.frame.iloc[:, place], units.get(column.name, ""))
     X = X.reindex(columns=range(fitted.n_features_in_))
     others = [table.frame.iloc[:, place] for place in ColumnFinder(heading.names).meant(*extras)]
+    if not as_text:  # Then the other column is the target.
+        check_unit(table, others[0], units.get(origin.get("target"), ""))
     return X.set_axis(features, axis=1) if features else X.to_numpy(), others
 
 

@@ -43,7 +43,12 @@ def fit(
         raise ValueError(f"--out must name a file in an existing folder, other than the table: {out}")
     problem = source.problem()
     model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs), verbose=int(sys.stderr.isatty()))
-    model.table_source = {"target": problem.y.name, "columns": problem.columns, "missing": source.missing or []}
+    model.table_source = {
+        "target": problem.y.name,
+        "columns": problem.columns,
+        "missing": source.missing or [],
+        "units": problem.units,
+    }
     try:
         problem.fit(model)
     except KeyboardInterrupt:

@@ -69,7 +69,7 @@ class ProblemOptions(FileOptions):
             self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled, self.groups
         )
         heading, table = self.read(choices.roles, drop_totals=True)
-        return make_problem(heading, table.frame, choices, tell)
+        return make_problem(heading, table, choices, tell)
 
 
 def spread_source(command: Callable[..., None]) -> Callable[..., None]:

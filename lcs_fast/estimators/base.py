@@ -44,7 +44,7 @@ class TableEstimator(BaseEstimator):
 
     @property
     def table_source(self) -> dict[str, Any] | None:
-        """For a model of a file, its `target`, its `columns` and its words for `missing`. `lcs_fast.save` keeps it."""
+        """For a model of a file, its `target`, `columns`, `units` and words for `missing`. `lcs_fast.save` keeps it."""
         return self._source
 
     @table_source.setter
@@ -54,6 +54,7 @@ class TableEstimator(BaseEstimator):
             of_type("source's target", source["target"], str)
             list_of("source's columns", source["columns"], str)
             list_of("source's missing words", source.get("missing", []), str)
+            of_type("source's units", source.get("units", {}), dict)
         self._source = source
 
     def set_params(self, **params: Any) -> Self:

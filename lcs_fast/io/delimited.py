@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import replace
 
 from lcs_fast.io import cells, layout, limits, plink, totals
 from lcs_fast.io.rows import Rows, TextColumn, quoted
@@ -55,33 +55,33 @@ def parse(lines: list[str], options: ReadOptions) -> tuple[Heading, Table]:
     categorical = {i - skipped for i in ColumnFinder(names).meant(*options.categorical) if i >= skipped}
     roles = options.roles(heading, [Role.VALUES] * len(heading.names), categorical)
 
-    def read(count: int) -> tuple[Any, str, list[str]]:
+    def read(count: int) -> tuple[Table, str]:
         rows = Rows(texts[:count], starts[:count], heading.names, separator, skipped)
         return _read_frame(rows, roles, [row for row in sample if row.line <= starts[count - 1]], options)
 
     # The word would spoil a column of numbers, so the rows above it are read first.
     word = totals.find_word(last.cells) if len(texts) > 1 else None
-    frame, decimal, remarks = read(len(texts) - bool(word))
-    summed = totals.holds_sums(last.cells[skipped:], frame.iloc[: len(texts) - 1], decimal)
+    table, decimal = read(len(texts) - bool(word))
+    summed = totals.holds_sums(last.cells[skipped:], table.frame.iloc[: len(texts) - 1], decimal)
     advice = f"if it is no data, pass --skip-lines {last.line}"
     announced = word and not totals.occurs_in(word, texts[:-1])
     if options.drop_totals and summed and announced:
         notes.append(f"skipped line {last.line}, which holds the columns' totals")
     else:
         if word:
-            frame, _, remarks = read(len(texts))
+            table, _ = read(len(texts))
         if summed and (word or len(texts) > 3):
             notes.append(f"line {last.line} holds the sums of the rows above; {advice}")
         elif announced:
             notes.append(f"line {last.line} says {word!r} but does not hold the columns' sums; {advice}")
-    table = Table(frame, has_header, notes=notes + remarks)
+    table = replace(table, has_header=has_header, notes=notes + table.notes)
     return heading, plink.declare_table(table) if is_plink else table
 
 
 def _read_frame(
     rows: Rows, roles: Sequence[Role], sample: Sequence[layout.Record], options: ReadOptions
-) -> tuple[Any, str, list[str]]:
-    """The typed columns, the decimal mark, and notes."""
+) -> tuple[Table, str]:
+    """The typed columns with their notes and units, and the decimal mark."""
     missing, width = {*cells.MISSING, *options.missing}, len(roles)
     sample = [row._replace(cells=row.cells[rows.skipped :]) for row in sample]
     inferred = {i for i, role in enumerate(roles) if role not in (Role.LABELS, Role.LEFT_OUT)}
@@ -97,15 +97,17 @@ def _read_frame(
     later = [columns[i].first_cells() for i in sorted(numeric | unseen) if isinstance(columns[i], TextColumn)]
     if later and not options.decimal:
         decimal = cells.detect_decimal(itertools.chain(numbers, *later), rows.separator)
-    typed, notes = [], []
+    typed, notes, units = [], [], {}
     for i, (column, role) in enumerate(zip(columns, roles, strict=True)):
         if i in inferred and column.holds_numbers():
+            if isinstance(column, TextColumn) and (unit := column.unit()):
+                units[column.name] = unit
             column = rows.numbers_or_classes(i, column.numbers(decimal, _NOT_A_NUMBER), role)
         if isinstance(column, TextColumn):
             notes += column.similar_spellings() if role is not Role.LEFT_OUT else []
             column = column.labels()
         typed.append(column)
-    return rows.frame(typed), decimal, notes
+    return Table(rows.frame(typed), notes=notes, units=units), decimal
 
 
 def _header_names(lines: Sequence[str], sample: Sequence[layout.Record], width: int) -> list[str]:

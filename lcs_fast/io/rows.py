@@ -110,10 +110,14 @@ class TextColumn:
         numbers = np.append(values, np.nan)[self.codes]
         return numbers.astype(np.int64) if ((numbers % 1 == 0) & (abs(numbers) < 2**53)).all() else numbers
 
+    def unit(self) -> str:
+        """Return the first currency or percent sign among the cells, or an empty text."""
+        return next(filter(None, (cells.split_format(cell)[1] for cell in self.distinct)), "")
+
     def _refuse_mixed_units(self, values: Array) -> None:
         """A bare number may stand among amounts of one currency, but among percentages 7 could be 7% or 700%."""
-        units = [cells.split_format(cell)[1] for cell in self.distinct]
-        if first := next(filter(None, units), None):
+        if first := self.unit():
+            units = [cells.split_format(cell)[1] for cell in self.distinct]
             allowed = (first,) if first == "%" else (first, "")
             others = ~np.isin(units, allowed) & (values != 0)
             self.refuse(others, f"is not in {first}, as other cells are; convert it, or pass the column as --ignore")

@@ -78,6 +78,8 @@ class Table:
         The columns that the file rules out as inputs, such as ARFF's strings and dates, each with the reason.
     notes : list of str
         What the reader decided or noticed, such as a title that it skipped or a last row of totals.
+    units : dict of str to str
+        The currency or percent sign of each column whose numbers were written with one.
     """
 
     frame: Any
@@ -85,6 +87,7 @@ class Table:
     target: str | None = None
     declared_unusable: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
 
 
 class ColumnFinder:

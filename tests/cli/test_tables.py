@@ -185,3 +185,25 @@ def test_the_regressors_defaults_hold_unless_a_flag_is_given(run, flags, changed
     assert run(text("x,y", "{x},{i}"), "--set", "n_iterations=50", *flags)[0] == 0
     model, expected = load(run.model), XCSFRegressor(**changed)
     assert (model.drop_outliers, model.extrapolate) == (expected.drop_outliers, expected.extrapolate)
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("{x}%", "{x}"), ("{x}", "{x}%"), ("${x}", "€{x}")])
+def test_predict_refuses_a_column_in_another_unit(run, fitted, given):
+    code, err, _ = run(text("share,y", fitted + ",{y}"), other=text("SHARE", given))
+    assert code == 2 and "the column 'SHARE' holds" in err
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("{x}%", "{x} %"), ("${x}", "{x}"), ("{x}", "${x}")])
+def test_predict_takes_a_column_in_the_same_unit(run, fitted, given):
+    assert run(text("share,y", fitted + ",{y}"), other=text("share,n", given + ",1"))[2] == LABELS
+
+
+def test_zeros_and_gaps_need_no_percent_sign(run):
+    assert run(text("share,y", "{x}%,{y}"), other="share,n\n0,1\n,1\n")[0] == 0
+
+
+def test_score_refuses_a_target_in_another_unit(cli, run, tmp_path):
+    run(text("x,y", "{x},{x}%"), "--set", "n_iterations=50")
+    assert cli("score", run.model, tmp_path / "table.txt")[0] == 0
+    (tmp_path / "bare.csv").write_text(text("x,y", "{x},{x}"))
+    assert "the column 'y' holds bare numbers" in cli("score", run.model, tmp_path / "bare.csv")[2]
