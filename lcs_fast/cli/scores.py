@@ -1,5 +1,6 @@
 """cv and score."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -131,7 +132,10 @@ def _test_rows(problem: Problem, folds: int, seed: int) -> list[Array]:
     targets = problem.y.iloc[first_rows]
     stratified = problem.learner.classifies and targets.value_counts().max() >= folds
     splitter = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=seed % 2**32)
-    return [np.isin(groups, test) for _, test in splitter.split(numbers, targets)]
+    with warnings.catch_warnings():
+        if len(numbers) < len(groups):  # The splitter would count groups, and call them a class's members.
+            warnings.filterwarnings("ignore", "The least populated class")
+        return [np.isin(groups, test) for _, test in splitter.split(numbers, targets)]
 
 
 def _assess(model: Any, X: Any, y: list[Any], classes: list[Any], seen: list[Any]) -> tuple[Any, Any, Any]:

@@ -207,3 +207,11 @@ def test_score_refuses_a_target_in_another_unit(cli, run, tmp_path):
     assert cli("score", run.model, tmp_path / "table.txt")[0] == 0
     (tmp_path / "bare.csv").write_text(text("x,y", "{x},{x}"))
     assert "the column 'y' holds bare numbers" in cli("score", run.model, tmp_path / "bare.csv")[2]
+
+
+def test_cv_does_not_count_groups_as_the_members_of_a_class(cli, tmp_path, recwarn):
+    table = tmp_path / "shops.csv"
+    table.write_text("shop,x,y\n" + "".join(f"{i % 10},{i}.5,{'ab'[i < 4 or i > 25]}\n" for i in range(40)))
+    code, _, err = cli("cv", table, "--groups", "shop", "--seed", 0, "--set", "population_size=20")
+    assert code == 0 and "40 rows in 10 groups" in err
+    assert "least populated" not in err + str([str(warning.message) for warning in recwarn])
