@@ -102,7 +102,9 @@ def test_a_row_of_totals_is_not_learned_from_but_is_predicted(run):
     assert (code, predicted) == (0, [*LABELS, "a"])
 
 
-@pytest.mark.parametrize(("a", "b"), [("01", "02"), ("+1", "-1"), ("1", "01"), ("0", "1")])
+@pytest.mark.parametrize(
+    ("a", "b"), [("01", "02"), ("+1", "-1"), ("1", "01"), ("0", "1"), ("(1)", "(2)"), ("$1", "$2")]
+)
 @pytest.mark.parametrize(
     ("header", "row", "flags"),
     [
@@ -134,6 +136,12 @@ def test_a_row_counter_is_left_out_unless_it_is_kept(run):
     assert "ignoring the column 'sample', which is a row counter" in run(table)[1]
     assert list(load(run.model).feature_names_in_) == ["x"]
     assert run(table, "--keep", "sample")[2] == [*"a" * 20, *"b" * 20]
+
+
+@pytest.mark.parametrize("name", ["temperature", "AgeYears"])
+def test_a_quantity_in_steps_of_one_is_no_row_counter(run, name):
+    table = f"{name},x,y\n" + "".join(f"{20 + i},{i % 3},{'ab'[i >= 20]}\n" for i in range(40))
+    assert run(table)[2] == [*"a" * 20, *"b" * 20]
 
 
 def test_a_counter_that_is_the_only_input_is_learned_from(run):
@@ -177,3 +185,33 @@ def test_the_regressors_defaults_hold_unless_a_flag_is_given(run, flags, changed
     assert run(text("x,y", "{x},{i}"), "--set", "n_iterations=50", *flags)[0] == 0
     model, expected = load(run.model), XCSFRegressor(**changed)
     assert (model.drop_outliers, model.extrapolate) == (expected.drop_outliers, expected.extrapolate)
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("{x}%", "{x}"), ("{x}", "{x}%"), ("${x}", "€{x}")])
+def test_predict_refuses_a_column_in_another_unit(run, fitted, given):
+    code, err, _ = run(text("share,y", fitted + ",{y}"), other=text("SHARE", given))
+    assert code == 2 and "the column 'SHARE' holds" in err
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("{x}%", "{x} %"), ("${x}", "{x}"), ("{x}", "${x}")])
+def test_predict_takes_a_column_in_the_same_unit(run, fitted, given):
+    assert run(text("share,y", fitted + ",{y}"), other=text("share,n", given + ",1"))[2] == LABELS
+
+
+def test_zeros_and_gaps_need_no_percent_sign(run):
+    assert run(text("share,y", "{x}%,{y}"), other="share,n\n0,1\n,1\n")[0] == 0
+
+
+def test_score_refuses_a_target_in_another_unit(cli, run, tmp_path):
+    run(text("x,y", "{x},{x}%"), "--set", "n_iterations=50")
+    assert cli("score", run.model, tmp_path / "table.txt")[0] == 0
+    (tmp_path / "bare.csv").write_text(text("x,y", "{x},{x}"))
+    assert "the column 'y' holds bare numbers" in cli("score", run.model, tmp_path / "bare.csv")[2]
+
+
+def test_cv_does_not_count_groups_as_the_members_of_a_class(cli, tmp_path, recwarn):
+    table = tmp_path / "shops.csv"
+    table.write_text("shop,x,y\n" + "".join(f"{i % 10},{i}.5,{'ab'[i < 4 or i > 25]}\n" for i in range(40)))
+    code, _, err = cli("cv", table, "--groups", "shop", "--seed", 0, "--set", "population_size=20")
+    assert code == 0 and "40 rows in 10 groups" in err
+    assert "least populated" not in err + str([str(warning.message) for warning in recwarn])

@@ -236,9 +236,9 @@ def test_a_row_that_only_resembles_totals_is_learned_from(read_to_learn, content
     assert len(read_to_learn(content).frame) == 3
 
 
-def test_the_sums_of_many_rows_need_no_word(read_to_learn):
-    rows = "".join(f"{i},{i * i}\n" for i in range(20))
-    assert len(read_to_learn(f"x,y\n{rows}190,2470\n").frame) == 20
+def test_a_last_row_of_sums_without_a_word_is_kept_and_named(read_to_learn):
+    table = read_to_learn("size,bytes\n" + "".join(f"{2**i},{8 * 2**i}\n" for i in range(4, 20)))
+    assert len(table.frame) == 16 and "--skip-lines 17" in table.notes[0]
 
 
 def test_quoted_text_stands_and_other_text_is_trimmed(read):
@@ -293,6 +293,9 @@ def test_limits(read, monkeypatch, limit):
         ("when", ["2024-01-05", "2024-01-06"] * 20, None),
         ("when", ["2024-01-05", "2024-01-06", "2024-01-07"], "a date"),
         ("when", [f"2024-01-{day:02}" for day in range(1, 31)] * 9, "a date"),
+        ("when", pd.date_range("2024", periods=50).strftime("%d-%b-%y").repeat(6), "a date"),
+        ("when", pd.date_range("2024", periods=50).strftime("%m/%d/%y").repeat(6), "a date"),
+        ("when", pd.date_range("2024", periods=50).strftime("%d.%m.%y %H:%M").repeat(6), "a date"),
         ("shift", ["08:00", "12:00", "18:00"] * 20, None),
         ("slot", [f"{hour}:{minute}" for hour in range(24) for minute in ("00", "30")] * 9, None),
         ("clock", [f"{hour}:{minute:02}" for hour in range(24) for minute in range(60)] * 3, "a date"),
@@ -308,6 +311,10 @@ def test_limits(read, monkeypatch, limit):
         ("Year", range(1500, 1900), None),
         ("season", range(1990, 2025), None),
         ("dose (mg)", range(1, 41), None),
+        ("temperature", range(20, 80), None),
+        ("AgeYears", range(20, 50), None),
+        ("bodyWeightKg", range(50, 90), None),
+        ("Page", range(1, 41), "a row counter"),
         ("mg", range(0, 400, 10), None),
         ("mg", [1, 2, 3, 4, 5] * 8, None),
         ("price_index", np.arange(40) ** 2, None),
@@ -317,3 +324,15 @@ def test_limits(read, monkeypatch, limit):
 )
 def test_unusable_columns(name, values, reason):
     assert unusable_reason(name, pd.Series(values)) == reason
+
+
+@pytest.mark.parametrize(
+    "cells", [["1%", "2%", "whole", "skim"], ["10%", "20%", "30%", "40%", "control"], ["$0.99", "$1.99", "Free"]]
+)
+def test_a_few_formatted_numbers_beside_words_are_labels(read, cells):
+    assert read("kind,n\n" + "".join(f"{cell},1\n" for cell in cells * 5)).frame.kind.tolist() == cells * 5
+
+
+def test_a_word_among_many_amounts_is_refused(read):
+    with pytest.raises(ValueError, match="line 32, column 'price': 'ask' is not a number"):
+        read("price,n\n" + "".join(f"${i},1\n" for i in range(30)) + "ask,1\n")
