@@ -115,6 +115,13 @@ def test_only_a_bound_that_the_targets_share_holds_the_predictions(max_models):
     assert quick(max_models=max_models).fit(doses, 2 * doses[:, 0]).predict([[15]]) == pytest.approx(30, rel=0.01)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lists_bounds_are_exactly_the_shared_targets(seed):
+    x = np.random.default_rng(seed).random((300, 1))
+    model = quick(max_models=3, n_iterations=500).fit(x, (270 * x[:, 0] - 130).clip(0, 100))
+    assert model.rules_text().endswith("limited to the range from 0 to 100.")
+
+
 def test_a_curved_column_is_found_among_a_thousand():
     random = np.random.default_rng(0)
     X = random.uniform(-1, 1, (1500, 1000))

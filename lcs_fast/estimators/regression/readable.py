@@ -20,7 +20,7 @@ from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests,
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.model_list import ModelList
 from lcs_fast.estimators.regression.residuals import RARE, design_effect
-from lcs_fast.estimators.regression.rounding import written_out
+from lcs_fast.estimators.regression.rounding import with_short_limits, written_out
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.saved import finite_array, of_type
 from lcs_fast.gassist.refinement.validation import Path
@@ -110,7 +110,8 @@ def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Re
     for _ in range(3):
         pieces = final.polished(pieces)
     user_rows = dataclasses.replace(fit.rows, targets=fit.rows.targets * fit.scale.scale + fit.scale.mean)
-    models = written_out(pieces, grids, attributes, _terms(inputs), rare, targets, user_rows)
+    limited = with_short_limits(targets, fit.user_rows)
+    models = written_out(pieces, grids, attributes, _terms(inputs), rare, limited, user_rows)
     sizes = [(len(ps), sum(len(p.tests) for p in ps), sum(np.count_nonzero(p.model[1:]) for p in ps)) for ps in lists]
     spread = held.weights @ (held.targets - held.mean(held.targets))[:, 0] ** 2
     rules, conditions, terms = np.array(sizes, float).T.copy()

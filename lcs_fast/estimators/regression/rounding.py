@@ -1,6 +1,7 @@
 """Turns the search's rules into the user's units, with as few digits as their error warrants."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def written_out(
         span, effect = correction.region[0], float(correction.effects[0]) * scale
         ending.append((len(terms), _within(effect, _NEGLIGIBLE / 10 * abs(effect))))
         terms += (Term(span.column, span.condition(attributes[span.column])),)
-    low, high = _limits(targets, rows)
+    low, high = float(targets.low[0]), float(targets.high[0])
     owners, rules = owners_of(pieces), []
     for place, piece in enumerate(pieces):
         own, used = rows[owners == place], np.flatnonzero(piece.model[1:]).tolist()
@@ -50,12 +51,15 @@ def written_out(
     return ModelList(attributes, terms, tuple(rules), low, high)
 
 
-def _limits(targets: TargetScale, rows: Rows) -> tuple[float, float]:
+def with_short_limits(targets: TargetScale, rows: Rows) -> TargetScale:
+    """Move limits that have a margin inwards to short numbers, but never past a target of `rows`."""
     low, high = float(targets.low[0]), float(targets.high[0])
     if low == -UNLIMITED or high == UNLIMITED:
-        return low, high
+        return targets
     slack = _MARGIN * (high - low)
-    return 0.0 - _shortened(-low, slack, -float(rows.targets.min())), _shortened(high, slack, float(rows.targets.max()))
+    low = 0.0 - _shortened(-low, slack, -float(rows.targets.min()))
+    high = _shortened(high, slack, float(rows.targets.max()))
+    return replace(targets, low=np.array([low]), high=np.array([high]))
 
 
 def _term(reading: Reading, attribute: Attribute) -> Term:
