@@ -44,10 +44,9 @@ def test_a_damaged_run_is_told_and_mended(tmp_path, caplog):
 def test_a_read_only_store_is_named_as_such(tmp_path, protected):
     run_sweep(SPEC, tmp_path)
     tmp_path.chmod(0o777)
-    for file in tmp_path.iterdir():
-        file.chmod(0o666)
+    (tmp_path / "runs.sqlite").chmod(0o666)
     (tmp_path / protected).chmod(0o555)
-    folders = {folder: folder.stat().st_mode for folder in tmp_path.parents[:2]}
+    folders = {folder: folder.stat().st_mode for folder in tmp_path.parents if not folder.stat().st_mode & 0o001}
     as_root = os.geteuid() == 0  # who may write anything
     try:
         if as_root:
