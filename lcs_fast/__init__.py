@@ -3,11 +3,13 @@
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
+from lcs_fast._store.pickles import register_former_modules
+
 if TYPE_CHECKING:
     from lcs_fast._base.checks import NotFittedError
     from lcs_fast._base.operators import Operators
     from lcs_fast._base.version import __version__ as __version__
-    from lcs_fast._files import load, save
+    from lcs_fast._saving import load, save
     from lcs_fast.gassist import GAssist, GAssistParams
     from lcs_fast.xcs import XCS, XCSParams
     from lcs_fast.xcsf import XCSF, XCSFParams
@@ -34,10 +36,12 @@ _HOMES = {
     "Operators": "_base.operators",
     "XCSFParams": "xcsf",
     "XCSParams": "xcs",
-    "load": "_files",
-    "save": "_files",
+    "load": "_saving",
+    "save": "_saving",
     "__version__": "_base.version",
 }
+
+register_former_modules()
 
 
 def __getattr__(name: str) -> Any:

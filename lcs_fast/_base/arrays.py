@@ -4,22 +4,24 @@ import functools
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lcs_fast._base.checks import within
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]
 
 
 def numbers_in(name: str, values: ArrayLike, interval: str) -> Array:
+    """Return the values as floats, which must all lie in the interval."""
     array = numeric_array(name, values).astype(np.float64)
-    if not np.all(inside := within(array, interval)):
+    inside = within(array, interval)
+    if not np.all(inside):
         raise ValueError(f"{name} must lie in {interval}, not {array[~inside].flat[0]}")
     return array
 
 
 def numeric_array(name: str, values: ArrayLike) -> Array:
-    """`values` as real numbers, without a copy if they already are. Masked cells become NaN."""
+    """Return `values` as real numbers, without a copy if they already are. Masked cells become NaN."""
     try:
         array = np.asarray(values)
         if array is not values and isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
@@ -32,31 +34,34 @@ def numeric_array(name: str, values: ArrayLike) -> Array:
 
 
 def matrix(name: str, values: ArrayLike, columns: int) -> Array:
-    """A finite table with `columns` columns. A vector is accepted as a single column."""
+    """Return a finite table with `columns` columns. A vector is accepted as a single column."""
     array = numeric_array(name, values)
     if array.ndim == 1 and columns == 1:
         array = array[:, None]
     if array.ndim != 2 or array.shape[1] != columns:
         raise ValueError(f"{name} must have shape (rows, {columns}), not {array.shape}")
-    if not (finite := np.isfinite(array)).all():
-        refuse_cells(name, array, ~finite, "is not finite" + " or is masked" * np.ma.is_masked(values))
+    finite = np.isfinite(array)
+    if not finite.all():
+        refuse_cells(name, array, ~finite, "is not finite or is masked" if np.ma.is_masked(values) else "is not finite")
     return array
 
 
 def refuse_cells(name: str, array: Array, bad: Array, reason: str) -> None:
+    """Raise an error that names the first cell that is `bad`, if there is one."""
     if bad.any():
         row, column = np.unravel_index(np.argmax(bad), bad.shape)
         raise ValueError(f"{name} at row {row}, column {column} {reason}: {array[row, column]}")
 
 
 def shaped_like(name: str, array: Array, like: Array) -> Array:
+    """Return the array, which must have the shape and the type of `like`."""
     if array.shape != like.shape or array.dtype != like.dtype:
         raise ValueError(f"{name} must be {like.dtype} {like.shape}, not {array.dtype} {array.shape}")
     return array
 
 
 def runs_of(flags: Array) -> Array:
-    """The first index of each run of true flags, and the first after it."""
+    """Return the first index of each run of true flags, and the first after it."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
@@ -73,7 +78,7 @@ class _Record(np.void):  # type: ignore[misc]
 
 
 def new_record(**values: Any) -> Any:
-    """Named numbers that compiled code and Python can both change, as `record.name`. Each keeps its first type."""
+    """Return named numbers that compiled code and Python can both change. Each keeps its first type."""
     kinds = [(name, np.float64 if isinstance(value, float) else np.int64) for name, value in values.items()]
     return np.array([tuple(values.values())], _record_type(tuple(kinds)))[0]
 
@@ -88,5 +93,5 @@ def copy_record(record: Any) -> Any:
 
 @functools.cache
 def _record_type(kinds: tuple[tuple[str, Any], ...]) -> np.dtype[Any]:
-    """One object per layout, since Numba's fast dispatch knows a record's type by its address."""
+    """Return one object per layout, since Numba's fast dispatch knows a record's type by its address."""
     return np.dtype((_Record, list(kinds)), align=True)

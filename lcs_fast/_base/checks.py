@@ -18,6 +18,7 @@ class NotFittedError(ValueError, AttributeError):
 
 
 def whole_number(name: str, value: Any, low: int, high: int = LARGEST_COUNT) -> int:
+    """Return the value as an int, which must lie from `low` to `high`."""
     if isinstance(value, float) and value.is_integer():  # such as 5e5
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
@@ -26,13 +27,14 @@ def whole_number(name: str, value: Any, low: int, high: int = LARGEST_COUNT) -> 
 
 
 def within(values: Any, interval: str) -> Any:
-    """`interval` is written as in mathematics, such as "(0, 1]"."""
+    """Return whether the values lie in `interval`, which is written as in mathematics, such as "(0, 1]"."""
     low, high = (float(end) for end in interval[1:-1].split(","))
     above = values >= low if interval[0] == "[" else values > low
     return above & (values <= high if interval[-1] == "]" else values < high)
 
 
 def real_number(name: str, value: Any, interval: str) -> float:
+    """Return the value as a float, which must lie in the interval."""
     if isinstance(value, np.floating):  # a narrow one would overflow beside the limits
         value = float(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not within(value, interval):
@@ -41,13 +43,21 @@ def real_number(name: str, value: Any, interval: str) -> float:
 
 
 def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
+    """Return the choice that equals the value and has its type, so that 1 is not taken for True."""
     for choice in choices:
         if isinstance(value, (type(choice), np.generic)) and value == choice:
             return choice
     raise ValueError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
+def check_limit(what: str, count: int, limit: int) -> None:
+    """Refuse more of something than its stated limit."""
+    if count > limit:
+        raise ValueError(f"more than {limit:,} {what}, which is the limit")
+
+
 def known_names(kind: str, names: Iterable[str], known: Collection[str], error: type[Exception] = ValueError) -> None:
+    """Refuse a name that is not known, and suggest the nearest that is."""
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(str(name), known, n=1)
@@ -57,7 +67,7 @@ def known_names(kind: str, names: Iterable[str], known: Collection[str], error: 
 
 @contextlib.contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """Wraps imports of optional dependencies, to name the install line if one is absent."""
+    """Wrap imports of optional dependencies, to name the install line if one is absent."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -67,5 +77,5 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 
 def resolve_seed(seed: int | None) -> int:
-    """The seed to use and to record: the caller's, or a fresh one from the operating system."""
+    """Return the seed to use and to record: the caller's, or a fresh one from the operating system."""
     return secrets.randbits(53) if seed is None else whole_number("seed", seed, 0, 2**128 - 1)

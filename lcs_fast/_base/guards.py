@@ -18,11 +18,12 @@ _learning: dict[int, object] = {}  # by the model's id, since scikit-learn inspe
 
 
 def one_at_a_time(method: Method) -> Method:
-    """Refuses a call while another method of the model with this decorator is under way."""
+    """Refuse a call while another method of the model with this decorator is under way."""
 
     @functools.wraps(method)
     def guarded(model: Any, /, *args: Any, **kwargs: Any) -> Any:
-        key, claim = id(model), object()
+        key = id(model)
+        claim = object()
         try:
             if _learning.setdefault(key, claim) is not claim:
                 raise RuntimeError(
@@ -45,11 +46,11 @@ class Turns:
         self._queue: list[_Turn] = []
 
     def take(self, *, writing: bool = False) -> Any:
-        """A context manager that waits for the turn."""
+        """Return a context manager that waits for the turn."""
         return _Turn(self, writing)
 
     def _join(self, turn: "_Turn") -> list["_Turn"]:
-        """Returns the turns ahead that are not over."""
+        """Return the turns ahead that are not over."""
         with self._arriving:
             ahead = [other for other in self._queue if other.open.locked()]
             self._queue = [*ahead, turn]

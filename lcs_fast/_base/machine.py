@@ -15,7 +15,7 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def resolve_jobs(jobs: int | None, name: str = "jobs") -> int:
-    """A thread count. None and -1 mean every core that this process may use, -2 all but one, and so on."""
+    """Return a thread count. None and -1 mean every core that this process may use, -2 all but one, and so on."""
     count = whole_number(name, -1 if jobs is None else jobs, -4096, 4096)
     if count == 0:
         raise ValueError(f"{name} must be a number of threads, or -1 for every core, not 0")
@@ -23,13 +23,18 @@ def resolve_jobs(jobs: int | None, name: str = "jobs") -> int:
 
 
 def must_fit_in_memory(size: float, what: str, advice: str) -> None:
-    if size > 2**28 and size > (limit := memory_limit()):
+    """Refuse work that would need more bytes than this process may use."""
+    if size <= 2**28:  # Reading the limits would take longer than such work.
+        return
+    limit = memory_limit()
+    if size > limit:
         raise ValueError(
             f"{what} would need {size / 1e9:,.1f} GB of memory and this process may use {limit / 1e9:,.1f} GB; {advice}"
         )
 
 
 def usable_cores() -> int:
+    """Return the number of cores that this process may use."""
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     limits += _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE")
     for folder in _cgroups("cpu"):
@@ -40,7 +45,7 @@ def usable_cores() -> int:
 
 
 def memory_limit() -> int:
-    """In bytes."""
+    """Return the bytes of memory that this process may use."""
     per_core = [size * cores for size in _slurm("MEM_PER_CPU") for cores in _slurm("CPUS_ON_NODE")]
     limits = [psutil.virtual_memory().total, *(2**20 * size for size in _slurm("MEM_PER_NODE") + per_core)]
     for folder in _cgroups("memory"):
@@ -49,12 +54,13 @@ def memory_limit() -> int:
 
 
 def _cgroups(controller: str) -> Iterator[Path]:
-    """This process's groups and all above them, in version 2's single tree and in version 1's for `controller`."""
+    """Yield this process's groups and all above them, in version 2's tree and in version 1's for `controller`."""
     for line in _text(_MEMBERSHIP).splitlines():
         _, controllers, group = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             inner = PurePosixPath(group.lstrip("/"))
-            yield from (_CGROUPS / (controllers and controller) / level for level in (inner, *inner.parents))
+            tree = _CGROUPS / controller if controllers else _CGROUPS
+            yield from (tree / level for level in (inner, *inner.parents))
 
 
 def _text(file: Path) -> str:

@@ -120,6 +120,7 @@ class Operators:
 
 
 def check_function(role: str, function: Any, arguments: str, noun: str = "operator") -> None:
+    """Refuse a function that is not compiled, or that does not take these arguments."""
     wanted = f"{role}{arguments}"
     if not (callable(function) if numba.config.DISABLE_JIT else is_jitted(function)):
         raise TypeError(f"the {noun} {role} must be a function decorated with @numba.njit: {wanted}")
@@ -135,7 +136,7 @@ def functions_of(operators: Operators) -> dict[str, Any]:
 
 
 def describe(operators: Operators) -> dict[str, Any]:
-    """What a model file records: names and numbers, never code."""
+    """Return what a model file records of the operators: names and numbers, never code."""
     layout = {"fields": dict(operators.fields), "columns": list(operators.columns)}
     names = {role: function.__name__ for role, function in functions_of(operators).items()}
     sized = {"n_weights": operators.n_weights} if operators.n_weights > 1 else {}
@@ -143,16 +144,18 @@ def describe(operators: Operators) -> dict[str, Any]:
 
 
 def check_operators(operators: Any, learner: str, known: Collection[str]) -> Operators:
-    """A model's `operators` argument, which may be None."""
+    """Return a model's `operators` argument, which may be None, if it replaces only `known` steps."""
     if not isinstance(operators, Operators | None):
         raise TypeError(f"operators must be Operators, not {type(operators).__name__}")
-    if foreign := [name for name in describe(operators or Operators()) if name not in known]:
-        raise ValueError(f"{learner} has no operator {foreign[0]}; it takes {', '.join(known)}")
-    return operators or Operators()
+    operators = operators or Operators()
+    for name in describe(operators):
+        if name not in known:
+            raise ValueError(f"{learner} has no operator {name}; it takes {', '.join(known)}")
+    return operators
 
 
 def check_description(saved: Any, known: Collection[str]) -> dict[str, Any]:
-    """What `describe` gave, as read from a file."""
+    """Return what `describe` gave, as read from a file, unless it is damaged."""
     kinds = dict.fromkeys(SIGNATURES, str) | {"fields": dict, "columns": list, "n_weights": int}
     if not isinstance(saved, dict) or not all(k in known and type(v) is kinds[k] for k, v in saved.items()):
         raise ValueError("its record of operators is damaged")
@@ -160,7 +163,7 @@ def check_description(saved: Any, known: Collection[str]) -> dict[str, Any]:
 
 
 def require_operators(needed: dict[str, Any], given: Operators) -> None:
-    """Refuses to run a saved model with other operators than those that it learned with."""
+    """Refuse to run a saved model with other operators than those that it learned with."""
     if needed != describe(given) or list(needed.get("fields", ())) != list(given.fields):
         wanted = f"Operators({', '.join(f'{role}={what}' for role, what in needed.items())})"
         advice = (

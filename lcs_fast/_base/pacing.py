@@ -8,18 +8,20 @@ _CHUNK_SECONDS = 0.03
 
 
 class Pace:
-    """`steps` is how many the next chunk should have."""
+    """Sizes the chunks by the time that the last one took. `steps` is how many the next should have."""
 
     def __init__(self, steps: int, most: int = 2**62) -> None:
-        self.steps, self._most = steps, most
+        self.steps = steps
+        self._most = most
         self.seconds = 0.0  # of the last chunk
 
     def next_chunk(self, done: int, every: int | None) -> int:
-        """With `every`, the chunk ends no later than at its next multiple."""
+        """Return the next chunk's steps. With `every`, the chunk ends no later than at its next multiple."""
         return min(self.steps, every - done % every) if every else self.steps
 
     @contextlib.contextmanager
     def timing(self, steps: int) -> Iterator[None]:
+        """Time a chunk of so many steps, and size the next by it."""
         started = time.perf_counter()
         yield
         self.seconds = max(time.perf_counter() - started, 1e-6)

@@ -8,7 +8,7 @@ from lcs_fast._base.checks import LARGEST_COUNT, known_names, one_of, real_numbe
 
 
 def whole(default: int | None, low: int, high: int = LARGEST_COUNT, optional: bool = False) -> Any:
-    """A whole-number field of a `Parameters` class. None is legal if it is the default or `optional` is set."""
+    """Return a whole-number field of a `Parameters` class. None is legal if it is the default or `optional` is set."""
     return dataclasses.field(default=default, metadata={"check": (whole_number, low, high), "optional": optional})
 
 
@@ -40,9 +40,8 @@ class Parameters:
                 object.__setattr__(self, field.name, check(field.name, value, *limits))
 
     def changed(self) -> dict[str, Any]:
-        """The parameters that differ from the class's defaults."""
-        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        """Return the parameters that differ from the class's defaults."""
+        return {name: value for name, value in dataclasses.asdict(self).items() if value != getattr(type(self), name)}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self.changed().items())})"
@@ -53,10 +52,10 @@ def _is_optional(field: dataclasses.Field[Any]) -> bool:
 
 
 def optional_parameters(kind: type[Parameters]) -> list[str]:
-    """Those for which None is a value."""
+    """Return the parameters for which None is a value."""
     return [field.name for field in dataclasses.fields(kind) if _is_optional(field)]
 
 
 def as_settings(kind: Any, params: Parameters, **derived: Any) -> Any:
-    """The NamedTuple `kind` that compiled code takes, from `derived` and the parameters of the same names."""
+    """Return the NamedTuple `kind` that compiled code takes, from `derived` and the parameters of its names."""
     return kind(**{name: derived[name] if name in derived else getattr(params, name) for name in kind._fields})

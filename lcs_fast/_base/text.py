@@ -11,19 +11,21 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def printable(text: Any) -> str:
-    """`text` with control characters spelled out, so that it cannot steer a terminal."""
+    """Return `text` with control characters spelled out, so that it cannot steer a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def format_cell(value: Any) -> str:
-    """For a table that people read."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
-    return "" if value is None else printable(value)
+    """Return a value as it stands in a table that people read."""
+    if not isinstance(value, float):
+        return "" if value is None else printable(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
 def csv_cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Return the value, with a leading apostrophe if it is text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
     text = printable(value)

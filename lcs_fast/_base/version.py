@@ -21,7 +21,7 @@ _FILES = dict(sorted(_file_digests(resources.files("lcs_fast"))))
 
 
 def source_digest(*prefixes: str) -> str:
-    """Of the package's files whose paths start with one of `prefixes`; for a frozen program, of its version."""
+    """Return a digest of the version, and of the package's files whose paths start with one of `prefixes`."""
     chosen = [item for item in _FILES.items() if item[0].startswith(prefixes)]
     return hashlib.sha256(repr((__version__, chosen)).encode()).hexdigest()[:12]
 

@@ -19,12 +19,12 @@ if sys.platform != "win32":
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
-    """The path that a user means, in which a leading `~` is the home folder."""
+    """Return the path that a user means, in which a leading `~` is the home folder."""
     return Path(os.path.expanduser(path))
 
 
 def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    """Dictionaries as the content of a CSV file, with floats to six digits."""
+    """Return dictionaries as the content of a CSV file, with floats to six digits."""
     header = column_names(rows)
     text = io.StringIO()
     write_csv(text, header, ([_rounded(row.get(name)) for name in header] for row in rows))
@@ -43,7 +43,7 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A stream to a temporary file, which takes the place of `path` only once it is complete.
+    """Yield a stream to a temporary file, which takes the place of `path` only once it is complete.
 
     As with `open`, a symbolic link is followed, an existing file keeps its permissions, and a read-only one is refused.
     """
@@ -74,7 +74,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
 @contextlib.contextmanager
 def _created(temporary: Path, target: Path) -> Iterator[IO[bytes]]:
-    """A new file with the owner and the permissions of `target`. A lock tells other writers that it is in use."""
+    """Yield a new file with the owner and the permissions of `target`. A lock tells other writers that it is in use."""
     replaces = target.exists()
     mode = 0o600 if replaces else 0o666  # nobody else may open it before it has the old file's permissions
     try:

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import XCSF, XCSFParams, load, problems, save
-from lcs_fast.io import limits
-from lcs_fast.io.archive import read_archive, write_archive
+from lcs_fast._store import archive
+from lcs_fast._store.archive import read_archive, write_archive
 from tests.helpers import assert_same_state
 from tests.stored import recipes
 
@@ -111,6 +111,6 @@ def test_a_failed_save_keeps_the_old_file_and_oversized_files_are_refused(tmp_pa
     with pytest.raises(OSError, match="No space"):
         save(saved[0], path)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved[1]
-    monkeypatch.setattr(limits, "MOST_BYTES", 100)
+    monkeypatch.setattr(archive, "MOST_BYTES", 100)
     with pytest.raises(ValueError, match="the limit"):
         load(path)

@@ -8,11 +8,11 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from lcs_fast._base.checks import one_of
 from lcs_fast._base.operators import Operators
 from lcs_fast._base.writing import user_path
-from lcs_fast._learners import MODEL_KINDS, kind_of
-from lcs_fast.io.archive import read_archive, write_archive
+from lcs_fast._store.archive import read_archive, write_archive
+from lcs_fast.model import Model
+from lcs_fast.registry import kind_of, model_class
 
 
 @contextlib.contextmanager
@@ -49,10 +49,12 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
     An existing file is replaced only by one that loads, and keeps its permissions. A symbolic link is followed.
     """
-    if (kind := kind_of(model)) is None:
-        raise TypeError(f"save takes one of {', '.join(MODEL_KINDS)}, not {type(model).__name__}")
-    # An estimator is copied, since another thread may refit it meanwhile.
-    content = {"kind": kind, "state": model.__getstate__() if _is_engine(kind) else copy.copy(model)._export()}
+    kind = kind_of(model)
+    if isinstance(model, Model):
+        state = model.export_state()
+    else:  # MOVED
+        state = copy.copy(model)._export() if hasattr(model, "_export") else model.__getstate__()
+    content = {"kind": kind, "state": state}
     write_archive(
         path, content, lambda stream: _read(stream, f"the model was not saved to {path}, as it would not load")
     )
@@ -67,7 +69,7 @@ def load(path: str | os.PathLike[str], *, operators: Operators | None = None) ->
     with user_path(path).open("rb") as stream:
         model = _read(stream, f"{path} is not a readable model file")
     if operators is not None:
-        if not _is_engine(type(model).__name__):
+        if not hasattr(type(model), "operators"):
             raise ValueError(f"{path} holds a {type(model).__name__}, which takes no operators")
         model.operators = operators
     return model
@@ -76,7 +78,7 @@ def load(path: str | os.PathLike[str], *, operators: Operators | None = None) ->
 def _read(stream: Any, complaint: str) -> Any:
     try:
         content = read_archive(stream)
-        return _build(one_of("its kind", content["kind"], MODEL_KINDS), content["state"])
+        return _build(model_class(content["kind"]), content["state"])
     except ImportError:
         raise
     except Exception as error:  # damage can surface as nearly any exception, in any layer
@@ -84,13 +86,11 @@ def _read(stream: Any, complaint: str) -> Any:
         raise ValueError(f"{complaint}: {cause}") from error
 
 
-def _is_engine(kind: str) -> bool:
-    return kind == MODEL_KINDS[kind].title
-
-
-def _build(kind: str, state: dict[str, Any]) -> Any:
-    if not _is_engine(kind):
-        return MODEL_KINDS[kind].estimator_class()._restore(state)
-    engine: Any = object.__new__(MODEL_KINDS[kind].engine)
+def _build(kind: Any, state: dict[str, Any]) -> Any:  # MOVED
+    if issubclass(kind, Model):
+        return kind.import_state(state)
+    if hasattr(kind, "_restore"):
+        return kind._restore(state)
+    engine: Any = object.__new__(kind)
     engine.__setstate__(state)
     return engine
