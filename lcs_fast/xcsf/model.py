@@ -229,9 +229,13 @@ class XCSF(MichiganModel):
         with self._turns.take():
             return jacobians(self._fitted_core(), self._spaces, *inputs)
 
-    def _match_sets(self, points: Array) -> Any:
+    def match_sets(self, X: ArrayLike) -> Any:
+        """A sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
+        points = self._spaces.prepare(matrix("X", X, self.n_inputs), None, slice(None))[0]
         with self._turns.take():
             return match_sets(self._fitted_core(), points)
+
+    _match_sets = match_sets  # MOVED
 
     def _checked_operators(self, operators: Operators | None) -> Operators:
         return check_for_michigan(operators, "XCSF", self.params.subsumption)
