@@ -1,9 +1,10 @@
 """Fast learning classifier systems: XCSF for functions, XCS for actions, and GAssist with ILAS for decision lists."""
 
 import importlib.util
+import sys
 from typing import TYPE_CHECKING, Any
 
-from lcs_fast._store.pickles import register_former_modules
+from lcs_fast._store.pickles import FormerModules
 
 if TYPE_CHECKING:
     from lcs_fast._base.checks import NotFittedError
@@ -41,7 +42,7 @@ _HOMES = {
     "__version__": "_base.version",
 }
 
-register_former_modules()
+sys.meta_path.append(FormerModules())
 
 
 def __getattr__(name: str) -> Any:

@@ -1,39 +1,50 @@
 """Keeps the names in old pickles resolving, after their classes have moved or gone."""
 
-import functools
 import importlib
-import sys
+import importlib.abc
+import importlib.machinery
 import types
 from typing import Any
 
-# For each module that has gone, the module that now has its public classes, or None if it had only inner ones.
-_FORMER_MODULES: dict[str, str | None] = {}
+# For each module that has gone: where its classes now are, or None for an inner class that a migration reads.
+_FORMER_MODULES: dict[str, dict[str, str | None]] = {
+    "lcs_fast.estimators.scaling": {"InputScaler": None},
+    "lcs_fast.estimators.regression.inputs": {"Inputs": None, "Reading": None},
+    "lcs_fast.estimators.regression.mixture": {"Mixture": None},
+    "lcs_fast.estimators.regression.model_list": {
+        "LocalModel": "rules.FormulaRule",
+        "ModelList": "rules.FormulaList",
+        "Term": "rules.Term",
+    },
+    "lcs_fast.estimators.regression.readable": {"ModelPath": "rules.SizePath", "Readable": None},
+    "lcs_fast.estimators.regression.rows": {"Rows": None},
+    "lcs_fast.estimators.regression.stream": {"Stream": None},
+    "lcs_fast.estimators.regression.targets": {"TargetScale": None},
+    "lcs_fast.gassist.refinement.validation": {"SizePath": "rules.SizePath"},
+    "lcs_fast.gassist.rules": {
+        "Attribute": "rules.Attribute",
+        "Condition": "rules.Condition",
+        "DecisionList": "rules.DecisionList",
+        "Rule": "rules.Rule",
+    },
+}
 
 
 class FormerObject:
     """Stands in for an inner class that has gone, so that a migration can read its attributes with `vars`."""
 
 
-def plain(value: Any) -> Any:
-    """Return the value with each `FormerObject` in it as a dictionary of its attributes."""
-    if isinstance(value, FormerObject):
-        value = vars(value)
-    if isinstance(value, dict):
-        return {name: plain(part) for name, part in value.items()}
-    if type(value) in (list, tuple):
-        return [plain(part) for part in value]
-    return value
+class FormerModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Imports the modules that have gone. It is the last finder that Python asks, so it hides no real module."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        return importlib.machinery.ModuleSpec(name, self) if name in _FORMER_MODULES else None
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        for name, place in _FORMER_MODULES[module.__name__].items():
+            setattr(module, name, _present_class(place) if place else FormerObject)
 
 
-def _find_class(home: str | None, name: str) -> Any:
-    if name.startswith("__"):  # Tools that walk through all modules ask for such names.
-        raise AttributeError(name)
-    return getattr(importlib.import_module(f"lcs_fast.{home}"), name) if home else FormerObject
-
-
-def register_former_modules() -> None:
-    """Put an empty module in the place of each that has gone. It finds a class only when a pickle asks for it."""
-    for name, home in _FORMER_MODULES.items():
-        module = types.ModuleType(f"lcs_fast.{name}")
-        vars(module)["__getattr__"] = functools.partial(_find_class, home)
-        sys.modules[module.__name__] = module
+def _present_class(place: str) -> Any:
+    module, _, name = place.rpartition(".")
+    return getattr(importlib.import_module(f"lcs_fast.{module}"), name)
