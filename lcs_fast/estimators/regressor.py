@@ -15,11 +15,14 @@ from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast.estimators import scaling
-from lcs_fast.estimators.base import TableEstimator
-from lcs_fast.estimators.regression import describing, export, stream
+from lcs_fast._store.codec import decode
+from lcs_fast._store.migrations.formula_list import with_terms_in_rules
+from lcs_fast.estimators.rule_lists import RuleListMixin
+from lcs_fast.rules import RuleList, SizePath
+from lcs_fast.estimators.regression import describing, stream
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.mixture import Mixture, engine_from
-from lcs_fast.estimators.regression.readable import ModelPath, Readable, make_readable
+from lcs_fast.estimators.regression.readable import Readable, make_readable
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.settings import Settings
 from lcs_fast.estimators.regression.stream import Stream
@@ -41,7 +44,7 @@ def _can_stream(model: "XCSFRegressor") -> bool:
     return True
 
 
-class XCSFRegressor(RegressorMixin, TableEstimator):
+class XCSFRegressor(RegressorMixin, RuleListMixin):
     """Local linear models, evolved by XCSF: many that overlap, or a few that people can read.
 
     Parameters
@@ -87,7 +90,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         The local models that `predict` uses.
     feature_importances_ : ndarray
         Each column's share of the variation of the predictions.
-    size_path_ : ModelPath or None
+    size_path_ : SizePath or None
         With `max_models`, R² on held-out rows against the number of rules.
     n_iter_ : int
         The rows learned from, repeats included.
@@ -273,7 +276,7 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         return len(model._readable.models.rules) if model._readable else model.engine_.macroclassifiers
 
     @property
-    def size_path_(self) -> ModelPath | None:
+    def size_path_(self) -> SizePath | None:
         """With `max_models`, R² on held-out rows against the number of rules."""
         readable = self._fitted()._readable
         return readable.path if readable else None
@@ -314,35 +317,12 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
             return describing.list_table(model._readable.models, model._mixture.inputs.typical, model.columns_)
         return describing.population_table(model._mixture, model.columns_)
 
-    def rules_text(self) -> str:
-        """With `max_models`, the rules as `if ... then ... else if ...`. What is printed is what `predict` computes."""
-        return str(self._few("rules_text"))
-
-    def apply(self, X: Any) -> Array:
-        """With `max_models`, the position of the rule that decides each row, from 0."""
-        model = self._fitted()
-        return model._few("apply").apply(model._table(X))
-
-    def explain(self, row: Any) -> str:
-        """With `max_models`, why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
-        model = self._fitted()
-        return model._few("explain").explain(model._one_row(row)[0])
-
-    def to_sql(self) -> str:
-        """With `max_models`, an SQL expression that gives `predict`'s answer for a row with the same columns."""
-        return export.as_sql(self._few("an export"))
-
-    def to_python(self) -> str:
-        """With `max_models`, the source of a function `predict(row)` that needs no library."""
-        return export.as_python(self._few("an export"))
-
-    def _few(self, purpose: str) -> Any:
+    def rule_lists(self) -> list[RuleList[Any]]:
+        """Return the list that a fit with `max_models` made."""
         model = self._fitted()
         if not model._readable:
-            raise ValueError(
-                f"{purpose} needs a few models, and this is a mixture of {model.n_models_:,}: fit it with max_models"
-            )
-        return model._readable.models
+            raise ValueError(f"this is a mixture of {model.n_models_:,} models, not a list: fit it with max_models")
+        return [model._readable.models]
 
     def _export(self) -> dict[str, Any]:
         return (
@@ -368,7 +348,11 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
         columns, readable = model.columns_, of_type("readable", saved["readable"], dict | None)
         model._mixture = Mixture.restore(saved, columns)
         model._stream = Stream.restore(of_type("stream", saved["stream"], dict), len(columns), model.engine_.n_outputs)
-        model._readable = None if readable is None else Readable.restore(readable, columns)
+        if readable and "terms" in readable["models"]:  # MOVED
+            readable = with_terms_in_rules(readable)
+        model._readable = decode(Readable | None, readable, "list")
+        if model._readable:
+            model._readable.check_columns(columns)
         return model
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -8,10 +8,9 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number, whole_number
-from lcs_fast.estimators.regression.attributes import among, between, is_missing
 from lcs_fast.estimators.regression.targets import UNLIMITED
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
-from lcs_fast.gassist.rules import Attribute, Condition
+from lcs_fast.rules import Attribute, Condition
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,12 @@ class Span:
 
     def condition(self, attribute: Attribute) -> Condition:
         if self.missing:
-            return is_missing(self.column, attribute)
+            return Condition.is_missing(self.column, attribute)
         if attribute.values is not None:
-            return among(self.column, np.arange(len(attribute.values) + 1) == self.low)
+            return Condition.among(self.column, np.arange(len(attribute.values) + 1) == self.low)
         low = self.low if self.low > -UNLIMITED else -math.inf
         high = self.high if self.high < UNLIMITED else math.inf
-        return between(self.column, low, high, False)
+        return Condition.between(self.column, low, high, False)
 
     @classmethod
     def restore(cls, saved: dict[str, Any], n_columns: int) -> Self:

@@ -11,15 +11,13 @@ import pandas as pd
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.attributes import among, attribute_of, between
+from lcs_fast.estimators.regression.attributes import attribute_of
 from lcs_fast.estimators.regression.corrections import Region
 from lcs_fast.estimators.regression.inputs import GAP, HINGE, INDICATOR, NUMBER, Inputs, Reading
 from lcs_fast.estimators.regression.mixture import Mixture
-from lcs_fast.estimators.regression.model_list import ModelList, Term
 from lcs_fast.estimators.regression.readings import indicated
 from lcs_fast.estimators.regression.summaries import range_of
-from lcs_fast.gassist.rules import Attribute, Condition
-from lcs_fast.gassist.wording import number
+from lcs_fast.rules import Attribute, Condition, FormulaList, Term, number
 
 Affine = tuple[float, dict[str, float]]  # a constant, and a factor for each named input
 
@@ -41,19 +39,17 @@ def population_table(mixture: Mixture, columns: tuple[Column, ...]) -> Any:
     return pd.DataFrame(table).sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
 
 
-def list_table(models: ModelList, typical: Array, columns: tuple[Column, ...]) -> Any:
+def list_table(models: FormulaList, typical: Array, columns: tuple[Column, ...]) -> Any:
     rows = []
-    for rule in models.rules:
-        row: dict[str, Any] = {"condition": models.describe(rule) or "otherwise", "formula": models.formula(rule)}
-        row |= {"support": rule.support, "error": rule.error} | _whole_ranges(typical, columns)
+    for rule, row in zip(models.rules, models.table(), strict=True):
+        row |= _whole_ranges(typical, columns)
         for condition in (c for c in rule.conditions if columns[c.attribute].categories is None):
             name, (low, high) = columns[condition.attribute].name, (condition.ranges or [(math.nan,) * 2])[0]
             row |= {f"{end}[{name}]": bound for end, bound in (("low", low), ("high", high)) if not math.isinf(bound)}
         row |= _no_slopes(columns) | {"intercept": rule.intercept}
-        for position, slope in rule.slopes:
-            term = models.terms[position]
+        for term in rule.terms:
             for name, factor in _factors(term, models.attributes[term.attribute], columns[term.attribute]).items():
-                row[f"slope[{name}]"] = row.get(f"slope[{name}]", 0.0) + slope * factor
+                row[f"slope[{name}]"] = row.get(f"slope[{name}]", 0.0) + term.slope * factor
         rows.append(row)
     table = pd.DataFrame(rows)
     return table.fillna({name: 0.0 for name in table if name.startswith("slope[")})
@@ -109,7 +105,7 @@ def _factors(term: Term, attribute: Attribute, column: Column) -> dict[str, floa
     cells = {name: float(code) for code, name in enumerate(_category_names(column))}
     if attribute.had_missing:
         cells[_gap_name(column)] = math.nan
-    values = term.of_cells(attribute, np.array(list(cells.values())))
+    values = term.factors(attribute, np.array(list(cells.values())))
     return {name: value for name, value in zip(cells, values, strict=True) if value}
 
 
@@ -167,15 +163,15 @@ def _regions(inputs: Inputs, columns: tuple[Column, ...], lows: Array, highs: Ar
                 axis, low, high = own[0]
                 condition = _interval(axis, low[model, 0], high[model, 0], bool(passing[model, -1]), attribute.whole)
             else:
-                condition = among(index, passing[model])
+                condition = Condition.among(index, passing[model])
             parts[model].append(condition.describe(attribute))
     return [" and ".join(words) or "always" for words in parts]
 
 
 def _interval(axis: Reading, low: float, high: float, missing: bool, whole: bool) -> Condition:
     if high < axis.outputs[0]:
-        return between(axis.column, math.inf, math.inf, missing)
+        return Condition.between(axis.column, math.inf, math.inf, missing)
     digits = 4 - math.ceil(math.log10(np.ptp(axis.values[1:-1] if len(axis.values) > 3 else axis.values) or 1))
     ends = np.interp([low, high], axis.outputs, axis.values, -math.inf, math.inf)
     start, stop = (round(end, digits) for end in (np.ceil(ends) if whole else ends).tolist())
-    return between(axis.column, start, stop, missing)
+    return Condition.between(axis.column, start, stop, missing)

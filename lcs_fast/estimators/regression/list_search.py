@@ -1,199 +1,234 @@
 """Grows a list of local models, one rule at a time. Rules, bounds and terms all have to earn their price."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.least_squares import products, sparse_model, squared_errors
 
-Tests = dict[int, Array]  # by the position of a grid
+Tests = dict[Grid, Array]  # A row must pass the test of each of these grids.
 
 _FEWEST_ROWS = 5
-_FAR = 4.0  # spreads from the middle
-_LEAST_SHARE = 3e-4  # of the squared error, that a term or a bound must remove
-_DOUBT = 1.5  # standard errors, so that a few odd rows earn no test
-_TERM_PRICE = 1.6  # in prices of a bound
-_TRIED_BOXES, _TRIED_SPLITS = 4, 3
-_SPLIT_PLACES, _SPLIT_TERMS = 32, 12
+_HIGH_LEVERAGE = 4.0  # An input so many spreads from the middle would decide a slope alone.
+_LEAST_PRICE = 3e-4  # A bound must remove this share of the squared error.
+_STANDARD_ERRORS = 1.5  # A test must gain so many beyond its price, so that a few odd rows earn none.
+_TERM_PRICE = 1.6  # A term costs as much as so many bounds.
+_TRIED_REGIONS = 4
+_TRIED_SPLITS = 3
+_SPLIT_QUANTILES = 32
+_SPLIT_TERMS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    """A rule, with whether each row passes its tests and what its model would lose on each."""
+class BinnedRule:
+    """A rule during the search, with whether each row passes its tests, and its model's loss on each row."""
 
     tests: Tests
-    inside: Array
     model: Array
+    matches: Array
     losses: Array
 
 
+Rules = list[BinnedRule]  # The last has no tests.
+
+
 class ListSearch:
-    """`cells` has a row's features, which begin with 1, and then its target."""
+    """A search on one set of rows.
+
+    Parameters
+    ----------
+    grids : list of Grid
+        The columns of `table` that conditions may test.
+    table : array
+        The rows as the user gave them.
+    data : array
+        For each row a 1, the values of the terms, and its target, all scaled.
+    weights : array
+        How much each row counts.
+    bounds : array
+        The lowest and the highest prediction.
+    design_effect : float
+        How many rows are worth one independent row.
+    """
 
     def __init__(
-        self, grids: list[Grid], table: Array, cells: Array, weights: Array, limits: Array, design_effect: float
+        self, grids: list[Grid], table: Array, data: Array, weights: Array, bounds: Array, design_effect: float
     ) -> None:
-        self.grids, self.cells, self.weights, self.limits = grids, cells, weights, limits
-        self.bins, self.price = [grid.bins(table) for grid in grids], 0.0
-        # A row with a far-off input would decide a slope alone, so it may have a rule to itself.
-        self._far = far_off(cells[:, :-1])
-        self._design_effect = design_effect
-        self._splits: dict[bytes, Any] = {}
-        self._boxes: list[Tests] = []
-        self._insides, self._box_errors = np.zeros((0, len(cells)), bool), np.zeros(0)
-
-    def start(self) -> list[Piece]:
-        return self.polished([self._fitted({}, np.ones(len(self.cells), bool))])
-
-    def offer(self, boxes: list[Tests]) -> None:
-        """Regions from which new rules may start."""
-        self._boxes, self._insides = boxes, np.array([self._passing(tests) for tests in boxes])
-        sums = np.array([products(self.cells[inside], self.weights[inside]) for inside in self._insides])
-        self._box_errors = np.where(self._insides.sum(axis=1) >= _FEWEST_ROWS, squared_errors(sums), np.inf)
-
-    def adopted(self, pieces: list[Piece]) -> list[Piece]:
-        """A list from a search on other rows."""
-        return [Piece(p.tests, self._passing(p.tests), p.model, self._losses(p.model)) for p in pieces]
-
-    def row_losses(self, pieces: list[Piece]) -> Array:
-        losses = pieces[-1].losses
-        for piece in reversed(pieces[:-1]):
-            losses = np.where(piece.inside, piece.losses, losses)
-        return losses
-
-    def grown(self, pieces: list[Piece]) -> list[Piece] | None:
-        """With the best further rule, if any pays."""
-        trials = [
-            self._with(pieces, place, tests) for place, tests in [*self._best_splits(pieces), *self._best_boxes(pieces)]
-        ]
-        best = min(trials, key=lambda trial: np.float32(self._cost(trial)), default=pieces)  # rounding breaks no tie
-        return self.polished(best) if self._cost(best) < self._cost(pieces) - self.price else None
-
-    def polished(self, pieces: list[Piece]) -> list[Piece]:
-        """After each rule's bounds and then its model have been fitted again, at a price that follows the error."""
+        self.weights = weights
+        self._bins = {grid: grid.bins(table[:, grid.column]) for grid in grids}
+        self._data = data
+        self._bounds = bounds
+        self._leverage = has_leverage(data[:, :-1])
+        self._price = 0.0
         # The price is about half of BIC's, since held-out rows will choose the length.
-        rows = len(self.cells)
-        share = max(0.45 * self._design_effect * math.log(rows) / rows, _LEAST_SHARE)
-        self.price = max(self.row_losses(pieces).sum(), 1e-8 * rows) * share
-        for place in range(len(pieces) - 1):
-            pieces = self._tuned(pieces, place)
-        return self._refitted(pieces, None)
+        self._price_share = max(0.45 * design_effect * math.log(len(data)) / len(data), _LEAST_PRICE)
+        self._splits: dict[bytes, tuple[float, Tests]] = {}
 
-    def _cost(self, pieces: list[Piece]) -> float:
-        bounds = sum(self.grids[j].size(test) for piece in pieces for j, test in piece.tests.items())
-        return self.row_losses(pieces).sum() + self.price * (bounds + sum(np.count_nonzero(p.model) for p in pieces))
+    def growing_lists(self, regions: list[Tests]) -> Iterator[Rules]:
+        """Yield the list of one rule, and then the list after each step, for as long as a further rule pays.
 
-    def _with(self, pieces: list[Piece], place: int, tests: Tests) -> list[Piece]:
-        before, new = owners_of(pieces), replace(pieces[place], tests=tests, inside=self._passing(tests))
-        trial = [*pieces[:place], new, *pieces[place:]]
+        A new rule starts from one half of a rule, or from one of the `regions`, each of which is tried once.
+        """
+        matches = list(map(self._matches, regions))
+        errors = np.array([squared_errors(self._products(rows)) for rows in matches])
+        errors[np.sum(matches, axis=1) < _FEWEST_ROWS] = np.inf
+        rules = self.refined([self._fitted({}, self._matches({}))])
+        while True:
+            yield rules
+            trials = [self._inserted(rules, position, tests) for position, tests in self._best_splits(rules)]
+            losses = row_losses(rules)
+            gains = [losses[rows].sum() for rows in matches] - errors
+            for region in np.argsort(-gains, kind="stable")[:_TRIED_REGIONS]:
+                if np.isfinite(errors[region]):
+                    trials.append(self._inserted(rules, 0, regions[region]))
+                    errors[region] = np.inf
+            best = min(trials, key=self._cost, default=rules)
+            if self._cost(best) >= self._cost(rules) - self._price:
+                return
+            rules = self.refined(best)
+
+    def adopted(self, rules: Rules) -> Rules:
+        """Return a list from a search on other rows, with its matches and losses on these."""
+        return [self._rule(rule.tests, rule.model) for rule in rules]
+
+    def refined(self, rules: Rules) -> Rules:
+        """Fit each rule's bounds and then its model again, at a price that follows the error."""
+        self._price = self._price_share * max(row_losses(rules).sum(), 1e-8 * len(self._data))
+        for position in range(len(rules) - 1):
+            rules[position] = self._with_best_tests(rules, position)
+        return self._refitted(rules)
+
+    def _cost(self, rules: Rules) -> np.float32:
+        """Return the loss plus the price of the list. Single precision keeps rounding errors from breaking ties."""
+        n_bounds = sum(grid.size(test) for rule in rules for grid, test in rule.tests.items())
+        n_coefficients = np.count_nonzero([rule.model for rule in rules])
+        return np.float32(row_losses(rules).sum() + self._price * (n_bounds + n_coefficients))
+
+    def _inserted(self, rules: Rules, position: int, tests: Tests) -> Rules:
+        """Return the list with a new rule, whose model and bounds have been fitted in turn."""
+        trial = rules.copy()
+        trial.insert(position, self._rule(tests, rules[position].model))
         for _ in range(3):
-            owned = owners_of(trial[: place + 1], True) == place
-            trial[place] = self._fitted(trial[place].tests, owned)
-            if owned.sum() <= _FEWEST_ROWS and self._far[owned].any():
-                break  # the gain shows only once the other rows are fitted without the far-off one
-            trial = self._tuned(trial, place)
-        return self._refitted(trial, before + (before >= place))
+            rows = deciding_rules(trial) == position
+            trial[position] = self._fitted(trial[position].tests, rows)
+            if rows.sum() <= _FEWEST_ROWS and self._leverage[rows].any():
+                break  # The gain shows only once the other rules are fitted without this row.
+            trial[position] = self._with_best_tests(trial, position)
+        # Only the new rule and those from which it took rows need a new model.
+        losers = deciding_rules(rules)[deciding_rules(trial) == position]
+        return self._refitted(trial, np.append(losers + 1, position))
 
-    def _refitted(self, pieces: list[Piece], before: Array | None) -> list[Piece]:
-        """Fits the rules whose rows differ from `before`, and drops those that are left with too few."""
-        counts = np.bincount(owners_of(pieces), np.where(self._far, _FEWEST_ROWS, 1), len(pieces))
-        kept = [piece for piece, count in zip(pieces, counts, strict=True) if count >= _FEWEST_ROWS] or pieces[-1:]
-        if len(kept) < len(pieces):
-            pieces, before = [*kept[:-1], replace(kept[-1], tests={}, inside=pieces[-1].inside)], None
-        owners = owners_of(pieces)
-        changed = range(len(pieces)) if before is None else np.union1d(*(a[owners != before] for a in (owners, before)))
-        return [self._fitted(p.tests, owners == i) if i in changed else p for i, p in enumerate(pieces)]
+    def _refitted(self, rules: Rules, positions: Array | None = None) -> Rules:
+        """Drop the rules with too few rows, and fit the models at `positions`, or else all of them."""
+        deciding = deciding_rules(rules)
+        # A row with high leverage may have a rule to itself.
+        sizes = np.bincount(deciding, np.where(self._leverage, _FEWEST_ROWS, 1), len(rules))
+        kept = [rule for rule, size in zip(rules, sizes, strict=True) if size >= _FEWEST_ROWS] or rules[-1:]
+        if len(kept) < len(rules):
+            return self._refitted([*kept[:-1], self._rule({}, kept[-1].model)])
+        for position in np.unique(deciding if positions is None else positions):
+            kept[position] = self._fitted(kept[position].tests, deciding == position)
+        return kept
 
-    def _fitted(self, tests: Tests, owned: Array) -> Piece:
-        cells, weights = self.cells[owned], self.weights[owned]
-        model = sparse_model(products(cells, weights), len(cells), _TERM_PRICE * self.price)
-        return Piece(tests, self._passing(tests), model, self._losses(model))
+    def _fitted(self, tests: Tests, rows: Array) -> BinnedRule:
+        return self._rule(tests, sparse_model(self._products(rows), rows.sum(), _TERM_PRICE * self._price))
 
-    def _losses(self, model: Array) -> Array:
-        return self.weights * ((self.cells @ np.append(model, 0)).clip(*self.limits) - self.cells[:, -1]) ** 2
+    def _rule(self, tests: Tests, model: Array) -> BinnedRule:
+        predictions = (self._data @ np.append(model, 0)).clip(*self._bounds)
+        return BinnedRule(tests, model, self._matches(tests), self.weights * (predictions - self._data[:, -1]) ** 2)
 
-    def _passing(self, tests: Tests) -> Array:
-        return np.logical_and.reduce([np.ones(len(self.cells), bool), *(t[self.bins[j]] for j, t in tests.items())])
+    def _products(self, rows: Array) -> Array:
+        return products(self._data[rows], self.weights[rows])
 
-    def _tuned(self, pieces: list[Piece], place: int) -> list[Piece]:
-        """Widens, narrows, adds or drops each of a rule's tests, to hold the rows on which it beats the later rules."""
-        piece, tests = pieces[place], dict(pieces[place].tests)
-        gains = self.row_losses(pieces[place + 1 :]) - piece.losses
-        failing = {j: ~test[self.bins[j]] for j, test in tests.items()}
-        failures = np.logical_or.reduce([p.inside for p in pieces[:place]]) + sum(
-            failing.values(), np.zeros(len(gains), np.int8)
-        )
-        for j in [*tests, *(j for j in range(len(self.grids)) if j not in tests)]:
-            others, grid = failures - failing.get(j, False), self.grids[j]
-            rows = np.flatnonzero(others == 0)
-            by_bin = np.bincount(self.bins[j][rows], gains[rows], len(grid.places))
-            test = grid.best_test(by_bin, self.price)
-            avoided = gains[rows[~test[self.bins[j][rows]]]]
-            if -avoided.sum() > self.price * grid.size(test) + _DOUBT * math.sqrt(avoided @ avoided):
-                tests[j], failures = test, others + ~test[self.bins[j]]
-            elif j in tests and len(tests) > 1:
-                failures = others
-                del tests[j]
-        return [*pieces[:place], replace(piece, tests=tests, inside=self._passing(tests)), *pieces[place + 1 :]]
+    def _matches(self, tests: Tests) -> Array:
+        matches = np.ones(len(self._data), bool)
+        for grid, test in tests.items():
+            matches &= test[self._bins[grid]]
+        return matches
 
-    def _best_boxes(self, pieces: list[Piece]) -> list[tuple[int, Tests]]:
-        """Those in which one model would gain most over the list. Each is tried once."""
-        losses = self.row_losses(pieces)
-        gains = np.array([losses[inside].sum() for inside in self._insides]) - self._box_errors
-        best = [box for box in np.argsort(-gains, kind="stable")[:_TRIED_BOXES] if np.isfinite(gains[box])]
-        self._box_errors[best] = np.inf
-        return [(0, self._boxes[box]) for box in best]
+    def _with_best_tests(self, rules: Rules, position: int) -> BinnedRule:
+        """Widen, narrow, add or drop each of a rule's tests, to hold the rows on which it beats the later rules."""
+        rule = rules[position]
+        tests = rule.tests.copy()
+        gains = row_losses(rules[position + 1 :]) - rule.losses
+        reaching = deciding_rules(rules) >= position
+        rows = np.flatnonzero(reaching & rule.matches)
+        for grid in tests | self._bins:  # Its own tests come first.
+            if grid in tests:
+                rows = np.flatnonzero(reaching & self._matches({g: test for g, test in tests.items() if g is not grid}))
+            bins = self._bins[grid][rows]
+            test = grid.best_test(np.bincount(bins, gains[rows], len(grid.starts)), self._price)
+            avoided = gains[rows[~test[bins]]]
+            if -avoided.sum() > self._price * grid.size(test) + _STANDARD_ERRORS * math.sqrt(avoided @ avoided):
+                tests[grid] = test
+            elif len(tests) > 1:
+                tests.pop(grid, None)
+            if grid in tests:
+                rows = rows[tests[grid][bins]]
+        return replace(rule, tests=tests, matches=self._matches(tests))
 
-    def _best_splits(self, pieces: list[Piece]) -> list[tuple[int, Tests]]:
-        """The rules that gain most by being cut in two, each with one of its halves."""
-        owners, found = owners_of(pieces), []
-        for place, piece in enumerate(pieces):
-            if (key := np.packbits(owned := owners == place).tobytes()) not in self._splits:
-                self._splits[key] = self._best_split(np.flatnonzero(owned), piece.model)
-            gain, j, test = self._splits[key]
-            if gain > 0:
-                found.append((gain, place, piece.tests | {j: test & piece.tests.get(j, True)}))
-        return [(place, tests) for _, place, tests in sorted(found, key=lambda split: -split[0])[:_TRIED_SPLITS]]
+    def _best_splits(self, rules: Rules) -> list[tuple[int, Tests]]:
+        """Return the positions of the rules that gain most by being cut in two, each with the tests of its half."""
+        deciding = deciding_rules(rules)
+        gains = {}
+        halves = {}
+        for position, rule in enumerate(rules):
+            rows = deciding == position
+            key = np.packbits(rows).tobytes()
+            if key not in self._splits:
+                self._splits[key] = self._best_split(rows, rule.model)
+            gains[position], cut = self._splits[key]
+            for grid, test in cut.items():
+                halves[position] = rule.tests | {grid: test & rule.tests.get(grid, True)}
+        return sorted(halves.items(), key=lambda half: -gains[half[0]])[:_TRIED_SPLITS]
 
-    def _best_split(self, rows: Array, model: Array) -> tuple[float, int, Any]:
-        """Judged by how far a model on each side lowers the residuals."""
-        cells, best = self.cells[rows], (0.0, 0, None)
-        terms = min(_SPLIT_TERMS, len(rows) // 10, cells.shape[1] - 2)
-        chosen = 1 + np.argsort(model[1:] == 0, kind="stable")[:terms]
-        cells = np.column_stack([cells[:, [0, *chosen]], cells[:, -1] - cells[:, :-1] @ model])
-        first, second = np.triu_indices(k := cells.shape[1])
-        pairs, whole = cells[:, first] * cells[:, second], squared_errors(products(cells, self.weights[rows])[None])[0]
-        for j, grid in enumerate(self.grids):
-            places = grid.places[self.bins[j][rows]]
-            # The outermost cuts free the other rows of a far-off input.
-            ranks = [_FEWEST_ROWS - 1, *np.arange(1, _SPLIT_PLACES) * len(rows) // _SPLIT_PLACES, -_FEWEST_ROWS - 1]
-            edges = np.unique(np.sort(places).take(ranks, mode="wrap"))
-            groups = np.searchsorted(edges, places)
-            sorter = csr_array((self.weights[rows], groups, np.arange(len(rows) + 1)), (len(rows), len(edges) + 1))
-            sums = np.empty((len(edges) + 1, k, k))
-            sums[:, first, second] = sums[:, second, first] = np.cumsum(sorter.T @ pairs, axis=0)
-            sizes = np.cumsum(np.bincount(groups, np.where(self._far[rows], 2 * k, 1), len(edges) + 1))
-            usable = np.flatnonzero(np.minimum(sizes, sizes[-1] - sizes) >= max(_FEWEST_ROWS, 2 * k))
-            if len(usable):
-                gains = whole - squared_errors(sums[usable]) - squared_errors(sums[-1] - sums[usable])
-                if gains.max() > best[0]:
-                    at = usable[gains.argmax()]
-                    best = gains.max(), j, (grid.places <= edges[at]) == (2 * sizes[at] <= sizes[-1])
+    def _best_split(self, rows: Array, model: Array) -> tuple[float, Tests]:
+        """Return the most that a model on each side of a cut takes off the residuals, and the smaller side's test."""
+        data = self._data[rows]
+        weights = self.weights[rows]
+        n_terms = min(_SPLIT_TERMS, len(data) // 10)
+        terms = 1 + np.argsort(model[1:] == 0, kind="stable")[:n_terms]
+        data = np.column_stack([data[:, [0, *terms]], data[:, -1] - data[:, :-1] @ model])
+        fewest = max(_FEWEST_ROWS, 2 * data.shape[1])
+        row_sizes = np.where(self._leverage[rows], fewest, 1)
+        # The outermost cuts free the other rows of one with high leverage.
+        ranks = [_FEWEST_ROWS - 1, *np.arange(1, _SPLIT_QUANTILES) * len(data) // _SPLIT_QUANTILES, -_FEWEST_ROWS - 1]
+        best: tuple[float, Tests] = 0.0, {}
+        for grid, bins in self._bins.items():
+            places = grid.places[bins[rows]]
+            order = np.argsort(places, kind="stable")
+            cuts = np.unique(places[order].take(ranks, mode="wrap"))
+            parts = np.split(order, np.searchsorted(places[order], cuts, "right"))
+            sums = np.cumsum([products(data[part], weights[part]) for part in parts], axis=0)
+            sizes = np.cumsum([row_sizes[part].sum() for part in parts])
+            gains = squared_errors(sums[-1]) - squared_errors(sums) - squared_errors(sums[-1] - sums)
+            gains[np.minimum(sizes, sizes[-1] - sizes) < fewest] = 0
+            cut = gains.argmax()
+            if gains[cut] > best[0]:
+                best = gains[cut], {grid: (grid.places <= cuts[cut]) == (2 * sizes[cut] <= sizes[-1])}
         return best
 
 
-def far_off(features: Array) -> Array:
-    return np.logical_or.reduce(abs(features) > _FAR, axis=1)
+def has_leverage(terms: Array) -> Array:
+    """Return for each row whether one of its scaled terms lies far from those of the other rows."""
+    return np.logical_or.reduce(abs(terms) > _HIGH_LEVERAGE, axis=1)
 
 
-def owners_of(pieces: list[Piece], or_none: bool = False) -> Array:
-    """The position of the first rule that holds each row."""
-    owners = np.full(len(pieces[0].inside), len(pieces) - (not or_none), np.int16)
-    for place in reversed(range(len(pieces))):
-        owners[pieces[place].inside] = place
-    return owners
+def deciding_rules(rules: Rules) -> Array:
+    """Return the position of the first rule that matches each row."""
+    deciding = np.empty(len(rules[0].matches), np.int16)
+    for position in reversed(range(len(rules))):
+        deciding[rules[position].matches] = position
+    return deciding
+
+
+def row_losses(rules: Rules) -> Array:
+    """Return the list's weighted squared error on each row."""
+    losses = rules[-1].losses
+    for rule in reversed(rules[:-1]):
+        losses = np.where(rule.matches, rule.losses, losses)
+    return losses

@@ -1,67 +1,51 @@
-"""From a fitted population to a few local models, of the size that held-out rows ask for."""
+"""From a fitted population to a list of a few local models, of the size that held-out rows ask for."""
 
-import dataclasses
+import itertools
 import math
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import real_number
+from lcs_fast._store.codec import Shape, Within
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import attribute_of
-from lcs_fast.estimators.regression.corrections import Correction, total_effect
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.inputs import HINGE, Inputs, Reading, read
 from lcs_fast.estimators.regression.intervals import half_widths, scores_of, unit_of
-from lcs_fast.estimators.regression.list_search import ListSearch, Piece, Tests, far_off, owners_of
+from lcs_fast.estimators.regression.list_search import (
+    ListSearch,
+    Rules,
+    Tests,
+    deciding_rules,
+    has_leverage,
+    row_losses,
+)
 from lcs_fast.estimators.regression.mixture import Mixture
-from lcs_fast.estimators.regression.model_list import ModelList
 from lcs_fast.estimators.regression.residuals import RARE, design_effect
-from lcs_fast.estimators.regression.rounding import with_short_limits, written_out
+from lcs_fast.estimators.regression.rounding import rounded_effect, rounded_list
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.saved import finite_array, of_type
-from lcs_fast.gassist.refinement.validation import Path
+from lcs_fast.rules import Attribute, FormulaList, FormulaRule, SizePath, Term
 
 _MOST_ROWS = 30_000
-_BOXES = 200
-_LARGE = 4.0  # usual errors
-_AS_WELL = 0.005  # a shorter list may have this share more squared error
-
-
-@dataclass(frozen=True, eq=False)
-class ModelPath(Path):
-    """Lists of growing length, from one fit. They learned without the held-out rows, on which they were judged.
-
-    Attributes
-    ----------
-    rules, conditions, terms : array
-        The sizes of each list.
-    r2 : array
-        Its R² on the held-out rows.
-    chosen : int
-        The entry that was then fitted to all rows.
-    """
-
-    rules: Array
-    conditions: Array
-    terms: Array
-    r2: Array
-    chosen: int
-
-    _SIGNED = ("r2",)
+_MOST_REGIONS = 200
+_LARGE_EFFECT = 4.0  # It is measured in usual errors.
+_TOLERANCE = 0.005  # A shorter list may have this share more squared error.
 
 
 @dataclass(frozen=True, eq=False)
 class Readable:
-    models: ModelList
-    path: ModelPath
-    scores: Array  # for intervals
-    usual_error: float
+    """A list of local models, with the path from which its size was chosen, and the scores for its intervals."""
+
+    models: FormulaList
+    path: SizePath
+    scores: Annotated[Array, Shape("scores", 1)]
+    usual_error: Annotated[float, Within("[0, inf)")]
 
     def predict_interval(self, table: Array, coverage: float, mixture: Mixture) -> tuple[Array, Array]:
+        """Return the ends of the intervals. The `mixture` says how much they widen beyond the data."""
         errors = np.array([rule.error for rule in self.models.rules])[self.models.apply(table)]
         units = unit_of(errors, self.usual_error) + mixture.extrapolation_errors(table) * mixture.targets.scale
         widths = half_widths(self.scores, units, coverage)[:, 0]
@@ -69,54 +53,48 @@ class Readable:
         low, high = mixture.interval_around(self.models.predict(table), widths, *bounds)
         return low.clip(*bounds), high.clip(*bounds)
 
-    @classmethod
-    def restore(cls, saved: dict[str, Any], columns: tuple[Column, ...]) -> Self:
-        models = ModelList.restore(of_type("list", saved["models"], dict))
-        if [attribute.value_names for attribute in models.attributes] != [column.categories for column in columns]:
+    def check_columns(self, columns: tuple[Column, ...]) -> None:
+        """Raise a ValueError unless a stored list reads the columns of its model."""
+        if [attribute.value_names for attribute in self.models.attributes] != [column.categories for column in columns]:
             raise ValueError("its list does not fit its columns")
-        return cls(
-            models,
-            ModelPath.restored(of_type("path", saved["path"], dict)),
-            finite_array("list's scores", saved["scores"], (np.size(saved["scores"]), 1)),
-            real_number("usual_error", saved["usual_error"], "[0, inf)"),
-        )
 
 
 def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Readable:
-    inputs, targets = fit.mixture.inputs, fit.mixture.targets
+    """Grow lists without the held-out rows, choose one by those rows, and then fit it to all rows."""
+    inputs = fit.mixture.inputs
+    targets = fit.mixture.targets
+    scale = float(targets.scale[0])
     attributes = tuple(map(attribute_of, columns, inputs.typical.T))
-    grids = [Grid.of(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
-    rare = _rare_corrections(fit)
+    grids = [Grid(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
+    corrections = _rare_corrections(fit, attributes)
     dependence = design_effect(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
 
-    def without_rare(rows: Rows) -> Rows:
-        return dataclasses.replace(rows, targets=rows.targets - total_effect(rare, rows.table, 1))
-
     def search_on(rows: Rows, inputs: Inputs) -> ListSearch:
-        cells = np.column_stack([np.ones(len(rows)), read(_terms(inputs), rows.table), without_rare(rows).targets])
-        return ListSearch(grids, rows.table, cells, rows.weights, targets.scaled_limits()[:, 0], dependence)
+        uncorrected = rows.targets[:, 0] - corrections.predict(rows.table) / scale
+        data = np.column_stack([np.ones(len(rows)), read(_terms(inputs), rows.table), uncorrected])
+        return ListSearch(grids, rows.table, data, rows.weights, targets.scaled_limits()[:, 0], dependence)
 
-    held = fit.held
     search = search_on(_sample(fit), fit.teaching_inputs)
-    judge = search_on(held, fit.teaching_inputs)
-    search.offer(_fittest_boxes(fit, grids) + _corrected_boxes(inputs, grids))
-    lists = _growing_lists(search, most_models, fit)
-    losses = np.array([judge.row_losses(judge.adopted(pieces)) for pieces in lists])
-    chosen = _shortest_as_good(losses)
-    scores, usual_error = _calibration(search, judge, lists[chosen])
+    held_out = search_on(fit.held, fit.teaching_inputs)
+    lists: list[Rules] = []
+    # A new rule may make others idle, so a step need not lengthen the list.
+    for rules in itertools.islice(search.growing_lists(_regions(fit, grids)), 2 * most_models + 1):
+        lists = [shorter for shorter in lists if len(shorter) < len(rules)] + [rules]
+        if len(rules) >= most_models:
+            break
+        if fit.reporter.due():
+            fit.reporter.say(f"choosing local models: {len(rules)} of at most {most_models}")
+    path = _size_path(lists, held_out, fit.held)
+    scores, usual_error = _interval_scores(lists[path.chosen], search, held_out)
 
     final = search_on(fit.rows, inputs)
-    pieces = final.adopted(lists[chosen])
+    rules = final.adopted(lists[path.chosen])
     for _ in range(3):
-        pieces = final.polished(pieces)
-    user_rows = dataclasses.replace(fit.rows, targets=fit.rows.targets * fit.scale.scale + fit.scale.mean)
-    limited = with_short_limits(targets, fit.user_rows)
-    models = written_out(pieces, grids, attributes, _terms(inputs), rare, limited, user_rows)
-    sizes = [(len(ps), sum(len(p.tests) for p in ps), sum(np.count_nonzero(p.model[1:]) for p in ps)) for ps in lists]
-    spread = held.weights @ (held.targets - held.mean(held.targets))[:, 0] ** 2
-    rules, conditions, terms = np.array(sizes, float).T.copy()
-    path = ModelPath(rules, conditions, terms, 1 - losses.sum(axis=1) / (spread or 1), chosen)
-    return Readable(_with_records(models, fit), path, scores, usual_error * float(targets.scale[0]))
+        rules = final.refined(rules)
+    base = replace(corrections, low=float(targets.low[0]), high=float(targets.high[0]))
+    rows = replace(fit.rows, targets=fit.rows.targets * scale + fit.scale.mean)
+    models = rounded_list(rules, _terms(inputs), base, rows, scale)
+    return Readable(_with_training_errors(models, fit), path, scores, usual_error * scale)
 
 
 def _terms(inputs: Inputs) -> tuple[Reading, ...]:
@@ -125,86 +103,84 @@ def _terms(inputs: Inputs) -> tuple[Reading, ...]:
 
 
 def _sample(fit: Fit) -> Rows:
-    """Return the rows to search on. All with a far-off input are among them, since one can decide a slope alone."""
-
-    def far(rows: Rows) -> Array:
-        return far_off(read(fit.teaching_inputs.terms, rows.table))
-
-    ordinary = np.flatnonzero(~far(fit.teaching))
-    return fit.teaching[ordinary[:_MOST_ROWS]].followed_by(fit.rows[np.flatnonzero(far(fit.rows))[:_MOST_ROWS]])
+    """Return the rows to search on. All with high leverage are among them, since one can decide a slope alone."""
+    terms = fit.teaching_inputs.terms
+    ordinary = np.flatnonzero(~has_leverage(read(terms, fit.teaching.table)))
+    extreme = np.flatnonzero(has_leverage(read(terms, fit.rows.table)))
+    return fit.teaching[ordinary[:_MOST_ROWS]].followed_by(fit.rows[extreme[:_MOST_ROWS]])
 
 
-def _rare_corrections(fit: Fit) -> tuple[Correction, ...]:
-    """Return the large effects of flags and categories that are too rare for each rule to learn."""
-    return tuple(
-        correction
-        for correction in fit.mixture.inputs.corrections
-        if len(correction.region) == 1
-        and correction.region[0].column not in fit.tested_numbers
-        and abs(correction.effects[0]) > _LARGE * fit.mixture.usual_error
-        and correction.share <= RARE
-    )
+def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> FormulaList:
+    """Return as one formula the large effects of flags and categories that are too rare for each rule to learn."""
+    terms = []
+    for correction in fit.mixture.inputs.corrections:
+        span, *others = correction.region
+        is_large = abs(correction.effects[0]) > _LARGE_EFFECT * fit.mixture.usual_error
+        if is_large and correction.share <= RARE and not others and span.column not in fit.tested_numbers:
+            effect = rounded_effect(correction.effects[0] * fit.scale.scale[0])
+            terms.append(Term(span.column, effect, span.condition(attributes[span.column])))
+    return FormulaList(attributes, (FormulaRule((), 0.0, tuple(terms)),))
 
 
-def _fittest_boxes(fit: Fit, grids: list[Grid]) -> list[Tests]:
+def _regions(fit: Fit, grids: list[Grid]) -> list[Tests]:
+    """Return the boxes of the fittest local models, and the regions of the corrections that rules can test."""
     population = fit.mixture.engine.population
-    best = population.subset(np.argsort(-population.fitness, kind="stable")[:_BOXES])
-    boxes = []
-    for centre, reach in zip(best.centres, best.half_extents(), strict=True):
-        tests = {j: abs(grid.places - centre[j]) <= reach[j] for j, grid in enumerate(grids)}
-        boxes.append({j: test for j, test in tests.items() if not test.all()} or {0: tests[0]})
-    return boxes
+    fittest = population.subset(np.argsort(-population.fitness, kind="stable")[:_MOST_REGIONS])
+    regions = []
+    for centre, reach in zip(fittest.centres, fittest.half_extents(), strict=True):
+        tests = {grid: abs(grid.places - centre[axis]) <= reach[axis] for axis, grid in enumerate(grids)}
+        regions.append({grid: test for grid, test in tests.items() if not test.all()})
+    by_column = {grid.column: grid for grid in grids}
+    for correction in fit.mixture.inputs.corrections:
+        spans = {by_column.get(span.column): span for span in correction.region}
+        if None not in spans:
+            regions.append({grid: span.holds_for(grid.starts) for grid, span in spans.items() if grid})
+    return regions
 
 
-def _corrected_boxes(inputs: Inputs, grids: list[Grid]) -> list[Tests]:
-    """Return the regions of the mixture's corrections, as far as rules can test them."""
-    places = {grid.column: place for place, grid in enumerate(grids)}
-    return [
-        {places[span.column]: grids[places[span.column]].test_of(span) for span in correction.region}
-        for correction in inputs.corrections
-        if all(span.column in places for span in correction.region)
-    ]
-
-
-def _growing_lists(search: ListSearch, most: int, fit: Fit) -> list[list[Piece]]:
-    """One of each length. A rule may make others idle, so a round need not lengthen the list."""
-    lists = [search.start()]
-    for _ in range(2 * most):
-        if len(lists[-1]) >= most or (pieces := search.grown(lists[-1])) is None:
-            break
-        lists = [*(shorter for shorter in lists if len(shorter) < len(pieces)), pieces]
-        if fit.reporter.due():
-            fit.reporter.say(f"choosing local models: {len(pieces)} of at most {most}")
-    return lists
+def _size_path(lists: list[Rules], held_out: ListSearch, rows: Rows) -> SizePath:
+    losses = np.array([row_losses(held_out.adopted(rules)) for rules in lists])
+    variation = rows.weights @ (rows.targets - rows.mean(rows.targets))[:, 0] ** 2
+    return SizePath(
+        rules=np.array([len(rules) for rules in lists], float),
+        conditions=np.array([sum(len(rule.tests) for rule in rules) for rules in lists], float),
+        terms=np.array([np.count_nonzero([rule.model[1:] for rule in rules]) for rules in lists], float),
+        r2=1 - losses.sum(axis=1) / (variation or 1),
+        chosen=_shortest_as_good(losses),
+    )
 
 
 def _shortest_as_good(losses: Array) -> int:
-    """`losses` is (lists, held-out rows). On few rows a long list is trusted until it is clearly worse."""
+    """Choose by `losses`, of shape (lists, held-out rows). On few rows a long list is trusted until clearly worse."""
     totals = losses.sum(axis=1)
-    doubts = (losses - losses[totals.argmin()]).std(axis=1) * math.sqrt(losses.shape[1])
-    longest = np.flatnonzero(totals <= totals.min() + doubts)[-1]
-    bars = np.minimum(totals[longest], totals.min() + doubts)
-    return int(np.argmax(totals <= (1 + _AS_WELL) * bars + 1e-7 * losses.shape[1]))
+    n_rows = losses.shape[1]
+    # Each list may lose one standard error of its difference from the best.
+    limits = totals.min() + (losses - losses[totals.argmin()]).std(axis=1) * math.sqrt(n_rows)
+    longest = totals[totals <= limits][-1]
+    return int(np.argmax(totals <= (1 + _TOLERANCE) * np.minimum(longest, limits) + 1e-7 * n_rows))
 
 
-def _calibration(search: ListSearch, judge: ListSearch, pieces: list[Piece]) -> tuple[Array, float]:
-    owners, held = owners_of(pieces), judge.adopted(pieces)
-    errors = np.bincount(owners, np.sqrt(search.row_losses(pieces) * search.weights)) / np.bincount(
-        owners, search.weights
-    )
-    residuals = np.sqrt(judge.row_losses(held) / judge.weights)
-    usual = float(np.average(residuals, weights=judge.weights))
-    return scores_of(residuals[:, None], unit_of(errors[owners_of(held)], usual), judge.weights), usual
+def _interval_scores(rules: Rules, search: ListSearch, held_out: ListSearch) -> tuple[Array, float]:
+    """Return the held-out errors, in units of their rule's mean error in the search, and their mean."""
+    deciding = deciding_rules(rules)
+    totals = np.bincount(deciding, np.sqrt(row_losses(rules) * search.weights))
+    errors = totals / np.bincount(deciding, search.weights)
+    rules = held_out.adopted(rules)
+    residuals = np.sqrt(row_losses(rules) / held_out.weights)
+    usual = float(np.average(residuals, weights=held_out.weights))
+    return scores_of(residuals[:, None], unit_of(errors[deciding_rules(rules)], usual), held_out.weights), usual
 
 
-def _with_records(models: ModelList, fit: Fit) -> ModelList:
-    rows, size = fit.user_rows, len(models.rules)
-    places, errors = models.apply(rows.table), abs(models.predict(rows.table) - rows.targets[:, 0])
-    errors[errors < 1e-9 * fit.mixture.targets.scale] = 0  # the arithmetic's own
-    weights, totals = np.bincount(places, rows.weights, size), np.bincount(places, rows.weights * errors, size)
-    supports = np.bincount(models.apply(fit.given.table), fit.given.weights, size)
-    rules = (
-        dataclasses.replace(rule, support=s, error=float(total / (weight or 1)))
-        for rule, s, total, weight in zip(models.rules, supports.tolist(), totals, weights, strict=True)
-    )
-    return dataclasses.replace(models, rules=tuple(rules))
+def _with_training_errors(models: FormulaList, fit: Fit) -> FormulaList:
+    """Return the list with each rule's support and mean error."""
+    rows = fit.user_rows
+    deciding = models.apply(rows.table)
+    errors = abs(models.predict(rows.table) - rows.targets[:, 0])
+    errors[errors < 1e-9 * fit.scale.scale] = 0  # These are the arithmetic's own.
+    supports = np.bincount(models.apply(fit.given.table), fit.given.weights, len(models.rules))
+    rules = []
+    for position, rule in enumerate(models.rules):
+        weights = rows.weights * (deciding == position)
+        error = weights @ errors / (weights.sum() or 1)
+        rules.append(replace(rule, support=float(supports[position]), error=float(error)))
+    return replace(models, rules=tuple(rules))

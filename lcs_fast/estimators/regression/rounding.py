@@ -6,109 +6,97 @@ from dataclasses import replace
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.estimators.regression.attributes import among, is_missing
-from lcs_fast.estimators.regression.corrections import Correction, total_effect
-from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Reading
-from lcs_fast.estimators.regression.list_search import Piece, owners_of
-from lcs_fast.estimators.regression.model_list import LocalModel, ModelList, Term
+from lcs_fast.estimators.regression.list_search import Rules, Tests, deciding_rules
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.targets import UNLIMITED, TargetScale, unbiasing_shift
-from lcs_fast.gassist.data.grids import shortest_between
-from lcs_fast.gassist.rules import Attribute, Condition
+from lcs_fast.estimators.regression.targets import unbiasing_shift
+from lcs_fast.rules import UNLIMITED, Attribute, Condition, FormulaList, FormulaRule, Term, shortest_between
 
-_MARGIN = 0.05  # of the range, by which a limit may move inwards
-_NEGLIGIBLE = 0.02  # of a rule's error, for each number that is rounded
-
-
-def written_out(
-    pieces: list[Piece],
-    grids: list[Grid],
-    attributes: tuple[Attribute, ...],
-    readings: tuple[Reading, ...],
-    corrections: tuple[Correction, ...],
-    targets: TargetScale,
-    rows: Rows,
-) -> ModelList:
-    """`readings` are the terms of the pieces' models. Every formula ends with the `corrections`, of one span each."""
-    terms = tuple(_term(reading, attributes[reading.column]) for reading in readings)
-    scale, ending = float(targets.scale[0]), []
-    for correction in corrections:
-        span, effect = correction.region[0], float(correction.effects[0]) * scale
-        ending.append((len(terms), _within(effect, _NEGLIGIBLE / 10 * abs(effect))))
-        terms += (Term(span.column, span.condition(attributes[span.column])),)
-    low, high = float(targets.low[0]), float(targets.high[0])
-    owners, rules = owners_of(pieces), []
-    for place, piece in enumerate(pieces):
-        own, used = rows[owners == place], np.flatnonzero(piece.model[1:]).tolist()
-        values = np.array([terms[term].values(attributes, own.table) for term in used]).reshape(len(used), len(own)).T
-        added = total_effect(corrections, own.table, 1)[:, 0] * scale
-        slopes, slack = _short_slopes(values, own.targets[:, 0] - added, own.weights, scale)
-        intercept = _short_intercept(values @ slopes + added, own, low, high, slack)
-        conditions = _conditions(piece, grids, rows.table[owners >= place])
-        formula = tuple((term, slope) for term, slope in zip(used, slopes, strict=True) if slope)
-        rules.append(LocalModel(conditions, intercept, (*formula, *ending)))
-    return ModelList(attributes, terms, tuple(rules), low, high)
+_SHARE_OF_ERROR = 0.02  # Rounding a number may add so much to a rule's error.
+_SHARE_OF_SIZE = 0.002  # It may change a correction or the mean prediction by so much.
 
 
-def with_short_limits(targets: TargetScale, rows: Rows) -> TargetScale:
-    """Move limits that have a margin inwards to short numbers, but never past a target of `rows`."""
-    low, high = float(targets.low[0]), float(targets.high[0])
-    if low == -UNLIMITED or high == UNLIMITED:
-        return targets
-    slack = _MARGIN * (high - low)
-    low = 0.0 - _shortened(-low, slack, -float(rows.targets.min()))
-    high = _shortened(high, slack, float(rows.targets.max()))
-    return replace(targets, low=np.array([low]), high=np.array([high]))
+def rounded_list(
+    rules: Rules, readings: tuple[Reading, ...], base: FormulaList, rows: Rows, scale: float
+) -> FormulaList:
+    """Return the list as it is printed.
+
+    `readings` are the terms of the rules' models. `base` has the attributes and bounds, and one formula, with which
+    every rule's ends. `rows` are the search's, with targets in the user's units, whose spread is `scale`.
+    """
+    low = 0.0 - _short_bound(-base.low, -rows.targets.min())
+    high = _short_bound(base.high, rows.targets.max())
+    deciding = deciding_rules(rules)
+    written = []
+    for position, rule in enumerate(rules):
+        own = rows[deciding == position]
+        targets = own.targets[:, 0]
+        terms = [_term(readings[index], base.attributes) for index in np.flatnonzero(rule.model[1:])]
+        factors = np.empty((len(own), len(terms)))
+        for index, term in enumerate(terms):
+            factors[:, index] = term.factors(base.attributes[term.attribute], own.table[:, term.attribute])
+        ending = replace(base, low=-UNLIMITED, high=UNLIMITED).predict(own.table)
+        slopes, slack = _short_slopes(factors, targets - ending, own.weights, scale)
+        terms = [replace(term, slope=slope) for term, slope in zip(terms, slopes, strict=True) if slope]
+
+        # The intercept gives the rule's rows the mean of their targets, within the bounds.
+        rest = factors @ slopes + ending
+        intercept = own.mean(targets - rest)
+        intercept += unbiasing_shift(rest + intercept, targets, own.weights, low, high)
+        # The error of a heavy-tailed target can be many times its mean.
+        intercept = _rounded(intercept, min(slack, _SHARE_OF_SIZE * own.mean(abs(targets))))
+        conditions = _conditions(rule.tests, rows.table[deciding >= position])
+        written.append(FormulaRule(conditions, intercept, (*terms, *base.rules[0].terms)))
+    return FormulaList(base.attributes, tuple(written), low, high)
 
 
-def _term(reading: Reading, attribute: Attribute) -> Term:
+def rounded_effect(effect: float) -> float:
+    """Return a correction's effect with few digits."""
+    return _rounded(effect, _SHARE_OF_SIZE * abs(effect))
+
+
+def _term(reading: Reading, attributes: tuple[Attribute, ...]) -> Term:
+    column = reading.column
     if reading.kind == NUMBER:
-        return Term(reading.column)
+        return Term(column, 1.0)
     if reading.kind == GAP:
-        return Term(reading.column, is_missing(reading.column, attribute))
+        return Term(column, 1.0, Condition.is_missing(column, attributes[column]))
     if reading.kind == INDICATOR:
-        return Term(reading.column, among(reading.column, np.append(reading.outputs > 0, False)))
-    return Term(reading.column, effects=tuple((np.append(reading.outputs, reading.missing).round(4) + 0.0).tolist()))
+        return Term(column, 1.0, Condition.among(column, reading.outputs > 0))
+    effects = np.append(reading.outputs, reading.missing).round(4) + 0.0
+    return Term(column, 1.0, effects=tuple(effects.tolist()))
 
 
-def _conditions(piece: Piece, grids: list[Grid], reaching: Array) -> tuple[Condition, ...]:
-    passing, conditions = {j: test[grids[j].bins(reaching)] for j, test in piece.tests.items()}, []
-    for j, test in sorted(piece.tests.items()):
-        divided = np.logical_and.reduce([np.ones(len(reaching), bool), *(p for i, p in passing.items() if i != j)])
-        conditions.append(grids[j].condition(test, reaching[divided, grids[j].column]))
-        passing[j] = conditions[-1].holds(grids[j].attribute, reaching[:, grids[j].column])
+def _conditions(tests: Tests, reaching: Array) -> tuple[Condition, ...]:
+    """Return a rule's conditions. Each takes its bounds from the rows that reach the rule and pass all its others."""
+    failing = {grid: ~test[grid.bins(reaching[:, grid.column])] for grid, test in tests.items()}
+    conditions = []
+    for grid in sorted(tests, key=lambda grid: grid.column):
+        cells = reaching[:, grid.column]
+        rejected = failing.pop(grid)
+        divided = ~np.any([np.zeros_like(rejected), *failing.values()], axis=0)
+        if rejected[divided].any():
+            conditions.append(grid.condition(tests[grid], cells[divided]))
+            failing[grid] = ~conditions[-1].holds(grid.attribute, cells)
     return tuple(conditions)
 
 
-def _short_slopes(values: Array, targets: Array, weights: Array, scale: float) -> tuple[list[float], float]:
+def _short_slopes(factors: Array, targets: Array, weights: Array, scale: float) -> tuple[list[float], float]:
     """Return rounded least-squares slopes on the terms as they are printed, and the error that rounding may add."""
-    values, targets = (part - np.average(part, axis=0, weights=weights) for part in (values, targets))
-    spreads = np.sqrt(np.average(values**2, axis=0, weights=weights)) + 1e-300
-    roots = np.sqrt(weights)
-    slopes = np.linalg.lstsq(values / spreads * roots[:, None], targets * roots)[0] / spreads
-    error = math.sqrt(np.average((targets - values @ slopes) ** 2, weights=weights))
-    slack = _NEGLIGIBLE * max(error, 1e-6 * scale)
-    pairs = zip(slopes.tolist(), spreads.tolist(), strict=True)
-    return [_within(slope, slack / spread) for slope, spread in pairs], slack
+    shares = weights / weights.sum()
+    factors = np.sqrt(shares)[:, None] * (factors - shares @ factors)
+    targets = np.sqrt(shares) * (targets - shares @ targets)
+    spreads = np.linalg.norm(factors, axis=0) + 1e-300
+    slopes = np.linalg.lstsq(factors / spreads, targets)[0] / spreads
+    slack = _SHARE_OF_ERROR * max(math.hypot(*targets - factors @ slopes), 1e-6 * scale)
+    return list(map(_rounded, slopes, slack / spreads)), slack
 
 
-def _short_intercept(rest: Array, rows: Rows, low: float, high: float, slack: float) -> float:
-    """Return the intercept that, beside the `rest` of a formula, gives a rule's rows the mean of their targets."""
-    targets = rows.targets[:, 0]
-    intercept = float(rows.mean(targets - rest))
-    intercept += unbiasing_shift(rest + intercept, targets, rows.weights, low, high)
-    # The error of a heavy-tailed target can be many times its mean.
-    return _within(intercept, min(slack, _NEGLIGIBLE / 10 * float(rows.mean(abs(targets)))))
+def _rounded(value: float, slack: float) -> float:
+    return 0.0 if abs(value) <= slack else shortest_between(float(value - slack), float(value + slack))
 
 
-def _within(value: float, slack: float) -> float:
-    if abs(value) <= slack:
-        return 0.0
-    return shortest_between(value - slack, value + slack)
-
-
-def _shortened(limit: float, slack: float, extreme: float) -> float:
-    """A short number just below an upper limit, unless the highest target lies on it."""
-    least = max(limit - slack, extreme)
-    return shortest_between(least, limit) if limit > least else limit
+def _short_bound(bound: float, highest: float) -> float:
+    """Return a short number between the highest target and an upper bound that leaves a margin."""
+    has_margin = highest < bound < UNLIMITED and bound != 0
+    return shortest_between(float(highest), bound) if has_margin else bound

@@ -1,0 +1,57 @@
+"""The methods of an estimator that predicts with lists of rules."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcs_fast._base.arrays import Array
+from lcs_fast.estimators.base import TableEstimator
+from lcs_fast.rules import RuleList
+
+
+class RuleListMixin(TableEstimator):
+    """Prints, explains and exports the lists that a subclass's `rule_lists` gives."""
+
+    def rule_lists(self) -> list[RuleList[Any]]:
+        """Return the lists that the model predicts with, or raise a ValueError that says why it has none."""
+        raise NotImplementedError
+
+    def rules_text(self) -> str:
+        """Return the rules as `if ... then ... else if ...`, with a blank line between lists.
+
+        What is printed is what `predict` computes.
+        """
+        return "\n\n".join(map(str, self.rule_lists()))
+
+    def rules_table(self) -> pd.DataFrame:
+        """Return a row for each rule: its list, condition and outcome, and its support and score in training."""
+        lists = enumerate(self.rule_lists())
+        return pd.DataFrame([{"list": number} | row for number, rules in lists for row in rules.table()])
+
+    def apply(self, X: Any) -> Array:
+        """Return the position of the rule that decides each row, from 0. Several lists give a column each."""
+        model = self._fitted()
+        table = model._table(X)
+        positions = [rules.apply(table) for rules in model.rule_lists()]
+        return positions[0] if len(positions) == 1 else np.column_stack(positions)
+
+    def explain(self, row: Any) -> str:
+        """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
+        model = self._fitted()
+        (cells,) = model._one_row(row)
+        return "\n\n".join(rules.explain(cells) for rules in model.rule_lists())
+
+    def to_sql(self) -> str:
+        """Return an SQL expression that gives `predict`'s answer for a row with the training table's columns."""
+        return self._only_list().to_sql()
+
+    def to_python(self) -> str:
+        """Return the source of a function `predict(row)` that needs no library. `row` maps names to values."""
+        return self._only_list().to_python()
+
+    def _only_list(self) -> RuleList[Any]:
+        lists = self.rule_lists()
+        if len(lists) > 1:
+            raise ValueError(f"only a single list can be exported, and this model is a vote of {len(lists)}")
+        return lists[0]
