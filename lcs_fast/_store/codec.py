@@ -12,10 +12,11 @@ The way back trusts nothing, since a file may have been edited. It checks each f
     decode(Line, encode(line), columns=7, outputs=1)
 
 A size that the caller does not give, such as "terms" here, is fixed by its first use, for that object and its parts.
-A check that spans several fields belongs in the class's `__post_init__`.
+A check that spans several fields belongs in the class's `__post_init__`. A field with a default may be absent.
 """
 
 import dataclasses
+import functools
 import reprlib
 import types
 import typing
@@ -27,6 +28,8 @@ from lcs_fast._base.arrays import numbers_in
 from lcs_fast._base.checks import one_of, real_number, whole_number
 
 Sizes = dict[str, int]
+
+_type_hints = functools.cache(typing.get_type_hints)
 
 
 class Shape:
@@ -119,9 +122,12 @@ def _decode(kind: Any, stored: Any, name: str, sizes: Sizes) -> Any:
 
 
 def _decode_fields(kind: Any, stored: dict[str, Any], sizes: Sizes) -> Any:
-    annotations = typing.get_type_hints(kind, include_extras=True)
-    names = [field.name for field in dataclasses.fields(kind)]
-    return kind(**{name: _decode(annotations[name], stored[name], name, sizes) for name in names})
+    annotations = _type_hints(kind, include_extras=True)
+    values = {}
+    for field in dataclasses.fields(kind):
+        if field.name in stored or field.default is dataclasses.MISSING:
+            values[field.name] = _decode(annotations[field.name], stored[field.name], field.name, sizes)
+    return kind(**values)
 
 
 def _of_type(name: str, value: Any, kind: Any) -> Any:

@@ -1,7 +1,6 @@
 """Keeps the names in old pickles resolving, after their classes have moved or gone."""
 
 import importlib
-import importlib.abc
 import importlib.machinery
 import types
 from typing import Any
@@ -11,12 +10,8 @@ _FORMER_MODULES: dict[str, dict[str, str | None]] = {
     "lcs_fast.estimators.scaling": {"InputScaler": None},
     "lcs_fast.estimators.regression.inputs": {"Inputs": None, "Reading": None},
     "lcs_fast.estimators.regression.mixture": {"Mixture": None},
-    "lcs_fast.estimators.regression.model_list": {
-        "LocalModel": "rules.FormulaRule",
-        "ModelList": "rules.FormulaList",
-        "Term": "rules.Term",
-    },
-    "lcs_fast.estimators.regression.readable": {"ModelPath": "rules.SizePath", "Readable": None},
+    "lcs_fast.estimators.regression.model_list": {"LocalModel": None, "ModelList": None, "Term": None},
+    "lcs_fast.estimators.regression.readable": {"ModelPath": None, "Readable": None},
     "lcs_fast.estimators.regression.rows": {"Rows": None},
     "lcs_fast.estimators.regression.stream": {"Stream": None},
     "lcs_fast.estimators.regression.targets": {"TargetScale": None},
@@ -34,11 +29,15 @@ class FormerObject:
     """Stands in for an inner class that has gone, so that a migration can read its attributes with `vars`."""
 
 
-class FormerModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+class FormerModules:
     """Imports the modules that have gone. It is the last finder that Python asks, so it hides no real module."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        return importlib.machinery.ModuleSpec(name, self) if name in _FORMER_MODULES else None
+        loader: Any = self  # Deriving from `importlib.abc.Loader` would delay every start.
+        return importlib.machinery.ModuleSpec(name, loader) if name in _FORMER_MODULES else None
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
+        """Leave it to Python to make an empty module."""
 
     def exec_module(self, module: types.ModuleType) -> None:
         for name, place in _FORMER_MODULES[module.__name__].items():
