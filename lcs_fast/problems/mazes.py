@@ -15,13 +15,14 @@ from lcs_fast.xcs import XCS, Problem
 
 MOVES = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
 EMPTY, OBSTACLE, FOOD = 0, 1, 3  # as the two bits that the animat sees
-NAMED = {
+NAMED_MAZES = {
     "woods1": "***** ***** OOF** OOO** OOO**",
     "maze4": "OOOOOOOO O**O**FO OO**O**O OO*O**OO O******O OO*O***O O****O*O OOOOOOOO",
     "maze5": "OOOOOOOOO O******FO O**O*OO*O O*O*****O O***OO**O O*O*O**OO O*O**O**O O*****O*O OOOOOOOOO",
     "maze6": "OOOOOOOOO O*****OFO O**O*OO*O O*O*****O O***OO**O O*O*O**OO O*O*****O O*****O*O OOOOOOOOO",
     "woods14": "OOOOOOOOOOOOO OO***OOOO*OO* O*OOO*OO*O*O* O*OOO*O*OOO*O OFOOO*OO*OOOO OOOOOO**OOOOO",
 }
+NAMED = NAMED_MAZES  # MOVED
 
 _SYMBOLS = {"*": EMPTY, ".": EMPTY, "O": OBSTACLE, "#": OBSTACLE, "T": OBSTACLE, "F": FOOD}
 _MOST_CELLS = 40_000
@@ -92,8 +93,8 @@ class Maze(Problem):
     @classmethod
     def named(cls, name: str, *, max_steps: int | None = None) -> Self:
         """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi), or woods14 (Cliff and Ross)."""
-        known_names("maze", [str(name).lower()], NAMED)
-        return cls(NAMED[name.lower()].replace(" ", "\n"), max_steps=max_steps)
+        known_names("maze", [str(name).lower()], NAMED_MAZES)
+        return cls(NAMED_MAZES[name.lower()].replace(" ", "\n"), max_steps=max_steps)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], *, max_steps: int | None = None) -> Self:
