@@ -14,12 +14,13 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, describe
 from lcs_fast._base.pacing import Pace
 from lcs_fast.kernels.random import random_state
+from lcs_fast.michigan import sampling
 from lcs_fast.michigan.curve import with_room
 from lcs_fast.michigan.inputs import Spaces, bounded, check_range, kernel_array
 from lcs_fast.michigan.model import MichiganModel
 from lcs_fast.michigan.snapshot import Population, living_rows
 from lcs_fast.michigan.sockets import check_for_michigan
-from lcs_fast.xcsf import sampling, storage
+from lcs_fast.xcsf import storage
 from lcs_fast.xcsf.buffers import XCSFBuffers, make_layout
 from lcs_fast.xcsf.condensation import condensing
 from lcs_fast.xcsf.loop import learn_rows
