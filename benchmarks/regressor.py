@@ -138,7 +138,7 @@ def regressor_options():
         f"`max_models={MOST_MODELS}`": ({"max_models": MOST_MODELS}, plain),
         "the same without the population's regions": (
             {"max_models": MOST_MODELS},
-            functools.partial(mock.patch.object, list_search, "_TRIED_BOXES", 0),
+            functools.partial(mock.patch.object, list_search, "_TRIED_REGIONS", 0),
         ),
     }
     for label, (arguments, change) in variants.items():

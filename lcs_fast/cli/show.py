@@ -58,7 +58,7 @@ def _show_path(path: Any) -> None:
         raise ValueError(
             "this model has no path: its fit was interrupted, had no validation, or is from an earlier lcs_fast"
         )
-    columns = {name: values.tolist() for name, values in vars(path).items() if name != "chosen"}
+    columns = {name: values.tolist() for name, values in vars(path).items() if name != "chosen" and values is not None}
     rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
     print_table([row | {"": "chosen" * (place == path.chosen)} for place, row in enumerate(rows)])
 

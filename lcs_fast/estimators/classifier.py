@@ -15,19 +15,18 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.text import printable
-from lcs_fast.estimators.base import Reporter, TableEstimator
+from lcs_fast.estimators.base import Reporter
 from lcs_fast.estimators.groups import row_groups
+from lcs_fast.estimators.rule_lists import RuleListMixin
 from lcs_fast.estimators.saved import finite_array, list_of, of_type
 from lcs_fast.estimators.strata import advise_strata
 from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History, SizePath
 from lcs_fast.gassist.data.training import encode_labels
 from lcs_fast.gassist.data.weights import check_sample_weight
-from lcs_fast.gassist.explaining import explanation, importances
-from lcs_fast.gassist.export import as_python, as_sql
-from lcs_fast.gassist.rules import Attribute
+from lcs_fast.rules import Attribute, RuleList
 
 
-class GAssistClassifier(ClassifierMixin, TableEstimator):
+class GAssistClassifier(ClassifierMixin, RuleListMixin):
     """A decision list that people can read, evolved by GAssist.
 
     Parameters
@@ -159,7 +158,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         return self
 
     def _without_unused_categories(self) -> Self:
-        used = {index for rules in self.decision_lists_ for index in _tested_columns(rules)}
+        used = {index for rules in self.decision_lists_ for index in rules.used_columns}
         self._encoder = self._encoder.without_categories_except(used)
         return self
 
@@ -202,7 +201,7 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
 
     def _keep_list(self, engine: GAssist) -> None:
         rules = engine.decision_list
-        columns = self._encoder.without_categories_except(_tested_columns(rules)).columns
+        columns = self._encoder.without_categories_except(rules.used_columns).columns
         pairs = zip(rules.attributes, columns, strict=True)
         named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
         self.decision_lists_.append(dataclasses.replace(rules, attributes=named))
@@ -236,42 +235,19 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
     def feature_importances_(self) -> Array:
         """Each column's share of the information that the rules give about the class."""
         model = self._fitted()
-        return model._spread_over_features(np.sum(list(map(importances, model.decision_lists_)), axis=0))
+        return model._spread_over_features(np.sum(list(map(DecisionList.importances, model.decision_lists_)), axis=0))
 
-    def apply(self, X: Any) -> Array:
-        """For each row, the position of the rule that decides it, from 0. With several lists, a column for each."""
-        model = self._fitted()
-        table = model._table(X)
-        places = np.column_stack([rules.apply(table) for rules in model.decision_lists_])
-        return places[:, 0] if len(model.decision_lists_) == 1 else places
+    def rule_lists(self) -> list[RuleList[Any]]:
+        """Return the lists that vote."""
+        return list(self._fitted().decision_lists_)
 
     def explain(self, row: Any) -> str:
-        """In words, why one row gets its prediction. It is a table of one row, a Series, a dictionary or a sequence."""
+        """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
         model = self._fitted()
-        table = model._one_row(row)
-        texts = [explanation(rules, table[0]) for rules in model.decision_lists_]
-        vote = (
-            [f"Together the lists predict {printable(model.predict(model._as_one_row(row))[0])}."]
-            if len(texts) > 1
-            else []
-        )
-        return "\n\n".join([*texts, *vote])
-
-    def to_sql(self) -> str:
-        """A standard SQL expression that gives `predict`'s answer for a row with the training table's columns."""
-        return as_sql(self._only_list())
-
-    def to_python(self) -> str:
-        """The source of a function `predict(row)` that needs no library. `row` maps the columns' names to values."""
-        return as_python(self._only_list())
-
-    def _only_list(self) -> DecisionList:
-        model = self._fitted()
+        text = RuleListMixin.explain(model, row)
         if len(model.decision_lists_) > 1:
-            raise ValueError(
-                f"only a single list can be exported, and this model is a vote of {len(model.decision_lists_)}"
-            )
-        return model.decision_list_
+            text += f"\n\nTogether the lists predict {printable(model.predict(model._as_one_row(row))[0])}."
+        return text
 
     def predict_proba(self, X: Any) -> Array:
         """The smoothed class frequencies of the rule that decides each row, averaged over the lists."""
@@ -283,23 +259,6 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         """The most likely label for each row of a table with the training table's columns."""
         model = self._fitted()
         return model.classes_[model.predict_proba(X).argmax(axis=1)]
-
-    def rules_text(self) -> str:
-        """The rules as `if ... then ... else if ...`, with a blank line between lists."""
-        check_is_fitted(self)
-        return "\n\n".join(map(str, self.decision_lists_))
-
-    def rules_table(self) -> Any:
-        """A DataFrame with one row per rule: its list, condition, prediction, support and training accuracy."""
-        model = self._fitted()
-        return pd.DataFrame(
-            [
-                (number, rules.describe(rule) or "otherwise", model.classes_[rule.label], rule.support, rule.accuracy)
-                for number, rules in enumerate(model.decision_lists_)
-                for rule in rules.rules
-            ],
-            columns=["list", "condition", "prediction", "support", "accuracy"],
-        )
 
     def _export(self) -> dict[str, Any]:
         return super()._export() | {
@@ -328,13 +287,9 @@ class GAssistClassifier(ClassifierMixin, TableEstimator):
         return model
 
 
-def _tested_columns(rules: DecisionList) -> set[int]:
-    return {condition.attribute for rule in rules.rules for condition in rule.conditions}
-
-
 def _fits(rules: DecisionList, categories: list[tuple[str, ...] | None]) -> bool:
     """Return whether a list has these columns. It may have forgotten the categories of those that it does not test."""
-    tested = _tested_columns(rules)
+    tested = rules.used_columns
     return len(rules.attributes) == len(categories) and all(
         names == categories[index] or (names == () and index not in tested)
         for index, names in enumerate(map(_value_names, rules.attributes))

@@ -14,22 +14,22 @@ from threadpoolctl import ThreadpoolController
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.guards import one_at_a_time
-from lcs_fast.estimators import scaling
-from lcs_fast._store.codec import decode
+from lcs_fast._store.codec import decode, encode
 from lcs_fast._store.migrations.formula_list import with_terms_in_rules
-from lcs_fast.estimators.rule_lists import RuleListMixin
-from lcs_fast.rules import RuleList, SizePath
+from lcs_fast.estimators import scaling
 from lcs_fast.estimators.regression import describing, stream
 from lcs_fast.estimators.regression.fitting import Fit
+from lcs_fast.estimators.regression.list_fitting import FittedList, fit_list
 from lcs_fast.estimators.regression.mixture import Mixture, engine_from
-from lcs_fast.estimators.regression.readable import Readable, make_readable
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.settings import Settings
 from lcs_fast.estimators.regression.stream import Stream
+from lcs_fast.estimators.rule_lists import RuleListMixin
 from lcs_fast.estimators.saved import list_of, of_type
 from lcs_fast.gassist.data.weights import check_sample_weight
 from lcs_fast.io.limits import check_limit
 from lcs_fast.michigan.predictors.dispatch import KINDS as PREDICTORS
+from lcs_fast.rules import RuleList, SizePath
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 STATE_VERSION = 3
@@ -114,7 +114,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
     validation_errors_: list[float]
     _mixture: Mixture
     _stream: Stream
-    _readable: Readable | None
+    _readable: FittedList | None
 
     def __init__(
         self,
@@ -191,7 +191,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
                 draft._stream = Stream(surprise=1.0 if refinable else None, blank=stream.blank_columns(rows.table))
                 draft._forget_unused_categories()
                 if settings.max_models:
-                    draft._readable = make_readable(fit, draft.columns_, settings.max_models)
+                    draft._readable = fit_list(fit, draft.columns_, settings.max_models)
             finally:
                 draft._forget_unused_categories()
                 self._adopt(draft)
@@ -317,6 +317,11 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
             return describing.list_table(model._readable.models, model._mixture.inputs.typical, model.columns_)
         return describing.population_table(model._mixture, model.columns_)
 
+    @property
+    def has_rules(self) -> bool:
+        """Whether the model predicts with a list of rules."""
+        return self._fitted()._readable is not None
+
     def rule_lists(self) -> list[RuleList[Any]]:
         """Return the list that a fit with `max_models` made."""
         model = self._fitted()
@@ -350,7 +355,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         model._stream = Stream.restore(of_type("stream", saved["stream"], dict), len(columns), model.engine_.n_outputs)
         if readable and "terms" in readable["models"]:  # MOVED
             readable = with_terms_in_rules(readable)
-        model._readable = decode(Readable | None, readable, "list")
+        model._readable = decode(FittedList | None, readable, "list")
         if model._readable:
             model._readable.check_columns(columns)
         return model
@@ -360,6 +365,11 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         old = [
             state.pop(name) for name in ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector") if name in state
         ]
+        if hasattr(former := state.get("_readable"), "models") and hasattr(former.models, "terms"):  # MOVED
+            models = vars(former.models) | {
+                name: list(map(vars, getattr(former.models, name))) for name in ("rules", "terms")
+            }
+            state["_readable"] = decode(FittedList, with_terms_in_rules(encode(vars(former) | {"models": models})))
         super().__setstate__(state)
         if old:
             engine, scaler, mean, scale, is_vector = old

@@ -13,6 +13,11 @@ from lcs_fast.rules import RuleList
 class RuleListMixin(TableEstimator):
     """Prints, explains and exports the lists that a subclass's `rule_lists` gives."""
 
+    @property
+    def has_rules(self) -> bool:
+        """Whether the model predicts with lists of rules."""
+        return True
+
     def rule_lists(self) -> list[RuleList[Any]]:
         """Return the lists that the model predicts with, or raise a ValueError that says why it has none."""
         raise NotImplementedError

@@ -24,7 +24,9 @@ def plot_rule_coverage(model: Any, ax: Any = None) -> Any:
         raise ValueError("plot_rule_coverage needs a list of rules, or a fitted model that predicts with one")
     rules = model.rule_lists()[0]
     described = len(rules.rules) <= _MOST_DESCRIBED
-    texts = [f"{_wrapped(rules.describe(rule) or 'else')}\n{_wrapped('→ ' + rules.outcome(rule))}" for rule in rules.rules]
+    texts = [
+        f"{_wrapped(rules.describe(rule) or 'else')}\n{_wrapped('→ ' + rules.outcome(rule))}" for rule in rules.rules
+    ]
     heights = np.array([0.55 * text.count("\n") + 0.85 if described else 1 for text in texts])
     places = np.cumsum(heights) - heights / 2 + 0.5
     ax = axes(ax, (10, 1.5 + 0.3 * (heights.sum() if described else 25)))
@@ -53,7 +55,7 @@ def plot_size_path(model: Any, ax: Any = None) -> Any:
     path = getattr(model, "size_path_", None) or getattr(model, "size_path", None)
     if path is None:
         raise ValueError("plot_size_path needs a fitted model whose list of rules was validated on held-out rows")
-    columns = path.columns()
+    columns = {name: v for name, v in vars(path).items() if v is not None}  # MOVED
     # The axis shows what the user can cap.
     size = "rules" if "terms" in columns else "conditions"
     sizes = columns[size]

@@ -89,7 +89,9 @@ def term(term: Term, attribute: Attribute) -> str:
     if term.effects:
         cell, literals = _category(attribute.name, attribute.value_names or ())
         effects = list(map(literal, term.effects))
-        cases = [f"WHEN {text} THEN {effect}" for texts, effect in zip(literals, effects, strict=False) for text in texts]
+        cases = [
+            f"WHEN {text} THEN {effect}" for texts, effect in zip(literals, effects, strict=False) for text in texts
+        ]
         return _double(f"CASE {cell} {' '.join(cases)} ELSE {effects[int(attribute.fill)]} END")
     return f"COALESCE({_number(attribute)}, {literal(attribute.fill)})"
 

@@ -1,6 +1,7 @@
 """The regressor's sparse algebra beside plain loops."""
 
 import itertools
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from lcs_fast.estimators.regression.batch import BatchFit, Matched, features_of
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.least_squares import products, sparse_model
 from lcs_fast.estimators.regression.match_sets import MatchSets
-from lcs_fast.gassist.rules import Attribute
+from lcs_fast.rules import Attribute
 
 
 def learned(seed, condition, predictor):
@@ -85,7 +86,7 @@ def test_terms_are_dropped_as_by_refitting_without_each(seed, price):
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=9))
 def test_the_best_interval_is_that_of_trying_all(gains):
     gains, bins = np.array(gains, float), len(gains) - 1
-    test = Grid(0, Attribute("x", 0), np.arange(bins - 1.0), np.zeros(bins + 1)).best_test(gains, 0)
+    test = Grid(mock.Mock(), Attribute("x", 0), np.arange(bins, dtype=float)).best_test(gains, 0)
     best = max(gains[start:stop].sum() for start in range(bins + 1) for stop in range(start, bins + 1))
     assert gains[test].sum() == best + max(gains[-1], 0)
 

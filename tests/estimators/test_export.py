@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 
 from lcs_fast import load, save
 from lcs_fast.estimators import GAssistClassifier
-from lcs_fast.gassist.export import as_python, as_sql
-from lcs_fast.gassist.rules import Attribute, Condition, DecisionList, Rule
+from lcs_fast.rules import Attribute, Condition, DecisionList, Rule
 from tests.helpers import seeds
 
 AWKWARD = [
@@ -89,7 +88,7 @@ def test_any_list(seed):
     explicit = [Rule(tuple(map(condition, random.permutation(2)[: random.integers(1, 3)])), i) for i in range(3)]
     rules = DecisionList(attributes, (0.5, 1.0, 2.0, 1e300), (*explicit, Rule((), 3)))
     frame = pd.DataFrame(random.choice([0, 1, 2, 2.5, 3, 4, np.nan], (100, 2)), columns=["n", "v"])
-    assert in_sqlite(as_sql(rules), frame) == rules.predict(frame).tolist() == in_python(as_python(rules), frame)
+    assert in_sqlite(rules.to_sql(), frame) == rules.predict(frame).tolist() == in_python(rules.to_python(), frame)
 
 
 def test_booleans_match_however_they_are_spelled():

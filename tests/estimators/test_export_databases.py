@@ -12,18 +12,15 @@ import pytest
 from hypothesis import given, settings
 
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
-from lcs_fast.estimators.regression import export as regression
-from lcs_fast.estimators.regression.model_list import LocalModel, ModelList, Term
-from lcs_fast.estimators.regression.targets import UNLIMITED
-from lcs_fast.gassist import export
-from lcs_fast.gassist.rules import Attribute, Condition, DecisionList, Rule
+from lcs_fast.rules import UNLIMITED, Attribute, Condition, DecisionList, FormulaList, FormulaRule, Rule, Term
+from lcs_fast.rules.sql import quoted
 from tests.helpers import seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*are new and count as missing")
 
 
 def in_database(connect, sql, columns, rows):
-    names = ", ".join(export.quoted(name, '"') + f" {kind}" for name, kind in columns.items())
+    names = ", ".join(quoted(name) + f" {kind}" for name, kind in columns.items())
     with closing(connect(":memory:")) as database:
         database.execute(f"CREATE TABLE t ({names})")
         for row in rows:
@@ -52,10 +49,7 @@ def run(request):
     """Applies a list or an estimator to rows. `columns` gives each name its type in DuckDB."""
 
     def run(model, columns, rows):
-        if hasattr(model, "to_sql"):
-            return request.param(model.to_sql(), model.to_python(), columns, rows)
-        module = regression if isinstance(model, ModelList) else export
-        return request.param(module.as_sql(model), module.as_python(model), columns, rows)
+        return request.param(model.to_sql(), model.to_python(), columns, rows)
 
     return run
 
@@ -66,7 +60,7 @@ def split_at(threshold, name="x", missing=False):
 
 
 def line(name="x", low=-UNLIMITED, high=UNLIMITED):
-    return ModelList((Attribute(name, 0.25, True),), (Term(0),), (LocalModel((), 1.0, ((0, 2.0),)),), low, high)
+    return FormulaList((Attribute(name, 0.25, True),), (FormulaRule((), 1.0, (Term(0, 2.0),)),), low, high)
 
 
 @pytest.mark.parametrize("model", [split_at(0.5), split_at(0.5, missing=True), line()])
@@ -94,7 +88,7 @@ def test_a_threshold_keeps_all_its_digits(run, seed):
 def test_any_name_and_any_bounds(run, name, low, high):
     model, rows = line(name, low, high), [[-3], [1], [2_000_000_000]]
     assert run(model, {name: "INTEGER"}, rows) == model.predict(np.array(rows)).tolist()
-    assert "e+300" not in regression.as_sql(model) + regression.as_python(model)
+    assert "e+300" not in model.to_sql() + model.to_python()
 
 
 @pytest.mark.parametrize("model", [split_at(0.5, "petal width"), line("petal width")])
@@ -105,7 +99,7 @@ def test_an_absent_column_is_an_error(run, model):
 
 def test_sqlite_takes_no_text_for_zero():
     rows = [["0.75"], ["0.25"], ["1,200"], ["many"]]
-    assert in_sqlite(export.as_sql(split_at(0.5)), None, ["x"], rows) == ["high", "low", None, None]
+    assert in_sqlite(split_at(0.5).to_sql(), None, ["x"], rows) == ["high", "low", None, None]
 
 
 @pytest.mark.parametrize("model", [split_at(-0.5), split_at(0.5, missing=True), line()])
@@ -115,18 +109,18 @@ def test_an_empty_text_is_missing(run, model):
 
 
 @pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
-@pytest.mark.parametrize(("model", "module"), [(split_at(0.5), export), (line(), regression)])
-def test_the_lines_may_be_joined(connect, model, module):
-    sql, rows = " ".join(module.as_sql(model).split()), [[0.25], [0.75], [None]]
+@pytest.mark.parametrize("model", [split_at(0.5), line()])
+def test_the_lines_may_be_joined(connect, model):
+    sql, rows = " ".join(model.to_sql().split()), [[0.25], [0.75], [None]]
     assert in_database(connect, sql, {"x": "DOUBLE"}, rows) == model.predict(np.array(rows, float)).tolist()
     with pytest.raises((sqlite3.Error, duckdb.Error), match="column"):
         in_database(connect, sql, {"other": "DOUBLE"}, rows)
 
 
 def test_constant_results_and_indicators_are_floats(run):
-    flag = Term(0, Condition(0, ((1.0, math.inf),)))
-    rules = (LocalModel((Condition(0, ((5.0, math.inf),)),), 0.1, ()), LocalModel((), 0.1, ((0, 0.2),)))
-    model, rows = dataclasses.replace(line(), terms=(flag,), rules=rules), [[0], [1], [5]]
+    flag = Term(0, 0.2, Condition(0, ((1.0, math.inf),)))
+    rules = (FormulaRule((Condition(0, ((5.0, math.inf),)),), 0.1, ()), FormulaRule((), 0.1, (flag,)))
+    model, rows = dataclasses.replace(line(), rules=rules), [[0], [1], [5]]
     assert run(model, {"x": "INTEGER"}, rows) == model.predict(np.array(rows)).tolist()
 
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import load, plots, save
+from lcs_fast._store.codec import decode
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.regression.readable import ModelPath
-from lcs_fast.gassist import SizePath
+from lcs_fast.rules import SizePath
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.random((1500, 4)), columns=list("abcd"))
@@ -105,12 +105,15 @@ def test_it_is_stored_whole(tmp_path):
 
 
 def test_of_a_stored_path_only_r2_may_be_negative():
-    sizes = {"rules": [1], "conditions": [0], "chosen": 0}
-    assert ModelPath.restored(sizes | {"terms": [2], "r2": [-0.5]}).r2 == [-0.5]
+    def stored(**figures):
+        arrays = {name: np.array([value]) for name, value in (figures | {"rules": 1, "conditions": 0}).items()}
+        return decode(SizePath, arrays | {"chosen": 0})
+
+    assert stored(terms=2, r2=-0.5).r2 == [-0.5]
     with pytest.raises(ValueError, match="terms must"):
-        ModelPath.restored(sizes | {"terms": [-2], "r2": [0.5]})
+        stored(terms=-2, r2=0.5)
     with pytest.raises(ValueError, match="accuracy must"):
-        SizePath.restored(sizes | {"accuracy": [-0.5], "log_loss": [1]})
+        stored(accuracy=-0.5, log_loss=1)
 
 
 def test_plots(planes):

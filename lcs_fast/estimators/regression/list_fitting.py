@@ -36,7 +36,7 @@ _TOLERANCE = 0.005  # A shorter list may have this share more squared error.
 
 
 @dataclass(frozen=True, eq=False)
-class Readable:
+class FittedList:
     """A list of local models, with the path from which its size was chosen, and the scores for its intervals."""
 
     models: FormulaList
@@ -59,7 +59,7 @@ class Readable:
             raise ValueError("its list does not fit its columns")
 
 
-def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Readable:
+def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedList:
     """Grow lists without the held-out rows, choose one by those rows, and then fit it to all rows."""
     inputs = fit.mixture.inputs
     targets = fit.mixture.targets
@@ -94,7 +94,7 @@ def make_readable(fit: Fit, columns: tuple[Column, ...], most_models: int) -> Re
     base = replace(corrections, low=float(targets.low[0]), high=float(targets.high[0]))
     rows = replace(fit.rows, targets=fit.rows.targets * scale + fit.scale.mean)
     models = rounded_list(rules, _terms(inputs), base, rows, scale)
-    return Readable(_with_training_errors(models, fit), path, scores, usual_error * scale)
+    return FittedList(_with_training_errors(models, fit), path, scores, usual_error * scale)
 
 
 def _terms(inputs: Inputs) -> tuple[Reading, ...]:
