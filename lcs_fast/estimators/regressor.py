@@ -369,7 +369,9 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
             models = vars(former.models) | {
                 name: list(map(vars, getattr(former.models, name))) for name in ("rules", "terms")
             }
-            state["_readable"] = decode(FittedList, with_terms_in_rules(encode(vars(former) | {"models": models})))
+            state["_readable"] = decode(
+                FittedList, with_terms_in_rules(encode(vars(former) | {"models": models, "path": vars(former.path)}))
+            )
         super().__setstate__(state)
         if old:
             engine, scaler, mean, scale, is_vector = old
