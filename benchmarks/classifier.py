@@ -23,7 +23,6 @@ GREEDY = {"n_generations": 1, "recombination_rate": 0, "random_start_rate": 0}
 VARIANTS = {
     "defaults": {},
     "no evolved list, recombination or random starts": GREEDY,
-    "nor made-up rows": GREEDY | {"imitation": 0},
     "nor validation: one price for all": GREEDY | {"validation_folds": 0},
     "only the evolved list": {"refinement_edits": 0},
 }

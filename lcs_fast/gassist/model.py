@@ -32,7 +32,7 @@ Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
-REFINEMENT_VERSION = 3  # the same for runs with refinement or supervised grids alone
+REFINEMENT_VERSION = 4  # the same for runs with refinement or supervised grids alone
 STATE_VERSION = 3  # 1 had no operators, and 2 no size path
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
+from lcs_fast._store.migrations.gassist import upgrade_params
 
 INITIALISATIONS = ("random", "smart", "classwise")
 DEFAULT_RULES = ("disabled", "major", "minor", "auto")
 GRIDS = ("equal_width", "equal_frequency", "supervised")
 MOST_BINS = 26
-USUAL_PRICE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -74,16 +74,14 @@ class GAssistParams(Parameters):
     refinement_edits : int
         The effort of the memetic stage, in whose generations a list gets more edits the longer it is.
         0 leaves the stage out, with all that follows here.
-    condition_price : float
-        Higher gives shorter lists. The price of a nat of a rule's code is this over 0.3, times what validation chooses.
+    price_factor : float
+        The price of a rule's code is this times what validation chooses. Higher gives shorter lists.
     validation_folds : int
         So many lists, each with a part of the rows held out, choose the price and then recombine. 0 is none.
     recombination_rate : float
         The share of the edits that try a rule of another list.
     random_start_rate : float
         The share of new rules that begin with random tests, for attributes that matter only together.
-    imitation : float
-        The weight, beside that of the real rows, of made-up ones that the validated lists label by their vote.
     max_conditions : int or None
         The most conditions in a list. A test of one attribute counts once, even with two bounds.
     """
@@ -123,11 +121,10 @@ class GAssistParams(Parameters):
     missing: str = choice("by_class", ("by_class", "class_free"))
 
     refinement_edits: int = whole(0, 0)
-    condition_price: float = real(USUAL_PRICE, "(0, 1e6]")
+    price_factor: float = real(1.0, "(0, 1e7]")
     validation_folds: int = whole(0, 0, 100)
     recombination_rate: float = real(0.25, "[0, 1]")
     random_start_rate: float = real(0.25, "[0, 1]")
-    imitation: float = real(1.0, "[0, 100]")
     max_conditions: int | None = whole(None, 1)
 
     def __post_init__(self) -> None:
@@ -136,6 +133,9 @@ class GAssistParams(Parameters):
             raise ValueError("validation_folds must be at least 2, or 0 for none")
         if self.max_conditions and not self.refinement_edits:
             raise ValueError("max_conditions needs refinement, so refinement_edits cannot be 0")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgrade_params(state))
 
     @classmethod
     def keel(cls, **changes: Any) -> Self:

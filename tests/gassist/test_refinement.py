@@ -68,7 +68,7 @@ def test_a_lower_price_gives_a_longer_list_with_and_without_validation():
     X, y = mixed_table(1, 600)
     y[::4] = np.random.default_rng(0).integers(3, size=150)
     for folds in (0, 3):
-        prices = (GAssistParams.tuned(validation_folds=folds, condition_price=price) for price in (0.03, 0.3, 300))
+        prices = (GAssistParams.tuned(validation_folds=folds, price_factor=price) for price in (0.1, 1, 1000))
         low, usual, high = (GAssist(params, seed=1).fit(X, y, NOMINAL).n_rules for params in prices)
         assert low > usual > high == 1
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.labels import stratify  # noqa: F401  # MOVED
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.lanes import LANE_BITS
 from lcs_fast.gassist.data.packing import Levels, pack
@@ -22,15 +23,6 @@ class Windows(NamedTuple):
     n_rows: Array  # (strata + 1,)
     rows_by_class: Array  # positions in the table
     class_starts: Array  # (C + 1,)
-
-
-def stratify(labels: Array, n_strata: int, random: np.random.Generator) -> Array:
-    """Each row's stratum. Strata differ in size by at most one row, and so do each class's shares of them."""
-    shuffled = random.permutation(len(labels))
-    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    strata = np.empty(len(labels), np.int64)
-    strata[by_class] = np.arange(len(labels)) % n_strata
-    return strata
 
 
 def make_windows(data: TrainingData, levels: Levels, strata: Array, n_strata: int, by_class: bool) -> Windows:

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in, refuse_cells
 from lcs_fast._base.checks import real_number
-from lcs_fast.gassist.data.weights import check_groups, check_sample_weight, relative_weights
+from lcs_fast._base.labels import encode_groups, encode_labels
+from lcs_fast._base.weights import check_sample_weight, relative_weights
 from lcs_fast.gassist.rules import Attribute, check_table
 
 MOST_ATTRIBUTES = 10_000
 MOST_VALUES = 10_000  # of one nominal attribute
-MOST_CLASSES = 1_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def check_training_data(
     for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
         _check_values(str(name), kind, table[:, index].astype(np.float64))
     if groups is not None:
-        data = replace(data, groups=np.unique(check_groups(groups, rows), return_inverse=True)[1])
+        data = replace(data, groups=encode_groups(groups, rows))
     if sample_weight is not None:
         weights = check_sample_weight(sample_weight, rows)
         data = data if weights.all() else data.subset(weights > 0)
@@ -111,27 +111,6 @@ def check_training_data(
         for index, (name, kind) in enumerate(zip(names, kinds, strict=True))
     )
     return replace(data, class_weights=_weights(class_weight, data), attributes=attributes)
-
-
-def encode_labels(y: ArrayLike, rows: int) -> tuple[tuple[Any, ...], Array]:
-    given = np.asarray(y)
-    if given.shape not in ((rows,), (rows, 1)):
-        raise ValueError(f"y must have one label for each of the {rows} rows, not shape {given.shape}")
-    given = given.reshape(rows, 1)
-    if isinstance(y, np.ma.MaskedArray):
-        refuse_cells("y", given, np.ma.getmaskarray(y).reshape(rows, 1), "is missing; its mask hides")
-    if given.dtype.kind == "f":
-        refuse_cells("y", given, ~np.isfinite(given), "is not finite")
-    elif given.dtype.kind == "O":
-        absent = np.frompyfunc(lambda label: label is None or (label == label) is False, 1, 1)(given)
-        refuse_cells("y", given, absent.astype(bool), "is missing")
-    try:
-        classes, labels = np.unique(given[:, 0], return_inverse=True)
-    except TypeError as error:
-        raise ValueError(f"y must hold labels of one type: {error}") from None
-    if len(classes) > MOST_CLASSES:
-        raise ValueError(f"y has {len(classes):,} classes and the limit is {MOST_CLASSES:,}; is it a quantity?")
-    return tuple(label.item() if isinstance(label, np.generic) else label for label in classes), labels
 
 
 def _is_numeric(kind: Any) -> bool:

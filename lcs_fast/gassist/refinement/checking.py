@@ -13,7 +13,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array, runs_of
 from lcs_fast.gassist.data.grids import threshold_between
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
+from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement.editor import MOST_RULES
 from lcs_fast.gassist.refinement.rows import Rows
 from lcs_fast.gassist.refinement.thresholds import exact_thresholds
@@ -152,7 +152,7 @@ class CheckedList:
         by_group = np.bincount(self._data.groups[taken], weights)
         saved /= max(by_group @ by_group / weights.sum(), 1.0)
         nats = self._code.rule_nats + math.log(len(self.rules)) + n_inherited + sum(map(self._nats, tests))
-        return float(saved - nats * self._params.condition_price / USUAL_PRICE)
+        return float(saved - nats * self._params.price_factor)
 
     def _nats(self, test: Condition) -> float:
         """Return the length of a test's code. An interval with two bounds could have begun at any row."""

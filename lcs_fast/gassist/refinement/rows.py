@@ -73,13 +73,6 @@ def make_rows(data: TrainingData, cuts: Sequence[Array | None], weights: Array) 
     )
 
 
-def with_more_rows(rows: Rows, cells: Array) -> Rows:
-    """Their labels are 0."""
-    cells = np.vstack([rows.cells, cells])
-    labels = np.pad(rows.labels, (0, len(cells) - len(rows.labels)))
-    return rows._replace(at_least=_packed(cells, rows.first_column), cells=cells, labels=labels)
-
-
 def _packed(cells: Array, first: Array) -> Array:
     words = -(-len(cells) // LANE_BITS) * LANE_WORDS
     must_fit_in_memory(8 * int(first[-1]) * words, "the packed table", "use fewer attributes or categories")

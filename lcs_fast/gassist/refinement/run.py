@@ -13,22 +13,19 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.data.weights import design_effect, repeated_measurements, without_dominant_groups
-from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
+from lcs_fast._base.weights import repeated_measurements, without_dominant_groups
+from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement.bank import RuleBank, joined
 from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
-from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
 from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
-from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
+from lcs_fast.gassist.refinement.validation import Ladder, SizePath, design_effect, held_out_weights
 from lcs_fast.gassist.rules import Rule, class_shares
 
-MOST_ROWS = 50_000  # real and made up; larger tables are searched on a stratified sample
+MOST_ROWS = 50_000  # larger tables are searched on a stratified sample
 _FEWEST_OF_A_CLASS = 100  # rows in that sample, if the class has as many
 _RARE = 0.1  # of the weight of an average class
-_FEWEST_MADE_UP = 2000
-_MOST_VOTES = 10**7  # made-up rows times classes
 _CHUNK = 32  # edits between chances for Ctrl-C
 _GENERATIONS = 6
 _EFFORT = 1.25  # of a generation, beside that of a price in validation
@@ -58,13 +55,12 @@ class Refinement:
 
     def steps(self) -> Iterator[bool]:
         evolved, starts = self.editors[0].explicit_rules(), [NO_RULES]
-        price = self._params.condition_price / USUAL_PRICE
+        price = self._params.price_factor
         if self._params.validation_folds and np.ptp(self._sample.groups) and self._real.any():
             ladder = yield from self._validate()
             self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
             starts = ladder.lists[ladder.chosen]
-            added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
-            price *= ladder.final_price() * (1 + added / 4)  # made-up rows add less evidence than weight
+            price *= ladder.final_price()
         self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
         for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
             working = self.editors[: math.ceil(len(self.editors) / 2**generation)]
@@ -134,20 +130,6 @@ class Refinement:
         rare = self._rows.shares[labels] < _RARE * self._rows.shares.mean()
         bank = RuleBank(*(array[rare] for array in editor.explicit_rules()))
         self._rules_for_rare_classes += as_rules(bank, labels[rare], self._cuts, self._rows)
-
-    def _imitate(self, teachers: list[RuleBank]) -> float:
-        """Add made-up rows. Returns their weight as a share of the real ones'."""
-        real, rows = len(self._real), self._rows
-        count = min(max(2 * real, _FEWEST_MADE_UP), max(MOST_ROWS - real, 0), _MOST_VOTES // len(rows.shares))
-        if not (share := self._params.imitation * min(count / real, 1)):
-            return 0.0
-        self._rows = with_more_rows(rows, crossed_rows(rows.cells, rows.labels, self._real, count, self._random))
-        votes, weights = np.zeros((count, len(rows.shares))), np.pad(self._real, (0, count))
-        for editor in (self._editor(weights, teacher) for teacher in teachers):
-            votes += class_shares(editor.tally(self._real), self.smoothing)[editor.deciding()[real:]]
-        self._rows.labels[real:], weights[real:] = drawn_labels(votes, self._random), share * self._real.sum() / count
-        self._weights = weights
-        return share
 
 
 def _sampled_rows(labels: Array, random: np.random.Generator) -> Array:

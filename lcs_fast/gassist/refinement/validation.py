@@ -8,7 +8,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import whole_number
-from lcs_fast.gassist.data.ilas import stratify
+from lcs_fast._base.labels import stratify
 from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.editor import Editor
 from lcs_fast.gassist.refinement.rows import Rows
@@ -149,3 +149,13 @@ def judge(editors: list[Editor], held_out: Array, design_effect: float) -> Verdi
         brier=float((unseen * (1 - 2 * shares[smoothing] + squares)).sum()),
         smoothing=smoothing,
     )
+
+
+def design_effect(weights: Array, labels: Array, groups: Array) -> float:
+    """Return how many rows may be worth only one independent row, because of uneven weights and of groups.
+
+    This is Kish's factor within the classes, times the size of a typical group.
+    """
+    class_means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
+    relative = weights / class_means[labels]
+    return float(np.mean(relative**2) * np.median(np.unique(groups, return_counts=True)[1]))
