@@ -19,11 +19,11 @@ from lcs_fast.estimators import GAssistClassifier
 # Test accuracy and rules that were measured with KEEL's Java GAssist on the same folds, and the strata it used.
 KEEL = {"bre": (96.1, 4.5, 2), "ion": (91.2, 4.0, 2), "pim": (76.3, 5.4, 2)}
 KEEL |= {"pen": (64.3, 13.5, 10), "sat": (76.0, 7.0, 10), "thy": (94.4, 4.0, 10)}
-GREEDY = {"n_generations": 1, "recombination_rate": 0, "random_start_rate": 0}
+NO_EVOLUTION = {"n_generations": 1}
 VARIANTS = {
     "defaults": {},
-    "no evolved list, recombination or random starts": GREEDY,
-    "nor validation: one price for all": GREEDY | {"validation_folds": 0},
+    "no evolved list": NO_EVOLUTION,
+    "nor validation: one price for all": NO_EVOLUTION | {"validation_folds": 0},
     "only the evolved list": {"refinement_edits": 0},
 }
 
@@ -153,7 +153,7 @@ def interactions():
     }
     for name, (X, y) in tables.items():
         row = {"problem": name}
-        for label, changes in {"defaults": {}, "without evolution": GREEDY}.items():
+        for label, changes in {"defaults": {}, "without evolution": NO_EVOLUTION}.items():
             models = (GAssistClassifier(random_state=seed, params=changes).fit(X[:3000], y[:3000]) for seed in range(5))
             row[label] = f"{100 * np.mean([model.score(X[3000:], y[3000:]) for model in models]):.1f}"
         yield row

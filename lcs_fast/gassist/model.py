@@ -1,11 +1,9 @@
 """The Python face of GAssist."""
 
-import dataclasses
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,48 +15,30 @@ from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
 from lcs_fast._base.pacing import Pace
+from lcs_fast._store.codec import encode
+from lcs_fast._store.migrations import State
+from lcs_fast._store.migrations.gassist import STEPS
 from lcs_fast.gassist.data.lists import check_lists, finished_list
 from lcs_fast.gassist.data.training import TrainingData, check_training_data
 from lcs_fast.gassist.ga.plugs import ROLES
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.gassist.ga.state import HISTORY
+from lcs_fast.gassist.history import History
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.population import ListPopulation
 from lcs_fast.gassist.refinement.run import Refinement
 from lcs_fast.gassist.refinement.validation import SizePath
 from lcs_fast.gassist.rules import DecisionList
+from lcs_fast.model import LearningCurve, Model
 
 Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
 REFINEMENT_VERSION = 4  # the same for runs with refinement or supervised grids alone
-STATE_VERSION = 3  # 1 had no operators, and 2 no size path
 
 
-@dataclass(frozen=True, eq=False)
-class History:
-    """How a run went, with one entry per generation in each array. Refinement's follow, and end at the result.
-
-    Attributes
-    ----------
-    accuracy : array of float
-        Of the best list, on the generation's window.
-    rules : array of int
-        The best list's alive rules: those that decide a row of the window.
-    mean_rules : array of float
-        The population's mean length.
-    seconds : array of float
-        Since the first generation began. Generations run in chunks, within which the time is interpolated.
-    """
-
-    accuracy: Array
-    rules: Array
-    mean_rules: Array
-    seconds: Array
-
-
-class GAssist:
+class GAssist(Model):
     """Evolves a decision list from a table of numbers, by a genetic algorithm on whole lists.
 
     Parameters
@@ -78,6 +58,8 @@ class GAssist:
     5
     """
 
+    migrations = STEPS
+
     def __init__(
         self, params: GAssistParams | None = None, *, seed: int | None = None, operators: Operators | None = None
     ) -> None:
@@ -87,6 +69,8 @@ class GAssist:
         self.seed = resolve_seed(seed)
         self._operators = check_operators(operators, "GAssist", ROLES)
         self._needed_operators = describe(self._operators)
+        if self._operators.fitness and self.params.refinement_edits:
+            raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
         self._decision_list: DecisionList | None = None
         self._population: ListPopulation | None = None
         self._history = np.zeros(0, HISTORY)
@@ -144,8 +128,6 @@ class GAssist:
             This model.
         """
         require_operators(self._needed_operators, self._operators)
-        if self._operators.fitness and self.params.refinement_edits:
-            raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
         params, by_class = self.params, self.params.missing == "by_class"
         data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, groups)
         plain = data.repeated()
@@ -284,38 +266,43 @@ class GAssist:
         """The label that `decision_list` gives to each row of `X`, of shape (rows, attributes)."""
         return self.decision_list.predict(X)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def learning_curve(self) -> LearningCurve:
+        """Return the best list's accuracy and size in each generation."""
+        return self.history.learning_curve()
+
+    def figures(self) -> list[str]:
+        """Return the names of the plots that show this model."""
+        return ["plot_learning_curve", "plot_rule_coverage"]
+
+    def to_json(self) -> str:
+        """Return `decision_list` as JSON."""
+        return self.decision_list.to_json()
+
+    def to_state(self) -> State:
+        """Return the parameters, the list and the record of the run. Operators are only named."""
         return {
-            "version": STATE_VERSION,
-            "params": dataclasses.asdict(self.params),
+            "params": encode(self.params),
             "seed": self.seed,
-            "decision_list": self.decision_list.to_json() if self.fitted else None,
-            "operators": dict(self._needed_operators),
-            "size_path": self._size_path and dataclasses.asdict(self._size_path),
-            "history": self._history.view(np.float64).reshape(-1, len(HISTORY.descr)).copy(),
+            "decision_list": self.to_json() if self.fitted else None,
+            "operators": self.needed_operators,
+            "size_path": encode(self.size_path),
+            "history": self._history.view(np.float64).reshape(-1, 4).copy(),
         }
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        """Pickles and copies also carry the operators themselves, which model files never do."""
-        reduced: Any = super().__reduce_ex__(max(protocol, 2))
-        make, arguments, state, *rest = reduced
-        live = {"live_operators": self._operators} if describe(self._operators) else {}
-        return make, arguments, state | live, *rest
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """Return the model that `to_state` described."""
+        model = cls(GAssistParams(**state["params"]), seed=state["seed"], operators=state.get("live_operators"))
+        model._needed_operators = check_description(state["operators"], ROLES)
+        model._history = np.array(state["history"], float, order="C").reshape(-1, 4).view(HISTORY).ravel()
+        model._size_path = SizePath.restored(state["size_path"])
+        if state["decision_list"] is not None:
+            model._decision_list = DecisionList.from_json(state["decision_list"])
+        return model
 
-    @one_at_a_time
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["version"] not in range(1, STATE_VERSION + 1):
-            raise ValueError(f"this GAssist was saved in format {saved['version']}; upgrade lcs_fast to read it")
-        GAssist.__init__(
-            self, GAssistParams(**saved["params"]), seed=saved["seed"], operators=saved.get("live_operators")
-        )
-        self._needed_operators = check_description(saved["operators"] if saved["version"] > 1 else {}, ROLES)
-        self._history = (
-            np.array(saved["history"], float, order="C").reshape(-1, len(HISTORY.descr)).view(HISTORY).ravel()
-        )
-        self._size_path = SizePath.restored(saved.get("size_path"))
-        if saved["decision_list"] is not None:
-            self._decision_list = DecisionList.from_json(saved["decision_list"])
+    def __getstate__(self) -> State:
+        """Pickles and copies also carry the operators themselves, which model files never do."""
+        return self.export_state() | {"live_operators": self._operators}
 
     def __str__(self) -> str:
         return str(self.decision_list) if self.fitted else repr(self)

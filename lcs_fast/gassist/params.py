@@ -77,11 +77,7 @@ class GAssistParams(Parameters):
     price_factor : float
         The price of a rule's code is this times what validation chooses. Higher gives shorter lists.
     validation_folds : int
-        So many lists, each with a part of the rows held out, choose the price and then recombine. 0 is none.
-    recombination_rate : float
-        The share of the edits that try a rule of another list.
-    random_start_rate : float
-        The share of new rules that begin with random tests, for attributes that matter only together.
+        So many lists, each with a part of the rows held out, choose the price. 0 is none.
     max_conditions : int or None
         The most conditions in a list. A test of one attribute counts once, even with two bounds.
     """
@@ -123,8 +119,6 @@ class GAssistParams(Parameters):
     refinement_edits: int = whole(0, 0)
     price_factor: float = real(1.0, "(0, 1e7]")
     validation_folds: int = whole(0, 0, 100)
-    recombination_rate: float = real(0.25, "[0, 1]")
-    random_start_rate: float = real(0.25, "[0, 1]")
     max_conditions: int | None = whole(None, 1)
 
     def __post_init__(self) -> None:

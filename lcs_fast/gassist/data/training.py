@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, numbers_in, refuse_cells
+from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.labels import encode_groups, encode_labels
 from lcs_fast._base.weights import check_sample_weight, relative_weights

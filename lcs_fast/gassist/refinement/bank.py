@@ -21,10 +21,6 @@ def new_bank(slots: int) -> RuleBank:
     return RuleBank(np.zeros((slots, MOST_RUNS, 3), np.int64), np.zeros(slots, np.int64))
 
 
-def joined(banks: list[RuleBank]) -> RuleBank:
-    return RuleBank(*(np.concatenate(parts) for parts in zip(new_bank(0), *banks, strict=True)))
-
-
 @kernel
 def count_levels(rows: Rows, attribute: int) -> int:
     return rows.first_column[attribute + 1] - rows.first_column[attribute] - 1

@@ -53,8 +53,6 @@ class Editor:
         self._search = Search(
             terms=new_record(
                 price=1.0,
-                recombination_rate=params.recombination_rate,
-                random_start_rate=params.random_start_rate,
                 most_conditions=params.max_conditions or 2**62,
                 room=0,  # for the present rule's conditions
             ),
@@ -69,11 +67,11 @@ class Editor:
             best=np.zeros(most_levels, bool),
             random=random_state(seed),
         )
-        edit_list(rows, self.rules, self._search, start, True, 0)
+        edit_list(rows, self.rules, self._search, start, 0)
 
-    def edit(self, count: int, price: float, donors: RuleBank = NO_RULES) -> None:
+    def edit(self, count: int, price: float) -> None:
         self._search.terms.price = price
-        edit_list(self.rows, self.rules, self._search, donors, False, count)
+        edit_list(self.rows, self.rules, self._search, NO_RULES, count)
 
     @property
     def slots(self) -> Array:

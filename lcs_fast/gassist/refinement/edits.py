@@ -27,22 +27,22 @@ from lcs_fast.gassist.refinement.editable_list import (
     remove_rule,
     score_classes,
 )
-from lcs_fast.gassist.refinement.growing import grow_rule, start_at_random
+from lcs_fast.gassist.refinement.growing import grow_rule
 from lcs_fast.gassist.refinement.rows import Rows
 from lcs_fast.gassist.refinement.tuning import tune_rule
 from lcs_fast.gassist.refinement.weighing import Search
 from lcs_fast.kernels.random import random_below, random_uniform
 
-_VARY, _ADOPT, _GROW = range(3)
+_VARY, _GROW = range(2)
 _ENOUGH_FOR_A_SEED = 4000  # rows
 _VARYING_SHARE = 0.4  # of the edits that adopt no rule
 _REPLACING_SHARE = 0.6  # of the other edits, those that first take a rule out
 
 
 @entry(announce="GAssist's refinement")
-def edit_list(rows: Rows, rules: EditableList, search: Search, given: RuleBank, appending: bool, edits: int) -> None:
-    """Append the `given` rules that fit, or else try `edits` edits, some of which adopt one of them."""
-    for origin in range(len(given.n_runs) if appending else 0):
+def edit_list(rows: Rows, rules: EditableList, search: Search, given: RuleBank, edits: int) -> None:
+    """Append the `given` rules that fit, and then try so many edits."""
+    for origin in range(len(given.n_runs)):
         slot = rules.order[rules.size.length + 1]
         copy_rule(given, origin, rules.bank, slot)
         _prepare(rows, rules, search, slot)
@@ -53,7 +53,7 @@ def edit_list(rows: Rows, rules: EditableList, search: Search, given: RuleBank, 
         loss = refresh_losses(rows, rules)
         refresh_scores(rows, rules)
         if edit < edits:
-            _try_edit(rows, rules, search, given, loss)
+            _try_edit(rows, rules, search, loss)
 
 
 @kernel
@@ -71,18 +71,13 @@ def _prepare(rows: Rows, rules: EditableList, search: Search, slot: int) -> None
 
 
 @routine
-def _try_edit(rows: Rows, rules: EditableList, search: Search, donors: RuleBank, loss: float) -> None:
+def _try_edit(rows: Rows, rules: EditableList, search: Search, loss: float) -> None:
     random, terms = search.random, search.terms
     kind = _VARY if rules.size.length and random_uniform(random) < _VARYING_SHARE else _GROW
-    if len(donors.n_runs) and random_uniform(random) < terms.recombination_rate:
-        kind = _ADOPT
     new, old, old_place, old_value = rules.order[rules.size.length + 1], -1, 0, 0.0
-    if kind == _ADOPT:
-        copy_rule(donors, random_below(random, len(donors.n_runs)), rules.bank, new)
     crowded = _is_full(rules) or rules.size.conditions == terms.most_conditions
     if rules.size.length and (kind == _VARY or crowded or random_uniform(random) < _REPLACING_SHARE):
-        old = _rival(rows, rules, search, new) if kind == _ADOPT else DEFAULT_SLOT
-        old = rules.order[random_below(random, rules.size.length)] if old == DEFAULT_SLOT else old
+        old = rules.order[random_below(random, rules.size.length)]
         old_place = rules.position[old]
         remove_rule(rows, rules, old)
         old_value = refresh_losses(rows, rules) - loss - terms.price * rules.nats[old]
@@ -96,14 +91,6 @@ def _try_edit(rows: Rows, rules: EditableList, search: Search, donors: RuleBank,
         insert_rule(rows, rules, old, old_place)
     elif value > 1e-9:
         insert_rule(rows, rules, new, place)
-
-
-@kernel
-def _rival(rows: Rows, rules: EditableList, search: Search, slot: int) -> int:
-    """The owner of a random row that the rule matches."""
-    apply_tests(rows, rules.bank, slot, -1, rules.training, search.mask)
-    count = list_rows(search.mask, rules.listed)
-    return signed(rules.owner[rules.listed[random_below(search.random, count)]]) if count else DEFAULT_SLOT
 
 
 @kernel
@@ -121,14 +108,12 @@ def _propose(rows: Rows, rules: EditableList, search: Search, kind: int, new: in
         if seed < 0:
             return False
         place = rules.position[rules.owner[seed]]
-    if (kind == _ADOPT and old < 0) or random_uniform(random) < 0.3:
+    if random_uniform(random) < 0.3:
         place = random_below(random, (place if kind == _GROW else rules.size.length) + 1)
     _find_reach(rules, search.reach, place)
     attributes = search.candidates[: _draw_attributes(rows.appeal, search.candidates, random)]
     if kind == _GROW:
         _aim(rows, rules, search, seed)
-        if random_uniform(random) < search.terms.random_start_rate:
-            start_at_random(rows, rules, search, new, seed, attributes)
         grow_rule(rows, rules, search, new, seed, attributes)
     tune_rule(rows, rules, search, new, attributes)
     return True

@@ -9,11 +9,10 @@ from lcs_fast.gassist.refinement.bank import count_levels, list_tested, read_tes
 from lcs_fast.gassist.refinement.editable_list import EditableList
 from lcs_fast.gassist.refinement.rows import Rows
 from lcs_fast.gassist.refinement.weighing import Search, list_gains, thin_out, weigh_levels
-from lcs_fast.kernels.random import random_below, random_uniform
+from lcs_fast.kernels.random import random_uniform
 
 _MOST_STEPS = 24
 _ATTRIBUTE_SHARE = 0.7  # each step looks at a random share, so that repeated attempts differ
-_ANOTHER_RANDOM_TEST = 0.55
 
 
 @routine
@@ -22,25 +21,6 @@ def _narrow(rows: Rows, rules: EditableList, search: Search, slot: int, attribut
     for level in range(count_levels(rows, attribute)):
         search.trial[level] &= low <= level < high
     return write_test(rows, rules.bank, slot, attribute, search.trial)
-
-
-@routine
-def start_at_random(rows: Rows, rules: EditableList, search: Search, slot: int, seed: int, attributes: Array) -> None:
-    """Add a few random tests that the `seed` row passes.
-
-    Attributes that matter only together show no gain one by one. Once chance has fixed all but one, the last does.
-    """
-    random = search.random
-    while list_tested(rules.bank, slot, search.tested) < min(search.terms.room, _MOST_STEPS):
-        attribute = attributes[random_below(random, len(attributes))]
-        own, ordered = signed(rows.cells[seed, attribute]), rows.n_ordered[attribute]
-        low, high = own, own + 1
-        if own < ordered and ordered > 1:
-            cut = 1 + int((ordered - 1) * 0.5 * (random_uniform(random) + random_uniform(random)))
-            low, high = (cut, ordered) if own >= cut else (0, cut)
-        _narrow(rows, rules, search, slot, attribute, low, high)
-        if random_uniform(random) > _ANOTHER_RANDOM_TEST:
-            return
 
 
 @routine

@@ -12,16 +12,16 @@ from dataclasses import replace
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast._base.weights import repeated_measurements, without_dominant_groups
+from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.refinement.bank import RuleBank, joined
+from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
-from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
+from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
 from lcs_fast.gassist.refinement.validation import Ladder, SizePath, design_effect, held_out_weights
-from lcs_fast.gassist.rules import Rule, class_shares
+from lcs_fast.gassist.rules import Rule
 
 MOST_ROWS = 50_000  # larger tables are searched on a stratified sample
 _FEWEST_OF_A_CLASS = 100  # rows in that sample, if the class has as many
@@ -65,8 +65,7 @@ class Refinement:
         for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
             working = self.editors[: math.ceil(len(self.editors) / 2**generation)]
             for editor in working:
-                donors = joined([other.explicit_rules() for other in self.editors if other is not editor])
-                yield from self._improve(editor, price, _EFFORT, donors)
+                yield from self._improve(editor, price, _EFFORT)
             self.editors.sort(key=lambda editor: editor.cost(price))
             yield True
         yield from self._check()
@@ -99,13 +98,13 @@ class Refinement:
     def _editor(self, weights: Array, start: RuleBank = NO_RULES) -> Editor:
         return Editor(self._params, self._rows, weights, self._seeds.spawn(1)[0], start)
 
-    def _improve(self, editor: Editor, price: float, effort: float, donors: RuleBank = NO_RULES) -> Iterator[bool]:
+    def _improve(self, editor: Editor, price: float, effort: float) -> Iterator[bool]:
         """Up to a point, a longer list gets more edits, also if it grows meanwhile."""
         done = 0
         while (
             left := math.ceil(effort * self._params.refinement_edits * min(editor.n_rules + 12, 64) / 400) - done
         ) > 0:
-            editor.edit(min(left, _CHUNK), price, donors)
+            editor.edit(min(left, _CHUNK), price)
             done += min(left, _CHUNK)
             yield False
 
