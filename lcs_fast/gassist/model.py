@@ -272,7 +272,7 @@ class GAssist(Model):
 
     def figures(self) -> list[str]:
         """Return the names of the plots that show this model."""
-        return ["plot_learning_curve", "plot_rule_coverage"]
+        return ["plot_rule_coverage"]
 
     def to_json(self) -> str:
         """Return `decision_list` as JSON."""
