@@ -30,7 +30,7 @@ def test_edits_lower_the_cost_and_the_list_agrees_with_classifying_each_row_anew
     donor.edit(40, 0.2)
     for _ in range(5):
         before = editor.cost(0.3)
-        editor.edit(30, 0.3, donor.explicit_rules())
+        editor.edit(30, 0.3)
         bank = editor.explicit_rules()
         rejected = [
             [any(low <= cells[a] < high for a, low, high in runs[:count]) for runs, count in zip(*bank, strict=True)]

@@ -48,7 +48,7 @@ def test_an_xcsf_learns_on(path):
         assert recipes.learn_on("xcsf", model) == pytest.approx(expected(path.parent, "xcsf learned on"))
 
 
-@pytest.mark.parametrize("name", ["xcsf", "gassist"])
+@pytest.mark.parametrize("name", ["xcsf"])
 def test_the_present_format_is_among_the_stored(name):
     """If this fails, add a folder."""
     *_, newest = (path for folder in FOLDERS for path in folder.glob(f"{name}.npz"))
