@@ -221,8 +221,8 @@ class XCSFRegressor(RegressorMixin, TableEstimator):
 
     def _rows(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> tuple[Rows, bool]:
         """Return the checked rows, and whether y is a vector."""
-        blank = None if reset or not self._stream.grows else list(self._stream.blank)
-        table, given = self._training_table(X, y, reset, blank)
+        blank = None if reset else list(self._stream.blank)
+        table, given = self._training_table(X, y, blank)
         check_limit("columns for a regressor", table.shape[1], _MOST_COLUMNS)
         targets = np.array(numeric_array("y", given).reshape(len(table), -1), float, order="C")
         refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
