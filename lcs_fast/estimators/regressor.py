@@ -15,7 +15,7 @@ from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._store.codec import decode, encode
-from lcs_fast._store.migrations.formula_list import with_terms_in_rules
+from lcs_fast._store.migrations.formula_list import upgrade_list
 from lcs_fast.estimators import scaling
 from lcs_fast.estimators.regression import describing, stream
 from lcs_fast.estimators.regression.fitting import Fit
@@ -354,7 +354,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         model._mixture = Mixture.restore(saved, columns)
         model._stream = Stream.restore(of_type("stream", saved["stream"], dict), len(columns), model.engine_.n_outputs)
         if readable and "terms" in readable["models"]:  # MOVED
-            readable = with_terms_in_rules(readable)
+            readable = upgrade_list(readable)
         model._readable = decode(FittedList | None, readable, "list")
         if model._readable:
             model._readable.check_columns(columns)
@@ -370,7 +370,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
                 name: list(map(vars, getattr(former.models, name))) for name in ("rules", "terms")
             }
             state["_readable"] = decode(
-                FittedList, with_terms_in_rules(encode(vars(former) | {"models": models, "path": vars(former.path)}))
+                FittedList, upgrade_list(encode(vars(former) | {"models": models, "path": vars(former.path)}))
             )
         super().__setstate__(state)
         if old:

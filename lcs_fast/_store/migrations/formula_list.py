@@ -3,7 +3,7 @@
 from lcs_fast._store.migrations import State
 
 
-def with_terms_in_rules(readable: State) -> State:
+def upgrade_list(readable: State) -> State:
     """Give each rule its own terms. In the regressor's format 2 it had pairs of a term's position and a slope."""
     models = readable["models"]
     for rule in models["rules"]:
