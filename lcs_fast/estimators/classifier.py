@@ -1,29 +1,47 @@
 """GAssist as a scikit-learn classifier."""
 
-import contextlib
 import copy
-import dataclasses
-from typing import Any, Self
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import column_or_1d
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import NotFittedError, whole_number
+from lcs_fast._base.checks import whole_number
 from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.labels import encode_labels
 from lcs_fast._base.text import printable
-from lcs_fast.estimators.base import Reporter
-from lcs_fast.estimators.groups import row_groups
+from lcs_fast._base.weights import check_sample_weight
+from lcs_fast._store.codec import Within, decode
+from lcs_fast._store.migrations import State
+from lcs_fast._store.migrations.classifier import STEPS, upgrade_pickle
+from lcs_fast.estimators.progress import Reporter
 from lcs_fast.estimators.rule_lists import RuleListMixin
-from lcs_fast.estimators.saved import finite_array, list_of, of_type
-from lcs_fast.estimators.strata import advise_strata
-from lcs_fast.gassist import DecisionList, GAssist, GAssistParams, History, SizePath
-from lcs_fast.gassist.data.training import encode_labels
-from lcs_fast.gassist.data.weights import check_sample_weight
-from lcs_fast.rules import Attribute, RuleList
+from lcs_fast.estimators.strata import automatic_strata
+from lcs_fast.gassist import GAssist, GAssistParams, History
+from lcs_fast.model import LearningCurve
+from lcs_fast.rules import DecisionList, RuleList, SizePath
+
+
+@dataclass(frozen=True, eq=False)
+class _Vote:
+    """All that a classifier has learned. The history and the path are those of the last list."""
+
+    lists: list[DecisionList]
+    classes_dtype: str
+    n_strata: Annotated[int, Within("[1, inf)")]
+    history: History
+    size_path: SizePath | None = None
+
+    @property
+    def classes(self) -> Array:
+        return np.fromiter(self.lists[0].classes, self.classes_dtype)
 
 
 class GAssistClassifier(ClassifierMixin, RuleListMixin):
@@ -80,14 +98,11 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         What `lcs-fast fit` noted about the file.
     """
 
+    migrations = STEPS
+    _upgrade_pickle = staticmethod(upgrade_pickle)
     _engine_parameters = GAssistParams
-    classes_: Array
-    decision_lists_: list[DecisionList]
-    history_: History
-    n_strata_: int
     _classifies = True
-    _size_path: SizePath | None = None
-    max_conditions: int | None = None  # for pickles from before it
+    _learned: _Vote
 
     def __init__(
         self,
@@ -133,168 +148,165 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         targets = column_or_1d(targets, warn=True)
         if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
             check_classification_targets(np.array(targets.tolist()))
-        _, labels = encode_labels(targets, len(table))
+        classes, labels = encode_labels(targets, len(table))
         weights = check_sample_weight(sample_weight, len(table))
-        if groups is not None:  # otherwise the engine finds the repeated measurements
-            groups = row_groups(table, draft._encoder.nominal, groups)
-        totals = np.bincount(labels, weights)
-        draft.classes_, draft.seed_ = targets[np.unique(labels, return_index=True)[1][totals > 0]], self._draw_seed()
-        n_strata = advise_strata(labels[weights > 0]).recommended if self.n_strata == "auto" else self.n_strata
+        totals = {label: total for label, total in zip(classes, np.bincount(labels, weights), strict=True) if total}
+        n_strata = automatic_strata(labels[weights > 0]) if self.n_strata == "auto" else self.n_strata
         own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
         params = GAssistParams.tuned(**own | self._engine_changes())
-        draft.n_strata_, draft.decision_lists_ = params.n_strata, []
+        columns = draft._encoder.columns
+        nominal = [False if c.categories is None or c.ordered else range(len(c.categories)) for c in columns]
+        dtype = "T" if targets.dtype.kind == "T" else targets.dtype.str  # NumPy cannot read back its longer name.
+        draft.seed_ = self._draw_seed()
+        lists: list[DecisionList] = []
+
+        def keep_list(engine: GAssist) -> None:
+            lists.append(draft._with_category_names(engine.decision_list))
+            draft._learned = _Vote(lists, dtype, params.n_strata, engine.history, engine.size_path)
+
         for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
             try:
-                draft._fit_engine(engine, table, targets, sample_weight, groups, totals[totals > 0])
+                engine.fit(
+                    table,
+                    targets,
+                    nominal,
+                    names=[column.name for column in columns],
+                    class_weight=self._class_weights(totals),
+                    sample_weight=sample_weight,
+                    groups=groups,
+                    callback=functools.partial(_report, Reporter(self.verbose)),
+                    every=None,
+                    n_jobs=self._threads,
+                )
             except KeyboardInterrupt:
-                with contextlib.suppress(NotFittedError):
-                    draft._keep_list(engine)
-                if draft.decision_lists_:
+                if engine.fitted:
+                    keep_list(engine)
+                if lists:
                     self._adopt(draft._without_unused_categories())
                 raise
-            draft._keep_list(engine)
+            keep_list(engine)
         self._adopt(draft._without_unused_categories())
         return self
 
+    def _class_weights(self, totals: dict[Any, float]) -> dict[Any, float] | None:
+        """Return `class_weight` as the engine takes it. `totals` has the weight of each class's rows."""
+        weights = self.class_weight
+        if isinstance(weights, str) and weights == "balanced":
+            mean = np.mean(list(totals.values()))
+            return {label: mean / total for label, total in totals.items()}
+        if not isinstance(weights, dict | None):
+            raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
+        # A fold may lack a class, so an unknown label is a mistake only if a class is left without a weight.
+        if weights and (unknown := weights.keys() - totals) and totals.keys() - weights:
+            raise ValueError(f"class_weight names {unknown.pop()!r}, which is not a class")
+        return weights
+
+    def _with_category_names(self, rules: DecisionList) -> DecisionList:
+        columns = self._encoder.without_categories_except(rules.used_columns).columns
+        pairs = zip(rules.attributes, columns, strict=True)
+        attributes = tuple(replace(attribute, value_names=column.categories) for attribute, column in pairs)
+        return replace(rules, attributes=attributes)
+
     def _without_unused_categories(self) -> Self:
-        used = {index for rules in self.decision_lists_ for index in rules.used_columns}
+        used = {index for rules in self._learned.lists for index in rules.used_columns}
         self._encoder = self._encoder.without_categories_except(used)
         return self
 
-    def _fit_engine(
-        self, engine: GAssist, table: Array, targets: Array, sample_weight: Any, groups: Array, totals: Array
-    ) -> None:
-        """`totals` is the weight of each class."""
-        weights = self.class_weight
-        if isinstance(weights, str) and weights == "balanced":
-            weights = dict(zip(self.classes_, totals.mean() / totals, strict=True))
-        elif not isinstance(weights, dict | None):
-            raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
-        elif weights and (unknown := set(weights) - set(self.classes_)) and set(self.classes_) - set(weights):
-            raise ValueError(f"class_weight names {unknown.pop()!r}, which is not a class")
-        reporter = Reporter(self.verbose)
-
-        def report(engine: GAssist) -> None:
-            if reporter.due():
-                rules, stage = engine.decision_list.rules, f"generation {engine.generation}"
-                accuracy = sum(rule.counts[rule.label] for rule in rules) / sum(rule.support for rule in rules)
-                stage = stage if engine.generation < engine.params.n_generations else "refining"
-                reporter.say(f"{stage}: {len(rules)} rules, {accuracy:.1%} of the training rows correct")
-
-        columns = self._encoder.columns
-        engine.fit(
-            table,
-            targets,
-            [
-                False if column.categories is None or column.ordered else range(len(column.categories))
-                for column in columns
-            ],
-            names=[column.name for column in columns],
-            class_weight=weights,
-            sample_weight=sample_weight,
-            groups=groups,
-            callback=report,
-            every=None,
-            n_jobs=1 if self.n_jobs is None else self.n_jobs,
-        )
-
-    def _keep_list(self, engine: GAssist) -> None:
-        rules = engine.decision_list
-        columns = self._encoder.without_categories_except(rules.used_columns).columns
-        pairs = zip(rules.attributes, columns, strict=True)
-        named = tuple(dataclasses.replace(attribute, value_names=column.categories) for attribute, column in pairs)
-        self.decision_lists_.append(dataclasses.replace(rules, attributes=named))
-        self.history_, self._size_path = engine.history, engine.size_path
-
-    @property
-    def decision_list_(self) -> DecisionList:
-        """The first list, which is the only one unless `n_lists` is above 1."""
-        check_is_fitted(self)
-        return self.decision_lists_[0]
-
-    @property
-    def n_rules_(self) -> int:
-        """The rules of all lists, default rules included."""
-        check_is_fitted(self)
-        return sum(len(rules.rules) for rules in self.decision_lists_)
-
-    @property
-    def n_conditions_(self) -> int:
-        """The conditions of all lists."""
-        check_is_fitted(self)
-        return sum(rules.n_conditions for rules in self.decision_lists_)
-
-    @property
-    def size_path_(self) -> SizePath | None:
-        """Accuracy on held-out rows against size. None if the fit was interrupted, or had no validation."""
-        check_is_fitted(self)
-        return self._size_path
-
-    @property
-    def feature_importances_(self) -> Array:
-        """Each column's share of the information that the rules give about the class."""
+    def predict_proba(self, X: Any) -> Array:
+        """Return the smoothed class frequencies of the rule that decides each row, averaged over the lists."""
         model = self._fitted()
-        return model._spread_over_features(np.sum(list(map(DecisionList.importances, model.decision_lists_)), axis=0))
+        table = model._table(X)
+        lists = model._learned.lists
+        return np.divide(sum(rules.predict_proba(table) for rules in lists), len(lists))
 
-    def rule_lists(self) -> list[RuleList[Any]]:
-        """Return the lists that vote."""
-        return list(self._fitted().decision_lists_)
+    def predict(self, X: Any) -> Array:
+        """Return the most likely label for each row of a table with the training table's columns."""
+        model = self._fitted()
+        return model._learned.classes[model.predict_proba(X).argmax(axis=1)]
 
     def explain(self, row: Any) -> str:
         """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
         model = self._fitted()
         text = RuleListMixin.explain(model, row)
-        if len(model.decision_lists_) > 1:
+        if len(model._learned.lists) > 1:
             text += f"\n\nTogether the lists predict {printable(model.predict(model._as_one_row(row))[0])}."
         return text
 
-    def predict_proba(self, X: Any) -> Array:
-        """The smoothed class frequencies of the rule that decides each row, averaged over the lists."""
+    @property
+    def classes_(self) -> Array:
+        """The labels, in the order of `predict_proba`'s columns."""
+        return self._fitted()._learned.classes
+
+    @property
+    def decision_lists_(self) -> list[DecisionList]:
+        """The lists that vote."""
+        return self._fitted()._learned.lists
+
+    @property
+    def decision_list_(self) -> DecisionList:
+        """The first list, which is the only one unless `n_lists` is above 1."""
+        return self.decision_lists_[0]
+
+    @property
+    def n_rules_(self) -> int:
+        """The rules of all lists, default rules included."""
+        return sum(len(rules.rules) for rules in self.decision_lists_)
+
+    @property
+    def n_conditions_(self) -> int:
+        """The conditions of all lists."""
+        return sum(rules.n_conditions for rules in self.decision_lists_)
+
+    @property
+    def n_strata_(self) -> int:
+        """The strata that were used."""
+        return self._fitted()._learned.n_strata
+
+    @property
+    def history_(self) -> History:
+        """The last list's evolution, generation by generation."""
+        return self._fitted()._learned.history
+
+    @property
+    def size_path_(self) -> SizePath | None:
+        """Accuracy on held-out rows against size. None if the fit was interrupted, or had no validation."""
+        return self._fitted()._learned.size_path
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the information that the rules give about the class."""
         model = self._fitted()
-        table = model._table(X)
-        return sum(rules.predict_proba(table) for rules in model.decision_lists_) / len(model.decision_lists_)  # type: ignore[return-value]
+        return model._spread_over_features(np.sum([rules.importances() for rules in model._learned.lists], axis=0))
 
-    def predict(self, X: Any) -> Array:
-        """The most likely label for each row of a table with the training table's columns."""
-        model = self._fitted()
-        return model.classes_[model.predict_proba(X).argmax(axis=1)]
+    def rule_lists(self) -> Sequence[RuleList[Any]]:
+        """Return the lists that vote."""
+        return self.decision_lists_
 
-    def _export(self) -> dict[str, Any]:
-        return super()._export() | {
-            "lists": [rules.to_json() for rules in self.decision_lists_],
-            "classes_dtype": "O" if self.classes_.dtype.kind == "T" else self.classes_.dtype.str,
-            "n_strata": self.n_strata_,
-            "history": dataclasses.asdict(self.history_),
-            "size_path": self._size_path and dataclasses.asdict(self._size_path),
-        }
+    def to_json(self) -> str:
+        """Return the list's JSON, or for several lists an array of theirs."""
+        documents = [rules.to_json() for rules in self.decision_lists_]
+        return documents[0] if len(documents) == 1 else f"[{', '.join(documents)}]"
 
-    @classmethod
-    def _restore(cls, saved: dict[str, Any]) -> Self:
-        model = super()._restore(saved)
-        model.decision_lists_ = lists = [DecisionList.from_json(text) for text in list_of("lists", saved["lists"], str)]
-        columns = [column.categories for column in model._encoder.columns]
-        if not lists or any(rules.classes != lists[0].classes or not _fits(rules, columns) for rules in lists):
-            raise ValueError("its lists do not fit its columns and classes")
-        model.classes_ = np.array(lists[0].classes, of_type("classes_dtype", saved["classes_dtype"], str))
-        if model.classes_.tolist() != list(lists[0].classes):
-            raise ValueError("its classes_dtype does not fit its classes")
-        model.n_strata_ = whole_number("n_strata", saved["n_strata"], 1)
-        model._size_path = SizePath.restored(saved.get("size_path"))
-        history = of_type("history", saved["history"], dict)
-        shape = (np.size(history["accuracy"]),)
-        model.history_ = History(**{name: finite_array("history", part, shape) for name, part in history.items()})
-        return model
+    def learning_curve(self) -> LearningCurve:
+        """Return the last list's accuracy and size in each generation."""
+        return self.history_.learning_curve()
+
+    def _decode(self, state: State) -> _Vote:
+        columns = self.columns_
+        vote: _Vote = decode(_Vote, state, columns=len(columns))
+        if not vote.lists:
+            raise ValueError("its lists must not be empty")
+        for rules in vote.lists:
+            if list(rules.classes) != vote.classes.tolist():
+                raise ValueError("its lists do not fit its classes and their dtype")
+            if any(rules.attributes[index].value_names != columns[index].categories for index in rules.used_columns):
+                raise ValueError("its lists do not fit its columns")
+        return vote
 
 
-def _fits(rules: DecisionList, categories: list[tuple[str, ...] | None]) -> bool:
-    """Return whether a list has these columns. It may have forgotten the categories of those that it does not test."""
-    tested = rules.used_columns
-    return len(rules.attributes) == len(categories) and all(
-        names == categories[index] or (names == () and index not in tested)
-        for index, names in enumerate(map(_value_names, rules.attributes))
-    )
-
-
-def _value_names(attribute: Attribute) -> tuple[str, ...] | None:
-    return attribute.value_names if attribute.values is None else tuple(attribute.value_names or ())
+def _report(reporter: Reporter, engine: GAssist) -> None:
+    if reporter.due():
+        stage = f"generation {engine.generation}" if engine.generation < engine.params.n_generations else "refining"
+        correct, wrong = map(sum, engine.decision_list.coverage().values())
+        reporter.say(f"{stage}: {engine.n_rules} rules, {correct / (correct + wrong):.1%} of the training rows correct")

@@ -1,5 +1,6 @@
 """The methods of an estimator that predicts with lists of rules."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ class RuleListMixin(TableEstimator):
         """Whether the model predicts with lists of rules."""
         return True
 
-    def rule_lists(self) -> list[RuleList[Any]]:
+    def rule_lists(self) -> Sequence[RuleList[Any]]:
         """Return the lists that the model predicts with, or raise a ValueError that says why it has none."""
         raise NotImplementedError
 
@@ -28,6 +29,14 @@ class RuleListMixin(TableEstimator):
         What is printed is what `predict` computes.
         """
         return "\n\n".join(map(str, self.rule_lists()))
+
+    def summary(self) -> str:
+        """Return the rules, which is what `lcs-fast show` prints."""
+        return self.rules_text()
+
+    def figures(self) -> list[str]:
+        """Return the names of the figures that `lcs-fast show --plot` draws."""
+        return ["plot_rule_coverage"]
 
     def rules_table(self) -> pd.DataFrame:
         """Return a row for each rule: its list, condition and outcome, and its support and score in training."""

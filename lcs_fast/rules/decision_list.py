@@ -12,14 +12,15 @@ from numpy.typing import ArrayLike
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.text import printable
 from lcs_fast._store.codec import Below, Shape, Within, decode, encode
+from lcs_fast._store.migrations.decision_list import from_strict_json, to_strict_json
 from lcs_fast.rules import wording
 from lcs_fast.rules.conditions import Attribute, Condition
 from lcs_fast.rules.rule_list import ENDS_WITH_DEFAULT, Language, RuleList
 
-JSON_VERSION = 2  # Version 1 had no `missing`, `whole` or `smoothing`, which then take their defaults.
+JSON_VERSION = 2  # Version 1 had no `missing`, `whole` or `smoothing`.
 _JSON_FORMAT = "lcs_fast decision list"
 
-Weight = Annotated[float, Within("[0, 1e100]")]
+ClassWeights = Annotated[tuple[float, ...], Shape("classes"), Within("[0, 1e100]")]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Rule:
 
     conditions: tuple[Condition, ...]
     label: Annotated[int, Below("classes")]
-    counts: tuple[Weight, ...] = ()
+    counts: ClassWeights = ()
 
     def __post_init__(self) -> None:
         # Whole counts are integers, in tables and in JSON.
@@ -80,7 +81,7 @@ class DecisionList(RuleList[Rule]):
     attributes: Annotated[tuple[Attribute, ...], Shape("columns")]
     classes: Annotated[tuple[Any, ...], Shape("classes")]
     rules: Rules
-    class_weights: Annotated[tuple[Weight, ...], Shape("classes")] | None = None
+    class_weights: ClassWeights | None = None
     smoothing: Annotated[float, Within("(0, 1e100]")] = 1.0
 
     def predict(self, X: ArrayLike) -> Array:
@@ -167,9 +168,8 @@ class DecisionList(RuleList[Rule]):
     def to_json(self) -> str:
         """Return strict JSON, in which an open end of a range is null."""
         self._require_plain_classes()
-        content = {"format": _JSON_FORMAT, "version": JSON_VERSION} | encode(self)
-        _replace_open_ends(content, (-math.inf, math.inf), (None, None))
-        return json.dumps(content, allow_nan=False)
+        header = {"format": _JSON_FORMAT, "version": JSON_VERSION}
+        return json.dumps(header | to_strict_json(encode(self)), allow_nan=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -180,29 +180,18 @@ class DecisionList(RuleList[Rule]):
                 raise ValueError(f"its format is {content['format']!r}")
             if content["version"] > JSON_VERSION:
                 raise ValueError(f"it has version {content['version']}; upgrade lcs_fast")
-            _replace_open_ends(content, (None, None), (-math.inf, math.inf))
-            result: Self = decode(cls, content)
+            result: Self = decode(cls, from_strict_json(content))
             result._require_plain_classes()
-            if any(len(rule.counts) != len(result.classes) for rule in result.rules):
-                raise ValueError("a rule needs one count for each class")
         except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"not a readable decision list: {cause}") from None
         return result
 
 
-def _replace_open_ends(content: dict[str, Any], old: tuple[Any, Any], new: tuple[Any, Any]) -> None:
-    for rule in content["rules"]:
-        for condition in rule["conditions"]:
-            for ends in condition["ranges"]:
-                for side in (0, 1):
-                    if ends[side] == old[side]:
-                        ends[side] = new[side]
-
-
 def check_rules(given: DecisionList) -> None:
     """Raise a ValueError unless the rules of a list that a user wrote fit its attributes and classes."""
-    decode(Rules, encode(given.rules), "rules", columns=len(given.attributes), classes=len(given.classes))
+    uncounted = [{"conditions": encode(rule.conditions), "label": rule.label} for rule in given.rules]
+    decode(Rules, uncounted, "rules", columns=len(given.attributes), classes=len(given.classes))
 
 
 def class_shares(counts: Array, smoothing: float) -> Array:

@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_val_score
 
 from lcs_fast import problems
 from lcs_fast.estimators import GAssistClassifier
-from lcs_fast.estimators.strata import advise_strata
+from lcs_fast.estimators.strata import automatic_strata
 from tests.helpers import ctrl_c_when
 
 RANDOM = np.random.default_rng(0)
@@ -93,9 +93,9 @@ def test_too_many_categories_are_refused():
 
 
 def test_automatic_strata_are_safe_and_useful():
-    assert advise_strata(np.arange(400) % 2).recommended == 1
-    assert 4 <= advise_strata(np.arange(100_000) % 2).recommended <= 50
-    assert advise_strata(np.arange(100_000) % 400 == 0).recommended < 8
+    assert automatic_strata(np.arange(400) % 2) == 1
+    assert 4 <= automatic_strata(np.arange(100_000) % 2) <= 50
+    assert automatic_strata(np.arange(100_000) % 400 == 0) < 8
 
 
 def test_ctrl_c_leaves_a_usable_model(capsys):

@@ -137,7 +137,7 @@ def test_the_deciding_rules_and_the_importances_survive_a_file(model, tmp_path):
 
 def test_a_vote_is_explained_list_by_list_and_not_exported(model):
     vote = copy.copy(model)
-    vote.decision_lists_ = 2 * model.decision_lists_
+    vote._learned = dataclasses.replace(model._learned, lists=2 * model.decision_lists_)
     assert vote.apply(FRAME).shape == (300, 2) and vote.explain(FRAME.iloc[0]).endswith(
         "Together the lists predict no."
     )
