@@ -136,7 +136,7 @@ def curve_figures(study: Study) -> Iterator[Drawing]:
 
 
 def _curves_of(study: Study, point: Point) -> list[dict[str, Array]]:
-    runs = [run for use, run in study.record.runs_of(point.cell) if use.averaged][:_MOST_CURVES]
+    runs = [run for opening, run in study.record.runs_of(point.cell) if opening["averaged"]][:_MOST_CURVES]
     return [curve for run in runs if (curve := run.curve) and len(next(iter(curve.values())))]
 
 

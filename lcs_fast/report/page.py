@@ -58,7 +58,7 @@ def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> 
         study = Study(record, compare)
         if not study.ended:
             raise ValueError(f"no cell of the sweep in {out} has finished yet")
-        folder = sweep_folder(record.folder)
+        folder = sweep_folder(record.path.parent)
         folder.claim(REPORT)
         folder.claim_subfolder(FIGURES)
         title = _text(folder.path.resolve().name)
@@ -106,12 +106,12 @@ def _sections(study: Study, files: dict[str, bytes]) -> Iterator[str]:
 
 def _overview(study: Study) -> Iterator[str]:
     grid = study.grid
-    if len(study.ended) < len(grid):
-        yield _tag("p", f"Unfinished: only {len(study.ended):,} of {len(grid):,} cells had ended.", "warning")
+    if len(study.ended) < study.size:
+        yield _tag("p", f"Unfinished: only {len(study.ended):,} of {study.size:,} cells had ended.", "warning")
     if failed := len(study.ended) - len(study.cells):
         yield _tag("p", f"{failed:,} of the cells failed; the table of cells says why.", "warning")
     fixed = [(name, values[0]) for name, values in grid.axes.items() if name not in study.axes]
-    cells = f"{len(grid):,} cells" if len(grid) > 1 else "one cell"
+    cells = f"{study.size:,} cells" if study.size > 1 else "one cell"
     yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {described([*fixed, ('seed', grid.seed)])}.")
     for axis in study.axes:
         values = grid.axes[axis]
@@ -128,9 +128,9 @@ def _cells(study: Study) -> Iterator[str]:
     yield _table(rows, last=("failure",))
     runs, versions = [], Counter[str]()
     for cell in study.ended:
-        for use, run in study.record.runs_of(cell):
+        for opening, run in study.record.runs_of(cell):
             versions[run.versions or "an earlier lcs_fast, which kept no curves"] += 1
-            searched = {cell.found: use.value} if cell.found else {}
+            searched = {cell.found: opening[cell.found]} if cell.found else {}
             runs.append({"cell": cell.number, **searched, "run": run.id, "seed": run.seed})
     yield _tag("h2", "Runs")
     yield from (_tag("p", f"{count:,} by {version}.") for version, count in versions.most_common())

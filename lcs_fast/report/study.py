@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from lcs_fast._base.checks import known_names
 from lcs_fast.sweeps.cells.cell import interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS, independent_runs, is_proportion, standard_error
@@ -51,6 +53,8 @@ class Study:
         self.ended = [cell for cell in record.cells() if cell.ended]
         self.cells = [cell for cell in self.ended if "failure" not in cell.row]
         self.axes = [name for name, values in self.grid.axes.items() if len(values) > 1]
+        self.shape = [len(self.grid.axes[name]) for name in self.axes]
+        self.size = math.prod(self.shape)
         known_names("varied setting to compare,", [compare] if compare else [], self.axes)
         self.compared = compare or min(reversed(self.axes), key=self._rank, default=None)
 
@@ -66,7 +70,7 @@ class Study:
     def series(self, result: str, axis: str | None) -> list[Series]:
         groups: dict[tuple[tuple[str, int], ...], list[Point]] = {}
         for cell in self.cells:
-            places = self.grid.places(cell.number)
+            places = dict(zip(self.axes, np.unravel_index(cell.number, self.shape or [1])))
             place = places.pop(axis or "", 0)
             if point := _point(self.grid.kind, cell, result, self.grid.axes[axis][place] if axis else "", place):
                 groups.setdefault(tuple(places.items()), []).append(point)

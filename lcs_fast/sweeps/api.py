@@ -1,23 +1,18 @@
 """Running a sweep, a single bisection, or a dry run."""
 
-import contextlib
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
-from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid, Spec
-from lcs_fast.sweeps.pools import ExecutorPool, Pool, ThreadPool
 from lcs_fast.sweeps.runs import Result, Task
-from lcs_fast.sweeps.scheduler import CellState, Progress, Scheduler
-from lcs_fast.sweeps.storage.outputs import Outputs
-from lcs_fast.sweeps.storage.schema import FILE_NAME
-from lcs_fast.sweeps.storage.store import Store, StoredRuns
+from lcs_fast.sweeps.scheduler import CellState, Progress, run_grid
+from lcs_fast.sweeps.storage.database import FILE_NAME
+from lcs_fast.sweeps.storage.store import Store
 from lcs_fast.sweeps.threads import interruptibly
 
 Folder = str | os.PathLike[str] | None
@@ -99,46 +94,9 @@ def run_sweep(
     recompute : bool
         Replace the stored runs instead of reusing them, as for a function that asks a server.
     """
-    grid, threads = Grid(spec), resolve_jobs(jobs)
-
-    def make_pool() -> Pool:
-        return ThreadPool(threads) if executor is None else (DaskPool if is_dask(executor) else ExecutorPool)(executor)
-
     folder = None if out is None else user_path(out)
-    outputs = None if folder is None else Outputs(folder)  # before the store, so that a refusal leaves nothing behind
-    with closing(Store(folder, recompute=recompute)) as store:
-        scheduler = Scheduler(grid, store)
-        if outputs is None:
-            scheduler.run(make_pool, progress)
-        else:
-            if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
-                outputs.retire()
-                store.drop([cell.setup.task.evidence for _, cell in grid.legal_cells()])
-            _run_in_folder(scheduler, grid, store, outputs, make_pool, progress)
+    scheduler = run_grid(Grid(spec), folder, resolve_jobs(jobs), executor, progress, recompute)
     return SweepResult([row for _, row in sorted(scheduler.rows.items())], scheduler.seconds, scheduler.computed)
-
-
-def _run_in_folder(
-    scheduler: Scheduler,
-    grid: Grid,
-    store: Store,
-    outputs: Outputs,
-    make_pool: Callable[[], Pool],
-    progress: Progress | None,
-) -> None:
-    record = grid.record()
-    if not store.holds_grid(record):
-        outputs.retire()
-    store.begin_grid(record)
-    try:
-        if scheduler.has_work():
-            outputs.retire()
-            scheduler.run(make_pool, progress, lambda: outputs.save_if_due(scheduler.rows))
-    except BaseException:
-        with contextlib.suppress(OSError):  # the first error says more
-            outputs.save_partial(scheduler.rows)
-        raise
-    outputs.save_whole(scheduler.rows)
 
 
 def run_cell(
@@ -148,9 +106,7 @@ def run_cell(
     grid, threads = Grid(settings), resolve_jobs(jobs)
     if len(grid) != 1:
         raise ValueError("settings must be single values here; use a sweep for lists")
-    with closing(Store(None)) as store:
-        scheduler = Scheduler(grid, store)
-        scheduler.run(lambda: ThreadPool(threads, keep), progress)
+    scheduler = run_grid(grid, None, threads, None, progress, keep=keep)
     if scheduler.first_error:
         raise scheduler.first_error
     return scheduler.rows[0]
@@ -168,10 +124,10 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     """What `run_sweep` has left to do, timed on short trials of a few cells. Stores nothing."""
     grid, stored, left, tasks = Grid(spec), 0, 0, []
     folder = user_path(out) if out is not None and (user_path(out) / FILE_NAME).exists() else None
-    with closing(StoredRuns(folder)) as store:
+    with Store(folder, writing=False) as store:
         for state in (CellState(*cell) for cell in (grid.legal_cells() if folder else grid.sample.items())):
-            tasks += [run.task for _, run in state.advance(store)[:1]]
-            stored += state.used_runs + (len(state.results) - state.waiting if state.waiting else 0)
+            tasks += [run.task for run in state.advance(store).values()][:1]
+            stored += state.planned_runs - state.waiting
             left += state.runs_left
     left = left if folder else round(left * len(grid) / len(grid.sample))
     return SweepEstimate(len(grid), stored, left, left * _seconds_per_run(tasks) if tasks else 0.0)

@@ -12,12 +12,14 @@ CURVE_POINTS = 100
 
 
 def pack_curve(columns: Mapping[str, Array]) -> bytes:
-    """The first column counts the steps. A point is the mean over a stretch of them, and stands at its end.
+    """Thin and pack a curve, whose first column counts the steps.
 
-    Compressed: a line of JSON with the names, the steps as int64, and each other column as float32.
+    A point is the mean over a stretch of them, and stands at its end.
+    The bytes are compressed: a line of JSON with the names, the steps as int64, and each other column as float32.
     """
     steps, *others = columns.values()
-    edges = np.arange(min(len(steps), CURVE_POINTS) + 1) * len(steps) // max(min(len(steps), CURVE_POINTS), 1)
+    points = min(len(steps), CURVE_POINTS)
+    edges = np.arange(points + 1) * len(steps) // max(points, 1)
     with np.errstate(all="ignore"):
         means = [(np.add.reduceat(column, edges[:-1]) / np.diff(edges)).astype("<f4") for column in others]
     arrays = (steps[edges[1:] - 1].astype("<i8"), *means)
@@ -25,7 +27,7 @@ def pack_curve(columns: Mapping[str, Array]) -> bytes:
 
 
 def unpack_curve(packed: bytes | None) -> dict[str, Array]:
-    """Empty if the run has no curve, or a damaged one."""
+    """Give a curve's columns, or none if the run has no curve or a damaged one."""
     try:
         header, _, body = zlib.decompress(packed or b"").partition(b"\n")
     except (zlib.error, TypeError):

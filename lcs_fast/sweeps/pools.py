@@ -7,9 +7,12 @@ from collections.abc import Callable, Collection
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any
 
-from lcs_fast.sweeps import remote
-from lcs_fast.sweeps.runs import RefusedError, Result, Run, Shipment, execute
+import cloudpickle
+
+from lcs_fast.sweeps.components import Components
+from lcs_fast.sweeps.runs import RefusedError, Result, Run, execute
 from lcs_fast.sweeps.threads import DaemonThreads
+from lcs_fast.sweeps.workers import INSTALLATION, pack_order
 
 _STOPPING_SECONDS = 1.0  # engines stop within one chunk; only a function that hangs takes longer
 
@@ -19,63 +22,65 @@ class PoolLostError(BrokenExecutor, ConnectionError):
 
 
 class Pool:
+    """Executes runs on any executor. Its subclasses know more about theirs."""
+
     capacity = 2048  # runs to submit: enough to keep a cluster busy, few enough to cancel at once
+    loss = "the executor cancelled a run"
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._pack = functools.cache(cloudpickle.dumps)
 
     def submit(self, run: Run) -> Future[Result]:
-        raise NotImplementedError
+        """Begin a run, or queue it."""
+        return self._executor.submit(_Job(run, self._pack))
 
     def check(self) -> None:
         """Raise `PoolLostError` if waiting is pointless."""
 
     def result(self, future: Future[Result]) -> Result:
+        """Give a finished run's result, or raise its error."""
         if future.cancelled():
-            raise self._lost()
+            raise PoolLostError(self.loss)
         error = future.exception()
-        if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith("lcs_fast"):
-            raise RefusedError(f"it has no lcs_fast, or an older one. Install {remote.installation()}, and restart it")
+        if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("lcs_fast"):
+            raise RefusedError(f"it has no lcs_fast, or an older one. Install {INSTALLATION}, and restart it")
         return future.result()
 
     def close(self, unfinished: Collection[Future[Result]]) -> None:
+        """Abandon the runs that are left."""
         for future in unfinished:
             future.cancel()
 
-    def _lost(self) -> PoolLostError:
-        return PoolLostError("the executor cancelled a run")
-
-
-class ThreadPool(Pool):
-    def __init__(self, jobs: int, keep: Callable[[Any], object] = id) -> None:
-        """`keep` is given each finished model."""
-        self._threads, self._stopping, self._keep = DaemonThreads(jobs), threading.Event(), keep
-        self.capacity = 4 * jobs
-
-    def submit(self, run: Run) -> Future[Result]:
-        return self._threads.submit(functools.partial(execute, run, self._stopping.is_set, self._keep))
-
-    def close(self, unfinished: Collection[Future[Result]]) -> None:
-        super().close(unfinished)
-        self._stopping.set()
-        self._threads.close(_STOPPING_SECONDS)
-
-
-class ExecutorPool(Pool):
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
-        self._pack: Callable[..., bytes] = functools.cache(remote.pack_materials)
-
-    def submit(self, run: Run) -> Future[Result]:
-        return self._executor.submit(_Job(run, self._pack))
-
 
 class _Job:
-    """Called as it is by an executor of threads. One that pickles it gets the checked, remote form."""
+    """An executor of threads calls it as it is. One that pickles it gets the form that a worker checks."""
 
-    def __init__(self, run: Run, pack: Callable[[Shipment], bytes]) -> None:
-        self._run, self._pack = run, pack
+    def __init__(self, run: Run, pack: Callable[[Components], bytes]) -> None:
+        self._run = run
+        self._pack = pack
 
     def __call__(self) -> Result:
         return execute(self._run)
 
     def __reduce__(self) -> tuple[Any, ...]:
         load = functools.partial(pickle.loads, buffers=[self._pack(self._run.task.materials)])
-        return functools.partial, (load, remote.pack_order(self._run))
+        return functools.partial, (load, pack_order(self._run))
+
+
+class ThreadPool(Pool):
+    """Executes runs on threads of its own, which it can stop. `keep` is given each finished model."""
+
+    def __init__(self, jobs: int, keep: Callable[[Any], object] | None) -> None:
+        self.capacity = 4 * jobs
+        self._threads = DaemonThreads(jobs)
+        self._stopping = threading.Event()
+        self._keep = keep
+
+    def submit(self, run: Run) -> Future[Result]:
+        return self._threads.submit(lambda: execute(run, self._stopping.is_set, self._keep))
+
+    def close(self, unfinished: Collection[Future[Result]]) -> None:
+        super().close(unfinished)
+        self._stopping.set()
+        self._threads.close(_STOPPING_SECONDS)

@@ -71,7 +71,7 @@ class Problem:
         return Probe()
 
     def verify(self, materials: Materials, probe: Probe) -> None:
-        materials.verify(values_compared=probe.values is not None)
+        materials.verify(probe.values is not None)
         if probe.outcome and not probe.agrees_with(_probe(self, materials)):
             raise RefusedError(
                 f"its {materials.subject.label} has other values than the client's. Give the workers the same files, "

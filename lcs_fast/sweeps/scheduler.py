@@ -1,63 +1,64 @@
 """Drives the plans of a grid's cells through one pool, storing each run as it finishes."""
 
+import contextlib
 import queue
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
-from dataclasses import dataclass, field
+from concurrent.futures import BrokenExecutor, Executor, Future
+from pathlib import Path
+from typing import Any
 
 from lcs_fast.sweeps.cells.cell import Cell
+from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid
-from lcs_fast.sweeps.pools import Pool
-from lcs_fast.sweeps.runs import GaveUpError, Plan, Result, Run, RunFailedError, not_numbers
-from lcs_fast.sweeps.storage.store import Store, StoredRuns
+from lcs_fast.sweeps.pools import Pool, ThreadPool
+from lcs_fast.sweeps.runs import GaveUpError, Result, Run, RunFailedError, not_numbers
+from lcs_fast.sweeps.storage.outputs import Outputs
+from lcs_fast.sweeps.storage.store import Store
 from lcs_fast.sweeps.threads import POLL_SECONDS
 
 Progress = Callable[[int, int], object]  # runs finished so far, and the expected total
 
 
-@dataclass
 class CellState:
     """A cell's way through its plan."""
 
-    number: int
-    cell: Cell
-    results: list[Result | None] = field(default_factory=list)
-    waiting: int = 0
-    used_runs: int = 0
-    seconds: float = 0.0
-    row: Result | None = None
-    error: Exception | None = None
+    def __init__(self, number: int, cell: Cell) -> None:
+        self.number = number
+        self.cell = cell
+        self.results: list[Any] = []  # of the plan's latest runs, with None for those that it waits for
+        self.waiting = 0
+        self.planned_runs = 0
+        self.seconds = 0.0
+        self.row: Result | None = None
+        self.error: Exception | None = None
+        self._plan = cell.plan()
 
-    def __post_init__(self) -> None:
-        self._plan: Plan = self.cell.plan()
-
-    def advance(self, store: StoredRuns) -> list[tuple[int, Run]]:
-        """Follow the plan as far as stored runs allow, and return the runs that it then lacks."""
+    def advance(self, store: Store) -> dict[int, Run]:
+        """Follow the plan as far as stored runs allow, and return the runs that it then lacks, by their places."""
         while self.error is None:
-            self.used_runs += len(self.results)
-            self.seconds += sum(result["seconds"] for result in self.results if result)
+            self.seconds += sum(result["seconds"] for result in self.results)
             try:
                 runs = self._plan.send(self.results or None)  # type: ignore[arg-type]
             except StopIteration as end:
                 self.row = end.value
-                return []
+                return {}
             except (GaveUpError, ValueError) as error:  # a search can reach a value that is not legal
                 self.error = error
                 break
-            self.results = [store.get(run) for run in runs]
-            missing = [(place, run) for place, run in enumerate(runs) if self.results[place] is None]
+            self.planned_runs += len(runs)
+            self.results = list(map(store.get, runs))
+            missing = {place: run for place, run in enumerate(runs) if self.results[place] is None}
+            self.waiting = len(missing)
             if missing:
-                self.waiting = len(missing)
                 return missing
         self.row = self.cell.label | {"failure": str(self.error)}
-        return []
+        return {}
 
     @property
     def runs_left(self) -> int:
-        if not self.waiting:
-            return 0
-        return self.waiting + max(0, self.cell.expected_runs - self.used_runs - len(self.results))
+        """For a search this is a guess."""
+        return self.waiting + max(0, self.cell.expected_runs - self.planned_runs) if self.waiting else 0
 
 
 class Scheduler:
@@ -68,95 +69,130 @@ class Scheduler:
         self.seconds = [0.0] * len(grid)
         self.first_error: Exception | None = None
         self.computed = 0
-        self._grid, self._store = grid, store
+        self._grid = grid
+        self._store = store
+        self._unopened = deque(range(len(grid)))
+        self._open: set[CellState] = set()
         self._ready: deque[Run] = deque()
         self._wanted: dict[str, list[tuple[CellState, int]]] = {}  # by key, since cells can share a run
-        self._opened = self._finished = self._runs_left = 0
+        self._finished = 0
 
-    def has_work(self) -> bool:
-        while not self._wanted and self._opened < len(self._grid):
+    def first_missing_run(self) -> Run | None:
+        """End the cells whose runs are all stored, up to the first that lacks one."""
+        while self._unopened and not self._ready:
             self._open_cell()
-        return bool(self._wanted)
+        return next(iter(self._ready), None)
 
-    def run(
-        self, make_pool: Callable[[], Pool], progress: Progress | None, between: Callable[[], object] = bool
-    ) -> None:
-        """`between` is called whenever the pool has all that it can use."""
-        if not self.has_work():
-            return
-        self._ready[0].task.warm_up()
-        pool = make_pool()
+    def run(self, pool: Pool, progress: Progress) -> None:
+        """End all cells, and close the pool. `progress` is called whenever the pool has all that it can use."""
         submitted: dict[Future[Result], Run] = {}
         finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
         try:
-            while self._wanted or self._opened < len(self._grid):
-                if finished.empty() and len(submitted) < pool.capacity:
-                    if self._ready:
-                        future = pool.submit(run := self._ready.popleft())
-                        submitted[future] = run
-                        future.add_done_callback(finished.put)
-                        continue
-                    if self._opened < len(self._grid):
-                        self._open_cell()
-                        continue
-                if progress:
-                    unopened = round(self._grid.runs_per_cell * (len(self._grid) - self._opened))
-                    progress(self._finished, self._finished + self._runs_left + unopened)
-                between()
-                try:
-                    future = finished.get(timeout=POLL_SECONDS)
-                except queue.Empty:
-                    pool.check()
-                    continue
-                self._record(pool, future, submitted.pop(future))
-            if progress:
-                progress(self._finished, self._finished)
+            while self._open or self._unopened:
+                has_room = finished.empty() and len(submitted) < pool.capacity
+                if has_room and self._ready:
+                    run = self._ready.popleft()
+                    future = pool.submit(run)
+                    submitted[future] = run
+                    future.add_done_callback(finished.put)
+                elif has_room and self._unopened:
+                    self._open_cell()
+                else:
+                    left = sum(state.runs_left for state in self._open) + self._grid.runs_per_cell * len(self._unopened)
+                    progress(self._finished, self._finished + round(left))
+                    try:
+                        future = finished.get(timeout=POLL_SECONDS)
+                    except queue.Empty:
+                        pool.check()
+                    else:
+                        self._record(pool, future, submitted.pop(future))
+            progress(self._finished, self._finished)
         finally:
             pool.close(submitted)
 
     def _open_cell(self) -> None:
-        number, self._opened = self._opened, self._opened + 1
+        number = self._unopened.popleft()
         try:
-            cell = self._grid.cell(number)
+            state = CellState(number, self._grid.cell(number))
         except ValueError as error:
             self.rows[number] = self._grid.kind.shown(self._grid.settings(number)) | {"failure": str(error)}
-            self._store.put_cell(number, self.rows[number], ended=True)
+            self._store.put_cell(number, self.rows[number], True, {})
         else:
-            self._advance(CellState(number, cell))
+            self._open.add(state)
+            self._advance(state)
 
     def _advance(self, state: CellState) -> None:
-        for place, run in state.advance(self._store):
-            waiting = self._wanted.setdefault(run.key, [])
-            if not waiting:
+        for place, run in state.advance(self._store).items():
+            if run.key not in self._wanted:
                 self._ready.append(run)
-            waiting.append((state, place))
-        self._runs_left += state.runs_left
-        if state.row is not None:
-            self.rows[state.number], self.seconds[state.number] = state.row, state.seconds
+            self._wanted.setdefault(run.key, []).append((state, place))
+        if state.row:
+            self._open.remove(state)
+            self.rows[state.number] = state.row
+            self.seconds[state.number] = state.seconds
             self.first_error = self.first_error or state.error
-        self._store.put_cell(state.number, state.row or state.cell.label, state.row is not None, state.cell.record())
+        self._store.put_cell(state.number, state.row or state.cell.label, bool(state.row), state.cell.record())
 
     def _record(self, pool: Pool, future: Future[Result], run: Run) -> None:
-        result = failure = None
+        outcome: Result | RunFailedError
         try:
-            result = pool.result(future)
-            if names := not_numbers(result):
+            outcome = pool.result(future)
+            if names := not_numbers(outcome):
                 raise FloatingPointError(f"the result holds NaN, in {', '.join(names)}")
         except BrokenExecutor:
             raise
         except Exception as error:
-            failure = RunFailedError(run, error)
+            outcome = RunFailedError(run, error)
         else:
-            self._store.put(run, result)
+            self._store.put(run, outcome)
             self.computed += 1
         for state, place in self._wanted.pop(run.key):
-            if failure is None:
-                state.results[place] = result
-            elif not isinstance(state.error, RunFailedError) or run.index < state.error.run_index:
-                state.error = failure  # the earliest run's, whichever came in first
-            self._runs_left -= state.runs_left
             self._finished += 1
+            state.results[place] = outcome
             state.waiting -= 1
-            self._runs_left += state.runs_left
             if not state.waiting:
+                # The first failure in the plan's order, whichever came in first.
+                state.error = next((result for result in state.results if isinstance(result, Exception)), None)
                 self._advance(state)
+
+
+def run_grid(
+    grid: Grid,
+    folder: Path | None,
+    jobs: int,
+    executor: Executor | None,
+    progress: Progress | None,
+    recompute: bool = False,
+    keep: Callable[[Any], object] = lambda model: None,
+) -> Scheduler:
+    """Run all cells, and keep the folder's files in step. On `jobs` threads, `keep` is given each finished model."""
+
+    def report(done: int, expected: int) -> None:
+        if progress:
+            progress(done, expected)
+        if outputs:
+            outputs.save_if_due(scheduler.rows)
+
+    outputs = Outputs(folder) if folder else None  # before the store, so that a refusal leaves nothing behind
+    with Store(folder, recompute=recompute) as store:
+        scheduler = Scheduler(grid, store)
+        if outputs:
+            record = grid.record()
+            if recompute or not store.holds_grid(record):
+                outputs.retire()
+            if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
+                store.drop(cell.setup.task.evidence for _, cell in grid.legal_cells())
+            store.begin_grid(record)
+        with outputs.saving(scheduler.rows) if outputs else contextlib.nullcontext():
+            if first := scheduler.first_missing_run():
+                if outputs:
+                    outputs.retire()
+                first.task.warm_up()
+                scheduler.run(_pool(executor, jobs, keep), report)
+    return scheduler
+
+
+def _pool(executor: Executor | None, jobs: int, keep: Callable[[Any], object]) -> Pool:
+    if executor is None:
+        return ThreadPool(jobs, keep)
+    return DaskPool(executor) if is_dask(executor) else Pool(executor)

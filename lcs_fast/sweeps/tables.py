@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from lcs_fast._base.checks import needs_extra, one_of
 from lcs_fast.sweeps.cells.findings import numbers_of
 from lcs_fast.sweeps.runs import Result
@@ -13,7 +11,7 @@ from lcs_fast.sweeps.storage.record import Record, StoredRun
 
 
 def read_sweep(out: str | os.PathLike[str], table: str = "results") -> Any:
-    """A pandas DataFrame of what a sweep has stored so far. It may still be running. Needs the extra `full`.
+    """Read what a sweep has stored so far as a pandas DataFrame. It may still be running. Needs the extra `full`.
 
     Parameters
     ----------
@@ -28,43 +26,34 @@ def read_sweep(out: str | os.PathLike[str], table: str = "results") -> Any:
     with needs_extra("full"):
         import pandas as pd
     with Record(out) as record:
-        if table not in ("stored", "runs"):
+        if table == "runs" and not record.has_grid():
+            rows = _stored
+        if rows is not _stored:
             record.grid()  # raises if there is none
         frame = pd.DataFrame(list(rows(record)))
     if table != "curves" or frame.empty:
         return frame
-    curves = frame.pop("curve")
-    lengths = [len(next(iter(curve.values()))) for curve in curves]
-    names = dict.fromkeys(name for curve in curves for name in curve)
-    pieces = {name: [c.get(name, np.full(n, np.nan)) for c, n in zip(curves, lengths, strict=True)] for name in names}
-    long = frame.loc[frame.index.repeat(lengths)].reset_index(drop=True)
-    columns = {f"own_{name}" if name in long else name: np.concatenate(parts) for name, parts in pieces.items()}
-    return pd.concat([long, pd.DataFrame(columns)], axis=1)
+    points = pd.concat(map(pd.DataFrame, frame.pop("curve")), keys=frame.index).droplevel(1)
+    return frame.join(points.rename(columns={name: f"own_{name}" for name in frame})).reset_index(drop=True)
 
 
 def _results(record: Record) -> Iterator[Result]:
     return ({"cell": cell.number} | cell.row for cell in record.cells() if cell.ended)
 
 
-def _used(record: Record) -> Iterator[tuple[Result, StoredRun]]:
-    for cell in record.cells():
-        for use, run in record.runs_of(cell):
-            searched = {cell.found: use.value} if cell.found else {}
-            yield {"cell": cell.number, **cell.label, **searched, "run": run.id, "averaged": use.averaged}, run
-
-
 def _runs(record: Record) -> Iterator[Result]:
-    return (opening | outcome_of(run) for opening, run in _used(record)) if record.has_grid() else _stored(record)
+    return (opening | outcome_of(run) for cell in record.cells() for opening, run in record.runs_of(cell))
 
 
 def _curves(record: Record) -> Iterator[Result]:
-    return (opening | {"curve": curve} for opening, run in _used(record) if (curve := run.curve))
+    for cell in record.cells():
+        yield from (opening | {"curve": curve} for opening, run in record.runs_of(cell) if (curve := run.curve))
 
 
 def _trail(record: Record) -> Iterator[Result]:
     for cell in record.cells():
         for line in cell.trail:
-            named = {cell.found or name if name == "value" else name: value for name, value in line.items()}
+            named = {cell.found if name == "value" else name: value for name, value in line.items()}
             yield {"cell": cell.number, **cell.label, **named}
 
 
@@ -75,6 +64,7 @@ def _stored(record: Record) -> Iterator[Result]:
 
 
 def outcome_of(run: StoredRun) -> Result:
+    """Give the columns that follow a run's settings."""
     numbers = {name: max(v) if isinstance(v, list) else v for name, v in numbers_of(run.kind, run.result).items()}
     return {"seed": run.seed, **numbers, "seconds": run.result["seconds"], "versions": run.versions}
 

@@ -21,6 +21,7 @@ class DaemonThreads:
         self._calls: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
 
     def submit(self, call: Callable[[], Value]) -> Future[Value]:
+        """Queue a call. Calls begin in their order."""
         future: Future[Value] = Future()
         self._calls.put((future, call))
         if len(self._threads) < self._count:
@@ -47,6 +48,7 @@ class DaemonThreads:
 
 
 def in_background(call: Callable[[], Value], patience: float = 0.0) -> Future[Value]:
+    """Make a call in a thread of its own, and wait for at most `patience` seconds."""
     threads = DaemonThreads(1)
     future = threads.submit(call)
     threads.close(patience)
@@ -54,10 +56,12 @@ def in_background(call: Callable[[], Value], patience: float = 0.0) -> Future[Va
 
 
 def interruptibly(call: Callable[[], Value]) -> Value:
+    """Make a call that Ctrl-C can abandon, even inside compiled code."""
     return awaited(in_background(call))
 
 
 def awaited(future: Future[Value]) -> Value:
+    """Wait for a result in a way that lets Ctrl-C through."""
     while not future.done():
         wait([future], POLL_SECONDS)
     return future.result()

@@ -11,9 +11,9 @@ import pytest
 
 from lcs_fast import load
 from lcs_fast._store.archive import read_archive
+from lcs_fast._store.migrations.sweeps import FORMAT_VERSION
 from lcs_fast.gassist import DecisionList
 from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
-from lcs_fast.sweeps.storage.schema import FORMAT_VERSION
 from tests.stored import recipes, regressors, xcs
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))

@@ -16,13 +16,14 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import psutil
 import pytest
 from distributed import Client
 
 import lcs_fast
-from lcs_fast.sweeps import Dataset, cluster, estimate_sweep, remote, run_sweep
+from lcs_fast.sweeps import Dataset, cluster, estimate_sweep, run_sweep, workers
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError
 from tests.sweeps.watching import assert_same_tables, wait_for_runs
@@ -119,14 +120,14 @@ def test_a_worker_refuses_a_function_that_it_lacks_or_knows_otherwise(working, t
     assert count == 0 and "lacks the module 'terrain'" in failure
     assert outcome(text, working.folder) == (6, "")
     working.client.run(exec, "import terrain")
-    for old, new, told in (("sin", "exp", "other code"), ("K = 1", "K = 2", "other constants")):
+    for old, new, told in (("sin", "exp", "its code"), ("K = 1", "K = 2", "terrain.K")):
         count, failure = outcome(text.replace(old, new), tmp_path, working.folder)
-        assert count == 0 and f"a worker refused the run: its terrain:f has {told}" in failure
+        assert count == 0 and f"a worker refused the run: its terrain:f differs from the client's in {told}" in failure
     terrain = sys.modules["terrain"]
     indirect = run_sweep(
         ONE_RUN | {"function": lambda X: terrain.K * np.random.default_rng().random(len(X))}, executor=working.executor
     )
-    assert "other constants" in indirect.rows[0]["failure"]
+    assert "differs from the client's in terrain.K" in indirect.rows[0]["failure"]
 
 
 def test_a_function_from_a_notebook_travels_whole(working):
@@ -187,7 +188,7 @@ def test_no_workers_other_versions_and_a_frozen_scheduler(tmp_path, monkeypatch)
         with open(tmp_path / "edited/lcs_fast/xcsf/buffers.py", "a") as file:
             file.write("ALGORITHM_VERSION += 1\n")
         (tmp_path / "older/lcs_fast/sweeps/__init__.py").write_text("")
-        (tmp_path / "older/lcs_fast/sweeps/remote.py").unlink()
+        (tmp_path / "older/lcs_fast/sweeps/workers.py").unlink()
         for name in ("edited", "older"):
             started.add_worker("--name", name, PYTHONPATH=str(tmp_path / name))
         client.wait_for_workers(2, timeout=120)
@@ -227,7 +228,7 @@ def test_a_process_pool_checks_the_function_too(monkeypatch):
 
 def test_a_worker_derives_the_runs_identity_itself(monkeypatch):
     (run,) = next(Grid(ONE_RUN | {"n_min": 5}).cell(0).plan())
-    order, parcel = remote.pack_order(run), remote.pack_materials(run.task.materials)
+    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.materials)
     assert pickle.loads(order, buffers=[parcel])["errors"]
     monkeypatch.setattr("lcs_fast.sweeps.cells.xcsf_task.ALGORITHM_VERSION", -1)
     with pytest.raises(RefusedError, match="another version of the algorithm"):

@@ -2,9 +2,12 @@
 
 import functools
 import importlib
+import linecache
+import sqlite3
 import subprocess
 import sys
 import textwrap
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -33,11 +36,7 @@ EDITS = {
     "a partial": f"f = functools.partial(lambda X, a: a[0] + {NOISE}, a=[EDIT])",
     "a generator's seed": "r = np.random.default_rng(EDIT)\ndef f(X): return r.random(len(X))",
     "a compiled helper": f"import numba\nk = numba.njit(lambda: EDIT)\ndef f(X): return k.py_func() + {NOISE}",
-    "a name in pandas' eval": f"{FRAME}def f(X): return frame(X).eval('@K * a').to_numpy() + {NOISE}",
     "a name in a query": f"{FRAME}Q = ['a < @K']\ndef f(X): return len(frame(X).query(Q[0])) + {NOISE}",
-    "a bare name in eval": f"{FRAME}from pandas import eval as value\ndef f(X): return value('2 * K') + {NOISE}",
-    "a model's eval": f"class M:\n def eval(self): return EDIT\nm, g = M(), (k for k in 'g')\n"
-    f"def f(X): return m.eval() + len('g') + {NOISE}",
     "a jitclass": "import numba.experimental\n@numba.experimental.jitclass([('k', numba.f8)])\nclass J:\n"
     f" def __init__(self): self.k = EDIT\ndef f(X): return J().k + {NOISE}",
     "a registered case": "k = functools.singledispatch(lambda x: 0)\nk.register(int, lambda x: EDIT)\n"
@@ -47,10 +46,14 @@ EDITS = {
 }
 
 
-def defined(text, edit):
-    """As in a notebook, where there is no file to read."""
+def defined(text, edit, source=False):
+    """As by `exec`, or with `source` as in a notebook, which keeps a cell's lines though it has no file."""
+    text = text.replace("EDIT", str(edit))
+    name = f"<cell {len(linecache.cache)}>" if source else "<string>"
+    if source:
+        linecache.cache[name] = len(text), None, (text + "\n").splitlines(keepends=True), name
     scope = {"__name__": "__main__", "np": np, "functools": functools}
-    exec(text.replace("EDIT", str(edit)), scope)
+    exec(compile(text, name, "exec"), scope)
     return scope["f"]
 
 
@@ -60,9 +63,17 @@ def computed(function, folder, **options):
     return result.computed_runs
 
 
+@pytest.mark.parametrize("source", [False, True], ids=["exec", "notebook"])
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edit_is_noticed_and_only_an_edit(edit, tmp_path):
-    assert [computed(defined(EDITS[edit], value), tmp_path) for value in (3, 3, 4, 3)] == [1, 0, 1, 0]
+def test_an_edit_is_noticed_and_only_an_edit(edit, source, tmp_path):
+    assert [computed(defined(EDITS[edit], value, source), tmp_path) for value in (3, 3, 4, 3)] == [1, 0, 1, 0]
+
+
+@pytest.mark.parametrize(("source", "counts"), [(True, [1, 0, 1, 0]), (False, [1, 1, 1, 1])])
+def test_only_the_source_tells_an_attribute_from_a_global_of_its_name(source, counts, tmp_path):
+    text = "class M:\n def eval(self): return EDIT\nm, size = M(), (k for k in 'g')\n"
+    text += f"def f(X): return m.eval() + X.size + {NOISE}"
+    assert [computed(defined(text, value, source), tmp_path) for value in (3, 3, 4, 3)] == counts
 
 
 @pytest.fixture
@@ -104,6 +115,7 @@ def test_the_reason_for_computing_again_is_told(module, tmp_path, caplog):
         "import helper\ndef f(X): return helper.K + NOISE",
         "import helper\ndef f(X): return getattr(helper, 'K') + NOISE",
         "def f(X):\n from helper import K\n return K + NOISE",
+        "def f(X):\n import helper as other\n return other.K + NOISE",
     ],
 )
 def test_another_module_counts_as_written_and_as_changed_in_memory(use, module, tmp_path):
@@ -114,6 +126,32 @@ def test_another_module_counts_as_written_and_as_changed_in_memory(use, module, 
         counts.append(computed("surface:f", tmp_path))
     sys.modules["helper"].K = 3
     assert [*counts, computed("surface:f", tmp_path)] == [1, 0, 1, 1]
+
+
+def test_a_file_that_was_edited_after_its_import_hides_nothing_of_the_code_that_runs(module, tmp_path):
+    module("surface", f"K = 1\ndef f(X): return K + {NOISE}")
+    function = importlib.import_module("surface").f
+    module("surface", f"K = 1\ndef f(X): return 2 + {NOISE}")
+    counts = [computed(function, tmp_path)]
+    function.__globals__["K"] = 3
+    assert [*counts, computed(function, tmp_path), computed("surface:f", tmp_path)] == [1, 1, 1]
+
+
+def test_an_import_without_a_source_is_doubted_and_no_module_is_imported_on_a_guess(module, tmp_path, caplog):
+    module("helper", "K = 1")
+    module("shape", "raise SystemExit")
+    function = defined(f"def f(X):\n from helper import K\n return K * X.shape[0] + {NOISE}", 0)
+    assert [computed(function, tmp_path) for _ in range(2)] == [1, 1] and "has no source" in caplog.text
+
+
+def test_runs_that_an_earlier_release_recognised_stay_and_no_edit_is_claimed(tmp_path, caplog):
+    function = defined(EDITS["a nested function"], 1)
+    computed(function, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite", isolation_level=None)) as database:
+        database.execute("UPDATE runs SET key = 'old', evidence = json_object('code', '0', 'state', '0')")
+    assert computed(function, tmp_path) == 1 and "lcs_fast has changed how it recognises code" in caplog.text
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database:
+        assert database.execute("SELECT count(*) FROM runs").fetchone() == (2,)
 
 
 def test_another_process_recognises_the_function_though_the_script_grew(tmp_path):
@@ -143,13 +181,17 @@ def test_another_process_recognises_the_function_though_the_script_grew(tmp_path
     ("text", "why"),
     [
         ("def f(X): return eval('X[:, 0]')", "it calls eval"),
-        ("import pandas\ndef f(X, texts=['X * X']): return pandas.eval(texts[0])[:, 0]", "not a constant"),
+        ("import pandas\ndef f(X, texts=['X * X']): return pandas.eval(texts[0])[:, 0]", "it calls eval"),
+        (f"{FRAME}def f(X): return frame(X).eval('@K * a').to_numpy()", "it calls eval"),
+        (f"{FRAME}from pandas import eval as value\ndef f(X): return value('2 * K') + X[:, 0]", "it calls eval"),
+        ("from importlib import import_module as load\ndef f(X): return load('math').e * X[:, 0]", "import_module"),
         ("g = (k for k in range(10**9))\ndef f(X): return X[:, 0] + 0 * next(g)", "it holds a generator"),
         ("a = []\nfor _ in range(9999): a = [a]\ndef f(X): return X[:, len(a)]", "nested too deeply"),
     ],
 )
-def test_in_doubt_it_computes_again_and_says_why(text, why, tmp_path, caplog):
-    assert [computed(defined(text, 0), tmp_path) for _ in range(2)] == [1, 1] and why in caplog.text
+@pytest.mark.parametrize("source", [False, True], ids=["exec", "notebook"])
+def test_in_doubt_it_computes_again_and_says_why(text, why, source, tmp_path, caplog):
+    assert [computed(defined(text, 0, source), tmp_path) for _ in range(2)] == [1, 1] and why in caplog.text
 
 
 def test_beside_a_doubt_no_change_is_claimed(tmp_path, caplog):

@@ -6,9 +6,10 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+import cloudpickle
 import pytest
 
-from lcs_fast.sweeps import remote, run_sweep
+from lcs_fast.sweeps import run_sweep, workers
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError
 
@@ -40,14 +41,24 @@ CHANGED_BY_CALLS = {
     "singledispatch": "@functools.singledispatch\ndef g(X): return noise(X)\ndef f(X): return g(X)",
 }
 EDITED = {
-    "a number": ("K = EDIT\n" + COUNTER + "K * bump(X)", "other constants than the client's: terrain.K[.]"),
-    "an array": ("K = np.full(2, EDIT)\n" + COUNTER + "K[0] * bump(X)", "other constants .*: terrain.K[.]"),
-    "an attribute": (OBJECT + "self.k * bump(X)\no = F(EDIT)\ndef f(X): return o(X)", "other constants .*: F.k[.]"),
-    "a default": ("def f(X, k=EDIT): return k * bump(X)", "other constants .*: f.k[.]"),
-    "a list and noise": ("K = [EDIT]\n" + COUNTER + "K[0] + noise(X)", "other state .*: terrain.K[.]"),
-    "a setting in a memo": (MEMO + "memo['k'] + noise(X)", "other state"),
+    "a number": ("K = EDIT\n" + COUNTER + "K * bump(X)", "differs from the client's in terrain.K[.]"),
+    "an array": ("K = np.full(2, EDIT)\n" + COUNTER + "K[0] * bump(X)", " in terrain.K[.]"),
+    "an attribute": (OBJECT + "self.k * bump(X)\no = F(EDIT)\ndef f(X): return o(X)", " in F.k[.]"),
+    "a default": ("def f(X, k=EDIT): return k * bump(X)", " in f.k[.]"),
+    "a list and noise": ("K = [EDIT]\n" + COUNTER + "K[0] + noise(X)", " in terrain.K[.]"),
+    "a setting in a memo": (MEMO + "memo['k'] + noise(X)", r" in memo\.k[.]"),
+    "a global that is only declared": ("K = EDIT\ndef f(X):\n global K\n return K + noise(X)", " in terrain.K[.]"),
+    "a setter that is not called": (
+        "K = EDIT\ndef g(k):\n global K\n K = k\ndef f(X): return K + noise(X)",
+        "terrain.K",
+    ),
+    "a key of a local": ("K = EDIT\ndef f(X):\n y = noise(X)\n y[K] = 1\n return y", " in terrain.K[.]"),
+    "a library's function": (
+        "g = [0, 0, 0, np.sin, np.cos][EDIT]\ndef f(X): return g(1) + noise(X)",
+        " in terrain.g[.]",
+    ),
     "a list": ("K = [EDIT]\ndef f(X): return K[0] * X[:, 0]", "other values"),
-    "code": (COUNTER + "EDIT * bump(X)", "other code"),
+    "code": (COUNTER + "EDIT * bump(X)", " in its code"),
 }
 
 
@@ -70,7 +81,7 @@ def imported(tmp_path, monkeypatch):
 def packed(function):
     """What a worker calls to execute a run."""
     (run,) = next(Grid(SPEC | {"function": function}).cell(0).plan())
-    order, parcel = remote.pack_order(run), remote.pack_materials(run.task.materials)
+    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.materials)
     return lambda: pickle.loads(order, buffers=[parcel])
 
 
@@ -121,7 +132,7 @@ def test_an_installed_package_is_the_users_own_as_a_whole(tmp_path, monkeypatch)
         assert [*counts, computed()] == [1, 0, 1]
         forget()
         (package / "shapes.py").write_text("K = 1\ndef shape(X): return K * X[:, 1]")
-        with pytest.raises(RefusedError, match="other code"):
+        with pytest.raises(RefusedError, match=" in its code"):
             execute()
     finally:
         forget()

@@ -12,6 +12,7 @@ LOCK_NAME = ".runs.lock"
 
 @contextlib.contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into an `OSError` that names the file and the cause."""
     try:
         yield
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:  # damage can cause each of these
@@ -19,6 +20,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def damaged(path: Path, detail: object) -> OSError:
+    """Make the error for a store that cannot be read."""
     return OSError(
         f"cannot use {path} as a sweep store: it is damaged or another kind of file ({detail}). Restore a copy, "
         "or move it away and repeat the command, which computes the runs again"

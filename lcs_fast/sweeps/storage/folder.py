@@ -4,11 +4,11 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lcs_fast._base.text import printable
 from lcs_fast._base.writing import write_file
+from lcs_fast._store.migrations.sweeps import files_of_old_release
 from lcs_fast.sweeps.runs import digest
 
 LEDGER = ".lcs_fast-files"
@@ -25,14 +25,12 @@ class OutputFolder:
     ----------
     path : Path
         The folder, which need not exist yet. Names are relative to it, with `/` between their parts.
-    from_old_release : callable
-        Takes a folder without a ledger, and gives the files that a release which kept none seems to have written.
     """
 
-    def __init__(self, path: Path, from_old_release: Callable[[Path], Iterable[Path]]) -> None:
+    def __init__(self, path: Path, *_: object) -> None:  # MOVED: the second argument goes
         self.path = path
         self._ledger = path / LEDGER
-        if not self._ledger.exists() and (files := list(from_old_release(path))):
+        if not self._ledger.exists() and (files := list(files_of_old_release(path))):
             self._adopt(files)
 
     def owns(self, name: str) -> bool:
@@ -41,7 +39,7 @@ class OutputFolder:
         return file.is_file() and not file.is_symlink() and _entry(name, file.read_bytes()) in self._entries()
 
     def own_files(self, subfolder: str) -> list[str]:
-        """The names of the files in `subfolder` that `owns` is true of."""
+        """List the files in `subfolder` that `owns` is true of."""
         names = (f"{subfolder}/{file.name}" for file in self.path.glob(f"{subfolder}/*"))
         return list(filter(self.owns, names))
 
@@ -90,7 +88,7 @@ class OutputFolder:
                 os.fsync(stream.fileno())
 
     def _adopt(self, files: list[Path]) -> None:
-        """Their looks cannot show whether the user has edited them, so each is copied first."""
+        """Enter an earlier release's files. Their looks cannot show an edit, so each is copied first."""
         copies = Path(tempfile.mkdtemp(prefix="before-upgrade-", dir=self.path))
         entries = []
         for file in files:

@@ -1,27 +1,27 @@
 """A sweep's folder as it stood at one moment, for tables, reports and replays."""
 
 import json
-import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.cells import KINDS
-from lcs_fast.sweeps.cells.cell import Use
 from lcs_fast.sweeps.cells.kind import CellKind
 from lcs_fast.sweeps.curves import unpack_curve
 from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.storage import schema
-from lcs_fast.sweeps.storage.errors import damaged, explained
+from lcs_fast.sweeps.storage.database import Database, intact
+from lcs_fast.sweeps.storage.errors import damaged
 
-ID_LENGTH = 16
+_ID_LENGTH = 16
 
 
 @dataclass(frozen=True)
 class StoredRun:
+    """A finished run."""
+
     key: str
     seed: int
     identity: Result
@@ -32,110 +32,99 @@ class StoredRun:
 
     @property
     def id(self) -> str:
-        """The letter keeps a spreadsheet from reading it as a number."""
-        return "r" + self.key[:ID_LENGTH]
+        """The name by which users know it. Its letter keeps a spreadsheet from reading it as a number."""
+        return "r" + self.key[:_ID_LENGTH]
 
     @property
     def kind(self) -> CellKind:
+        """How its learner takes part in sweeps."""
         return next(kind for name, kind in KINDS.items() if name in self.identity)
 
     @property
     def curve(self) -> dict[str, Array]:
+        """Its thinned learning curve, by columns."""
         return unpack_curve(self.packed_curve)
 
 
 @dataclass(frozen=True)
 class StoredCell:
+    """A cell of the grid that ran last. One whose settings are not legal has only its row."""
+
     number: int
     ended: bool
     row: Result
-    label: Result
-    found: str | None  # the column of a search's answer
-    overlap: float
-    uses: list[Use]
-    trail: list[Result]
+    settings: Sequence[str] = ()  # the columns that open the row
+    found: str | None = None  # the column of a search's answer
+    overlap: float = 0.0  # the share of one run's variance that its runs have in common
+    uses: Sequence[Any] = ()  # for each run its key, its number, the searched value, and whether the row averages it
+    trail: Sequence[Result] = ()
+
+    @property
+    def label(self) -> Result:
+        """The settings that open the row."""
+        return {name: self.row[name] for name in self.settings if name in self.row}
 
 
 @dataclass(frozen=True)
 class StoredGrid:
+    """The grid that ran last."""
+
     kind: CellKind
     seed: int
     axes: dict[str, list[Any]]  # every given setting
     measures: list[str]
 
-    def __len__(self) -> int:
-        return math.prod(map(len, self.axes.values()))
 
-    def places(self, number: int) -> dict[str, int]:
-        """Of a cell, along each axis that varies."""
-        places = {}
-        for name, values in reversed(self.axes.items()):
-            number, places[name] = divmod(number, len(values))
-        return {name: places[name] for name, values in self.axes.items() if len(values) > 1}
+class Record(Database):
+    """Reads a sweep's folder, which may be in use."""
 
-
-class Record:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = user_path(folder)
-        self._path = self.folder / schema.FILE_NAME
-        self._database = schema.open_to_read(self._path)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._database.close()
+        super().__init__(user_path(folder), writing=False)
 
     def has_grid(self) -> bool:
-        return any(self._rows("SELECT 1 FROM grid"))
+        """Stores before format 3 have none."""
+        return any(self.execute("SELECT 1 FROM grid"))
 
     def grid(self) -> StoredGrid:
-        for (text,) in self._rows("SELECT record FROM grid"):
+        """Raise `ValueError` if the store has none."""
+        for (text,) in self.execute("SELECT record FROM grid"):
             grid = self._parsed(text)
             return StoredGrid(KINDS[grid["learner"]], grid["seed"], grid["axes"], grid["measures"])
         raise ValueError(
-            f"an earlier lcs_fast wrote {self._path}, and kept no record of its grid: repeat the sweep, which adds "
+            f"an earlier lcs_fast wrote {self.path}, and kept no record of its grid: repeat the sweep, which adds "
             "one and reuses the runs"
         )
 
     def cells(self) -> Iterator[StoredCell]:
-        """Those that the sweep has reached."""
-        for number, ended, *texts in self._rows("SELECT number, ended, row, record FROM cells ORDER BY number"):
-            row, record = map(self._parsed, texts)
-            label = {name: row[name] for name in record.get("settings", row) if name in row and name != "failure"}
-            uses = [Use(*use) for use in record.get("uses", ())]
-            yield StoredCell(
-                number,
-                bool(ended),
-                row,
-                label,
-                record.get("found"),
-                record.get("overlap", 0),
-                uses,
-                record.get("trail", []),
-            )
+        """Give the cells that the sweep has reached."""
+        for number, ended, row, record in self.rows("SELECT number, ended, row, record FROM cells ORDER BY number"):
+            yield StoredCell(number, ended, self._parsed(row), **self._parsed(record))
 
     def runs(self, condition: str = "1 ORDER BY rowid", *arguments: Any) -> Iterator[StoredRun]:
-        """Leaves out those that are damaged."""
+        """Give the runs that meet a condition in SQL, without those that are damaged."""
         query = f"SELECT key, seed, settings, result, checksum, versions, recipe, curve FROM runs WHERE {condition}"
-        for key, seed, identity, text, checksum, versions, recipe, curve in self._rows(query, *arguments):
-            name = key.decode("latin-1") if isinstance(key, bytes) else ""
-            if result := schema.intact(name, text, checksum):
+        for key, seed, identity, text, checksum, versions, recipe, curve in self.rows(query, *arguments):
+            if result := intact(key, text, checksum):
                 made_by = versions and versions.decode(errors="replace")
-                identity, recipe = self._parsed(identity), self._parsed(recipe or b"{}")
-                yield StoredRun(name, seed, identity, result, made_by, recipe, curve)
+                yield StoredRun(
+                    key.decode("latin-1"),
+                    seed,
+                    self._parsed(identity),
+                    result,
+                    made_by,
+                    self._parsed(recipe or "{}"),
+                    curve,
+                )
 
-    def runs_of(self, cell: StoredCell) -> list[tuple[Use, StoredRun]]:
-        """Those that have finished."""
-        return [(use, run) for use in cell.uses for run in self.runs("key = ?", use.key)]
-
-    def _rows(self, query: str, *arguments: Any) -> Iterator[Any]:
-        with explained(self._path):
-            for row in self._database.execute(query, arguments):  # noqa: UP028 (it would close a closed cursor)
-                yield row
+    def runs_of(self, cell: StoredCell) -> Iterator[tuple[Result, StoredRun]]:
+        """Give a cell's finished runs, each after the columns that open its row in a table."""
+        for key, _, value, averaged in cell.uses:
+            searched = {cell.found: value} if cell.found else {}
+            for run in self.runs("key = ?", key):
+                yield {"cell": cell.number, **cell.label, **searched, "run": run.id, "averaged": averaged}, run
 
     def _parsed(self, text: Any) -> Result:
         try:
             return dict(json.loads(text))
         except (ValueError, TypeError) as error:
-            raise damaged(self._path, error) from None
+            raise damaged(self.path, error) from None

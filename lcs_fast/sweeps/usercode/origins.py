@@ -4,57 +4,76 @@ import ast
 import functools
 import sys
 import sysconfig
+from collections.abc import Collection
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from types import ModuleType
 
 from lcs_fast.sweeps.runs import digest
 
-_INSTALLED = {"site-packages", "dist-packages"}
-_LIBRARIES = {"numpy", "scipy", "pandas", "sklearn", "numba"}  # nobody's own, though a swept function may be theirs
+_WRAPPERS = {"numpy", "numba"}  # they wrap a user's function, so a walk may meet them before its package
+_LIBRARIES = {"scipy", "pandas", "sklearn"}  # nobody's own, though a swept function may be theirs
 
 
-def _file_of(name: str) -> Path | None:
-    file = getattr(sys.modules.get(name), "__file__", None)
-    return Path(file) if isinstance(file, str) else None
+class Origins:
+    """Sorts the modules that a walk meets into the user's own and libraries.
+
+    The user's are those that are not installed, and the package of the swept function, which a walk meets first.
+    A worker is `given` them, since it may have installed what the client has in a folder.
+    """
+
+    def __init__(self, given: Collection[str] | None) -> None:
+        self._given = given
+        self._home = ""
+        self.own: set[str] = set()
+        self.libraries: set[str] = set()
+
+    def is_own(self, module: object) -> bool:
+        """Whether the module of this name is the user's. Code of no module is."""
+        if not isinstance(module, str):
+            return True
+        if self._classify(module) if self._given is None else module in self._given:
+            self.own.add(module)
+        return module in self.own
+
+    def _classify(self, module: str) -> bool:
+        package = module.partition(".")[0]
+        file = _file_of(module)
+        if package == "lcs_fast" or _is_standard(package, file):  # the learners have versions of their own
+            return False
+        if not self._home and package not in _WRAPPERS:
+            self._home = package
+        if module == "__main__" or {"site-packages", "dist-packages"}.isdisjoint(file.parts):
+            return True
+        self.libraries.add(package)
+        return package == self._home and package not in _LIBRARIES
 
 
-def is_installed(name: str) -> bool:
-    file = _file_of(name)
-    return name != "__main__" and file is not None and not _INSTALLED.isdisjoint(file.parts)
+def _file_of(module: str) -> Path:
+    """The path is empty for a module without a file."""
+    return Path(getattr(sys.modules.get(module), "__file__", None) or "")
 
 
-def belongs_with(name: str, home: str) -> bool:
-    """Whether a module is the user's own even where it is installed, given the one that defines the function."""
-    package = home.partition(".")[0]
-    return name == home or (package not in _LIBRARIES and name.partition(".")[0] == package)
+def _is_standard(package: str, file: Path) -> bool:
+    """A user's module may have the name of a standard one."""
+    folders = {Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)}
+    return package in sys.stdlib_module_names and (not file.name or not folders.isdisjoint(file.parents))
 
 
-def is_fixed(name: str) -> bool:
-    """Part of Python, or of lcs_fast, whose algorithms have versions of their own."""
-    package, file = name.partition(".")[0], _file_of(name)
-    if package not in sys.stdlib_module_names:
-        return package == "lcs_fast"
-    return file is None or any(
-        file.is_relative_to(folder) for folder in (sysconfig.get_path("stdlib"), sys.base_prefix)
-    )
-
-
-def module_digest(module: ModuleType) -> str:
-    """Of the module's source, without its comments and layout; or else of its file."""
-    file = _file_of(module.__name__)
+def module_digest(module: str) -> str:
+    """Digest a module's source without its comments and layout, or else its file."""
     try:
-        source = module.__loader__.get_source(module.__name__)  # type: ignore[union-attr]
+        source = sys.modules[module].__loader__.get_source(module)  # type: ignore[union-attr]
         return digest(ast.dump(ast.parse(source)).encode())
-    except (AttributeError, ImportError, SyntaxError, TypeError, ValueError):
-        return digest(file.read_bytes()) if file and file.is_file() else ""
+    except Exception:
+        file = _file_of(module)
+        return digest(file.read_bytes()) if file.is_file() else ""
 
 
 @functools.cache
 def library_digest(package: str) -> str:
-    """Of an installed package's Python files, and the sizes of its compiled ones."""
-    folders = [Path(folder) for folder in getattr(sys.modules.get(package), "__path__", ())]
-    files = sorted(file for folder in folders for file in folder.rglob("*")) or filter(None, [_file_of(package)])
+    """Digest an installed package's Python files, and the sizes of its compiled ones."""
+    folders = getattr(sys.modules.get(package), "__path__", ())
+    files = sorted(file for folder in folders for file in Path(folder).rglob("*")) or [_file_of(package)]
     parts = [
         (file.name, digest(file.read_bytes()) if file.suffix == ".py" else file.stat().st_size)
         for file in files

@@ -1,284 +1,217 @@
-"""Walks through all that a user's function can reach, and digests it.
+"""Digests all that a user's function can reach.
 
-The user's own code is followed name by name. What a library offers under a name is known by that name.
+An object counts by what pickling would keep of it. The user's own functions and classes, which pickling would only
+name, count by their compiled code as opaque bytes, their members, and the globals that they name.
 """
 
 import contextlib
 import copyreg
 import functools
+import inspect
 import operator
+import pickle
 import random
 import re
 import sys
 import threading
-from collections.abc import Iterator
-from types import CodeType, FunctionType, MappingProxyType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lcs_fast.sweeps.runs import digest
-from lcs_fast.sweeps.usercode import bytecode, origins
-from lcs_fast.sweeps.usercode.bytecode import Assignments, Variable
+from lcs_fast.sweeps.usercode.mentions import Mentions
+from lcs_fast.sweeps.usercode.origins import Origins
 
-_ATOMS = (type(None), bool, float, complex, str, type(...))
-_LOCKS = (type(threading.Lock()), type(threading.RLock()))
+_ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes, bytearray}
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)
-_UNFOLLOWABLE = {"eval", "exec", "globals", "__import__"}
-_READERS = re.compile(r"open|load|loadtxt|loadmat|genfromtxt|fromfile|memmap|read_[a-z]+|environ|getenv|urlopen")
+# The attributes that stand for objects which cannot be pickled.
+_ATTRIBUTES: dict[type, str] = {
+    CodeType: "co_code co_consts co_names co_exceptiontable co_argcount co_kwonlyargcount co_flags co_varnames",
+    MethodType: "__func__ __self__",
+    property: "fget fset",
+    staticmethod: "__func__",
+    classmethod: "__func__",
+    type(threading.Lock()): "",
+    type(threading.RLock()): "",
+}
 _ANY_ATTRIBUTE = {"getattr", "vars", "__dict__"}
 
-Held = tuple[str, str, Any]  # the name of a function or a class, a name within it, and the value
+
+class Variable(NamedTuple):
+    """A value that the user's code reaches under a name."""
+
+    owner: str  # a module, a function or a class
+    name: str  # with a leading dot for an attribute or a default, and without for a global or a closure's variable
+    value: Any
 
 
-class Globals(dict[Variable, Any]):
-    """Values to walk through as if a function had loaded them under these names."""
-
-
-def digest_parts(parts: Any) -> str:
-    return digest(ascii(parts).encode())
-
-
-def is_data(value: Any) -> bool:
-    """False for modules, classes and functions, compiled or not."""
-    return not (isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__")))
+def digest_parts(parts: Iterable[Any]) -> str:
+    """Digest a sequence of texts, or of tuples of texts."""
+    return digest(ascii(list(parts)).encode())
 
 
 class Walk:
-    """`home` is the module that defines the function, and `given` lists the user's modules where they are known."""
+    """Digests values, and notes what it meets. `own_modules` are the user's, where they are known beforehand."""
 
-    def __init__(self, home: str, given: frozenset[str] | None = None, leaving_out: Assignments | None = None) -> None:
-        self._home, self._given, self._left_out = home, given, leaving_out or Assignments()
+    def __init__(self, own_modules: Collection[str] | None = None) -> None:
         self._seen: dict[int, tuple[Any, str]] = {}  # holds each value, so that no other takes its id
-        self._modules: dict[str, ModuleType] = {}
-        self._names: set[str] = set()
-        self._marked_texts: set[str] = set()
-        self._querying_scopes: dict[str, dict[str, Any]] = {}  # of code that may give pandas one of those texts
-        self.own: set[str] = set()
-        self.references: set[Variable] = set()
+        self._scopes: dict[int, tuple[dict[str, Any], set[str]]] = {}  # globals, and the names that are read of them
+        self._queried: set[str] = set()  # the words of texts in which pandas would read "@name" as a variable
+        self.origins = Origins(own_modules)
+        self.names: set[str] = set()  # all that the code mentions
+        self.library_functions: set[str] = set()  # by their own names, which an import may have changed
+        self.functions: list[Mentions] = []
         self.codes: set[str] = set()
-        self.libraries: set[str] = set()
-        self.doubts: set[str] = set()
-        self.readers: set[str] = set()  # the names by which the code seems to read files or the environment
-        self.globals: dict[Variable, Any] = {}
-        self.closures: list[Held] = []
-        self.attributes: list[Held] = []  # of the user's objects and classes, and the defaults of functions
-        self.assignments = Assignments()
+        self.variables: list[Variable] = []
+        self.references: set[tuple[str, str]] = set()  # module and name of what a pickle would only name
         self.compiled: list[Any] = []  # Numba's functions
+        self.doubts: set[str] = set()
 
-    def state_of(self, function: Any) -> str:
-        return self.digest([function]) + self._reached_by_name()
+    def state_of(self, value: Any) -> str:
+        """Digest a value, and then the globals that its code names. Each of them may lead to more."""
+        own = self.digest(value)
+        found: dict[tuple[int, str], tuple[str, str, str]] = {}
+        count = -1
+        while count < len(found):
+            count = len(found)
+            for key, (scope, names) in list(self._scopes.items()):
+                module = str(scope.get("__name__"))
+                for name in self._wanted(scope, names):
+                    if (key, name) not in found:
+                        found[key, name] = module, name, self.digest(scope[name])
+                        self.variables.append(Variable(module, name, scope[name]))
+                    if names is self.names and not isinstance(scope[name], ModuleType):
+                        self.references.add((module, name))
+        return digest_parts([own, *found.values()])
+
+    def read_globals(self, scope: dict[str, Any], names: Iterable[str]) -> None:
+        """Let these globals count in `state_of`."""
+        self._scopes.setdefault(id(scope), (scope, set()))[1].update(names)
+
+    def _wanted(self, scope: dict[str, Any], names: set[str]) -> list[str]:
+        if names is self.names and names & _ANY_ATTRIBUTE:
+            names = names | {name for name in scope if not name.startswith("__")}
+        return sorted(scope.keys() & (names | self._queried))
 
     def digest(self, value: Any) -> str:
-        if type(value) is str and "@" in value:
-            self._marked_texts.add(value)
-        if type(value) in _ATOMS:
-            return ascii(value)
-        if type(value) is int:
-            return hex(value)
-        if type(value) in (bytes, bytearray):
-            return digest(value)
+        """Digest a value, without the globals that its code names."""
+        kind = type(value)
+        if kind is str and "@" in value:
+            self._queried.update(re.findall(r"\w+", value))
+        if kind in _ATOMS:
+            return digest(pickle.dumps(value))
         if id(value) not in self._seen:
             self._seen[id(value)] = value, "a cycle"
-            parts = [type(value).__name__, *map(self.digest, self._parts(value))]
-            self._seen[id(value)] = value, digest_parts(parts)
+            try:
+                self._seen[id(value)] = value, digest_parts([kind.__name__, *map(self.digest, self._parts(value))])
+            except Exception:
+                self.doubts.add(f"it holds a {kind.__name__}, whose state is unreadable or nested too deeply")
         return self._seen[id(value)][1]
 
-    def _reached_by_name(self) -> str:
-        """The variables that code names without loading them as globals. Each may lead to more."""
-        found: dict[Variable, str] = {}
-        while wanted := {variable: value for variable, value in self._named_variables() if variable not in found}:
-            for variable, value in wanted.items():
-                found[variable] = self.digest(self._global(variable, value))
-                if variable[0] in self._modules and not isinstance(value, ModuleType):
-                    self.references.add(variable)
-        return digest_parts(sorted(found.items()))
-
-    def _named_variables(self) -> Iterator[tuple[Variable, Any]]:
-        for module, scope in sorted(self._querying_scopes.items()):
-            self._names.update(names := bytecode.marked_identifiers(self._marked_texts))
-            yield from (((module, name), scope[name]) for name in names if name in scope)
-        # A module is reached whole, so only those of its attributes count whose names the code mentions.
-        for module in sorted(self._modules):
-            for name, value in sorted(vars(self._modules[module]).items()):
-                if name in self._names or (self._names & _ANY_ATTRIBUTE and not name.startswith("__")):
-                    yield (module, name), value
-
-    def _global(self, variable: Variable, value: Any) -> Any:
-        """Notes a global, and returns as much of it as counts."""
-        self.globals[variable] = value
-        return self._left_out.steady_part(variable, value)
-
-    def _is_own(self, module: Any) -> bool:
-        """Also notes the module, as the user's or as a library."""
-        if not isinstance(module, str):
-            return True
-        if self._given is not None:
-            return module in self._given
-        if origins.is_fixed(module):
-            return False
-        if module != self._home and origins.is_installed(module):
-            self.libraries.add(module.partition(".")[0])
-            if not origins.belongs_with(module, self._home):
-                return False
-        self.own.add(module)
-        return True
-
-    def _parts(self, value: Any) -> list[Any]:
+    def _parts(self, value: Any) -> Iterable[Any]:
         kind = type(value)
         if kind in (list, tuple):
-            return list(value)
-        if kind is Globals:
-            return [self._global(*item) for item in value.items()]
+            return value
         if kind in (dict, MappingProxyType):
-            return [part for item in value.items() for part in item]
+            return value.items()
         if kind in (set, frozenset):
             return sorted(map(self.digest, value))
-        if kind is np.ndarray and not value.dtype.hasobject:
-            return [str(value.dtype), value.shape, value.tobytes()]
+        if kind in _ATTRIBUTES:
+            return [getattr(value, name) for name in _ATTRIBUTES[kind].split()]
         if isinstance(value, ModuleType):
-            if self._is_own(value.__name__):
-                self._modules[value.__name__] = value
+            if self.origins.is_own(value.__name__):  # any name in the code may be one of its attributes
+                self._scopes[id(vars(value))] = vars(value), self.names
             return [value.__name__]
-        if kind is CodeType:
-            shape = value.co_argcount, value.co_kwonlyargcount, value.co_flags, value.co_varnames
-            return [value.co_code, value.co_consts, value.co_names, value.co_exceptiontable, shape]
         if isinstance(value, _GENERATORS):  # their position moves with every draw; a chosen seed stays
             seed = getattr(getattr(getattr(value, "bit_generator", value), "seed_seq", None), "entropy", None)
             return [seed if isinstance(seed, int) and seed < 2**64 else None]
-        if kind in _LOCKS:
-            return []
-        return _jitclass_parts(value) or self._callable_parts(value) or self._object_parts(value)
-
-    def _callable_parts(self, value: Any) -> list[Any]:
-        if isinstance(value, MethodType):
-            return [value.__func__, value.__self__]
-        if isinstance(value, property):
-            return [value.fget, value.fset]
-        if isinstance(value, staticmethod | classmethod):
-            return [value.__func__]
-        if isinstance(value, functools.cached_property):
-            return [value.func]
-        if callable(value) and (reference := _importable_name(value)):
-            if not self._is_own(reference[0]):
-                return list(reference)
-            if isinstance(value, FunctionType | type) or type(value).__module__ == "functools":
-                self.references.add(reference)
-        if isinstance(value, type):
-            if not self._is_own(value.__module__):
+        maker = str(kind.__module__)
+        if maker.startswith("numba.experimental.jitclass"):
+            return _jitclass_parts(value)
+        if callable(value) and _is_importable(value):
+            if not self.origins.is_own(value.__module__):
+                self.library_functions.add(value.__qualname__)
                 return [value.__module__, value.__qualname__]
-            members = sorted((name, member) for name, member in vars(value).items() if _is_behaviour(name, member))
-            self.attributes += [(value.__name__, *member) for member in members]
-            return [value.__name__, value.__bases__, members]
-        if isinstance(value, FunctionType):
-            if value.__globals__ is vars(functools) and hasattr(value, "registry"):
-                return [value.registry]  # singledispatch; the rest of its closure is a cache
+            if not maker.startswith("numba"):  # Numba pickles its functions whole
+                self.references.add((value.__module__, value.__qualname__.partition(".")[0]))
+        if isinstance(value, type):
+            return self._class_parts(value)
+        if kind is FunctionType:
             return self._function_parts(value)
-        if (package := _package_of(value)) in ("numba", "functools") and hasattr(value, "__wrapped__"):
-            if package == "numba":
+        if maker.startswith(("numba.", "functools")) and hasattr(value, "__wrapped__"):
+            if maker != "functools":
                 self.compiled.append(value)
             return [value.__wrapped__, getattr(value, "targetoptions", {}).get("fastmath")]
-        return []
+        return self._object_parts(value)
+
+    def _class_parts(self, kind: type) -> list[Any]:
+        if not self.origins.is_own(kind.__module__):
+            return [kind.__module__, kind.__qualname__]
+        members = {
+            name: member
+            for name, member in sorted(vars(kind).items())
+            if callable(member) or not name.startswith(("__", "_abc_impl"))  # the rest is Python's bookkeeping
+        }
+        self._note(kind.__name__, members)
+        return [kind.__name__, kind.__bases__, members]
 
     def _function_parts(self, function: FunctionType) -> list[Any]:
-        code, scope, cells = function.__code__, function.__globals__, {}
+        code = function.__code__
+        scope = function.__globals__
+        if scope is vars(functools) and hasattr(function, "registry"):
+            return [function.registry]  # singledispatch; the rest of its closure is a cache
+        cells = {}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # not assigned yet
                 cells[name] = cell.cell_contents
-        carried = [list(cells.values()), function.__defaults__, function.__kwdefaults__, vars(function)]
-        if not self._is_own(scope.get("__name__")) and not code.co_filename.startswith("<"):
+        carried = [cells, function.__defaults__, function.__kwdefaults__, vars(function)]
+        if not self.origins.is_own(scope.get("__name__")) and not code.co_filename.startswith("<"):
             return [scope["__name__"], code.co_qualname, carried]
-        self.codes.add(self.digest(code))
-        positional = code.co_varnames[: code.co_argcount]
-        defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
-        defaults |= function.__kwdefaults__ or {}
-        self.closures += [(code.co_qualname, *item) for item in cells.items()]
-        self.attributes += [(code.co_qualname, *item) for item in (defaults | vars(function)).items()]
-        given = [*cells.values(), *defaults.values()]
-        reached = [part for inner in bytecode.with_nested(code) for part in self._reached(inner, scope, given)]
-        return [code, carried, reached]
 
-    def _reached(self, code: CodeType, scope: dict[str, Any], given: list[Any]) -> Iterator[Any]:
-        """The globals that `code` loads or names in an expression's text, and the modules that it imports."""
-        module, steps, loaded = str(scope.get("__name__")), bytecode.steps_of(code), list(given)
-        self._names.update(code.co_names)
-        self.readers.update(filter(_READERS.fullmatch, code.co_names))
-        self.assignments.note(code, steps, module)
-        if "import_module" in code.co_names:
-            self.doubts.add("it calls import_module")
-        for place, step in enumerate(steps):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in scope:
-                loaded.append(scope[step.argval])
-                yield step.argval, self._global((module, step.argval), loaded[-1])
-            elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in _UNFOLLOWABLE:
-                self.doubts.add(f"it calls {step.argval}")
-            elif step.opname == "IMPORT_NAME":
-                with contextlib.suppress(Exception):  # the function will meet the same error, if it gets there
-                    yield __import__(step.argval, scope, None, steps[place - 1].argval, steps[place - 2].argval)
-        if evaluates := bytecode.evaluates_text(steps, loaded):
-            names = bytecode.identifiers([*bytecode.texts_of(steps), *(text for text in loaded if type(text) is str)])
-            self._names.update(names)
-            if bytecode.evaluates_hidden_text(steps, scope):
-                self.doubts.add("it evaluates an expression that is not a constant")
-            yield from ((name, self._global((module, name), scope[name])) for name in names if name in scope)
-        if evaluates or "query" in code.co_names:
-            self._querying_scopes[module] = scope
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        self._note(code.co_qualname, {parameter.name: parameter.default for parameter in parameters} | vars(function))
+        self._note(code.co_qualname, cells, prefix="")
+        self.codes.add(self.digest(code))
+        mentions = Mentions(code)
+        self.functions.append(mentions)
+        self.names |= mentions.names
+        self.read_globals(scope, mentions.bare_names)
+        for module in mentions.imported_modules(scope):
+            self.digest(module)
+        if mentions.may_hide_imports(scope):
+            self.doubts.add(f"{code.co_name} has no source that would show what it imports")
+        return [code, carried]
 
     def _object_parts(self, value: Any) -> list[Any]:
-        """What pickling would keep, and of the user's own objects also what it would drop."""
+        """Give what pickling would keep, and of the user's own objects also what it would drop."""
         kind = type(value)
-        attributes: list[tuple[str, Any]] = []
-        if self._is_own(kind.__module__):
-            attributes = sorted(getattr(value, "__dict__", {}).items())
-            self.attributes += [(kind.__name__, *item) for item in (*attributes, *_slots(value))]
-        try:
-            reduced = copyreg.dispatch_table[kind](value) if kind in copyreg.dispatch_table else value.__reduce_ex__(4)
-            parts = [reduced] if isinstance(reduced, str) else [*reduced[:3], *(list(p or ()) for p in reduced[3:5])]
-        except RecursionError:
-            raise
-        except Exception:
-            self.doubts.add(f"it holds a {kind.__name__}, whose state cannot be read")
-            parts = []
-        return [kind, attributes, *parts]
+        attributes: dict[str, Any] = {}
+        if self.origins.is_own(kind.__module__):
+            state: Any = object.__getstate__(value)  # a dictionary or None, or with slots a pair of those
+            for part in state if isinstance(state, tuple) else [state]:
+                attributes |= part or {}
+            self._note(kind.__name__, attributes)
+        reduced = copyreg.dispatch_table[kind](value) if kind in copyreg.dispatch_table else value.__reduce_ex__(4)
+        if isinstance(reduced, str):
+            return [kind, attributes, reduced]
+        return [kind, attributes, *reduced[:3], *(list(items or ()) for items in reduced[3:5])]
 
-
-def _package_of(value: Any) -> str:
-    return str(type(value).__module__).partition(".")[0]
-
-
-def _slots(value: Any) -> list[tuple[str, Any]]:
-    members = (member for base in type(value).__mro__ for member in vars(base).items())
-    names = [name for name, member in members if isinstance(member, MemberDescriptorType) and name[:2] != "__"]
-    return [(name, getattr(value, name, None)) for name in names]
+    def _note(self, owner: str, values: Mapping[str, Any], prefix: str = ".") -> None:
+        self.variables += [Variable(owner, prefix + name, value) for name, value in values.items()]
 
 
 def _jitclass_parts(value: Any) -> list[Any]:
-    """Of a `@jitclass` or its instance. What Numba builds around them holds addresses, and grows as it compiles."""
-    if _package_of(value) != "numba":
-        return []
-    instance = not isinstance(value, type)
-    kind: Any = getattr(getattr(value, "_numba_type_", None) if instance else value, "class_type", None)
-    if not hasattr(kind, "jit_methods"):
-        return []
-    fields = [(name, re.sub(r"#[0-9a-f]+", "", str(field))) for name, field in kind.struct.items()]
-    values = [getattr(value, name) for name in kind.struct] if instance else []
-    methods = [sorted(group.items()) for group in (kind.jit_methods, kind.jit_props, kind.jit_static_methods)]
-    return [kind.class_name, fields, methods, values]
+    """Describe a `@jitclass` or its instance. What Numba builds around them holds addresses, and grows with use."""
+    kind = getattr(value, "_numba_type_", value).class_type
+    fields = re.sub(r"#[0-9a-f]+", "", str(kind.struct))
+    values = [] if isinstance(value, type) else [getattr(value, name) for name in kind.struct]
+    return [kind.class_name, fields, kind.jit_methods, kind.jit_props, kind.jit_static_methods, values]
 
 
-def _importable_name(value: Any) -> tuple[str, str] | None:
-    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", None)
-    with contextlib.suppress(AttributeError, KeyError):
-        if (
-            isinstance(module, str)
-            and isinstance(name, str)
-            and operator.attrgetter(name)(sys.modules[module]) is value
-        ):
-            return module, name
-    return None
-
-
-def _is_behaviour(name: str, member: Any) -> bool:
-    """False for the bookkeeping that Python adds to a class."""
-    bookkeeping = name == "_abc_impl" or type(member).__name__ in ("member_descriptor", "getset_descriptor")
-    return not bookkeeping and (callable(member) or not name.startswith("__"))
+def _is_importable(value: Any) -> bool:
+    try:
+        return operator.attrgetter(value.__qualname__)(sys.modules[value.__module__]) is value
+    except (AttributeError, KeyError, TypeError):
+        return False

@@ -1,0 +1,62 @@
+"""Runs in other processes. A worker proves that it has the client's lcs_fast and the user's code, or refuses.
+
+It executes a run as `pickle.loads(order, buffers=[components])`. Only bytes and a standard function travel, so neither
+a scheduler nor a worker of another version fails before the run can report the cause.
+"""
+
+import dataclasses
+import functools
+import pickle
+import sys
+import threading
+from typing import Any
+
+from lcs_fast._base.version import BUILD
+from lcs_fast.sweeps.components import Components
+from lcs_fast.sweeps.runs import RefusedError, Result, Run, execute
+
+INSTALLATION = f"lcs_fast {BUILD} on Python {sys.version_info.major}.{sys.version_info.minor}"
+_verifying = threading.Lock()
+
+
+def pack_order(run: Run) -> bytes:
+    """Pickle a run without its components, so that loading it executes it."""
+    bare = dataclasses.replace(run, task=dataclasses.replace(run.task, materials=None))
+    order = _Order(pickle.dumps((bare, run.task.identity)))
+    return pickle.dumps(order, 5, buffer_callback=[].append)  # the buffer stays out, and the components take its place
+
+
+class _Order(bytes):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return execute_order, (INSTALLATION, pickle.PickleBuffer(b""), bytes(self))
+
+
+def execute_order(client: str, packed_components: bytes, order: bytes) -> Result:
+    """On a worker: execute a run, or raise `RefusedError`."""
+    if client != INSTALLATION:
+        raise RefusedError(f"it has {INSTALLATION}, and the client {client}. Install the same, and restart it")
+    try:
+        with _verifying:
+            bare, identity = pickle.loads(order)
+            components, verified = _unpack(bytes(packed_components))
+            task = dataclasses.replace(bare.task, materials=components)
+            if task.evidence.text not in verified:
+                task.verify()
+                verified.add(task.evidence.text)
+    except RefusedError:
+        raise
+    except ModuleNotFoundError as error:
+        advice = "Install it there, or start the worker with it on PYTHONPATH"
+        raise RefusedError(f"it lacks the module {error.name!r}. {advice}") from None
+    except Exception as error:
+        advice = "Give it the same files, and restart it"
+        raise RefusedError(f"it cannot load the function ({type(error).__name__}: {error}). {advice}") from None
+    if task.identity != identity:
+        raise RefusedError("it has another version of the algorithm, or other defaults, than the client")
+    return execute(dataclasses.replace(bare, task=task))
+
+
+@functools.lru_cache(maxsize=32)
+def _unpack(packed: bytes) -> tuple[Components, set[str]]:
+    """The set takes the evidence that has been verified. Each sweep's bytes differ, by the nonces of their code."""
+    return pickle.loads(packed), set()
