@@ -30,7 +30,7 @@ def test_edits_lower_the_cost_and_the_list_agrees_with_classifying_each_row_anew
     donor.edit(40, 0.2)
     for _ in range(5):
         before = editor.cost(0.3)
-        editor.edit(30, 0.3, donor.explicit_rules())
+        editor.edit(30, 0.3)
         bank = editor.explicit_rules()
         rejected = [
             [any(low <= cells[a] < high for a, low, high in runs[:count]) for runs, count in zip(*bank, strict=True)]
@@ -68,7 +68,7 @@ def test_a_lower_price_gives_a_longer_list_with_and_without_validation():
     X, y = mixed_table(1, 600)
     y[::4] = np.random.default_rng(0).integers(3, size=150)
     for folds in (0, 3):
-        prices = (GAssistParams.tuned(validation_folds=folds, condition_price=price) for price in (0.03, 0.3, 300))
+        prices = (GAssistParams.tuned(validation_folds=folds, price_factor=price) for price in (0.1, 1, 1000))
         low, usual, high = (GAssist(params, seed=1).fit(X, y, NOMINAL).n_rules for params in prices)
         assert low > usual > high == 1
 
