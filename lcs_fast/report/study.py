@@ -70,7 +70,7 @@ class Study:
     def series(self, result: str, axis: str | None) -> list[Series]:
         groups: dict[tuple[tuple[str, int], ...], list[Point]] = {}
         for cell in self.cells:
-            places = dict(zip(self.axes, np.unravel_index(cell.number, self.shape or [1])))
+            places = dict(zip(self.axes, np.unravel_index(cell.number, self.shape or [1]), strict=False))
             place = places.pop(axis or "", 0)
             if point := _point(self.grid.kind, cell, result, self.grid.axes[axis][place] if axis else "", place):
                 groups.setdefault(tuple(places.items()), []).append(point)
