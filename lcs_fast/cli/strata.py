@@ -21,13 +21,12 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
         raise ValueError(f"strata are for classification by GAssist; {problem.learner.title} has none")
     from lcs_fast.estimators import GAssistClassifier
     from lcs_fast.estimators.encoding import TableEncoder
-    from lcs_fast.estimators.strata import advise_strata
 
     # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
     pilot = problem.fit(GAssistClassifier(params={"refinement_edits": 0}, random_state=seed))
     rows, supports = len(problem.y), np.array([rule.support for rule in pilot.decision_list_.rules])
     coverages = supports[supports >= min(rows / 100, supports.max())] / rows
-    advice = advise_strata(problem.y.to_numpy(), coverages)
+    safe = theory.safe_strata(coverages, rows)
     encoder = TableEncoder.fit(problem.X)
     data = Dataset("", encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)
     timed = [count for count in (1, 2, 4, 8) if count <= rows]
@@ -36,7 +35,7 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
         overhead = theory.fit_overhead(
             timed, generation_seconds(data, GAssistParams.tuned(n_generations=_TIMED_GENERATIONS), timed, 1)
         )
-    counts = sorted({1, advice.safe, *(2**i for i in range(1, 8) if 2**i <= min(4 * advice.safe, rows))})
+    counts = sorted({1, safe, *(2**i for i in range(1, 8) if 2**i <= min(4 * safe, rows))})
     options = [
         {
             "strata": count,
@@ -45,11 +44,11 @@ def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
         }
         for count in counts
     ]
-    speed_up = options[counts.index(advice.safe)]["speed_up"]
+    speed_up = options[counts.index(safe)]["speed_up"]
     if json:
         return print_json(
-            {"rows": rows, "safe_strata": advice.safe, "speed_up": speed_up, "overhead": overhead, "options": options}
+            {"rows": rows, "safe_strata": safe, "speed_up": speed_up, "overhead": overhead, "options": options}
         )
-    print(f"Safe number of strata: {advice.safe}, for an expected speed-up of {speed_up:.2f} per generation.")
+    print(f"Safe number of strata: {safe}, for an expected speed-up of {speed_up:.2f} per generation.")
     print(f"From {rows:,} rows, the {len(coverages)} main rules of a trial run, and a timed b = {overhead:.2f}.\n")
     return print_table(options)

@@ -6,5 +6,6 @@ with needs_extra("full"):
     from lcs_fast.estimators.classifier import GAssistClassifier
     from lcs_fast.estimators.encoding import TableEncoder as TableEncoder
     from lcs_fast.estimators.regressor import XCSFRegressor
+    from lcs_fast.estimators.strata_report import strata_report as strata_report
 
 __all__ = ["GAssistClassifier", "XCSFRegressor"]

@@ -124,7 +124,7 @@ class DecisionList(RuleList[Rule]):
         rules = []
         for rule, own in zip(self.rules, counts.reshape(-1, n_classes).tolist(), strict=True):
             if any(own) or not rule.conditions:
-                rules.append(replace(rule, counts=own))
+                rules.append(replace(rule, counts=tuple(own)))
             if not rule.conditions:
                 break
         return replace(self, rules=tuple(rules))

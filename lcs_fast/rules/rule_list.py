@@ -127,7 +127,7 @@ class RuleList(ABC, Generic[RuleType]):
         return [{"condition": self.describe(rule) or "otherwise"} | self.details(rule) for rule in self.rules]
 
     def __str__(self) -> str:
-        lines = []
+        lines: list[str] = []
         for rule in self.rules:
             test = f"if {self.describe(rule)} then " if rule.conditions else ""
             opening = f"else {test}" if lines else test or "always "
