@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,15 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from lcs_fast._base.checks import whole_number
-from lcs_fast._learners import TABLE_LEARNERS
-from lcs_fast._tables import Choices, Problem, make_problem, read
 from lcs_fast.cli.options import parse_list
 from lcs_fast.cli.output import tell
-from lcs_fast.io import Table
-from lcs_fast.io.table import Heading, ReadOptions, Role
+from lcs_fast.io import LearningProblem, ReadOptions, TableFile, open_table, read_problem
+from lcs_fast.registry import LEARNERS
 
 _LEARNERS = " or ".join(
-    f"{name} ({'classes' if each.classifies else 'numbers'})" for name, each in TABLE_LEARNERS.items()
+    f"{name} ({'classes' if each.classifies else 'numbers'})" for name, each in LEARNERS.items() if each.estimator
 )
 
 
@@ -35,11 +33,14 @@ class FileOptions:
     missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
     categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
 
-    def read(self, roles: Callable[[Heading], Mapping[int, Role]], drop_totals: bool = False) -> tuple[Heading, Table]:
+    def open(self, more_missing: Sequence[str] = ()) -> TableFile:
+        """Open the file. `more_missing` adds words that mean no value."""
         lines = [whole_number("--skip-lines", n, 1) for n in parse_list(self.skip_lines)] if self.skip_lines else []
-        layout = self.separator, self.decimal, self.header, self.encoding, lines
-        options = ReadOptions(*layout, self.missing or (), self.categorical or (), roles, drop_totals)
-        return read(self.file, options, tell)
+        missing = [*(self.missing or ()), *more_missing]
+        options = ReadOptions(
+            self.separator, self.decimal, self.header, self.encoding, lines, missing, self.categorical or ()
+        )
+        return open_table(self.file, options)
 
 
 @dataclass
@@ -64,12 +65,17 @@ class ProblemOptions(FileOptions):
         ),
     ] = None
 
-    def problem(self) -> Problem:
-        choices = Choices(
-            self.target, self.learner, self.ignore or (), self.keep or (), self.drop_unlabelled, self.groups
+    def problem(self) -> LearningProblem:
+        return read_problem(
+            self.open(),
+            tell,
+            target=self.target,
+            learner=self.learner,
+            ignore=self.ignore or (),
+            keep=self.keep or (),
+            drop_unlabelled=self.drop_unlabelled,
+            groups=self.groups,
         )
-        heading, table = self.read(choices.roles, drop_totals=True)
-        return make_problem(heading, table, choices, tell)
 
 
 def spread_source(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from lcs_fast._base.arrays import Array
+
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>")
 
 
@@ -29,7 +31,13 @@ _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}  # Accountants put a negative am
 _DOLLARS_WITH_COMMA = re.compile(r"[$£¥][ (-]*[0-9]+,")
 
 
+def quoted(cell: str) -> str:
+    """Return the cell as CSV quotes it."""
+    return '"' + cell.replace('"', '""') + '"'
+
+
 def plain(cell: str) -> str:
+    """Return the cell without padding, and with plain characters for typographic ones."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
     return cell.strip()
@@ -41,7 +49,8 @@ def split_format(cell: str) -> tuple[str, str]:
     `($1,200.50)` gives `-1,200.50` and `$`. Any other text is returned as it is.
     """
     text = plain(cell)
-    if not text.strip("0123456789.,") or not (parts := _FORMATTED.fullmatch(text)):  # The first test saves time.
+    parts = text.strip("0123456789.,") and _FORMATTED.fullmatch(text)  # The first test saves time.
+    if not parts:
         return text, ""
     sign = _SIGNS.get(parts["outer"] + parts["inner"] + parts["last"])
     unit = parts["before"] or parts["after"] or ""
@@ -50,6 +59,11 @@ def split_format(cell: str) -> tuple[str, str]:
     if unit and parts["digits"] == "-":  # Excel's accounting format shows zero as a dash.
         return "0", unit
     return sign + parts["digits"], unit
+
+
+def unit_of(cell: str) -> str:
+    """Return the cell's currency or percent sign, or an empty text."""
+    return split_format(cell)[1]
 
 
 def has_format(cell: str) -> bool:
@@ -70,13 +84,18 @@ def to_number(cell: str, decimal: str) -> float:
     return float(text.translate(_TO_PYTHON[decimal]) + ("e-2" if unit == "%" else ""))
 
 
+def are_integers(numbers: Array) -> bool:
+    """Return whether all numbers are whole, and small enough that none was rounded."""
+    return bool(((numbers % 1 == 0) & (abs(numbers) < 2**53)).all())
+
+
 def has_unit(cell: str) -> bool:
     """Return whether the cell is a measurement such as `5 kg`, which is not read as a number."""
     return bool(_WITH_UNIT.fullmatch(cell.strip())) and not is_number(cell)
 
 
 def detect_decimal(cells: Iterable[tuple[int, str]], separator: str) -> str:
-    """The decimal mark that the (line, cell) pairs prove. 1,234 alone proves nothing, but $1,234 does."""
+    """Return the decimal mark that the (line, cell) pairs prove. 1,234 alone proves nothing, but $1,234 does."""
     proof: dict[str, tuple[int, str]] = {}
     for line, cell in cells:
         readings = "".join(decimal for decimal in ".," if is_number(cell, decimal))

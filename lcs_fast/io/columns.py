@@ -1,12 +1,15 @@
 """Recognises columns that a learner should not use as they are."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.io import limits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
@@ -23,7 +26,8 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_WORDS = re.compile(r"[\W\d_]|(?<=[a-z])(?=[A-Z])")
-_FIRST_YEAR, _LAST_YEAR = 1800, 2050
+_FIRST_YEAR = 1800
+_LAST_YEAR = 2050
 _MOST_NUMBERED_CLASSES = 12
 _FEWEST_ROWS = 10  # below this, distinct values are no sign of anything
 _FEWEST_ROWS_WITH_GAPS = 50  # so many measurements do not fill half of their range without a repeat
@@ -32,9 +36,10 @@ _FEW_TIMES = 100  # Unlike dates, times of day come up again in new rows. A day 
 
 IDENTIFIER = "an identifier"
 ROW_COUNTER = "a row counter"
+OUTPUT = "listed under @outputs"
 
 
-def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str | None:
+def unusable_reason(name: str, column: "pd.Series", unnamed_first: bool = False) -> str | None:
     """Return what a pandas column is, if it is a date, free text, an identifier or a row counter.
 
     `unnamed_first` says that it is the first column of a file without a header, where identifiers usually stand.
@@ -46,9 +51,10 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
     if column.dtype.kind in "fiub":
         numbers = column.to_numpy(float, na_value=np.nan)
         return _reason_of_numbers(name, numbers[~np.isnan(numbers)], unnamed_first)
-    values = column.array[~column.array.isna()]
-    distinct = list(dict.fromkeys(map(str, values) if column.dtype == object else map(str, values.unique())))
-    if len(distinct) and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
+    values = column.array.dropna()
+    # Objects may be unhashable.
+    distinct = list(dict.fromkeys(map(str, values if column.dtype == object else values.unique())))
+    if distinct and all(_DATE.fullmatch(text.strip()) for text in distinct[:200]):
         few = _FEW_TIMES if _TIME.match(distinct[0]) else _FEW_DATES
         return "a date" if len(distinct) > min(few, len(values) / 2) else None
     if len(distinct) == len(values) >= _FEWEST_ROWS or len(distinct) > max(20, len(values) / 2):
@@ -56,21 +62,19 @@ def unusable_reason(name: str, column: Any, unnamed_first: bool = False) -> str 
     return None
 
 
-def is_nominal_identifier(column: Any) -> bool:
-    """Whether a `category` column has too many values to learn from, or one for each row."""
-    counts = np.bincount(column.array.codes.astype(np.int64) + 1)[1:]
-    distinct = np.count_nonzero(counts)
-    return bool(distinct > limits.MOST_CATEGORIES or distinct == counts.sum() >= _FEWEST_ROWS)
+def is_nominal_identifier(column: "pd.Series") -> bool:
+    """Return whether a column of labels has too many values to learn from, or one for each row."""
+    distinct = column.nunique()
+    return bool(distinct > limits.MOST_CATEGORIES or distinct == column.count() >= _FEWEST_ROWS)
 
 
 def are_numbered_classes(numbers: Array) -> bool:
-    """Whether a target of numbers stands for classes rather than a quantity."""
-    distinct = np.unique(numbers[~np.isnan(numbers)])
-    return len(distinct) <= _MOST_NUMBERED_CLASSES and not (distinct % 1).any()
+    """Return whether a target of numbers stands for classes rather than a quantity."""
+    return len(np.unique(numbers)) <= _MOST_NUMBERED_CLASSES and not (numbers % 1).any()
 
 
 def is_row_counter(name: str, numbers: Array) -> bool:
-    """Whether whole numbers count the rows, which may have been shuffled, sorted or filtered since."""
+    """Return whether whole numbers count the rows, which may have been shuffled, sorted or filtered since."""
     values = numbers[~np.isnan(numbers)]
     if len(values) < _FEWEST_ROWS or any(map(_QUANTITY.fullmatch, _BETWEEN_WORDS.split(name))):
         return False

@@ -1,138 +1,162 @@
 """Works out, from its first lines, how a delimited file is laid out."""
 
 import csv
-from collections import Counter
+import statistics
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from lcs_fast._base.checks import check_limit
+from lcs_fast.io import limits
 from lcs_fast.io.cells import is_number
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 100_000
+_SAMPLE_ROWS = 300
+_SAMPLE_CELLS = 100_000
 _SEPARATORS = "\t;|, "  # by priority: a file with semicolons may well have commas in every line too
 
 
 class Record(NamedTuple):
+    """A row of the file, before it is known to be a title, the header or data."""
+
     line: int  # from 1
     last_line: int  # later than `line` if a quoted cell holds a line break
     cells: list[str]
 
 
 def prepare_lines(lines: Iterable[str], separator: str) -> Iterable[str]:
+    """Where white space separates the cells, make it all spaces and take it from the lines' ends."""
     return (line.replace("\t", " ").strip() for line in lines) if separator == " " else lines
 
 
 def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
-    """The records that have any content."""
+    """Give the records that have any content."""
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
-    previous = 0
+    line = 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield Record(previous + 1, reader.line_num, cells)
-            previous = reader.line_num
+                yield Record(line, reader.line_num, cells)
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"line {previous + 1} has a stray quote or an overlong cell ({error})") from None
+        raise ValueError(f"line {line} has a stray quote or an overlong cell ({error})") from None
 
 
 def sample(lines: Iterable[str], separator: str) -> list[Record]:
-    first, size = [], 0
+    """Return the first records, with their cells trimmed."""
+    first = []
+    n_cells = 0
     for record in records(lines, separator):
-        first.append(record._replace(cells=list(map(str.strip, record.cells))))
-        size += len(record.cells)
-        if len(first) >= _SAMPLE_ROWS or size >= _SAMPLE_CELLS:
+        record.cells[:] = map(str.strip, record.cells)
+        first.append(record)
+        n_cells += len(record.cells)
+        if len(first) >= _SAMPLE_ROWS or n_cells >= _SAMPLE_CELLS:
             break
     return first
 
 
-def usual_length(rows: Sequence[Record]) -> tuple[int, float]:
-    """The most common number of cells, the larger on a tie, and the share of rows that have it."""
-    count, length = max((count, length) for length, count in Counter(len(row.cells) for row in rows).items())
-    return length, count / len(rows)
+def _usual_length(rows: Sequence[Record]) -> tuple[int, float]:
+    """Return the most common number of cells, the larger on a tie, and the share of rows that have it."""
+    lengths = [len(row.cells) for row in rows]
+    usual = max(statistics.multimode(lengths))
+    return usual, lengths.count(usual) / len(lengths)
 
 
 def detect_separator(lines: Sequence[str]) -> str:
-    best, best_share = ",", 0.0
+    """Return the separator that gives most rows the same number of cells. White space is the last resort."""
+    best = ","
+    best_share = 0.0
     for separator in _SEPARATORS:
         try:
             rows = sample(prepare_lines(lines, separator), separator)
-        except ValueError:
+            length, share = _usual_length(rows)
+        except ValueError:  # There is a stray quote, or no row.
             continue
-        if not rows or (separator == " " and best_share):
-            continue
-        length, share = usual_length(rows)
-        words_only = separator == " " and share < 1 and not any(is_number(cell) for row in rows for cell in row.cells)
-        if length > 1 and share > best_share and not words_only:
-            best, best_share = separator, share
+        if separator == " ":
+            is_prose = share < 1 and not any(is_number(cell) for row in rows for cell in row.cells)
+            if best_share or is_prose:
+                continue
+        if length > 1 and share > best_share:
+            best = separator
+            best_share = share
     return best
 
 
 def table_width(rows: Sequence[Record]) -> int:
-    """The usual number of cells, less those at the end that a trailing separator leaves empty."""
-    width, _ = usual_length(rows)
-    while width > 1 and not any(row.cells[width - 1 : width] not in ([], [""]) for row in rows):
+    """Return the usual number of cells, less those at the end that a trailing separator leaves empty."""
+    width, _ = _usual_length(rows)
+    check_limit("columns", width - 1, limits.MOST_COLUMNS)
+    while width > 1 and not any(any(row.cells[width - 1 : width]) for row in rows):
         width -= 1
     return width
 
 
-def numeric_columns(rows: Sequence[Record], width: int, missing: Collection[str]) -> list[int]:
-    full = [row.cells for row in rows if len(row.cells) >= width]
-    columns = ([cells[i] for cells in full if cells[i] not in missing] for i in range(width))
+def numeric_columns(rows: Sequence[Sequence[str]], width: int, missing: Collection[str]) -> list[int]:
+    """Return the positions of the columns in which half of the values are numbers."""
+    columns = ([row[i] for row in rows if row[i] not in missing] for i in range(width))
     return [i for i, cells in enumerate(columns) if cells and 2 * sum(map(is_number, cells)) >= len(cells)]
 
 
 def count_title_rows(rows: Sequence[Record], width: int, missing: Collection[str]) -> int:
-    """Rows of a title or of export details: a cell or two of text, above a header or set apart from the data."""
+    """Count the rows of a title or of export details, which stand above a header or apart from the data."""
     count = 0
-    for row in rows[:-1]:
-        filled = [cell for cell in row.cells if cell]
-        index_header = len(filled) == width - 1 > 1 or (width == len(row.cells) == 2 and not row.cells[0])
-        if (
-            len(filled) > 2
-            or len(filled) >= width
-            or is_number(filled[0])
-            or index_header
-            or (len(filled) == 2 and filled != row.cells[:2])
-        ):
-            break
+    while count < len(rows) - 1 and _may_be_title(rows[count].cells, width):
         count += 1
     if not count:
         return 0
     below = rows[count]
-    set_apart = below.line > rows[count - 1].last_line + 1
-    above_header = not any(is_number(cell) or cell in missing for cell in below.cells[1:width])
-    return count if set_apart or above_header else 0
+    is_set_apart = below.line > rows[count - 1].last_line + 1
+    is_above_header = not any(is_number(cell) or cell in missing for cell in below.cells[1:width])
+    return count if is_set_apart or is_above_header else 0
+
+
+def _may_be_title(cells: list[str], width: int) -> bool:
+    """Return whether a row has just a cell of text, or two at its start, and is no header beside an index."""
+    filled = list(filter(None, cells))
+    if is_number(filled[0]):
+        return False
+    if len(filled) == 1:
+        return width > 2 or (width == 2 and cells != ["", *filled])
+    return width > 3 and filled == cells[:2]
 
 
 def starts_with_header(rows: Sequence[Record], width: int, missing: Collection[str]) -> bool:
-    first, rest = rows[0].cells[:width], [row for row in rows[1:] if len(row.cells) >= width]
-    if len(first) < width:
-        return True  # an index column without a name
+    """Compare the first row with the columns below it. Where the signs disagree, the user must decide."""
+    first = rows[0].cells
+    rest = [row.cells for row in rows[1:] if len(row.cells) >= width]
+    if len(first) < width:  # An index column has no name.
+        return True
     if not rest:
-        return not any(map(is_number, first))
-    numeric = numeric_columns(rest, width, missing)
-    words = [i for i in numeric if first[i] not in missing and not is_number(first[i])]
-    numbers = [i for i in numeric if is_number(first[i])]
-    others = [
-        (first[i], [row.cells[i] for row in rest]) for i in range(width) if i not in numeric and first[i] not in missing
-    ]
-    recurring = [cell in column for cell, column in others]
-    if words and not numbers:
-        return True
-    if numbers and not words:
-        # Numbers can be names too, as years are. A lone word above columns of categories gives that away.
-        lone_word = not any(recurring) and any(5 * len(set(column)) <= len(column) for _, column in others)
-        # So do whole numbers above columns of fractions, and the 0, 1, 2 of pandas.
-        whole = all(first[i].isdecimal() for i in numbers)
-        fractions = [
-            sum(not row.cells[i].lstrip("-").isdecimal() for row in rest) >= max(0.9 * len(rest), 3) for i in numbers
-        ]
-        counting = len(numbers) > 2 and [first[i] for i in numbers] == [str(i) for i in range(len(numbers))]
-        if counting and (all(fractions) or not first[0]):
+        return not any(map(is_number, first[:width]))
+    numeric = set(numeric_columns(rest, width, missing))
+    numbers = []  # the first row's numbers above columns of numbers
+    above_fractions = []  # for each of those, whether its column holds fractions
+    has_word = False  # above a column of numbers
+    recurring = []  # for each cell above a column of text, whether it occurs in that column
+    has_categories = False  # whether one of those columns has few values
+    for position, (cell, *column) in zip(range(width), zip(first, *rest, strict=False), strict=False):
+        if position in numeric and is_number(cell):
+            numbers.append(cell)
+            n_fractions = sum(not value.lstrip("-").isdecimal() for value in column)
+            above_fractions.append(n_fractions >= max(0.9 * len(column), 3))
+        elif cell in missing:
+            continue
+        elif position in numeric:
+            has_word = True
+        else:
+            recurring.append(cell in column)
+            has_categories |= 5 * len(set(column)) <= len(column)
+
+    if not numbers:
+        if has_word or not any(recurring):
             return True
-        if not (lone_word or counting or (whole and len(numbers) > 1 and all(fractions))):
+        if 2 * sum(recurring) >= len(recurring):
             return False
-    elif not numbers and not any(recurring):
-        return True
-    elif not numbers and 2 * sum(recurring) >= len(recurring):
-        return False
+    elif not has_word:
+        # Numbers can be names too: the 0, 1, 2 of pandas, years beside a word, or whole numbers above fractions.
+        counts_columns = len(numbers) > 2 and numbers == list(map(str, range(len(numbers))))
+        if counts_columns and (all(above_fractions) or not first[0]):
+            return True
+        has_lone_word = has_categories and not any(recurring)
+        are_whole = len(numbers) > 1 and all(map(str.isdecimal, numbers))
+        if not (counts_columns or has_lone_word or (are_whole and all(above_fractions))):
+            return False
     raise ValueError(f"line {rows[0].line} could be a header or data; pass --header or --no-header")

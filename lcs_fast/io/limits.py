@@ -1,20 +1,18 @@
-"""The largest files that are read. Anything larger is refused before it is parsed."""
+"""The largest tables that are read. Anything larger is refused before it is parsed."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-MOST_BYTES = 2**30  # of a table's text, or of a model's arrays, after decompression
+from lcs_fast._base.checks import check_limit
+
+MOST_BYTES = 2**30  # of a table's text, after decompression
 MOST_LINE_BYTES = 2**25
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 200_000_000
 MOST_CATEGORIES = 1_000  # of one column that a model learns from
-
-
-def check_limit(what: str, count: int, limit: int) -> None:
-    if count > limit:
-        raise ValueError(f"more than {limit:,} {what}, which is the limit")
 
 
 def check_table_size(rows: int, columns: int) -> None:
@@ -29,17 +27,18 @@ def check_text_size(pieces: Iterable[bytes]) -> None:
     The format is not known yet, so the most frequent line end counts the rows and the most frequent separator the
     cells. The readers check both again, and the columns.
     """
-    size = line = 0
-    line_ends, separators = np.zeros(2, np.int64), np.zeros(5, np.int64)
+    size = 0
+    line_start = 0
+    counts: Counter[str] = Counter()
     for piece in pieces:
+        codes = np.frombuffer(piece, np.uint8)
+        ends = size + np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
         size += len(piece)
         check_limit("bytes", size, MOST_BYTES)
-        codes = np.frombuffer(piece, np.uint8)
-        ends = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
-        check_limit("bytes in a line", line + (ends[0] if len(ends) else len(piece)), MOST_LINE_BYTES)
-        line = len(piece) - ends[-1] - 1 if len(ends) else line + len(piece)
-        line_ends += [np.count_nonzero(codes == mark) for mark in b"\n\r"]
-        check_limit("rows", line_ends.max() - 1, MOST_ROWS)
-        runs_of_spaces = np.count_nonzero((codes[1:] == ord(" ")) & (codes[:-1] > ord(" ")))
-        separators += [runs_of_spaces, *(np.count_nonzero(codes == mark) for mark in b",;|\t")]
-        check_limit("cells", separators.max(), MOST_CELLS)
+        check_limit("bytes in a line", ends.min(initial=size) - line_start, MOST_LINE_BYTES)
+        line_start = ends.max(initial=line_start - 1) + 1
+        for mark in "\n\r,;|\t":
+            counts[mark] += int(np.count_nonzero(codes == ord(mark)))
+        counts[" "] += int(np.count_nonzero((codes[1:] == ord(" ")) & (codes[:-1] > ord(" "))))  # A run counts once.
+        check_limit("rows", max(counts["\n"], counts["\r"]) - 1, MOST_ROWS)
+        check_limit("cells", max(counts.values()), MOST_CELLS)

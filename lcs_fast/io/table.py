@@ -1,38 +1,35 @@
-"""What the readers take and return."""
+"""What the readers take and return. This module needs no pandas, so that the commands can start without it."""
 
+import contextlib
 import enum
+import functools
+import os
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 from lcs_fast._base.checks import one_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
+_LISTED_COLUMNS = 30
 
 
 class Role(enum.Enum):
     """What a column is wanted for, which decides how it is read."""
 
-    VALUES = enum.auto()  # numbers or labels, as the file has them
-    LABELS = enum.auto()  # even if they look like numbers
-    CLASSES = enum.auto()  # values, except that numbers such as 01 and +1 stay as typed
-    TARGET = enum.auto()  # classes if there are only a few whole numbers, and otherwise values
-    LEFT_OUT = enum.auto()  # text that is never examined
-
-
-@dataclass(frozen=True)
-class Heading:
-    """What a file says about its columns before any row is read. Names may repeat, so columns go by position."""
-
-    names: list[str]
-    has_header: bool = True
-    target: int | None = None
-    unusable: Mapping[int, str] = field(default_factory=dict)
+    VALUES = "numbers or labels, as the file has them"
+    LABELS = "labels, even if they look like numbers"
+    TEXT = "text that is never examined"
 
 
 @dataclass
 class ReadOptions:
+    """What the user says about a file. The fields are the keywords of `read_table`."""
+
     separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
@@ -40,29 +37,17 @@ class ReadOptions:
     skip_lines: Sequence[int] = ()
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
-    choose_roles: Callable[[Heading], Mapping[int, Role]] = lambda heading: {}
-    drop_totals: bool = False  # for learning; otherwise a last row of totals is only noted
 
     def __post_init__(self) -> None:
-        self.separator = _SEPARATOR_NAMES.get(self.separator or "", self.separator)
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise ValueError(f"separator must be one character, tab or space, not {self.separator!r}")
+        if self.separator is not None:
+            self.separator = _SEPARATOR_NAMES.get(self.separator, self.separator)
+            if len(self.separator) != 1 or self.separator in '"\r\n':
+                raise ValueError(f"separator must be one character, tab or space, not {self.separator!r}")
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
 
-    def roles(self, heading: Heading, defaults: Sequence[Role], categorical: Collection[int]) -> list[Role]:
-        chosen, roles = self.choose_roles(heading), list(defaults)
-        for i in categorical:
-            roles[i] = Role.LABELS
-        for i, role in chosen.items():
-            roles[i] = role if role is Role.LEFT_OUT or i not in categorical else Role.LABELS
-        used = Counter(name for name, role in zip(heading.names, roles, strict=True) if role is not Role.LEFT_OUT)
-        if repeated := [name for name, count in used.items() if count > 1]:
-            raise ValueError(f"two columns are named {repeated[0]!r}; rename one")
-        return roles
 
-
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """A file's rows, and what `read_table` found out about them.
 
@@ -82,7 +67,7 @@ class Table:
         The currency or percent sign of each column whose numbers were written with one.
     """
 
-    frame: Any
+    frame: "pd.DataFrame"
     has_header: bool = True
     target: str | None = None
     declared_unusable: dict[str, str] = field(default_factory=dict)
@@ -90,26 +75,79 @@ class Table:
     units: dict[str, str] = field(default_factory=dict)
 
 
-class ColumnFinder:
-    """From what a user calls a column to its position, or its positions if the name repeats."""
+@dataclass
+class TableFile:
+    """An opened file: what it says about its columns, before any is typed. Names may repeat, so columns go by position.
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names, self._alike = names, dict[str, list[int]]()
-        for position, name in enumerate(names):
-            self._alike.setdefault(name.strip().casefold(), []).append(position)
+    `target` and `unusable` are what the file declares, and `notes` what was decided about its layout.
+    """
 
-    def named(self, wanted: str) -> list[int]:
-        """The columns with that name, in another letter case if need be."""
-        alike = self._alike.get(wanted.strip().casefold(), [])
-        exact = [i for i in alike if self._names[i] == wanted]
-        return exact or (alike if len({self._names[i] for i in alike}) == 1 else [])
+    path: str | os.PathLike[str]
+    options: ReadOptions
+    names: list[str]
+    has_header: bool = True
+    target: int | None = None
+    unusable: dict[int, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
 
-    def meant(self, *wanted: str) -> list[int]:
-        """The columns that a user means by names or by numbers from 1."""
+    def named(self, name: str) -> list[int]:
+        """Return the positions of the columns with that name, in another letter case if need be."""
+        alike = self._positions.get(name.strip().casefold(), [])
+        if len({self.names[position] for position in alike}) == 1:
+            return alike
+        return [position for position in alike if self.names[position] == name]
+
+    def find(self, *wanted: str) -> list[int]:
+        """Return the positions of the columns that a user means by names, or by numbers from 1."""
         return [position for each in wanted for position in self.named(each) or [self._numbered(each)]]
 
+    def read(self, roles: Mapping[int, Role], drop_totals: bool = False) -> Table:
+        """Return the columns whose positions are in `roles`, in the file's order. The others may hold anything.
+
+        A last row of totals is only noted, unless `drop_totals` is set.
+        """
+        with naming(self.path):
+            roles = dict(sorted(roles.items()))
+            for position in roles.keys() & self.find(*self.options.categorical):
+                roles[position] = Role.LABELS
+            counts = Counter(self.names[position] for position in roles if roles[position] is not Role.TEXT)
+            for name in counts:
+                if counts[name] > 1:
+                    raise ValueError(f"two columns are named {name!r}; rename one")
+            table = self._read(roles, drop_totals)
+        table.notes[:0] = self.notes
+        return table
+
+    def _read(self, roles: Mapping[int, Role], drop_totals: bool) -> Table:
+        return self.typed_columns(roles)
+
+    def typed_columns(self, roles: Mapping[int, Role]) -> Table:
+        """Return the columns of all rows, as `read` does but without its checks and its notes on the file."""
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(name.strip().casefold(), []).append(position)
+        return positions
+
     def _numbered(self, wanted: str) -> int:
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self._names):
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
             return int(wanted) - 1
-        listed = ", ".join(self._names[:30]) + " ..." * (len(self._names) > 30)
-        raise ValueError(f"there is no column {wanted!r}; the columns are {listed}")
+        raise ValueError(f"there is no column {wanted!r}; the columns are {listed(self.names, _LISTED_COLUMNS)}")
+
+
+def listed(items: Sequence[object], most: int) -> str:
+    """Return the first items for a message, followed by an ellipsis if there are more."""
+    shown = ", ".join(map(str, items[:most]))
+    return f"{shown}, ..." if len(items) > most else shown
+
+
+@contextlib.contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before the message of any `ValueError`."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None

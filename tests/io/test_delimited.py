@@ -9,10 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcs_fast.io import limits, read_table
-from lcs_fast.io.columns import unusable_reason
-from lcs_fast.io.reading import read_with
-from lcs_fast.io.table import ReadOptions
+from lcs_fast.io import ReadOptions, Role, limits, open_table, read_table, unusable_reason
 
 CLEAN = "size,weight,colour,class\n1.5,1200,red,yes\n2.25,3400,grün,no\n0.5,15000,red,yes\n3,,red,no\n"
 EXPECTED = {"size": [1.5, 2.25, 0.5, 3], "weight": [1200, 3400, 15000, np.nan], "colour": ["red", "grün", "red", "red"]}
@@ -209,7 +206,8 @@ def test_a_last_row_that_may_be_totals_is_kept_and_named(read, last, note):
 def read_to_learn(tmp_path):
     def read(content):
         (tmp_path / "table.txt").write_text(content, encoding="utf-8")
-        return read_with(tmp_path / "table.txt", ReadOptions(drop_totals=True))[1]
+        file = open_table(tmp_path / "table.txt", ReadOptions())
+        return file.read(dict.fromkeys(range(len(file.names)), Role.VALUES), drop_totals=True)
 
     return read
 
