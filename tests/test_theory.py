@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binom
 
 from lcs_fast import problems, theory
-from lcs_fast.problems.tables import multiplexer_rules
+from lcs_fast.problems import multiplexer_rules
 
 
 def test_covering_needs_the_factor_that_the_paper_drops():

@@ -2,102 +2,104 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import whole_number
+from lcs_fast.theory.arguments import Count, NonNegative, Positive, PositiveShare, Share, formula
 
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
+_CUBES = 256  # of a Monte Carlo integration
+_POINTS = 256  # in each cube
 
 
-def covering_probability(match_probability: ArrayLike, population_size: ArrayLike) -> Array:
+@formula
+def covering_probability(match_probability: Share, population_size: NonNegative) -> Array:
     """Eq. 8: the chance that at least one of N random classifiers matches an input."""
-    p = numbers_in("match_probability", match_probability, "[0, 1]")
-    return 1 - (1 - p) ** numbers_in("population_size", population_size, "[0, inf)")
+    return 1 - (1 - match_probability) ** population_size
 
 
-def covering_population(match_probability: ArrayLike, confidence: ArrayLike) -> Array:
+@formula
+def covering_population(match_probability: Annotated[Any, "(0, 1)"], confidence: Positive) -> Array:
     """Eqs. 9 and 15: the N that covers an input, or sustains a niche, with probability 1 − 10^−c."""
-    p = numbers_in("match_probability", match_probability, "(0, 1)")
-    return numbers_in("confidence", confidence, "(0, inf)") * math.log(10) / -np.log1p(-p)
+    return confidence * math.log(10) / -np.log1p(-match_probability)
 
 
-def covering_bound(match_probability: ArrayLike, confidence: ArrayLike) -> Array:
+@formula
+def covering_bound(match_probability: PositiveShare, confidence: Positive) -> Array:
     """Eqs. 10 and 16, corrected: c·ln(10)/P is enough. The paper prints c/P."""
-    p = numbers_in("match_probability", match_probability, "(0, 1]")
-    return numbers_in("confidence", confidence, "(0, inf)") * math.log(10) / p
+    return confidence * math.log(10) / match_probability
 
 
-def niche_distribution(representatives: ArrayLike, population_size: ArrayLike, match_probability: ArrayLike) -> Array:
+@formula
+def niche_distribution(
+    representatives: NonNegative, population_size: NonNegative, match_probability: Annotated[Any, "(0, 1)"]
+) -> Array:
     """Eq. 14: the binomial chance that a niche has exactly j representatives."""
-    j = numbers_in("representatives", representatives, "[0, inf)")
-    size = numbers_in("population_size", population_size, "[0, inf)")
-    p = numbers_in("match_probability", match_probability, "(0, 1)")
-    rest = np.maximum(size - j, 0)
-    ways = _log_gamma(j + rest + 1) - _log_gamma(j + 1) - _log_gamma(rest + 1)
-    return np.exp(ways + j * np.log(p) + rest * np.log1p(-p)) * (j <= size)
+    others = np.maximum(population_size - representatives, 0)
+    ways = _log_gamma(representatives + others + 1) - _log_gamma(representatives + 1) - _log_gamma(others + 1)
+    chance = np.exp(ways + representatives * np.log(match_probability) + others * np.log1p(-match_probability))
+    return chance * (representatives <= population_size)
 
 
-def volume_after_mutations(initial_volume: ArrayLike, mutations: ArrayLike) -> Array:
+@formula
+def volume_after_mutations(initial_volume: Positive, mutations: NonNegative) -> Array:
     """Eq. 11, repeated: each good mutation leaves 3/4 of the volume."""
-    return numbers_in("initial_volume", initial_volume, "(0, inf)") * 0.75 ** numbers_in(
-        "mutations", mutations, "[0, inf)"
-    )
+    return initial_volume * 0.75**mutations
 
 
-def mutations_needed(initial_volume: ArrayLike, goal_volume: ArrayLike) -> Array:
+@formula
+def mutations_needed(initial_volume: Positive, goal_volume: Positive) -> Array:
     """Eq. 12: the good mutations from one volume down to another."""
-    ratio = numbers_in("goal_volume", goal_volume, "(0, inf)") / numbers_in(
-        "initial_volume", initial_volume, "(0, inf)"
-    )
-    return np.log(np.minimum(ratio, 1)) / math.log(0.75)
+    return np.log(np.minimum(goal_volume / initial_volume, 1)) / math.log(0.75)
 
 
-def learning_time(initial_volume: ArrayLike, goal_volume: ArrayLike) -> Array:
+@formula
+def learning_time(initial_volume: Positive, goal_volume: Positive) -> Array:
     """Eq. 13, corrected: (8/V0)·((4/3)^m − 1) iterations. The paper prints a quarter of that."""
-    return 8 * ((4 / 3) ** mutations_needed(initial_volume, goal_volume) - 1) / np.asarray(initial_volume)
+    return 8 * ((4 / 3) ** mutations_needed(initial_volume, goal_volume) - 1) / initial_volume
 
 
-def classifier_error(structure: ArrayLike, volume: ArrayLike, dim: ArrayLike) -> Array:
+@formula
+def classifier_error(structure: NonNegative, volume: NonNegative, dim: Count) -> Array:
     """Eq. 18: ε = Γ·V^(1/n)."""
-    side = numbers_in("volume", volume, "[0, inf)") ** (1 / numbers_in("dim", dim, "[1, inf)"))
-    return numbers_in("structure", structure, "[0, inf)") * side
+    return structure * volume ** (1 / dim)
 
 
-def optimal_volume(structure: ArrayLike, dim: ArrayLike, target_error: ArrayLike = 0.01) -> Array:
+@formula
+def optimal_volume(structure: Positive, dim: Count, target_error: Positive = 0.01) -> Array:
     """Eq. 19: V_opt = (ε0/Γ)^n."""
-    return 1 / minimal_population(numbers_in("structure", structure, "(0, inf)"), dim, target_error)
+    return 1 / minimal_population(structure, dim, target_error)
 
 
-def minimal_population(structure: ArrayLike, dim: ArrayLike, target_error: ArrayLike = 0.01) -> Array:
+@formula
+def minimal_population(structure: NonNegative, dim: Count, target_error: Positive = 0.01) -> Array:
     """Eq. 20: N_min = (Γ/ε0)^n."""
-    ratio = numbers_in("structure", structure, "[0, inf)") / numbers_in("target_error", target_error, "(0, inf)")
     with np.errstate(over="ignore"):
-        return ratio ** numbers_in("dim", dim, "[1, inf)")
+        return (structure / target_error) ** dim
 
 
 def _mean_deviation(dim: int) -> float:
-    """E|ΣU_i − n/2|. The terms cancel almost wholly, hence the fractions."""
+    """Return E|ΣU_i − n/2|. The terms cancel almost wholly, so they are summed as whole numbers."""
     n = whole_number("dim", dim, 1, 10_000)
     if n > 500:
         return math.sqrt(n / (6 * math.pi)) * (1 + 1 / (20 * n))  # the normal limit, right to 1e-7 here
     total = sum((-1) ** k * math.comb(n, k) * (n - 2 * k) ** (n + 1) for k in range((n + 1) // 2))
-    return float(Fraction(total, 2**n * math.factorial(n + 1)))
+    return total / (2**n * math.factorial(n + 1))
 
 
-def linear_structure(gradient: ArrayLike, dim: ArrayLike) -> Array:
+@formula
+def linear_structure(gradient: Annotated[Any, "(-inf, inf)"], dim: Count) -> Array:
     """Γ of the linear function γ·Σx_i under constant predictions, exactly."""
-    return abs(numbers_in("gradient", gradient, "(-inf, inf)")) * np.vectorize(_mean_deviation)(dim)
+    return abs(gradient) * np.vectorize(_mean_deviation)(dim)
 
 
-def gradient_for(n_min: ArrayLike, dim: ArrayLike, target_error: ArrayLike = 0.01) -> Array:
+@formula
+def gradient_for(n_min: Positive, dim: Count, target_error: Positive = 0.01) -> Array:
     """The γ at which the linear function has the minimal population `n_min`."""
-    unit_structure = linear_structure(1.0, dim)
-    side_ratio = numbers_in("n_min", n_min, "(0, inf)") ** (1 / np.asarray(dim))
-    return numbers_in("target_error", target_error, "(0, inf)") * side_ratio / unit_structure
+    return target_error * n_min ** (1 / dim) / linear_structure(1.0, dim)
 
 
 def integrated_structure(function: Callable[[Array], Array], dim: int, side: float = 1.0) -> float:
@@ -107,8 +109,8 @@ def integrated_structure(function: Callable[[Array], Array], dim: int, side: flo
     whole input space; a small side gives a better estimate where the function's slope varies.
     """
     side = float(numbers_in("side", side, "(0, 1]"))
-    random, cubes, points = np.random.default_rng(0), 256, 256
-    corners = random.random((cubes, 1, whole_number("dim", dim, 1, 1000))) * (1 - side)
-    samples = corners + side * random.random((cubes, points, dim))
-    values = np.asarray(function(samples.reshape(-1, dim))).reshape(cubes, points, -1)
+    random = np.random.default_rng(0)
+    corners = random.random((_CUBES, 1, whole_number("dim", dim, 1, 1000))) * (1 - side)
+    samples = corners + side * random.random((_CUBES, _POINTS, dim))
+    values = np.asarray(function(samples.reshape(-1, dim))).reshape(_CUBES, _POINTS, -1)
     return float(abs(values - values.mean(axis=1, keepdims=True)).sum(axis=2).mean() / side)
