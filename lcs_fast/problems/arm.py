@@ -28,28 +28,29 @@ class RobotArm:
     limit: float = math.pi / 2
 
     def __post_init__(self) -> None:
-        joints, limit = whole_number("joints", self.joints, 1, 10_000), real_number("limit", self.limit, "(0, 1e6]")
-        vars(self).update(joints=joints, limit=limit)
+        object.__setattr__(self, "joints", whole_number("joints", self.joints, 1, 10_000))
+        object.__setattr__(self, "limit", real_number("limit", self.limit, "(0, 1e6]"))
 
     @property
     def input_range(self) -> tuple[float, float]:
-        """Of the angles."""
+        """The range of the angles."""
         return -self.limit, self.limit
 
     def position(self, angles: ArrayLike) -> Array:
-        """The hand's (x, y) for each row of angles."""
+        """Return the hand's (x, y) for each row of angles."""
         return self._links(angles).sum(axis=2)
 
     def jacobian(self, angles: ArrayLike) -> Array:
-        """(rows, 2, joints): the derivatives of `position`."""
+        """Return the derivatives of `position`, as (rows, 2, joints)."""
         to_hand = self._links(angles)[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
         return np.stack([-to_hand[:, 1], to_hand[:, 0]], axis=1)
 
     def sample(self, rows: int, seed: int | None = 0) -> tuple[Array, Array, Array]:
-        """Uniform angles, the joints' velocities, uniform in [−1, 1], and the hand's velocities."""
+        """Return uniform angles, the joints' velocities, uniform in [−1, 1], and the hand's velocities."""
         size = whole_number("rows", rows, 0), 2, self.joints
         draws = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0)).uniform(-1, 1, size)
-        angles, velocities = self.limit * draws[:, 0], draws[:, 1].copy()
+        angles = self.limit * draws[:, 0]
+        velocities = draws[:, 1].copy()
         return angles, velocities, robot_arm(angles, velocities)
 
     def _links(self, angles: ArrayLike) -> Array:
@@ -58,5 +59,5 @@ class RobotArm:
 
 
 def robot_arm(angles: Array, velocities: Array) -> Array:
-    """The hand's velocity, for an arm with a joint per column."""
+    """Return the hand's velocity, for an arm with a joint per column."""
     return np.einsum("roj,rj->ro", RobotArm(angles.shape[1]).jacobian(angles), velocities)

@@ -1,7 +1,10 @@
-"""Single-step problems for XCS: a random input, and a reward of 1000 for its label."""
+"""Single-step problems: a random input, and a reward of 1000 for its label.
+
+Stored runs are keyed by the names of the compiled functions and by a problem's `data`, so neither may change.
+"""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numba
@@ -10,10 +13,11 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.machine import must_fit_in_memory
-from lcs_fast.kernels.random import random_bits, random_uniform
-from lcs_fast.kernels.ternary import DONT_CARE
-from lcs_fast.problems.tables import address_bits_of
-from lcs_fast.xcs import XCS, Problem
+from lcs_fast.kernels import random_bits, random_uniform
+from lcs_fast.michigan import DONT_CARE
+from lcs_fast.problems.agent import Agent
+from lcs_fast.problems.tables import address_bits_of, multiplexer_labels
+from lcs_fast.xcs import Problem
 
 _REWARD = 1000.0
 _TEST_ROWS = 10_000
@@ -37,68 +41,97 @@ def _draw_reals(world: Any, random: Array) -> None:
 
 @numba.njit
 def _judge_multiplexer(world: Any, action: int, random: Array) -> tuple[float, bool]:
-    address_bits, address = int(world.data[0]), 0
+    address_bits = int(world.data[0])
+    address = 0
     for i in range(address_bits):
         address = 2 * address + (world.x[i] >= 0.5)
-    return _REWARD * (action == (world.x[address_bits + address] >= 0.5)), True
+    label = world.x[address_bits + address] >= 0.5
+    return _REWARD if action == label else 0.0, True
 
 
 @numba.njit
 def _judge_fields(world: Any, action: int, random: Array) -> tuple[float, bool]:
     """Parity is a checkerboard with two divisions."""
-    relevant, divisions, total = int(world.data[0]), int(world.data[1]), 0
-    for i in range(relevant):
+    divisions = int(world.data[1])
+    total = 0
+    for i in range(int(world.data[0])):
         total += min(int(world.x[i] * divisions), divisions - 1)
-    return _REWARD * (action == total & 1), True
+    return _REWARD if action == total & 1 else 0.0, True
 
 
 class Labelling(Problem):
-    """Its optimal rules are the boxes in which the label does not change, each with both actions."""
+    """A cube of inputs that is divided into niches, in each of which the label does not change.
 
-    def __init__(self, judge: Any, n_inputs: int, real: bool, data: list[int], n_niches: int) -> None:
-        self.has_few_niches = n_niches <= _MOST_NICHES
-        draw, ends = (_draw_reals, (0, 1)) if real else (_draw_bits, None)
+    A niche tests `n_tested` inputs, and takes one of `divisions` fields along each. Its optimal rules are that box with
+    both actions. By default the first inputs are tested, and the label alternates between fields.
+    """
+
+    def __init__(self, judge: Callable[..., Any], n_inputs: int, real: bool, data: list[int]) -> None:
+        draw = _draw_reals if real else _draw_bits
+        ends = (0, 1) if real else None
         super().__init__(draw, judge, n_inputs=n_inputs, n_actions=2, input_range=ends, max_steps=1, data=data)
 
+    @property
+    def has_few_niches(self) -> bool:
+        """Whether `optimal_share` can look for them all."""
+        n_tested, divisions = self._grid()
+        return divisions**n_tested <= _MOST_NICHES
+
+    def _grid(self) -> list[int]:
+        """Return `n_tested` and `divisions`."""
+        return self.data.astype(int).tolist()
+
+    def _tested(self, niche: int) -> Sequence[int]:
+        return range(self._grid()[0])
+
     def _labels(self, X: Array) -> Array:
-        raise NotImplementedError
+        n_tested, divisions = self._grid()
+        return np.minimum(X[:, :n_tested] * divisions // 1, divisions - 1).sum(axis=1) % 2
 
     def _niches(self) -> Iterator[Array]:
-        """Each as (2, n): its lower and upper corner in the unit cube."""
-        raise NotImplementedError
+        """Give each niche as (2, n): its lower and upper corner in the unit cube."""
+        n_tested, divisions = self._grid()
+        for niche, fields in enumerate(itertools.product(range(divisions), repeat=n_tested)):
+            box = np.repeat([[0.0], [1.0]], self.n_inputs, axis=1)
+            box[:, self._tested(niche)] = np.add.outer([0, 1], fields) / divisions
+            yield box
 
     def sample(self, rows: int, seed: int = 0) -> tuple[Array, Array]:
-        """Random inputs and their labels, as for `XCS.learn`."""
-        shape, random = (whole_number("rows", rows, 0), self.n_inputs), np.random.default_rng(seed)
-        must_fit_in_memory(
-            shape[0] * (shape[1] * (16 if self.input_range else 2) + 32), "the sample", "ask for fewer rows"
-        )
+        """Return random inputs and their labels, as for `XCS.learn`."""
+        rows = whole_number("rows", rows, 0)
+        bytes_per_input = 16 if self.input_range else 2
+        must_fit_in_memory(rows * (self.n_inputs * bytes_per_input + 32), "the sample", "ask for fewer rows")
+        random = np.random.default_rng(seed)
+        shape = (rows, self.n_inputs)
         X = random.random(shape) if self.input_range else random.integers(2, size=shape, dtype=np.uint8)
         return X, self._labels(X).astype(np.int64)
 
-    def shortfall(self, model: XCS) -> float:
-        """The share of 10,000 random inputs on which the model's best action is wrong."""
-        X, y = self.sample(_TEST_ROWS, seed=2**62)  # a seed that no training sample is likely to have
+    def shortfall(self, model: Agent) -> float:
+        """Return the share of 10,000 random inputs on which the model's best action is wrong."""
+        X, y = self.sample(_TEST_ROWS, seed=2**62)  # No training sample is likely to have this seed.
         return float(np.mean(model.predict(X) != y))
 
-    def optimal_share(self, model: XCS) -> float:
-        """The share of the optimal rules that the model has. A real box must share 80% of its union with one."""
+    def optimal_share(self, model: Agent) -> float:
+        """Return the share of the optimal rules that the model has. A real box must share 80% of its union with one."""
         if not self.has_few_niches:
             raise ValueError(f"this problem has more than {2 * _MOST_NICHES:,} optimal rules, too many to look for")
-        if (model.n_inputs, model.n_actions) != (self.n_inputs, 2):
+        if model.n_inputs != self.n_inputs or model.n_actions != 2:
             raise ValueError(f"the model must have the problem's {self.n_inputs} inputs and 2 actions")
-        niches, rules = list(self._niches()), model.population
+        rules = model.population
         if rules.condition == "ternary":
             present = set(zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True))
-            wanted = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in niches)
-            return float(np.mean([[(bytes(row), action) in present for action in (0, 1)] for row in wanted]))
-        (start, end), reach = model.input_range, rules.half_extents()
+            wanted = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in self._niches())
+            return float(np.mean([(bytes(row), action) in present for row in wanted for action in (0, 1)]))
+        start, end = model.input_range
+        reach = rules.half_extents()
         lows, highs = ((start + (rules.centres + side) * (end - start)).clip(0, 1) for side in (-reach, reach))
-        volumes, found = (highs - lows).prod(axis=1), 0
-        for low, high in niches:
+        volumes = (highs - lows).prod(axis=1)
+        found = []
+        for low, high in self._niches():
             shared = (np.minimum(highs, high) - np.maximum(lows, low)).clip(0).prod(axis=1)
-            found += len(set(rules.action[shared >= _LEAST_OVERLAP * (volumes + (high - low).prod() - shared)]))
-        return found / (2 * len(niches))
+            union = volumes + (high - low).prod() - shared
+            found.append(len(set(rules.action[shared >= _LEAST_OVERLAP * union])))
+        return float(np.mean(found) / 2)
 
 
 class Multiplexer(Labelling):
@@ -108,50 +141,31 @@ class Multiplexer(Labelling):
     """
 
     def __init__(self, size: int, *, real: bool = False) -> None:
-        self._address_bits = address_bits_of(size)
-        super().__init__(_judge_multiplexer, size, real, [self._address_bits], 2 ** (self._address_bits + 1))
+        super().__init__(_judge_multiplexer, size, real, [address_bits_of(size)])
+
+    def _grid(self) -> list[int]:
+        return [address_bits_of(self.n_inputs) + 1, 2]
+
+    def _tested(self, niche: int) -> Sequence[int]:
+        address_bits = address_bits_of(self.n_inputs)
+        return [*range(address_bits), address_bits + niche // 2]
 
     def _labels(self, X: Array) -> Array:
-        addresses = (X[:, : self._address_bits] >= 0.5) @ (1 << np.arange(self._address_bits)[::-1])
-        return X[np.arange(len(X)), self._address_bits + addresses] >= 0.5
-
-    def _niches(self) -> Iterator[Array]:
-        for number, bits in enumerate(itertools.product((0, 1), repeat=self._address_bits + 1)):
-            box, tested = _whole_cube(self.n_inputs), [*range(self._address_bits), self._address_bits + number // 2]
-            box[:, tested] = np.add.outer([0, 1], bits) / 2
-            yield box
+        return multiplexer_labels(self.n_inputs, X >= 0.5)
 
 
-class _Fields(Labelling):
-    def __init__(self, n_inputs: int, relevant: int, divisions: int, real: bool) -> None:
-        self._relevant, self._divisions = relevant, divisions
-        super().__init__(_judge_fields, n_inputs, real, [relevant, divisions], divisions**relevant)
-
-    def _labels(self, X: Array) -> Array:
-        return np.minimum(X[:, : self._relevant] * self._divisions // 1, self._divisions - 1).sum(axis=1) % 2
-
-    def _niches(self) -> Iterator[Array]:
-        for field in itertools.product(range(self._divisions), repeat=self._relevant):
-            box = _whole_cube(self.n_inputs)
-            box[:, : self._relevant] = np.add.outer([0, 1], field) / self._divisions
-            yield box
-
-
-class Parity(_Fields):
+class Parity(Labelling):
     """Whether an odd number of `size` bits is 1. If only the first `relevant` count, it is hidden parity."""
 
     def __init__(self, size: int, relevant: int | None = None) -> None:
-        n = whole_number("size", size, 1, 10_000)
-        super().__init__(n, n if relevant is None else whole_number("relevant", relevant, 1, n), 2, real=False)
+        size = whole_number("size", size, 1, 10_000)
+        relevant = size if relevant is None else whole_number("relevant", relevant, 1, size)
+        super().__init__(_judge_fields, size, real=False, data=[relevant, 2])
 
 
-class Checkerboard(_Fields):
+class Checkerboard(Labelling):
     """The colour of a point in the unit cube, with `divisions` fields along each axis."""
 
     def __init__(self, dim: int = 3, divisions: int = 3) -> None:
-        n = whole_number("dim", dim, 1, 10_000)
-        super().__init__(n, n, whole_number("divisions", divisions, 2, 10_000), real=True)
-
-
-def _whole_cube(n_inputs: int) -> Array:
-    return np.repeat([[0.0], [1.0]], n_inputs, axis=1)
+        dim = whole_number("dim", dim, 1, 10_000)
+        super().__init__(_judge_fields, dim, real=True, data=[dim, whole_number("divisions", divisions, 2, 10_000)])

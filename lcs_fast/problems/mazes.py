@@ -1,7 +1,6 @@
-"""Mazes for XCS: an animat sees its eight neighbours, and earns 1000 when it steps on food."""
+"""Mazes, in which an animat sees its eight neighbours, and earns 1000 when it steps on food."""
 
 import os
-from collections import deque
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +9,15 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import known_names
-from lcs_fast.kernels.random import random_below
-from lcs_fast.xcs import XCS, Problem
+from lcs_fast.kernels import random_below
+from lcs_fast.problems.agent import Agent
+from lcs_fast.xcs import Problem
 
 MOVES = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
-EMPTY, OBSTACLE, FOOD = 0, 1, 3  # as the two bits that the animat sees
+# A cell is the two bits that the animat sees.
+EMPTY = 0
+OBSTACLE = 1
+FOOD = 3
 NAMED_MAZES = {
     "woods1": "***** ***** OOF** OOO** OOO**",
     "maze4": "OOOOOOOO O**O**FO OO**O**O OO*O**OO O******O OO*O***O O****O*O OOOOOOOO",
@@ -26,13 +29,15 @@ NAMED = NAMED_MAZES  # MOVED
 
 _SYMBOLS = {"*": EMPTY, ".": EMPTY, "O": OBSTACLE, "#": OBSTACLE, "T": OBSTACLE, "F": FOOD}
 _MOST_CELLS = 40_000
-_SENSES, _FED = 16, -1  # a row of `data` has a cell's input, and then the cell that each move leads to
+# For each empty cell, `data` has a row with its inputs, and then the cell that each move leads to.
+_N_INPUTS = 16
+_FED = -1  # in place of a cell, for a move onto food
 
 
 @numba.njit
 def _enter(world: Any, cell: int) -> None:
     world.state[0] = cell
-    for i in range(_SENSES):
+    for i in range(_N_INPUTS):
         world.x[i] = world.data[cell, i]
 
 
@@ -43,7 +48,7 @@ def _start_anywhere(world: Any, random: Array) -> None:
 
 @numba.njit
 def _move(world: Any, action: int, random: Array) -> tuple[float, bool]:
-    cell = int(world.data[int(world.state[0]), _SENSES + action])
+    cell = int(world.data[int(world.state[0]), _N_INPUTS + action])
     if cell == _FED:
         return 1000.0, True
     _enter(world, cell)
@@ -70,35 +75,37 @@ class Maze(Problem):
     def __init__(self, text: str, *, max_steps: int | None = None) -> None:
         self.cells = _cells(text)
         empty = self.cells == EMPTY
-        numbers, own = np.full(empty.shape, _FED), np.arange(empty.sum())
-        numbers[empty] = own
-        seen, reached = (
-            np.stack([np.roll(grid, (-down, -right), (0, 1))[empty] for down, right in MOVES], axis=1)
-            for grid in (self.cells, numbers)
-        )
-        self._inputs = np.stack([seen >> 1, seen & 1], axis=2).reshape(-1, _SENSES)
-        self._moves = np.where(seen == OBSTACLE, own[:, None], reached)
+        numbers = np.full(empty.shape, _FED)
+        numbers[empty] = np.arange(empty.sum())
+        seen = _neighbours(self.cells)[empty]
+        self._inputs = np.stack([seen >> 1, seen & 1], axis=2).reshape(-1, _N_INPUTS)
+        self._moves = np.where(seen == OBSTACLE, numbers[empty, None], _neighbours(numbers)[empty])
         distances = _distances(self._moves)
         if not distances.all():
             row, column = np.argwhere(empty)[distances.argmin()] + 1
             raise ValueError(f"no food can be reached from row {row}, column {column} of the maze")
-        limit = max(50, 2 * int(distances.max())) if max_steps is None else max_steps
+        longest = distances.max()
+        if max_steps is None:
+            max_steps = max(50, 2 * longest)
         data = np.hstack([self._inputs, self._moves])
-        super().__init__(_start_anywhere, _move, n_inputs=_SENSES, n_actions=8, max_steps=limit, n_state=1, data=data)
-        if distances.max() > self.max_steps:
-            raise ValueError(f"a cell is {distances.max()} steps from food, more than max_steps={self.max_steps}")
-        self.optimum, self.distances = float(distances.mean()), np.where(self.cells == FOOD, 0, -1)
+        super().__init__(
+            _start_anywhere, _move, n_inputs=_N_INPUTS, n_actions=8, max_steps=max_steps, n_state=1, data=data
+        )
+        if longest > self.max_steps:
+            raise ValueError(f"a cell is {longest} steps from food, more than max_steps={self.max_steps}")
+        self.optimum = float(distances.mean())
+        self.distances = np.where(self.cells == FOOD, 0, -1)
         self.distances[empty] = distances
 
     @classmethod
     def named(cls, name: str, *, max_steps: int | None = None) -> Self:
-        """woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi), or woods14 (Cliff and Ross)."""
+        """Return woods1 (Wilson 1994), maze4, maze5 or maze6 (Lanzi), or woods14 (Cliff and Ross)."""
         known_names("maze", [str(name).lower()], NAMED_MAZES)
         return cls(NAMED_MAZES[name.lower()].replace(" ", "\n"), max_steps=max_steps)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], *, max_steps: int | None = None) -> Self:
-        """From a UTF-8 text file with the map."""
+        """Read a maze from a UTF-8 text file with its map."""
         if os.path.getsize(path) > 16 * _MOST_CELLS:
             raise ValueError(f"{path} is too large for a maze, which has at most {_MOST_CELLS:,} cells")
         try:
@@ -108,25 +115,26 @@ class Maze(Problem):
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
-    def policy(self, model: XCS) -> Array:
-        """The model's best action in each cell, (rows, columns), with -1 on obstacles and food."""
-        if (model.n_inputs, model.n_actions) != (self.n_inputs, self.n_actions):
+    def policy(self, model: Agent) -> Array:
+        """Return the model's best action in each cell, (rows, columns), with -1 on obstacles and food."""
+        if model.n_inputs != self.n_inputs or model.n_actions != self.n_actions:
             raise ValueError("a maze's model has 16 inputs and 8 actions")
         actions = np.full(self.cells.shape, -1)
         actions[self.cells == EMPTY] = model.predict(self._inputs)
         return actions
 
-    def mean_path(self, model: XCS) -> float:
-        """The steps that `policy` takes to food, in the mean over all empty cells. A path is cut after `max_steps`."""
+    def mean_path(self, model: Agent) -> float:
+        """Return the mean steps that `policy` takes from an empty cell to food. A path is cut after `max_steps`."""
         following = self._moves[np.arange(len(self._moves)), self.policy(model)[self.cells == EMPTY]]
-        walkers, steps = np.arange(len(following)), 0
+        reached = following
+        steps = 0
         for _ in range(self.max_steps):
-            steps += len(walkers)
-            walkers = following[walkers][following[walkers] != _FED]
+            steps += len(reached)
+            reached = following[reached[reached != _FED]]
         return steps / len(following)
 
-    def shortfall(self, model: XCS) -> float:
-        """By what share `mean_path` exceeds `optimum`."""
+    def shortfall(self, model: Agent) -> float:
+        """Return by what share `mean_path` exceeds `optimum`."""
         return self.mean_path(model) / self.optimum - 1
 
 
@@ -137,8 +145,8 @@ def _cells(text: str) -> Array:
     if sum(map(len, rows)) > _MOST_CELLS:
         raise ValueError(f"a maze has at most {_MOST_CELLS:,} cells")
     for number, row in enumerate(rows, 1):
-        if odd := next((symbol for symbol in row if symbol not in _SYMBOLS), None):
-            hint = "; Maze.named takes a name, and Maze.read a file" * (len(rows) == 1)
+        if odd := row.lstrip("".join(_SYMBOLS))[:1]:
+            hint = "; Maze.named takes a name, and Maze.read a file" if len(rows) == 1 else ""
             raise ValueError(f"row {number} of the maze has {odd!r}, but cells are * (empty), O (obstacle) or F{hint}")
         if len(row) != len(rows[0]):
             raise ValueError(f"row {number} of the maze has {len(row)} cells, but the first has {len(rows[0])}")
@@ -148,14 +156,18 @@ def _cells(text: str) -> Array:
     return cells
 
 
+def _neighbours(grid: Array) -> Array:
+    """Return (rows, columns, 8): the grid's value where each move from each cell ends."""
+    return np.dstack([np.roll(grid, np.negative(move), (0, 1)) for move in MOVES])
+
+
 def _distances(moves: Array) -> Array:
-    """From each cell to food, or 0 if there is no way. Any move between cells can be undone."""
-    distances, neighbours = (moves == _FED).any(axis=1).astype(int).tolist(), moves.tolist()
-    waiting = deque(cell for cell, distance in enumerate(distances) if distance)
-    while waiting:
-        cell = waiting.popleft()
-        for neighbour in neighbours[cell]:
+    """Return the steps from each cell to food, or 0 if there is no way. Any move between cells can be undone."""
+    distances = (moves == _FED).any(axis=1).astype(int)
+    queue = np.flatnonzero(distances).tolist()
+    for cell in queue:  # A breadth-first search: the queue grows as it is read.
+        for neighbour in moves[cell]:
             if neighbour != _FED and not distances[neighbour]:
                 distances[neighbour] = distances[cell] + 1
-                waiting.append(neighbour)
-    return np.array(distances)
+                queue.append(neighbour)
+    return distances

@@ -23,6 +23,7 @@ _SEGMENTS = (
 
 
 def address_bits_of(size: int) -> int:
+    """Return the k of a multiplexer with k + 2^k bits, and refuse any other size."""
     address_bits = whole_number("size", size, 3, 10_000).bit_length() - 1
     if size != address_bits + 2**address_bits:
         raise ValueError(f"a multiplexer has k + 2^k bits (3, 6, 11, 20, 37, 70, ...), not {size}")
@@ -37,7 +38,8 @@ def multiplexer(
     `redundant` more bits have no meaning, so MX6_2 is `multiplexer(6, redundant=2)`. The table holds every bit
     string, or `samples` random ones, `repeats` times over.
     """
-    address_bits, width = address_bits_of(size), size + whole_number("redundant", redundant, 0, 10_000)
+    address_bits_of(size)  # This refuses an impossible size.
+    width = size + whole_number("redundant", redundant, 0, 10_000)
     if samples is None and width > _MOST_ENUMERATED_BITS:
         raise ValueError(f"{width} bits have too many combinations to list: pass samples")
     rows = 2**width if samples is None else whole_number("samples", samples, 1)
@@ -47,16 +49,22 @@ def multiplexer(
     else:
         X = np.random.default_rng(seed).integers(2, size=(rows, width), dtype=np.uint8)
     X = np.tile(X, (repeats, 1))
-    return X, X[np.arange(len(X)), address_bits + _addresses(X, address_bits)]
+    return X, multiplexer_labels(size, X)
 
 
-def _addresses(X: Array, address_bits: int) -> Array:
+def multiplexer_labels(size: int, X: Array) -> Array:
+    """Return each row's addressed bit."""
+    return X[np.arange(len(X)), address_bits_of(size) + _addresses(size, X)]
+
+
+def _addresses(size: int, X: Array) -> Array:
+    address_bits = address_bits_of(size)
     return X[:, :address_bits] @ (1 << np.arange(address_bits)[::-1])
 
 
 def multiplexer_rules(size: int, X: Array, y: Array) -> Array:
-    """For each row, which of the 2^(k+1) non-overlapping rules covers it."""
-    return 2 * _addresses(X, address_bits_of(size)) + y
+    """Return, for each row, which of the 2^(k+1) non-overlapping rules covers it."""
+    return 2 * _addresses(size, X) + y
 
 
 def led(samples: int = 2000, *, noise: float = 0.1, seed: int = 0) -> tuple[Array, Array]:
@@ -64,5 +72,5 @@ def led(samples: int = 2000, *, noise: float = 0.1, seed: int = 0) -> tuple[Arra
     must_fit_in_memory(80 * whole_number("samples", samples, 1), "the table", "ask for fewer rows")
     random = np.random.default_rng(seed)
     digits = random.integers(10, size=samples)
-    segments = np.array([[int(lit) for lit in digit] for digit in _SEGMENTS], np.uint8)[digits]
+    segments = np.array(list(map(list, _SEGMENTS)), np.uint8)[digits]
     return segments ^ (random.random(segments.shape) < real_number("noise", noise, "[0, 1]")), digits
