@@ -1,4 +1,4 @@
-"""reproduce."""
+"""The command `reproduce`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,6 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
 from lcs_fast.cli.options import Jobs
 from lcs_fast.cli.output import print_table, progress_bar, tell
-from lcs_fast.papers.report import Setup
 
 
 def reproduce(
@@ -29,7 +28,14 @@ def reproduce(
     if search and name not in papers.SEARCHING:
         raise ValueError(f"{name} has no search; --search is for {', '.join(papers.SEARCHING)}")
     with progress_bar("runs") as update:
-        setup = Setup(user_path(out), quick, resolve_jobs(jobs), update, data and user_path(data), search)
-        comparison, files = papers.reproduce(name, setup)
+        comparison, files = papers.reproduce(
+            name,
+            out=user_path(out),
+            quick=quick,
+            jobs=resolve_jobs(jobs),
+            progress=update,
+            data=data and user_path(data),
+            search=search,
+        )
     print_table(comparison)
     tell(f"wrote {', '.join(map(str, files))}")

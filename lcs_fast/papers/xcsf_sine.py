@@ -7,59 +7,66 @@ import numpy as np
 
 from lcs_fast import problems
 from lcs_fast._base.arrays import Array
-from lcs_fast.papers.report import Report, Setup
-from lcs_fast.plots.style import log_scale, panels
-from lcs_fast.sweeps.threads import DaemonThreads, awaited
+from lcs_fast.papers.experiment import Experiment
+from lcs_fast.plots.style import log_scale
+from lcs_fast.sweeps import DaemonThreads, awaited
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 _PRESETS = {"default": XCSFParams(), "aligned": XCSFParams.aligned()}
-_WINDOW = 10  # points of the learning curve
+_RUNS = {"default": 3, "aligned": 10}
+_TARGET_ERROR = 0.01
+_WINDOW = 10  # points of the learning curve that are averaged
 
 
-def sine(setup: Setup) -> Report:
-    dims, runs, iterations = ((3, 5), (1, 1), 60_000) if setup.quick else ((5, 7, 10), (3, 10), 500_000)
-    plan = [
-        (n, p, seed) for n in dims for p, count in zip(_PRESETS.values(), runs, strict=True) for seed in range(count)
+def sine(experiment: Experiment) -> None:
+    dims = (3, 5) if experiment.quick else (5, 7, 10)
+    iterations = 60_000 if experiment.quick else 500_000
+    runs = [
+        (dim, preset, seed)
+        for dim in dims
+        for preset in _PRESETS
+        for seed in range(1 if experiment.quick else _RUNS[preset])
     ]
-    errors = _curves(setup, plan, iterations).reshape(len(dims), sum(runs), -1, _WINDOW).mean(axis=-1)
-    ends = iterations // errors.shape[-1] * np.arange(1, errors.shape[-1] + 1)
-    rows, comparison, axes = [], [], panels(1, len(dims))
-    for n, ax, both in zip(dims, axes, errors, strict=True):
-        for (preset, params), curves in zip(_PRESETS.items(), np.split(both, runs[:1]), strict=True):
-            low, middle, high = np.quantile(curves, [0, 0.5, 1], axis=0)
-            ax.fill_between(ends / 1000, low, high, alpha=0.25, linewidth=0)
-            ax.plot(
-                ends / 1000, middle, label=preset if setup.quick else f"{preset}: median and range of {len(curves)}"
-            )
-            rows += [
-                {"dim": n, "preset": preset, "iteration": int(end), "error": m, "least_error": a, "greatest_error": b}
-                for end, m, a, b in zip(ends, middle.tolist(), low.tolist(), high.tolist(), strict=True)
-            ]
-            learned = f"{(curves[:, -1] < params.target_error).sum()} of {len(curves)}, {middle[-1]:.4f}"
-            printed = "solved by rotating conditions" if (n, preset) == (7, "default") else ""
-            comparison.append((f"n = {n}, {preset}: runs that end below 0.01, median error", learned, printed))
-        ax.axhline(XCSFParams().target_error, color="grey", linewidth=0.7)
-        ax.set(title=f"sin(4πΣx), n = {n}", xlabel="thousands of iterations", ylabel="error", ylim=(0.002, 1))
+    errors = _errors(experiment, runs, iterations)
+    axes = dict(zip(dims, experiment.panels(1, len(dims)), strict=True))
+    for (dim, preset), curves in errors.items():
+        low, median, high = np.quantile(curves, [0, 0.5, 1], axis=0)
+        ends = np.linspace(0, iterations, len(median) + 1)[1:]
+        experiment.record(dim=dim, preset=preset, iteration=ends, error=median, least_error=low, greatest_error=high)
+        axes[dim].fill_between(ends / 1000, low, high, alpha=0.25, linewidth=0)
+        axes[dim].plot(ends / 1000, median, label=f"{preset}: median and range of {len(curves)}")
+        learned = sum(curve[-1] < _TARGET_ERROR for curve in curves)
+        experiment.compare(
+            f"n = {dim}, {preset}: runs that end below {_TARGET_ERROR}, median error",
+            f"{learned} of {len(curves)}, {median[-1]:.4f}",
+            "solved by rotating conditions" if dim == 7 and preset == "default" else "",
+        )
+    for dim, ax in axes.items():
+        ax.axhline(_TARGET_ERROR, color="grey", linewidth=0.7)
+        ax.set(title=f"sin(4πΣx), n = {dim}", xlabel="thousands of iterations", ylabel="error", ylim=(0.002, 1))
         log_scale(ax, "y")
-    axes[0].legend(fontsize=8)
-    return Report(rows, comparison, axes[0])
+    axes[dims[0]].legend(fontsize=8)
 
 
-def _curves(setup: Setup, runs: list[tuple[int, XCSFParams, int]], iterations: int) -> Array:
-    """Whole curves, which a sweep would thin."""
-    threads, stopping = DaemonThreads(setup.jobs), threading.Event()
-    curves: list[Array] = []
+def _errors(
+    experiment: Experiment, runs: list[tuple[int, str, int]], iterations: int
+) -> dict[tuple[int, str], list[Array]]:
+    """Return the whole learning curves of each dimension and preset, which a sweep would thin."""
+    threads = DaemonThreads(experiment.jobs)
+    stopping = threading.Event()
 
-    def learn(n: int, params: XCSFParams, seed: int) -> Array:
-        model = XCSF(params, n, seed=seed)
+    def learn(dim: int, preset: str, seed: int) -> Array:
+        model = XCSF(_PRESETS[preset], dim, seed=seed)
         model.learn_function(problems.oblique_sine, iterations, callback=lambda _: stopping.is_set(), every=None)
-        return model.curve.error
+        return model.curve.error.reshape(-1, _WINDOW).mean(axis=1)
 
+    errors: dict[tuple[int, str], list[Array]] = {}
     try:
-        for future in [threads.submit(functools.partial(learn, *run)) for run in runs]:
-            setup.progress(len(curves), len(runs))
-            curves.append(awaited(future))
+        futures = [threads.submit(functools.partial(learn, *run)) for run in runs]
+        for done, future in enumerate(futures):
+            experiment.progress(done, len(runs))
+            errors.setdefault(runs[done][:2], []).append(awaited(future))
     finally:
         stopping.set()
         threads.close(1.0)
-    return np.array(curves)
+    return errors

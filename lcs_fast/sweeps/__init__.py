@@ -1,8 +1,10 @@
 """Searches, resumable grids of runs, and the ways to read them."""
 
 from lcs_fast.sweeps.api import SweepEstimate, SweepResult, bisect, estimate_sweep, run_sweep
+from lcs_fast.sweeps.cells.cell import interval_columns as interval_columns
 from lcs_fast.sweeps.cluster import connect as connect
 from lcs_fast.sweeps.datasets import Dataset
+from lcs_fast.sweeps.datasets import generated_dataset as generated_dataset
 from lcs_fast.sweeps.pools import PoolLostError as PoolLostError
 from lcs_fast.sweeps.replaying import replay
 from lcs_fast.sweeps.runs import GaveUpError
@@ -16,10 +18,12 @@ from lcs_fast.sweeps.storage.outputs import REPORT as REPORT
 from lcs_fast.sweeps.storage.outputs import RESULTS as RESULTS
 from lcs_fast.sweeps.storage.record import Record as Record
 from lcs_fast.sweeps.storage.record import StoredCell as StoredCell
+from lcs_fast.sweeps.table_files import read_dataset as read_dataset
 from lcs_fast.sweeps.tables import outcome_of as outcome_of
 from lcs_fast.sweeps.tables import read_sweep
 from lcs_fast.sweeps.threads import DaemonThreads as DaemonThreads
 from lcs_fast.sweeps.threads import awaited as awaited
+from lcs_fast.sweeps.timing import generation_seconds as generation_seconds
 from lcs_fast.sweeps.timing import measure_cost_model
 
 __all__ = [

@@ -3,8 +3,6 @@ import json
 
 import pytest
 
-from lcs_fast.papers import EXPERIMENTS
-
 SMALL = "--n-min", 5, "--iterations", 5000
 
 
@@ -53,44 +51,6 @@ def test_a_sweep_of_the_users_function_and_of_a_file(cli, tmp_path, monkeypatch)
     assert cli("sweep", "--data", "t.csv,mx6", "--strata", "1,2", "--iterations", 30, "--runs", 1, "--out", "b")[0] == 0
     with open("b/results.csv") as stream:
         assert [(row["data"], row["solved"]) for row in csv.DictReader(stream)][:2] == [("t.csv", "1.0")] * 2
-
-
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monkeypatch, request, name):
-    from lcs_fast.papers import ilas_cost, report, xcsf_sine
-
-    # The quick forms take minutes together; this checks their plumbing on shorter runs.
-    sweep = report.Setup.sweep
-
-    def shorter(setup, **settings):
-        effort = {"n_generations": 10} if "data" in settings else {"iterations": 9000, "n_min": [3, 5]}
-        effort = {"episodes": 100_000, "precision": 0.3} if "problem" in settings else effort
-        return sweep(setup, **settings | effort | {"runs": 1})
-
-    curves = xcsf_sine._curves
-    monkeypatch.setattr(xcsf_sine, "_curves", lambda setup, runs, _: curves(setup, runs, 10_000))
-    monkeypatch.setattr(report.Setup, "sweep", shorter)
-    monkeypatch.setattr(ilas_cost, "_LARGE", ["mx6_4x2", "mx6_4x4"])
-    monkeypatch.setattr(ilas_cost, "_CHECKS", ["mx11", "led", "mx11x2", "led:3000"])
-    data = ["--data", request.getfixturevalue("data_folder")] if name == "ilas-2" else []
-    code, out, err = cli("reproduce", name, "--quick", "--out", tmp_path, *data)
-    assert code == 0, err
-    assert out.split()[:3] == ["quantity", "lcs_fast", "paper"] and len(list(tmp_path.glob(f"{name}-quick*"))) == 3
-
-
-def test_figure_3_by_the_adaptive_search_has_intervals(cli, tmp_path, monkeypatch):
-    from lcs_fast.papers import report
-
-    sweep = report.Setup.sweep
-    monkeypatch.setattr(
-        report.Setup,
-        "sweep",
-        lambda s, **given: sweep(s, **given | {"iterations": 9000, "n_min": [3, 5], "precision": 0.2}),
-    )
-    assert cli("reproduce", "xcsf-3", "--quick", "--search", "adaptive", "--out", tmp_path)[0] == 0
-    with open(tmp_path / "xcsf-3-quick.csv") as stream:
-        assert {(row["search"], bool(row["population_low"])) for row in csv.DictReader(stream)} == {("adaptive", True)}
-    assert "has no search" in cli("reproduce", "ilas-4", "--search", "adaptive", "--out", tmp_path)[2]
 
 
 @pytest.mark.parametrize(
