@@ -56,3 +56,11 @@ def test_the_cost_model_recovers_its_constants():
 def test_impossible_arguments_are_named():
     with pytest.raises(ValueError, match=r"match_probability must lie in \[0, 1\], not 2"):
         theory.covering_probability([0.5, 2], 10)
+
+
+def test_arguments_are_checked_however_they_are_passed():
+    assert theory.minimal_population(dim=[1, 2], structure=0.1) == pytest.approx([10, 100])
+    with pytest.raises(ValueError, match=r"target_error must lie in \(0, inf\), not 0"):
+        theory.minimal_population(0.1, 2, target_error=0)
+    with pytest.raises(TypeError, match="dim"):
+        theory.minimal_population(0.1)

@@ -50,7 +50,7 @@ def fields(text: str) -> list[str]:
 
 def _well_quoted(tokens: list[str]) -> list[str]:
     """Return the tokens, or none if a quote is left open or followed by more text."""
-    is_broken = any(token.startswith(("'", '"')) and not _IS_QUOTED.fullmatch(token) for token in tokens)
+    is_broken = any(token.startswith(("'", '"')) and not _IS_QUOTED.fullmatch(token) for token in set(tokens))
     return [] if is_broken else tokens
 
 

@@ -89,27 +89,27 @@ def open_delimited(path: str | os.PathLike[str], lines: list[str], options: Read
 
     # The pattern takes a cell with its quotes. Neither csv nor pandas tells which cells had any.
     cell = re.compile(rf' *+("(?:[^"]|"")*+"|[^{re.escape(separator)}]*+){re.escape(separator)}')
+    may_have_index = has_header and width > 1 and header[0] in ("", "Unnamed: 0")
     rows = []
     starts = []
-    for record in itertools.islice(layout.records(lines, separator), n_titles + has_header, None):
-        # pandas would silently pad a short row.
-        if len(record.cells) < width or any(map(str.strip, record.cells[width:])):
-            raise _wrong_length(record, width)
-        rows.append(_trimmed(record, lines, separator, cell))
-        starts.append(record.line)
+    index = set()
+    for line, last_line, cells in itertools.islice(layout.records(lines, separator), n_titles + has_header, None):
+        stripped = list(map(str.strip, cells))
+        if len(cells) < width or any(stripped[width:]):  # pandas would silently pad a short row.
+            raise _wrong_length(line, cells, width)
+        row = "\n".join(lines[line - 1 : last_line])
+        if stripped != cells:
+            row = separator.join(map(_trimmed, cell.findall(row + separator)) if '"' in row else stripped)
+        rows.append(row)
+        starts.append(line)
+        if may_have_index:
+            index.add(stripped[0])
 
     first = 0  # the first cell of a row that belongs to the table
-    if has_header and width > 1 and header[0] in ("", "Unnamed: 0"):
-        index = set()
-        remainders = []
-        for row in rows:
-            _, label, remainder = cell.split(row, maxsplit=1)
-            index.add(label)
-            remainders.append(remainder)
-        if len(index) == len(rows):
-            notes.append("skipped the first column, which is an exported index")
-            rows = remainders
-            first = 1
+    if len(index) == len(rows):
+        notes.append("skipped the first column, which is an exported index")
+        rows = [cell.sub("", row, count=1) for row in rows]
+        first = 1
 
     sample_cells = [row.cells[first:] for row in sample]
     file = DelimitedFile(
@@ -123,8 +123,8 @@ def open_delimited(path: str | os.PathLike[str], lines: list[str], options: Read
         numeric=layout.numeric_columns(sample_cells, width - first, missing),
         separator=separator,
         sample=sample_cells,
-        last_cells=record.cells[first:],
-        totals_word=totals.find_word(record.cells),
+        last_cells=cells[first:],
+        totals_word=totals.find_word(cells),
     )
     if file.names[:6] == _PLINK_COLUMNS:
         file.target = 5
@@ -141,24 +141,16 @@ def _header(header: Record, rows: Sequence[Record], lines: Sequence[str], width:
     are_counted = labels == [str(i + 1) for i in range(len(rows))]
     if len(header.cells) == width - 1 and (are_quoted or are_counted):
         return ["", *header.cells]
-    raise _wrong_length(header, width)
+    raise _wrong_length(header.line, header.cells, width)
 
 
-def _trimmed(record: Record, lines: Sequence[str], separator: str, cell: re.Pattern[str]) -> str:
-    """Return the row's text without the white space around its unquoted cells."""
-    text = "\n".join(lines[record.line - 1 : record.last_line])
-    stripped = list(map(str.strip, record.cells))
-    if stripped == record.cells:
-        return text
-    if '"' not in text:
-        return separator.join(stripped)
-    return separator.join(
-        written if written.startswith('"') else quoted(written.strip()) for written in cell.findall(text + separator)
-    )
+def _trimmed(written: str) -> str:
+    """Return a cell in quotes, trimmed unless it was written in quotes."""
+    return written if written.startswith('"') else quoted(written.strip())
 
 
-def _wrong_length(record: Record, width: int) -> ValueError:
+def _wrong_length(line: int, cells: list[str], width: int) -> ValueError:
     return ValueError(
-        f"line {record.line} has {len(record.cells)} cell(s) where the table has {width}; correct it, "
-        f"pass --skip-lines {record.line}, or set --separator"
+        f"line {line} has {len(cells)} cell(s) where the table has {width}; correct it, "
+        f"pass --skip-lines {line}, or set --separator"
     )

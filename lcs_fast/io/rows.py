@@ -49,11 +49,13 @@ class FileOfRows(TableFile):
         return column.similar_spellings()
 
     def typed_columns(self, roles: Mapping[int, Role]) -> Table:
-        numeric = {position for position in self.numeric if roles.get(position) is Role.VALUES}
-        sample = [(line, row[i]) for line, row in zip(self.lines, self.sample, strict=False) for i in sorted(numeric)]
+        numeric = [position for position in self.numeric if roles.get(position) is Role.VALUES]
+        # Digits alone say nothing about the decimal mark.
+        rows = zip(self.lines, self.sample, strict=False)
+        sample = [(line, row[position]) for line, row in rows for position in numeric if not row[position].isdecimal()]
         columns = self._split(roles, numeric, self.options.decimal or detect_decimal(sample, self.separator))
 
-        table = Table(None)
+        notes: list[str] = []
         numbers: dict[int, TextColumn] = {}
         for position, role in roles.items():
             values = columns[position]
@@ -67,7 +69,7 @@ class FileOfRows(TableFile):
                 continue
             columns[position] = column.labels()
             if role is not Role.TEXT:
-                table.notes += self.remarks(column)
+                notes += self.remarks(column)
 
         if numbers:
             # A row below the sample may be the first with a comma.
@@ -75,14 +77,12 @@ class FileOfRows(TableFile):
             decimal = self.options.decimal or detect_decimal(cells, self.separator)
             for position, column in numbers.items():
                 columns[position] = column.numbers(decimal, self.NOT_A_NUMBER)
-                if column.unit:
-                    table.units[column.name] = column.unit
 
-        table.frame = pd.DataFrame(columns, pd.Index(self.lines, name="line"))
-        table.frame.columns = [self.names[position] for position in roles]
-        return table
+        frame = pd.DataFrame(columns, pd.Index(self.lines, name="line"))
+        frame.columns = [self.names[position] for position in roles]
+        return Table(frame, notes=notes, units={column.name: column.unit for column in numbers.values() if column.unit})
 
-    def _split(self, roles: Mapping[int, Role], numeric: set[int], decimal: str) -> dict[int, Array]:
+    def _split(self, roles: Mapping[int, Role], numeric: list[int], decimal: str) -> dict[int, Array]:
         """Return the columns as text, except those in `numeric` that hold only plain numbers and missing values."""
         # With a separator at its end, no row is blank.
         text = f"{self.separator}\n".join([*self.rows, ""])

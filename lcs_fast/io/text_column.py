@@ -80,10 +80,10 @@ class TextColumn:
         """Return the column as text, or as its declared categories."""
         if self.categories is None:
             return np.array([*self.distinct, np.nan], object)[self.codes]
-        categories = pd.Index(self.categories)
-        positions = categories.get_indexer(self.distinct)
+        declared = {value: position for position, value in enumerate(self.categories)}
+        positions = self._each(lambda value: declared.get(value, -1), int)
         self._refuse(positions < 0, "is not a declared value")
-        return pd.Categorical.from_codes(np.append(positions, -1)[self.codes], categories)
+        return pd.Categorical.from_codes(np.append(positions, -1)[self.codes], self.categories)
 
     def similar_spellings(self) -> list[str]:
         """Return a note if two values differ only in letter case, width, padding, a plus sign or a final period."""

@@ -5,6 +5,7 @@ import pytest
 from lcs_fast import load
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.io import read_table
+from lcs_fast.sweeps import read_dataset
 
 ROWS = [(f"{i * 7 % 40}.5", "ab"[i * 7 % 40 < 20]) for i in range(40)]
 LABELS = [label for _, label in ROWS]
@@ -215,3 +216,10 @@ def test_cv_does_not_count_groups_as_the_members_of_a_class(cli, tmp_path, recwa
     code, _, err = cli("cv", table, "--groups", "shop", "--seed", 0, "--set", "population_size=20")
     assert code == 0 and "40 rows in 10 groups" in err
     assert "least populated" not in err + str([str(warning.message) for warning in recwarn])
+
+
+def test_a_sweep_reads_numbered_classes_as_numbers(tmp_path):
+    """Its stored runs are keyed by the order of the classes."""
+    (tmp_path / "t.csv").write_text(text("x,y", "{x},{y}").replace("a", "+1").replace("b", "-1"))
+    data = read_dataset(tmp_path / "t.csv", "t", print)
+    assert data.y.tolist() == [1 if label == "a" else -1 for label in LABELS]

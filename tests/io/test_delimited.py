@@ -334,3 +334,22 @@ def test_a_few_formatted_numbers_beside_words_are_labels(read, cells):
 def test_a_word_among_many_amounts_is_refused(read):
     with pytest.raises(ValueError, match="line 32, column 'price': 'ask' is not a number"):
         read("price,n\n" + "".join(f"${i},1\n" for i in range(30)) + "ask,1\n")
+
+
+def test_the_number_of_a_categorical_column_does_not_count_an_exported_index(read):
+    frame = read(",code,n\n0,007,1\n1,008,2\n", categorical=["1"]).frame
+    assert frame.to_dict("list") == {"code": ["007", "008"], "n": [1, 2]}
+
+
+def test_totals_may_be_announced_in_an_exported_index(read_to_learn):
+    table = read_to_learn(",a,b\n0,1,2\n1,3,4\n2,5,1\nTotal,9,7\n")
+    assert table.frame.to_dict("list") == {"a": [1, 3, 5], "b": [2, 4, 1]}
+
+
+def test_a_gap_beside_an_exported_index_is_a_row(read):
+    np.testing.assert_equal(read(",a\n0,\n1,3\n2,4\n").frame.a.tolist(), [np.nan, 3, 4])
+
+
+def test_plinks_identifiers_may_mix_numbers_and_words(read):
+    table = read("FID IID PAT MAT SEX PHENOTYPE rs1_A\n1 a 0 0 1 2 0\n2 b 0 0 2 1 1\nf3 c a b 1 1 2\n")
+    assert table.frame.FID.tolist() == ["1", "2", "f3"]
