@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast.sweeps.materials import swept_operators
-from lcs_fast.sweeps.runs import Task
+from lcs_fast.sweeps.grid import Grid
+from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.storage.record import Record, StoredRun
+from lcs_fast.sweeps.subjects.base import Task
 
 
 def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
@@ -29,8 +30,26 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     return replay_run(out, run, given)[1]
 
 
-def _candidates(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> list[StoredRun]:
-    """The runs with that id or seed. They differ at most in the user's code, which moves no seed."""
+def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> tuple[StoredRun, Any]:
+    """Return the stored run that the replay agrees with, and its model."""
+    candidates = _candidates(out, run)
+    choices = {item.recipe.get("operators", "no operators"): item.id for item in candidates}
+    if len(choices) > 1 and "operators" not in given:
+        listed = ", ".join(f"{name} with {label}" for label, name in choices.items())
+        raise ValueError(f"several runs have the seed {run}: choose from {listed}")
+    stored = candidates[0]
+    model, result = _task(stored, given).run(stored.seed, stored.recipe.get("index", 0))
+    for candidate in candidates:
+        if _agree(candidate.result, result):
+            return candidate, model
+    raise ValueError(
+        f"the replay of {stored.id} ends with other results than were stored. Its function, sampler or operators "
+        "are not what they were, or draw random numbers that no seed governs"
+    )
+
+
+def _candidates(out: str | os.PathLike[str], run: str | int) -> list[StoredRun]:
+    """Return the runs with that id or seed. They differ at most in the user's code, which moves no seed."""
     with Record(out) as record:
         if re.fullmatch(r"r[0-9a-f]{6,32}", str(run)):
             found = list(record.runs("key GLOB ?", f"{str(run)[1:]}*"))
@@ -40,45 +59,41 @@ def _candidates(out: str | os.PathLike[str], run: str | int, given: dict[str, An
             raise ValueError(f'run must be the "run" or the "seed" of a stored run, not {run!r:.80}')
     if not found:
         raise ValueError(f"{out} holds no run {run}")
-    choices = {item.recipe.get("operators", "no operators"): item.id for item in found}
-    if len(choices) > 1 and "operators" not in given:
-        listed = ", ".join(f"{name} with {label}" for label, name in choices.items())
-        raise ValueError(f"several runs have the seed {run}: choose from {listed}")
     return found
 
 
-def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> tuple[StoredRun, Any]:
-    """The stored run that the replay agrees with, and its model."""
-    candidates = _candidates(out, run, given)
-    stored = candidates[0]
-    task, index = _task(stored, given), stored.recipe.get("index", 0)
-    model = task.learn(stored.seed, index)
-    again = task.assess(model, index)
-    if not (agreeing := [candidate for candidate in candidates if _agree(candidate.result, again)]):
-        raise ValueError(
-            f"the replay of {stored.id} ends with other results than were stored. Its function, sampler or operators "
-            "are not what they were, or draw random numbers that no seed governs"
-        )
-    return agreeing[0], model
-
-
 def _task(stored: StoredRun, given: dict[str, Any]) -> Task:
-    kind, recipe = stored.kind, stored.recipe
-    needed = [name for name in (kind.subject, "sampler", "operators") if name in kind.settings]
-    if others := given.keys() - needed:
-        raise ValueError(f"a replay has its stored settings, so it takes no {min(others)}; only {', '.join(needed)}")
-    if stored.identity[kind.learner.name] != kind.version():
-        raise ValueError(
-            f"another version of {kind.learner.title} made this run: {stored.versions or 'an earlier one'}"
-        )
+    """Return the task of a cell that has the stored settings, and the user's code in place of its stored names."""
+    kind = stored.kind
+    identity = stored.identity
+    recipe = stored.recipe
+    own = [name for name in (kind.subject, "sampler", "operators") if name in kind.settings]
+    if others := given.keys() - own:
+        raise ValueError(f"a replay has its stored settings, so it takes no {min(others)}; only {', '.join(own)}")
+    shown = kind.subject_settings(identity, recipe)
+    settings = shown | kind.replay_settings(identity, recipe) | given
+    if not settings[kind.subject]:
+        raise ValueError(f"this run learned {shown[kind.subject]}: give it as {kind.subject}")
+    if "sampler" in shown and "sampler" not in given:
+        raise ValueError(f"this run had the sampler {shown['sampler']}: give it as sampler")
     if "operators" in recipe and "operators" not in given:
         raise ValueError(f"this run had the operators {recipe['operators']}: give them as operators")
-    operators, *more = swept_operators(given.get("operators"))
-    if more:
-        raise ValueError("a run has one set of operators, not a list")
-    return kind.rebuild(stored.identity, recipe, given | {"operators": operators})
+
+    params = kind.learner.stored_params(identity["params"])
+    settings |= {name: value for name, value in params.items() if name in kind.parameters}
+    grid = Grid(settings | {"learner": kind.learner.name, "seed": recipe.get("sweep_seed", 0), "mode": "repeat"})
+    if len(grid) > 1:
+        raise ValueError(f"a run has one value of {', '.join(own)}, not a list")
+    task = grid.cell(0).task
+    if not kind.learner.versions(task.params).items() <= identity.items():
+        made_by = stored.versions or "an earlier one"
+        raise ValueError(f"another version of {kind.learner.title} made this run: {made_by}")
+    # A function may come under another name, so only the result can show whether it is the same.
+    if kind.subject != "function" and task.subject_identity()[kind.subject] != identity[kind.subject]:
+        raise ValueError(f"{task.label[kind.subject]} is not the {kind.subject} that this run learned")
+    return task
 
 
-def _agree(stored: dict[str, Any], again: dict[str, Any]) -> bool:
+def _agree(stored: Result, again: Result) -> bool:
     names = stored.keys() - {"seconds", "measures"}
     return all(name in again and np.allclose(stored[name], again[name], rtol=1e-9, atol=0) for name in names)

@@ -7,7 +7,7 @@ import platform
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numba
 import numpy as np
@@ -15,15 +15,11 @@ import numpy as np
 from lcs_fast._base.version import BUILD
 from lcs_fast.sweeps.curves import pack_curve
 
+if TYPE_CHECKING:
+    from lcs_fast.sweeps.subjects.base import Task
+
 Result = dict[str, Any]
 Stop = Callable[[], bool]
-
-
-class Shipment(Protocol):
-    """What many tasks share, so that it travels to a worker on its own."""
-
-    def packed(self) -> "Shipment":
-        """What to send."""
 
 
 @dataclass(frozen=True)
@@ -39,45 +35,9 @@ class Evidence:
         return identity_of(**self.parts) if self.parts else ""
 
 
-class Task(Protocol):
-    __dataclass_fields__: ClassVar[dict[str, Any]]
-
-    @property
-    def params(self) -> Any: ...
-
-    @property
-    def materials(self) -> Shipment: ...
-
-    @property
-    def identity(self) -> str:
-        """The settings, from which seeds derive, the algorithm's version included."""
-
-    @property
-    def evidence(self) -> Evidence: ...
-
-    @property
-    def recipe(self) -> Result:
-        """What a replay needs beside the identity."""
-
-    def verify(self) -> None:
-        """On a worker: raise `RefusedError` unless the materials are what the client packed."""
-
-    def learn(self, seed: int, index: int, stop: Stop = bool) -> Any:
-        """The finished model. Once `stop()` is true it may return any."""
-
-    def assess(self, model: Any, index: int) -> Result:
-        """What is kept of a finished model, with its whole learning curve under "curve"."""
-
-    def estimate_seconds(self) -> float:
-        """The cost of a run, from a short trial."""
-
-    def warm_up(self) -> None:
-        """Compile what a run needs, before threads or workers race to do so."""
-
-
 @dataclass(frozen=True)
 class Run:
-    task: Task
+    task: "Task"
     sweep_seed: int
     index: int
     value: float | None = None  # of the setting that its cell searches
@@ -114,7 +74,8 @@ class RunFailedError(RuntimeError):
             super().__init__(f"a worker refused the run: {cause}")
         else:
             super().__init__(f"run {run.index} (seed {run.seed}) failed: {type(cause).__name__}: {cause}")
-        self.run_index, self.__cause__ = run.index, cause
+        self.run_index = run.index
+        self.__cause__ = cause
 
 
 def digest(content: bytes) -> str:
@@ -126,7 +87,7 @@ def identity_of(**settings: Any) -> str:
 
 
 def distinct_labels(labels: list[str]) -> list[str]:
-    """Repeats get a number, so that rows can be told apart."""
+    """Return the labels, with a number on each repeat, so that rows can be told apart."""
     counts: dict[str, int] = {}
     numbered = []
     for label in labels:
@@ -136,8 +97,8 @@ def distinct_labels(labels: list[str]) -> list[str]:
 
 
 def not_numbers(result: Result) -> list[str]:
-    """The findings that are, or hold, NaN."""
-    return [name for name, value in result.items() if any(v != v for v in (value if type(value) is list else [value]))]
+    """Return the findings that are, or hold, NaN."""
+    return [name for name, value in result.items() if isinstance(value, float | list) and np.isnan(value).any()]
 
 
 @functools.cache
@@ -145,18 +106,20 @@ def versions() -> str:
     return f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
 
 
-def execute(run: Run, stop: Stop = bool, keep: Callable[[Any], object] = id) -> Result:
+def never() -> bool:
+    return False
+
+
+def execute(run: Run, stop: Stop = never, keep: Callable[[Any], object] | None = None) -> Result:
+    """Return what the store keeps of a run, or nothing once `stop()` is true. `keep` is given the finished model."""
     started = time.thread_time()
     try:
-        model = run.task.learn(run.seed, run.index, stop)
-        if stop():
-            return {}
-        result = run.task.assess(model, run.index)
-        keep(model)
+        model, result = run.task.run(run.seed, run.index, stop)
     except SystemExit as error:  # it would end a worker, or the whole sweep
         raise RuntimeError(f"the function called exit({error.code!r})") from None
-    return result | {
-        "curve": pack_curve(result["curve"]),
-        "versions": versions(),
-        "seconds": time.thread_time() - started,
-    }
+    if not result:
+        return {}
+    if keep:
+        keep(model)
+    curve = pack_curve(model.learning_curve().columns)
+    return result | {"curve": curve, "versions": versions(), "seconds": time.thread_time() - started}

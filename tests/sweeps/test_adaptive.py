@@ -96,7 +96,7 @@ def test_at_its_limits_it_gives_up_or_leaves_the_interval_open(level):
 def test_at_the_ends_of_fiellers_interval_the_line_is_just_significantly_off_zero(seed):
     x = np.repeat([-0.2, 0, 0.3], 4)
     y = 0.02 - 0.5 * x + np.random.default_rng(seed).normal(0, 0.02, len(x))
-    line = Line.through(x, y[:, None], 10)
+    line = Line(x, y[:, None], 10)
     assert line.crossing == pytest.approx(-(fit := stats.linregress(x, y)).intercept / fit.slope)
     for end in line.interval():
         shifted = stats.linregress(x - end, y)

@@ -26,8 +26,8 @@ def test_the_answer_learns_and_a_size_within_five_percent_failed(smallest, estim
 
 
 def test_giving_up_names_the_limit():
-    with pytest.raises(GaveUpError, match="up to 100 learned"):
-        bisect(gradient=5, iterations=2000, runs=2, max_population=100)
+    with pytest.raises(GaveUpError, match="population_size up to 100 met"):
+        bisect(gradient=5, iterations=2000, runs=2, highest=100)
 
 
 @pytest.mark.parametrize("runs", [1, pytest.param(10, marks=pytest.mark.long)])

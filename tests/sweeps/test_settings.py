@@ -196,7 +196,7 @@ def test_optional_parameters_of_a_measure_get_the_data_only_if_named_for_it():
 
 def test_an_argument_is_whole_only_if_all_its_numbers_are():
     def whole(function, **given):
-        return Grid(SHORT | {"function": function, "find": "height"} | given).cell(0).goal.scale.whole
+        return Grid(SHORT | {"function": function, "find": "height"} | given).cell(0).scale.whole
 
     assert whole(lambda X, height=1: X) and not whole(lambda X, height=1: X, lowest=0.01)
     assert not whole(lab.wave, start=1)

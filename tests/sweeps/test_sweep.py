@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -6,10 +7,18 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from lcs_fast import GAssistParams, problems
-from lcs_fast.sweeps import Dataset, estimate_sweep, measure_cost_model, run_sweep
-from lcs_fast.sweeps.cells import xcsf_task
-from lcs_fast.sweeps.datasets import generated_dataset
+from lcs_fast import GAssistParams, XCSFParams, problems
+from lcs_fast._base.parameters import real
+from lcs_fast.registry import LEARNERS
+from lcs_fast.sweeps import (
+    Dataset,
+    estimate_sweep,
+    generated_dataset,
+    measure_cost_model,
+    read_sweep,
+    replay,
+    run_sweep,
+)
 from lcs_fast.sweeps.storage.store import Store
 
 SMALL = {"dim": [1, 2], "n_min": 5, "population_size": [50, 100], "iterations": 2000, "runs": 3}
@@ -23,8 +32,37 @@ def test_a_larger_grid_reuses_runs_and_other_settings_do_not(tmp_path, monkeypat
     assert run_sweep(SMALL | {"runs": 4}, tmp_path).computed_runs == 4
     for change in ({"beta": 0.2}, {"seed": 1}, {"iterations": 3000}, {"n_min": 6}, {"condensation": 0}):
         assert run_sweep(SMALL | change, tmp_path).computed_runs == 12
-    monkeypatch.setattr(xcsf_task, "ALGORITHM_VERSION", -1)
+    monkeypatch.setattr(type(LEARNERS["xcsf"]), "version", -1)
     assert run_sweep(SMALL, tmp_path).computed_runs == 12
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
+def test_every_parameter_has_a_frozen_default(learner):
+    """A parameter without one would move every seed."""
+    assert learner.frozen_defaults.keys() == vars(learner.parameters()).keys()
+
+
+def test_a_changed_default_neither_loses_stored_runs_nor_is_given_them(tmp_path, monkeypatch):
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class LaterParams(XCSFParams):
+        beta: float = real(0.3, "(0, 1]")
+
+    before = run_sweep(SMALL, tmp_path)
+    monkeypatch.setitem(LEARNERS["xcsf"].presets, "paper", LaterParams.paper)
+    assert run_sweep(SMALL | {"beta": 0.1}, tmp_path).computed_runs == 0
+    runs = read_sweep(tmp_path, "stored")
+    assert set(runs.beta) == {0.1}
+    assert replay(tmp_path, runs.run[0]).params.beta == 0.1
+    assert run_sweep(SMALL, tmp_path).computed_runs == before.computed_runs
+
+
+def test_a_run_with_a_deleted_parameter_is_still_read(tmp_path):
+    run_sweep({"data": "mx6", "n_generations": 3, "runs": 1}, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite", isolation_level=None)) as database:
+        database.execute("UPDATE runs SET settings = json_set(settings, '$.params.imitation', 0, '$.params.gone', 7)")
+    (run,) = read_sweep(tmp_path, "stored").itertuples()
+    assert (run.gone, run.n_generations) == (7, 3)
+    assert replay(tmp_path, run.run).n_rules == run.rules
 
 
 def test_any_executor_gives_the_same_rows():

@@ -39,9 +39,10 @@ def test_both_searches_find_the_smallest_population(search):
 
 def test_a_search_starts_where_all_actions_fit_and_says_when_it_gives_up():
     with pytest.raises(
-        GaveUpError, match=r"no population up to 40 learned the problem; raise max_population or episodes$"
+        GaveUpError,
+        match=r"no population_size up to 40 met shortfall < 0.01; change highest, episodes or the criterion$",
     ):
-        bisect(problem="woods1", episodes=1000, runs=1, max_population=40)
+        bisect(problem="woods1", episodes=1000, runs=1, highest=40)
 
 
 def test_a_grid_resumes_replays_and_is_reported(tmp_path, monkeypatch):

@@ -1,19 +1,21 @@
-"""A file per learner, each declaring its settings and findings as a `CellKind`."""
-
-from collections.abc import Mapping
-from typing import Any
+"""A cell is one combination of a grid's settings. It repeats runs, or searches for the value of one more setting."""
 
 from lcs_fast._base.checks import one_of
-from lcs_fast.sweeps.cells import gassist, xcs, xcsf
-from lcs_fast.sweeps.cells.kind import CellKind
-
-KINDS = {kind.learner.name: kind for kind in (xcsf.KIND, gassist.KIND, xcs.KIND)}
-DEFAULT_KIND = xcsf.KIND
+from lcs_fast.sweeps.cells.cell import Cell
+from lcs_fast.sweeps.cells.searching import SearchCell
+from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, CellKind, Settings
 
 
-def kind_for(settings: Mapping[str, Any]) -> CellKind:
-    """For a sweep's settings or one of its rows: the learner that they name, or whose subject they give."""
-    if "learner" in settings:
-        return KINDS[one_of("learner", settings["learner"], KINDS)]
-    others = (kind for kind in KINDS.values() if kind.subject != DEFAULT_KIND.subject)
-    return next((kind for kind in others if kind.subject in settings), DEFAULT_KIND)
+def make_cell(kind: CellKind, settings: Settings, seed: int) -> Cell:
+    """Raise `ValueError` if the settings are illegal."""
+    of_search = [name for name in SEARCH_DEFAULTS if name in settings]
+    usual = "bisect" if of_search or (kind.searched and kind.searched not in settings) else "repeat"
+    mode = one_of("mode", settings.get("mode", usual), ("bisect", "repeat"))
+    if mode == "repeat" and of_search:
+        raise ValueError(f'{of_search[0]} belongs to a search, and the mode is "repeat"')
+    try:
+        if mode == "bisect":
+            return SearchCell(kind, settings, seed)
+        return Cell(kind, kind.task_class(kind, settings, seed), seed)
+    except TypeError as error:  # the user's operators or problem do not compile
+        raise ValueError(str(error)) from error

@@ -2,7 +2,6 @@
 
 import math
 
-from lcs_fast.sweeps.search.line import Line
 from lcs_fast.sweeps.search.trials import Answer, Steps, Trials
 from lcs_fast.sweeps.search.verdicts import verdict_interval
 
@@ -12,7 +11,7 @@ _FEWEST_FOR_LINE = 8
 
 
 def from_estimate(trials: Trials, estimate: float) -> Steps[Answer | None]:
-    """Opens a narrow bracket around a good guess, and widens it if need be."""
+    """Open a narrow bracket around a good guess, and widen it if need be."""
     factor = math.sqrt(_FIRST_STEP)
     first = estimate * factor if trials.scale.wants_smallest else estimate / factor
     return bisect(trials, trials.scale.nearest(first), _FIRST_STEP)
@@ -24,10 +23,13 @@ def by_doubling(trials: Trials) -> Steps[Answer | None]:
 
 
 def bisect(trials: Trials, value: float, step: float = 2.0, failed: float | None = None) -> Steps[Answer | None]:
-    """Bracket the answer by stepping out from `value`, then halve the bracket. None if no value passes."""
-    scale, met, growth = trials.scale, None, 1.0
+    """Bracket the answer by stepping out from `value`, then halve the bracket. Return None if no value passes."""
+    scale = trials.scale
+    met = None
+    growth = 1.0
     while failed is None or met is None:
-        if passed := (yield from trials.judge(value)):
+        passed = yield from trials.judge(value)
+        if passed:
             met = value
             if value == scale.hardest:
                 failed = value
@@ -36,20 +38,25 @@ def bisect(trials: Trials, value: float, step: float = 2.0, failed: float | None
         else:
             failed = value
         value = scale.step(value, step, easier=not passed)
-        step, growth = min(step * growth, 2.0), growth * 1.1
+        step = min(step * growth, 2.0)
+        growth *= 1.1
     while (middle := scale.middle(failed, met)) is not None:
-        failed, met = (failed, middle) if (yield from trials.judge(middle)) else (middle, met)
+        if (yield from trials.judge(middle)):
+            met = middle
+        else:
+            failed = middle
     interval = _interval(trials, scale.position(failed), scale.position(met))
     trials.note(met, interval)
     return Answer(met, interval, trials.batch(met))
 
 
 def _interval(trials: Trials, failed: float, met: float) -> tuple[float | None, float | None]:
-    """It holds the final bracket, and the 95% interval of the crossing."""
-    ends, near = None, trials.near(met, _REACH)
+    """Return an interval that holds both the final bracket and the 95% interval of the crossing."""
+    ends = None
+    near = trials.near(met, _REACH)
     adaptive_gave_up = trials.trail[0]["method"] != "bisect"
     if len(near) >= _FEWEST_FOR_LINE and not adaptive_gave_up:
-        line = Line.through(*trials.observations(near), trials.runs)
+        line = trials.line(near)
         if abs(line.crossing - met) < _REACH and line.scatter < _REACH and not line.is_rough(trials.scale.precision):
             ends = line.interval()
     ends = trials.scale.widened(*(ends or verdict_interval(trials, met)))

@@ -25,13 +25,15 @@ class Criterion:
 
     @classmethod
     def parse(cls, text: Any, measured: Collection[str], parameters: Collection[str]) -> Self:
-        if not (isinstance(text, str) and (parts := _FORM.fullmatch(text))):
+        parts = _FORM.fullmatch(str(text))
+        if not parts:
             raise ValueError(
                 f'criterion must be a finding, one of < <= > >=, and a number, as in "error < 0.02", not {text!r}'
             )
         name, comparison, number, parameter = parts.groups()
         known_names("finding in the criterion,", [name], measured)
-        known_names("parameter in the criterion,", [parameter] if parameter else [], parameters)
+        if parameter:
+            known_names("parameter in the criterion,", [parameter], parameters)
         return cls(name, comparison, parameter or float(number))
 
     def __str__(self) -> str:
@@ -51,5 +53,5 @@ class Criterion:
         return bool(_COMPARISONS[self.comparison](score, bound))
 
     def excess(self, observed: Any, bound: float) -> Array:
-        """By how much one run misses in each window, as a share of the bound, which a search may vary."""
+        """Return by how much one run misses in each window, as a share of the bound, which a search may vary."""
         return (np.atleast_1d(observed) - bound) / (abs(bound) or 1) * (1 if "<" in self.comparison else -1)

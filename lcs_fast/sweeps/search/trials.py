@@ -9,6 +9,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.search.criterion import Criterion
+from lcs_fast.sweeps.search.line import Line
 from lcs_fast.sweeps.search.scale import Scale
 
 Value = TypeVar("Value")
@@ -55,7 +56,7 @@ class Trials:
         return trials
 
     def judge(self, value: float) -> Steps[bool]:
-        """Whether a whole batch at this value meets the criterion."""
+        """Return whether a whole batch at this value meets the criterion."""
         yield from self.make([(value, index) for index in range(self.runs)], "bisect")
         self.verdicts[value] = self.trail[-1]["met"]
         return self.verdicts[value]
@@ -64,7 +65,7 @@ class Trials:
         return [self.made[value, index] for index in range(self.runs)]
 
     def note(self, value: float, interval: tuple[float | None, float | None]) -> None:
-        """Adds what the search believes after its latest step."""
+        """Add to the trail what the search believes after its latest step."""
         for line in self.trail:
             if line["step"] == self.trail[-1]["step"]:
                 line.update(estimate=value, low=interval[0], high=interval[1])
@@ -73,17 +74,20 @@ class Trials:
         return [trial for trial in self.made.values() if abs(self.scale.position(trial.value) - position) <= reach]
 
     def observations(self, trials: Sequence[Trial]) -> tuple[Array, Array]:
-        """Positions, and a row of excesses for each."""
+        """Return the positions, and a row of excesses for each."""
         rows = [self.criterion.excess(trial.numbers[self.criterion.name], trial.bound) for trial in trials]
         return np.array([self.scale.position(trial.value) for trial in trials]), same_length(rows)
 
+    def line(self, trials: Sequence[Trial]) -> Line:
+        return Line(*self.observations(trials), self.runs)
+
     def interval(self, one: float, other: float) -> tuple[float | None, float | None]:
-        """From two positions."""
+        """Return the values at two positions, with None for one that reaches a limit."""
         low, high = sorted(map(self.scale.value, (one, other)))
         return low if low > self.scale.lowest else None, high if high < self.scale.highest else None
 
 
 def same_length(rows: Sequence[Any]) -> Array:
-    """Runs of different lengths have different numbers of windows. Each then lends its nearest ones."""
+    """Return the rows at their median length, since runs of different lengths have different numbers of windows."""
     count = sorted(map(len, rows))[len(rows) // 2]
     return np.array([np.asarray(row)[(2 * np.arange(count) + 1) * len(row) // (2 * count)] for row in rows])

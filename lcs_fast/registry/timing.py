@@ -6,18 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcs_fast.gassist import GAssist, GAssistParams
-from lcs_fast.sweeps.datasets import Dataset, generated_dataset
+from lcs_fast.problems.datasets import Dataset, generated_dataset
 from lcs_fast.theory import CostModel, fit_overhead
 
 
 def generation_seconds(data: Dataset, params: GAssistParams, n_strata: Sequence[int], repeats: int = 3) -> list[float]:
-    """α for each number of strata: the median over seeds of a generation's time, the unwindowed last one left out."""
+    """Return α for each number of strata: the median over seeds of a generation's time.
+
+    The last generation, which is scored on all rows, is left out.
+    """
     seconds = np.empty((repeats, len(n_strata)))
     for seed in range(repeats):  # the outer loop, so that a slow spell of the machine hits all alike
         for column, count in enumerate(n_strata):
-            model = GAssist(
-                dataclasses.replace(params, n_strata=count, n_generations=params.n_generations + 1), seed=seed
-            )
+            longer = dataclasses.replace(params, n_strata=count, n_generations=params.n_generations + 1)
+            model = GAssist(longer, seed=seed)
             model.fit(data.X, data.y, data.nominal, callback=lambda _: True, every=params.n_generations)
             seconds[seed, column] = model.history.seconds[-1] / model.generation if model.generation else 1e-9
     return np.median(seconds, axis=0).tolist()

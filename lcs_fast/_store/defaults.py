@@ -1,0 +1,103 @@
+"""The values that a stored run's parameters have unless its identity names them.
+
+A run's key and seed derive from the parameters that differ from these, so never change a value here. The classes'
+own defaults are free to change. Enter a new parameter with the value at which it changes no result.
+"""
+
+from typing import Any
+
+_MICHIGAN: dict[str, Any] = {
+    "population_size": 6400,
+    "nu": 5.0,
+    "initial_fitness": 0.01,
+    "initial_error": 0.0,
+    "min_stretch": 0.01,
+    "cover_stretch": 0.99,
+    "tournament_fraction": 0.4,
+    "offspring_fitness": 0.1,
+    "offspring_error": 1.0,
+    "subsumption": True,
+    "theta_sub": 20.0,
+    "theta_del": 20.0,
+    "delta": 0.1,
+    "offset": 1.0,
+    "nlms_rate": 0.2,
+    "rls_scale": 1000.0,
+    "rls_forgetting": 1.0,
+    "condensation_start": None,
+}
+
+XCSF_DEFAULTS = _MICHIGAN | {
+    "condition": "rotating_ellipsoid",
+    "predictor": "linear_rls",
+    "target_error": 0.01,
+    "alpha": 1.0,
+    "beta": 0.1,
+    "cover_shift": 0.0,
+    "theta_ga": 50.0,
+    "crossover_rate": 1.0,
+    "mutation_rate": None,
+    "closest_matching": True,
+    "closest_copies": 20,
+    "compaction": False,
+    "pruned_share": 0.0,
+    "pruning_iterations": 40000,
+    "alignment": False,
+}
+
+XCS_DEFAULTS = _MICHIGAN | {
+    "condition": "ternary",
+    "predictor": "constant",
+    "reward": 1000.0,
+    "discount": 0.71,
+    "exploration": 1.0,
+    "gradient": False,
+    "target_error": 10.0,
+    "alpha": 0.1,
+    "beta": 0.2,
+    "averaging": True,
+    "initial_prediction": 10.0,
+    "dont_care": 0.5,
+    "theta_ga": 25.0,
+    "crossover_rate": 0.8,
+    "mutation_rate": 0.04,
+    "action_set_subsumption": False,
+}
+
+GASSIST_DEFAULTS: dict[str, Any] = {
+    "population_size": 400,
+    "n_generations": 500,
+    "n_strata": 2,
+    "stop_when_perfect": False,
+    "initial_rules": 20,
+    "one_probability": 0.9,
+    "initialisation": "classwise",
+    "default_rule": "auto",
+    "tournament_size": 3,
+    "crossover_rate": 0.6,
+    "mutation_rate": 0.6,
+    "elitism": True,
+    "hierarchical_start": 24,
+    "hierarchical_threshold": 0.0,
+    "mdl": True,
+    "mdl_start": 25,
+    "mdl_ratio": 0.075,
+    "mdl_relax": 0.9,
+    "size_penalty": 4,
+    "deletion_start": 5,
+    "deletion_floor": 12,
+    "max_rules": None,
+    "grids": "equal_width",
+    "max_intervals": 5,
+    "split_rate": 0.05,
+    "merge_rate": 0.05,
+    "reinitialise_begin": 0.03,
+    "reinitialise_end": 0.0,
+    "missing": "by_class",
+    "refinement_edits": 0,
+    "price_factor": 1.0,
+    "validation_folds": 0,
+    "recombination_rate": 0.25,
+    "random_start_rate": 0.25,
+    "max_conditions": None,
+}

@@ -1,0 +1,61 @@
+"""The one table of the learners, for model files, sweeps, plots and the commands."""
+
+from typing import Any
+
+from lcs_fast._base.checks import one_of
+from lcs_fast.registry.gassist import GAssistLearner
+from lcs_fast.registry.learner import Learner as Learner
+from lcs_fast.registry.timing import generation_seconds as generation_seconds
+from lcs_fast.registry.timing import measure_cost_model as measure_cost_model
+from lcs_fast.registry.xcs import XCSLearner
+from lcs_fast.registry.xcsf import XCSFLearner
+
+LEARNERS: dict[str, Learner] = {learner.name: learner for learner in (GAssistLearner(), XCSFLearner(), XCSLearner())}
+TABLE_LEARNERS = {learner.name: learner for learner in LEARNERS.values() if learner.estimator}  # MOVED
+MODEL_KINDS = {
+    kind: learner for learner in LEARNERS.values() for kind in (learner.title, learner.estimator) if kind
+}  # MOVED
+
+
+def register(learner: Learner) -> None:
+    """Add a learner of your own, so that its models can be saved, loaded, shown, swept and reported."""
+    LEARNERS[learner.name] = learner
+
+
+def default_learner(classifies: bool) -> Learner:
+    """Return the first learner in the table that learns classes, or numbers."""
+    return next(learner for learner in LEARNERS.values() if learner.classifies == classifies)
+
+
+def _learners_by_kind() -> dict[str, Learner]:
+    return {kind: learner for learner in LEARNERS.values() for kind in (learner.title, learner.estimator) if kind}
+
+
+def kind_of(model: Any) -> str:
+    """Return the name of the registered engine or estimator that `model` is, as a model file records it."""
+    kinds = _learners_by_kind()
+    for base in type(model).__mro__:
+        if base.__name__ in kinds:
+            return base.__name__
+    raise TypeError(f"a model must be one of {', '.join(kinds)}, not {type(model).__name__}")
+
+
+def model_class(kind: str) -> Any:
+    """Return the engine or estimator that `kind_of` calls so."""
+    kinds = _learners_by_kind()
+    learner = kinds[one_of("its kind", kind, kinds)]
+    return learner.engine if kind == learner.title else learner.estimator_class()
+
+
+def learner_of(model: Any) -> Learner:
+    return _learners_by_kind()[kind_of(model)]
+
+
+def engine_of(model: Any) -> Any:
+    """An estimator's engine where it keeps one, and otherwise the model itself."""
+    return getattr(model, "engine_", model)
+
+
+def has_few_models(model: Any) -> bool:
+    """Whether it is a regressor that predicts with a list of rules."""
+    return hasattr(model, "engine_") and model.size_path_ is not None

@@ -1,0 +1,100 @@
+"""What a learner declares, so that model files, the commands and sweeps need not know it."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from lcs_fast._base.checks import needs_extra, one_of
+from lcs_fast._base.operators import Operators
+from lcs_fast._base.parameters import Parameters
+
+
+class Learner:
+    """Subclass it, set the attributes that have no default, and pass an instance to `register`.
+
+    Attributes
+    ----------
+    name : str
+        As `--learner` and a sweep's setting `learner` spell it.
+    engine : type
+        A subclass of `Model`.
+    parameters : type
+        A subclass of `Parameters`. Each of its fields is a setting of a sweep.
+    presets : dict of str to callable
+        Each makes `parameters` from keywords. A sweep starts from the first.
+    subject : {"data", "function", "problem"}
+        The setting that names what it learns. The file of that subject in `sweeps/subjects/` says which methods the
+        engine needs for it.
+    findings : dict of str to callable
+        Each gives a number of a finished model, or None if it has none. The first is the model's size.
+    version : int
+        Raise it whenever a seed's result changes, so that sweeps stop reusing stored runs.
+    estimator : str
+        A name in `lcs_fast.estimators`, which is imported only when it is needed.
+    classifies : bool
+        Whether the estimator learns classes.
+    """
+
+    name: str
+    engine: Any
+    parameters: type[Parameters]
+    presets: ClassVar[Mapping[str, Callable[..., Any]]]
+    subject: str
+    findings: ClassVar[Mapping[str, Callable[[Any], float | None]]]
+    version = 1
+    estimator = ""
+    classifies = False
+
+    frozen_defaults: ClassVar[Mapping[str, Any]] = {}  # the values that the identity of a run leaves out
+    derived: ClassVar[Mapping[str, str]] = {}  # the parameters that a sweep sets itself, and what to give instead
+    length = ""  # on a table, the parameter that counts the steps of the learning curve
+    medians: tuple[str, ...] = ()  # on a table, the findings whose median a row also shows
+    harder_when_larger: tuple[str, ...] = ()  # on a table, the parameters of which a search wants the largest value
+    searched: str | None = None  # the parameter that a sweep searches for unless it is given
+
+    @property
+    def title(self) -> str:
+        return self.engine.__name__
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}, a {'classifier' if self.classifies else 'regressor'}"
+
+    def estimator_class(self) -> Any:
+        with needs_extra("full"):
+            return getattr(importlib.import_module("lcs_fast.estimators"), self.estimator)
+
+    def make_params(self, settings: Mapping[str, Any]) -> Any:
+        """Return the preset that a cell's settings name, changed by those of them that are parameters."""
+        name = one_of("preset", settings.get("preset", next(iter(self.presets))), self.presets)
+        fields = self.parameters.__dataclass_fields__
+        return self.presets[name](**{key: value for key, value in settings.items() if key in fields})
+
+    def changed_params(self, params: Parameters) -> dict[str, Any]:
+        """Return what the identity of a run holds of its parameters."""
+        return {
+            name: value for name, value in vars(params).items() if (name, value) not in self.frozen_defaults.items()
+        }
+
+    def stored_params(self, changed: dict[str, Any]) -> dict[str, Any]:
+        """Return all parameters of a stored run, from what its identity holds."""
+        return {**self.frozen_defaults, **changed}
+
+    def versions(self, params: Any) -> dict[str, int]:
+        """Return the version of each part of the algorithm that these parameters use."""
+        return {self.name: self.version}
+
+    def evidence(self, params: Any) -> dict[str, str]:
+        """Return what else a stored run must share with a new one to stand for it. Unlike a version, it moves no seed."""
+        return {}
+
+    def check_on_table(self, params: Any, operators: Operators | None, name: str, n_rows: int) -> None:
+        """Raise now what would otherwise fail each run on a table with so many training rows."""
+
+    def estimate(self, params: Any, preset: str | None, n_min: float, n_inputs: int) -> float | None:
+        """Return a guess at the `searched` parameter, for a function that needs `n_min` constant local models."""
+        return None
+
+    def theory(self, result: str, row: Mapping[str, Any]) -> dict[str, float]:
+        """Return the values, by their labels, that a figure shows beside a result of a search for `searched`."""
+        return {}
