@@ -97,7 +97,5 @@ GASSIST_DEFAULTS: dict[str, Any] = {
     "refinement_edits": 0,
     "price_factor": 1.0,
     "validation_folds": 0,
-    "recombination_rate": 0.25,
-    "random_start_rate": 0.25,
     "max_conditions": None,
 }

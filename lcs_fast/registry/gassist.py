@@ -24,6 +24,7 @@ class GAssistLearner(Learner):
     version = ALGORITHM_VERSION
     estimator = "GAssistClassifier"
     classifies = True
+    has_population = False  # MOVED
     frozen_defaults = GASSIST_DEFAULTS
     length = "n_generations"
     medians = ("generations",)

@@ -44,6 +44,9 @@ class Learner:
     version = 1
     estimator = ""
     classifies = False
+    parts = "rules"  # what the estimator's model consists of
+    rewarded = False  # MOVED
+    has_population = True  # MOVED
 
     frozen_defaults: ClassVar[Mapping[str, Any]] = {}  # the values that the identity of a run leaves out
     derived: ClassVar[Mapping[str, str]] = {}  # the parameters that a sweep sets itself, and what to give instead
@@ -63,6 +66,10 @@ class Learner:
     def estimator_class(self) -> Any:
         with needs_extra("full"):
             return getattr(importlib.import_module("lcs_fast.estimators"), self.estimator)
+
+    def count_parts(self, estimator: Any) -> int:
+        """Return the size of a fitted estimator."""
+        return estimator.n_rules_
 
     def make_params(self, settings: Mapping[str, Any]) -> Any:
         """Return the preset that a cell's settings name, changed by those of them that are parameters."""

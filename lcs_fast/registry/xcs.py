@@ -17,6 +17,7 @@ class XCSLearner(Learner):
     subject = "problem"
     findings = {"macroclassifiers": lambda model: model.macroclassifiers}
     version = ALGORITHM_VERSION
+    rewarded = True  # MOVED
     frozen_defaults = XCS_DEFAULTS
     derived = {"reward": "a problem with other rewards"}
     searched = "population_size"

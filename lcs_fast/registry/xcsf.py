@@ -27,9 +27,13 @@ class XCSFLearner(Learner):
     }
     version = ALGORITHM_VERSION
     estimator = "XCSFRegressor"
+    parts = "local models"
     frozen_defaults = XCSF_DEFAULTS
     derived = {"condensation_start": "condensation, the share of the iterations"}
     searched = "population_size"
+
+    def count_parts(self, estimator: Any) -> int:
+        return estimator.n_models_
 
     def make_params(self, settings: Mapping[str, Any]) -> XCSFParams:
         params = super().make_params(settings)

@@ -15,7 +15,7 @@ from lcs_fast.plots.style import draw_intervals, literal, log_scale
 from lcs_fast.report.statistics import LEVEL, follows_theory
 from lcs_fast.report.study import Point, Series, Study, described
 from lcs_fast.sweeps.cells.findings import standard_error
-from lcs_fast.sweeps.cells.xcsf import PAPER_OVERHEAD
+from lcs_fast.registry.xcsf import _PAPER_OVERHEAD as PAPER_OVERHEAD  # MOVED
 
 MOST_PANELS, MOST_LINES = 12, 10
 _CROWDED = 4  # more lines than this get panels
@@ -136,7 +136,7 @@ def curve_figures(study: Study) -> Iterator[Drawing]:
 
 
 def _curves_of(study: Study, point: Point) -> list[dict[str, Array]]:
-    runs = [run for use, run in study.record.runs_of(point.cell) if use.averaged][:_MOST_CURVES]
+    runs = [run for opening, run in study.record.runs_of(point.cell) if opening["averaged"]][:_MOST_CURVES]
     return [curve for run in runs if (curve := run.curve) and len(next(iter(curve.values())))]
 
 

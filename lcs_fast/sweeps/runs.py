@@ -74,7 +74,6 @@ class RunFailedError(RuntimeError):
             super().__init__(f"a worker refused the run: {cause}")
         else:
             super().__init__(f"run {run.index} (seed {run.seed}) failed: {type(cause).__name__}: {cause}")
-        self.run_index = run.index
         self.__cause__ = cause
 
 
@@ -106,6 +105,24 @@ def versions() -> str:
     return f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
 
 
+def curve_of(model: Any) -> Any:  # MOVED: only until all engines have `learning_curve`
+    return learning_curve(model).columns
+
+
+def learning_curve(model: Any) -> Any:  # MOVED
+    from lcs_fast.model import LearningCurve
+
+    if hasattr(model, "learning_curve"):
+        return model.learning_curve()
+    curve = model.curve
+    names = ("iteration", "reward", "steps", "error", "macroclassifiers")
+    kept = {name: getattr(curve, name) for name in names if hasattr(curve, name)}
+    kept |= {f"own_{name}" if name in kept else name: values for name, values in curve.columns.items()}
+    if "steps" in kept and hasattr(curve, "steps"):
+        kept = {name: values[~np.isnan(curve.steps)] for name, values in kept.items()}
+    return LearningCurve(columns=kept, score="error", size="macroclassifiers", labels={})
+
+
 def never() -> bool:
     return False
 
@@ -121,5 +138,5 @@ def execute(run: Run, stop: Stop = never, keep: Callable[[Any], object] | None =
         return {}
     if keep:
         keep(model)
-    curve = pack_curve(model.learning_curve().columns)
+    curve = pack_curve(curve_of(model))
     return result | {"curve": curve, "versions": versions(), "seconds": time.thread_time() - started}

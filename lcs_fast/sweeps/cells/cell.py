@@ -4,7 +4,21 @@ from typing import NamedTuple
 
 from lcs_fast.sweeps.cells.findings import findings_of
 from lcs_fast.sweeps.runs import Plan, Result, Run
-from lcs_fast.sweeps.subjects.base import CellKind, Task
+from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, CellKind, Settings, Task
+from lcs_fast.sweeps.subjects import kind_for
+
+
+_POPULATION = SEARCH_DEFAULTS["find"]
+
+
+def found_column(row: Settings) -> str | None:
+    """Return the column of a search's answer, or None for a row of repeated runs."""
+    return kind_for(row).column(row.get("find", _POPULATION)) if "sizes_tried" in row else None
+
+
+def interval_columns(name: str) -> tuple[str, str]:
+    stem = "population" if name == _POPULATION else name
+    return f"{stem}_low", f"{stem}_high"
 
 
 class Use(NamedTuple):

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from lcs_fast._base.checks import known_names, one_of, real_number, whole_number
-from lcs_fast.sweeps.cells.cell import Cell
+from lcs_fast.sweeps.cells.cell import Cell, interval_columns
 from lcs_fast.sweeps.cells.findings import findings_of, numbers_at
 from lcs_fast.sweeps.runs import GaveUpError, Plan, Result, Run
 from lcs_fast.sweeps.search import adaptive, bisection
@@ -17,20 +17,9 @@ from lcs_fast.sweeps.search.trials import Answer, Request, Steps, Trial, Trials
 from lcs_fast.sweeps.subjects import kind_for
 from lcs_fast.sweeps.subjects.base import ARGUMENT, SEARCH_DEFAULTS, CellKind, Settings, Task
 
-_POPULATION = SEARCH_DEFAULTS["find"]
 _LARGEST_POPULATION = 131_072
 _BLIND_START = 100  # of an adaptive search that the theory has no estimate for
 _USUAL_BATCHES = {"theory": 5, "doubling": 14}  # of a bisection, for each start that has a name
-
-
-def found_column(row: Settings) -> str | None:
-    """Return the column of a search's answer, or None for a row of repeated runs."""
-    return kind_for(row).column(row.get("find", _POPULATION)) if "sizes_tried" in row else None
-
-
-def interval_columns(name: str) -> tuple[str, str]:
-    stem = "population" if name == _POPULATION else name
-    return f"{stem}_low", f"{stem}_high"
 
 
 class SearchCell(Cell):

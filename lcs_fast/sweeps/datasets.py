@@ -1,0 +1,1 @@
+from lcs_fast.problems.datasets import *  # MOVED  # noqa: F403
