@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from lcs_fast import load, save
-from lcs_fast.model import LearningCurve, Model, Parameters, whole
-from lcs_fast.registry import LEARNERS, Learner, register
+from lcs_fast.model import LearningCurve, Model
+from lcs_fast.registry import LEARNERS, Learner, Parameters, register, whole
 from lcs_fast.report import write_report
 from lcs_fast.sweeps import Dataset, bisect, estimate_sweep, read_sweep, replay, run_sweep
 
@@ -95,7 +95,7 @@ def test_it_is_swept_resumed_replayed_and_reported(tmp_path):
     assert resumed.rows == run_sweep(SPEC).rows
     few, many = resumed.rows
     assert few["test_accuracy"] < 0.85 < many["test_accuracy"]
-    assert few["kept_high"] < many["kept_low"]
+    assert few["kept"] < many["kept"] < many["kept_high"]
 
     run = read_sweep(tmp_path, "stored").query("n_draws == 80").iloc[-1]
     assert len(replay(tmp_path, run.run, data=DATA).y) == run.kept

@@ -3,6 +3,11 @@
 from typing import Any
 
 from lcs_fast._base.checks import one_of
+from lcs_fast._base.parameters import Parameters as Parameters
+from lcs_fast._base.parameters import choice as choice
+from lcs_fast._base.parameters import real as real
+from lcs_fast._base.parameters import switch as switch
+from lcs_fast._base.parameters import whole as whole
 from lcs_fast.registry.gassist import GAssistLearner
 from lcs_fast.registry.learner import Learner as Learner
 from lcs_fast.registry.timing import generation_seconds as generation_seconds

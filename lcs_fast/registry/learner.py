@@ -92,7 +92,7 @@ class Learner:
         return {self.name: self.version}
 
     def evidence(self, params: Any) -> dict[str, str]:
-        """Return what else a stored run must share with a new one to stand for it. Unlike a version, it moves no seed."""
+        """Return what else a stored run must share with a new one. Unlike a version, it moves no seed."""
         return {}
 
     def check_on_table(self, params: Any, operators: Operators | None, name: str, n_rows: int) -> None:

@@ -1,8 +1,8 @@
 """XCSF as the outer layers know it."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any
 
 from lcs_fast._store.defaults import XCSF_DEFAULTS
 from lcs_fast.michigan import SHAPES, fragile_settings

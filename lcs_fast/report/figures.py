@@ -12,10 +12,10 @@ from scipy import stats
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.plots.style import draw_intervals, literal, log_scale
+from lcs_fast.registry.xcsf import _PAPER_OVERHEAD as PAPER_OVERHEAD  # MOVED
 from lcs_fast.report.statistics import LEVEL, follows_theory
 from lcs_fast.report.study import Point, Series, Study, described
 from lcs_fast.sweeps.cells.findings import standard_error
-from lcs_fast.registry.xcsf import _PAPER_OVERHEAD as PAPER_OVERHEAD  # MOVED
 
 MOST_PANELS, MOST_LINES = 12, 10
 _CROWDED = 4  # more lines than this get panels

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.checks import known_names
+from lcs_fast.sweeps import CellKind
 from lcs_fast.sweeps.cells.cell import interval_columns
 from lcs_fast.sweeps.cells.findings import SPREADS, independent_runs, is_proportion, standard_error
-from lcs_fast.sweeps import CellKind
 from lcs_fast.sweeps.storage.record import Record, StoredCell
 
 _NORMAL_95 = 1.959964

@@ -1,10 +1,27 @@
 """Searches, resumable grids of runs, and the ways to read them."""
 
+from lcs_fast.problems.datasets import GENERATED_TABLES as GENERATED_TABLES
+from lcs_fast.problems.datasets import Dataset
+from lcs_fast.problems.datasets import generated_dataset as generated_dataset
+from lcs_fast.registry import generation_seconds as generation_seconds
+from lcs_fast.registry import measure_cost_model
 from lcs_fast.sweeps.api import SweepEstimate, SweepResult, bisect, estimate_sweep, run_sweep
+from lcs_fast.sweeps.api import run_cell as run_cell
+from lcs_fast.sweeps.cells.cell import found_column as found_column
+from lcs_fast.sweeps.cells.cell import interval_columns as interval_columns
+from lcs_fast.sweeps.cells.findings import SPREADS as SPREADS
+from lcs_fast.sweeps.cells.findings import independent_runs as independent_runs
+from lcs_fast.sweeps.cells.findings import is_proportion as is_proportion
+from lcs_fast.sweeps.cells.findings import proportion_interval as proportion_interval
+from lcs_fast.sweeps.cells.findings import standard_error as standard_error
 from lcs_fast.sweeps.cluster import connect as connect
+from lcs_fast.sweeps.grid import read_spec as read_spec
 from lcs_fast.sweeps.pools import PoolLostError as PoolLostError
 from lcs_fast.sweeps.replaying import replay
+from lcs_fast.sweeps.replaying import replay_run as replay_run
 from lcs_fast.sweeps.runs import GaveUpError
+from lcs_fast.sweeps.runs import Result as Result
+from lcs_fast.sweeps.runs import RunFailedError as RunFailedError
 from lcs_fast.sweeps.scheduler import Progress as Progress
 from lcs_fast.sweeps.storage.database import FILE_NAME as FILE_NAME
 from lcs_fast.sweeps.storage.folder import OutputFolder as OutputFolder
@@ -15,31 +32,14 @@ from lcs_fast.sweeps.storage.outputs import REPORT as REPORT
 from lcs_fast.sweeps.storage.outputs import RESULTS as RESULTS
 from lcs_fast.sweeps.storage.record import Record as Record
 from lcs_fast.sweeps.storage.record import StoredCell as StoredCell
-from lcs_fast.sweeps.tables import outcome_of as outcome_of
-from lcs_fast.sweeps.tables import read_sweep
-from lcs_fast.sweeps.threads import DaemonThreads as DaemonThreads
-from lcs_fast.sweeps.threads import awaited as awaited
-from lcs_fast.problems.datasets import Dataset
-from lcs_fast.registry import measure_cost_model
-from lcs_fast.problems.datasets import GENERATED_TABLES as GENERATED_TABLES
-from lcs_fast.problems.datasets import generated_dataset as generated_dataset
-from lcs_fast.registry import generation_seconds as generation_seconds
-from lcs_fast.sweeps.api import run_cell as run_cell
-from lcs_fast.sweeps.cells.cell import found_column as found_column
-from lcs_fast.sweeps.cells.cell import interval_columns as interval_columns
-from lcs_fast.sweeps.cells.findings import SPREADS as SPREADS
-from lcs_fast.sweeps.cells.findings import independent_runs as independent_runs
-from lcs_fast.sweeps.cells.findings import is_proportion as is_proportion
-from lcs_fast.sweeps.cells.findings import proportion_interval as proportion_interval
-from lcs_fast.sweeps.cells.findings import standard_error as standard_error
-from lcs_fast.sweeps.grid import read_spec as read_spec
-from lcs_fast.sweeps.replaying import replay_run as replay_run
-from lcs_fast.sweeps.runs import Result as Result
-from lcs_fast.sweeps.runs import RunFailedError as RunFailedError
 from lcs_fast.sweeps.subjects import all_kinds as all_kinds
 from lcs_fast.sweeps.subjects import kind_for as kind_for
 from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS as SEARCH_DEFAULTS
 from lcs_fast.sweeps.subjects.base import CellKind as CellKind
+from lcs_fast.sweeps.tables import outcome_of as outcome_of
+from lcs_fast.sweeps.tables import read_sweep
+from lcs_fast.sweeps.threads import DaemonThreads as DaemonThreads
+from lcs_fast.sweeps.threads import awaited as awaited
 
 __all__ = [
     "Dataset",

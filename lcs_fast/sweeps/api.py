@@ -10,10 +10,10 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.grid import Grid, Spec
 from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.subjects.base import Task
 from lcs_fast.sweeps.scheduler import CellState, Progress, run_grid
 from lcs_fast.sweeps.storage.database import FILE_NAME
 from lcs_fast.sweeps.storage.store import Store
+from lcs_fast.sweeps.subjects.base import Task
 from lcs_fast.sweeps.threads import interruptibly
 
 Folder = str | os.PathLike[str] | None

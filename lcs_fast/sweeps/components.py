@@ -1,6 +1,5 @@
 """What a task takes from the user beside numbers: its subject, and a sampler, operators and measures."""
 
-import functools
 import inspect
 import math
 import numbers
@@ -159,8 +158,6 @@ def swept_operators(given: Any) -> list[Code]:
         return Code.of_user(operators, "", label) if describe(operators) else Code(None, "", label)
 
     return _optional_axis("operators", given, label, swept)
-
-
 
 
 def swept_measures(given: Any) -> list[tuple[Code, ...]]:

@@ -70,14 +70,14 @@ def _task(stored: StoredRun, given: dict[str, Any]) -> Task:
     own = [name for name in (kind.subject, "sampler", "operators") if name in kind.settings]
     if others := given.keys() - own:
         raise ValueError(f"a replay has its stored settings, so it takes no {min(others)}; only {', '.join(own)}")
+    if "operators" in recipe and "operators" not in given:
+        raise ValueError(f"this run had the operators {recipe['operators']}: give them as operators")
     shown = kind.subject_settings(identity, recipe)
     settings = shown | kind.replay_settings(identity, recipe) | given
     if not settings[kind.subject]:
         raise ValueError(f"this run learned {shown[kind.subject]}: give it as {kind.subject}")
     if "sampler" in shown and "sampler" not in given:
         raise ValueError(f"this run had the sampler {shown['sampler']}: give it as sampler")
-    if "operators" in recipe and "operators" not in given:
-        raise ValueError(f"this run had the operators {recipe['operators']}: give them as operators")
 
     params = kind.learner.stored_params(identity["params"])
     settings |= {name: value for name, value in params.items() if name in kind.parameters}

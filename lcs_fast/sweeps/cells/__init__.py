@@ -19,3 +19,9 @@ def make_cell(kind: CellKind, settings: Settings, seed: int) -> Cell:
         return Cell(kind, kind.task_class(kind, settings, seed), seed)
     except TypeError as error:  # the user's operators or problem do not compile
         raise ValueError(str(error)) from error
+
+
+from lcs_fast.sweeps.subjects import all_kinds, kind_for  # MOVED  # noqa: E402
+
+KINDS = {kind.learner.name: kind for kind in all_kinds()}  # MOVED
+DEFAULT_KIND = kind_for({})  # MOVED

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from lcs_fast.sweeps.cells.findings import findings_of
 from lcs_fast.sweeps.runs import Plan, Result, Run
-from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, CellKind, Settings, Task
 from lcs_fast.sweeps.subjects import kind_for
-
+from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, CellKind, Settings, Task
 
 _POPULATION = SEARCH_DEFAULTS["find"]
 

@@ -1,6 +1,5 @@
 """A cell that searches for the value of one more setting."""
 
-import contextlib
 import dataclasses
 import functools
 import math
@@ -14,7 +13,6 @@ from lcs_fast.sweeps.search import adaptive, bisection
 from lcs_fast.sweeps.search.criterion import Criterion
 from lcs_fast.sweeps.search.scale import Scale
 from lcs_fast.sweeps.search.trials import Answer, Request, Steps, Trial, Trials
-from lcs_fast.sweeps.subjects import kind_for
 from lcs_fast.sweeps.subjects.base import ARGUMENT, SEARCH_DEFAULTS, CellKind, Settings, Task
 
 _LARGEST_POPULATION = 131_072

@@ -8,12 +8,12 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.writing import user_path
-from lcs_fast.sweeps.subjects import stored_kind
-from lcs_fast.sweeps.subjects.base import CellKind
 from lcs_fast.sweeps.curves import unpack_curve
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.storage.database import Database, intact
 from lcs_fast.sweeps.storage.errors import damaged
+from lcs_fast.sweeps.subjects import stored_kind
+from lcs_fast.sweeps.subjects.base import CellKind
 
 _ID_LENGTH = 16
 

@@ -14,7 +14,7 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast.model import Model
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.components import BUILT_IN, Components, swept_measures, swept_operators
-from lcs_fast.sweeps.runs import Evidence, Result, Stop, identity_of, never
+from lcs_fast.sweeps.runs import Evidence, Result, Stop, curve_of, identity_of, never
 from lcs_fast.sweeps.threads import interruptibly
 
 Settings = Mapping[str, Any]
@@ -70,6 +70,8 @@ class CellKind:
         shared = ("preset", "runs", "operators", "mode", *SEARCH_DEFAULTS, "measures")
         self.settings = ("learner", *self.defaults, *shared, *self.parameters)
 
+    curve_of = staticmethod(curve_of)  # MOVED
+
     def column(self, setting: str) -> str:
         """Return a setting's column. An argument goes by its bare name, where nothing else has that."""
         bare = setting.removeprefix(ARGUMENT)
@@ -82,7 +84,7 @@ class CellKind:
         return {self.column(name): shown_value(settings[name]) for name in arguments + others}
 
     def numbers(self, result: Result) -> Result:
-        """Return a run's `measured` numbers and its measures. One that is the worst of several windows is their list."""
+        """Return a run's `measured` numbers and its measures. The worst of several windows comes as their list."""
         return {name: result[name] for name in self.measured if name in result} | result.get("measures", {})
 
     def arguments_of(self, subject: Any) -> Settings:

@@ -17,8 +17,7 @@ from lcs_fast import theory
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast.michigan import BLOCK, CURVE_WINDOW, block_random
-from lcs_fast.problems import robot_arm
-from lcs_fast.problems import linear
+from lcs_fast.problems import linear, robot_arm
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.components import swept_samplers
 from lcs_fast.sweeps.runs import RefusedError, Result, identity_of, learning_curve

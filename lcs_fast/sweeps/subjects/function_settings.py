@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lcs_fast._base.checks import known_names, real_number
-from lcs_fast.problems import RobotArm
-from lcs_fast.problems import robot_arm
-from lcs_fast.problems import FUNCTIONS
+from lcs_fast.problems import FUNCTIONS, RobotArm, robot_arm
 from lcs_fast.sweeps.components import listed
 from lcs_fast.sweeps.runs import distinct_labels
 from lcs_fast.sweeps.usercode import Code, found_function, label_of, name_of

@@ -16,7 +16,6 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast._base.writing import user_path
 from lcs_fast.michigan import CURVE_WINDOW
 from lcs_fast.problems import NAMED_MAZES, Checkerboard, Maze, Multiplexer, Parity, Problem
-
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.components import labelled
 from lcs_fast.sweeps.runs import Result, digest

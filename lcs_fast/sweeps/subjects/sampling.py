@@ -11,8 +11,7 @@ from numba.extending import is_jitted
 
 from lcs_fast._base.arrays import Array, matrix, refuse_cells
 from lcs_fast.michigan import check_range, evaluate
-from lcs_fast.problems import RobotArm
-from lcs_fast.problems import robot_arm
+from lcs_fast.problems import RobotArm, robot_arm
 from lcs_fast.sweeps.runs import digest
 from lcs_fast.sweeps.subjects.function_settings import InputRange
 from lcs_fast.sweeps.threads import interruptibly

@@ -1,0 +1,1 @@
+from lcs_fast.sweeps.subjects.base import *  # MOVED  # noqa: F403
