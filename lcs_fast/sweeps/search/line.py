@@ -1,6 +1,7 @@
 """A straight line through runs' excesses, and where it crosses zero."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Line:
         self.freedom = max(count - 2, 1)
         self.centre = float(positions.mean())
         self.offsets = offsets = positions - self.centre
-        self.squares = offsets @ offsets
+        self.squares: Any = offsets @ offsets
 
         means = excesses.mean(axis=0)
         slopes = offsets @ excesses / self.squares if np.ptp(offsets) else np.zeros_like(means)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lcs_fast import theory
 from lcs_fast._base.arrays import Array
@@ -93,7 +94,7 @@ class FunctionTask(Task):
                 given["gradient"] = float(f"{theory.gradient_for(n_min, self.n_inputs, self.params.target_error):.13g}")
         return {name: real_number(name, value, "[-1e12, 1e12]") for name, value in given.items()}
 
-    def _minimal_population(self, structure: float, digits: int) -> float:
+    def _minimal_population(self, structure: ArrayLike, digits: int) -> float:
         n_min = theory.minimal_population(structure, self.n_inputs, self.params.target_error)
         return float(f"{n_min:.{digits}g}")
 

@@ -73,7 +73,7 @@ class ProblemTask(Task):
         super().__init__(kind, settings, sweep_seed)
         self.params = self.learner.make_params(settings)
         self.evidence = self.components.evidence(settings["problem"].label, **self.learner.evidence(self.params))
-        self.episodes = whole_number("episodes", (kind.defaults | settings)["episodes"], CURVE_WINDOW, 10**9)
+        self.episodes = whole_number("episodes", settings.get("episodes", kind.defaults["episodes"]), CURVE_WINDOW, 10**9)
         if not hasattr(self.problem, "shortfall"):
             self.measured.remove("shortfall")
         if not getattr(self.problem, "has_few_niches", False):
