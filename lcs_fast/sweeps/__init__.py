@@ -36,6 +36,7 @@ from lcs_fast.sweeps.subjects import all_kinds as all_kinds
 from lcs_fast.sweeps.subjects import kind_for as kind_for
 from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS as SEARCH_DEFAULTS
 from lcs_fast.sweeps.subjects.base import CellKind as CellKind
+from lcs_fast.sweeps.table_files import read_dataset as read_dataset
 from lcs_fast.sweeps.tables import outcome_of as outcome_of
 from lcs_fast.sweeps.tables import read_sweep
 from lcs_fast.sweeps.threads import DaemonThreads as DaemonThreads
