@@ -13,12 +13,9 @@ def make_cell(kind: CellKind, settings: Settings, seed: int) -> Cell:
     mode = one_of("mode", settings.get("mode", usual), ("bisect", "repeat"))
     if mode == "repeat" and of_search:
         raise ValueError(f'{of_search[0]} belongs to a search, and the mode is "repeat"')
-    try:
-        if mode == "bisect":
-            return SearchCell(kind, settings, seed)
-        return Cell(kind, kind.task_class(kind, settings, seed), seed)
-    except TypeError as error:  # the user's operators or problem do not compile
-        raise ValueError(str(error)) from error
+    if mode == "bisect":
+        return SearchCell(kind, settings, seed)
+    return Cell(kind, kind.task_class(kind, settings, seed), seed)
 
 
 from lcs_fast.sweeps.subjects import all_kinds, kind_for  # MOVED  # noqa: E402

@@ -48,7 +48,7 @@ class SearchCell(Cell):
         self._criterion.bound_in(self.task.params)
         for name in ("lowest", "highest"):
             if name in settings:
-                self._task_at(getattr(self.scale, name))  # raises if the limit is not legal
+                self._task_at(getattr(self.scale, name)).check()
 
         # A setting that follows from others may depend on the answer.
         unknown = [] if self._find == kind.searched else [name for name in kind.implied if name not in settings]
@@ -183,7 +183,7 @@ class SearchCell(Cell):
         value = limit
         while value not in (legal, illegal):
             try:
-                self._task_at(value)
+                self._task_at(value).check()
                 legal = value
             except ValueError:
                 illegal = value

@@ -102,7 +102,7 @@ class CellKind:
 
     def subject_settings(self, identity: Result, recipe: Result) -> Result:
         """Return the subject's own settings of a stored run, as columns."""
-        raise NotImplementedError
+        return {name: recipe.get(name, identity[name]) for name in self.defaults}
 
     def replay_settings(self, identity: Result, recipe: Result) -> Result:
         """Return what a replay takes in place of those columns. The subject is None unless it is built in."""
@@ -114,7 +114,7 @@ def shown_value(value: Any) -> Any:
 
 
 class Task:
-    """A learner with one value of every setting. A subclass checks the settings, and teaches and scores a model."""
+    """A learner with one value of every setting. A subclass reads the settings, and teaches and scores a model."""
 
     params: Any
     evidence: Evidence
@@ -145,6 +145,16 @@ class Task:
         vars(task).pop("identity", None)
         return task
 
+    def check(self) -> None:
+        """Raise `ValueError` now for what would fail every run. Since it builds a model, it is rather slow."""
+        try:
+            self.try_model(self.new_model(0))
+        except TypeError as error:  # the user's operators or problem do not compile
+            raise ValueError(str(error)) from error
+
+    def try_model(self, model: Any) -> None:
+        """Raise if a new model does not fit the subject."""
+
     def verify(self) -> None:
         """On a worker, raise `RefusedError` unless the components are the client's."""
         self.components.verify()
@@ -152,7 +162,6 @@ class Task:
     def run(self, seed: int, index: int, stop: Stop = never) -> tuple[Model, Result]:
         """Return a finished model and what is kept of it. Once `stop()` is true, the result is empty."""
         model = self.new_model(seed)
-        model.warns = False  # a search tries hopeless sizes on purpose
         record = self.teach(model, index, lambda _: stop())
         if stop():
             return model, {}
@@ -178,7 +187,6 @@ class Task:
             return seconds[-1] > _TRIAL_SECONDS
 
         model = self.new_model(0)
-        model.warns = False
         self.teach(model, 0, note_progress)
         # The first steps are the dearest, since rules start general, so the rest goes at the second half's pace.
         half = seconds[-1] / 2

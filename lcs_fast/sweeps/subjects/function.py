@@ -64,7 +64,6 @@ class FunctionTask(Task):
         sampled = self.sampled
         check_arguments(function, sampled.arguments)
         self.probe = sampled.known_probe()
-        self.new_model(0)  # raises if the parameters, the range or the operators do not fit
 
         described = {"dim": self.n_inputs, **sampled.arguments}
         if self.input_range:
@@ -77,7 +76,7 @@ class FunctionTask(Task):
             structure = theory.linear_structure(sampled.arguments["gradient"], self.n_inputs)
             self.n_min = self._minimal_population(structure, digits=12)
         opening = {"function": function.label, "dim": self.n_inputs, **self.named_arguments, "n_min": self.n_min}
-        self.label = opening | self.label | opening
+        self.label = opening | self.label | opening  # these come first, with their checked values
 
     def _named_arguments(self, chosen: Settings, is_uniform: bool) -> dict[str, float]:
         given = {name: chosen[name] for name in (*_NAMED_ARGUMENTS, "n_min") if chosen[name] is not None}
@@ -127,7 +126,7 @@ class FunctionTask(Task):
             )
 
     def new_model(self, seed: int) -> Any:
-        return self.learner.engine(
+        model = self.learner.engine(
             self.params,
             self.n_inputs,
             n_outputs=self.probe.n_outputs,
@@ -136,6 +135,8 @@ class FunctionTask(Task):
             seed=seed,
             operators=self.components.own_operators,
         )
+        model.warns = False  # a search tries hopeless sizes on purpose
+        return model
 
     def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> None:
         """Sample t depends only on the model's seed and on t."""

@@ -73,12 +73,13 @@ class ProblemTask(Task):
         super().__init__(kind, settings, sweep_seed)
         self.params = self.learner.make_params(settings)
         self.evidence = self.components.evidence(settings["problem"].label, **self.learner.evidence(self.params))
-        self.episodes = whole_number("episodes", settings.get("episodes", kind.defaults["episodes"]), CURVE_WINDOW, 10**9)
+        self.episodes = whole_number(
+            "episodes", settings.get("episodes", kind.defaults["episodes"]), CURVE_WINDOW, 10**9
+        )
         if not hasattr(self.problem, "shortfall"):
             self.measured.remove("shortfall")
         if not getattr(self.problem, "has_few_niches", False):
             self.measured.remove("optimal_share")
-        self.new_model(0).learn_problem(self.problem, 0)  # raises if the model or the user's code does not fit
 
     @property
     def problem(self) -> Any:
@@ -99,7 +100,13 @@ class ProblemTask(Task):
 
     def new_model(self, seed: int) -> Any:
         operators = self.components.own_operators
-        return self.learner.engine.for_problem(self.problem, self.params, seed=seed, operators=operators)
+        model = self.learner.engine.for_problem(self.problem, self.params, seed=seed, operators=operators)
+        model.warns = False  # a search tries hopeless sizes on purpose
+        return model
+
+    def try_model(self, model: Any) -> None:
+        if self.components.subject.fingerprint:  # the user's problem may not compile
+            model.learn_problem(self.problem, 0)
 
     def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Any:
         return model.learn_problem(self.problem, self.episodes, callback=callback, every=None)
@@ -147,9 +154,6 @@ class ProblemKind(CellKind):
 
     def least_searched(self, subject: Code) -> int:
         return 2 * subject.value.n_actions
-
-    def subject_settings(self, identity: Result, recipe: Result) -> Result:
-        return {"problem": recipe.get("problem", identity["problem"]), "episodes": identity["episodes"]}
 
     def replay_settings(self, identity: Result, recipe: Result) -> Result:
         name = str(recipe.get("problem_from", ""))

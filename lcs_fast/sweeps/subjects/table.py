@@ -51,16 +51,12 @@ class TableTask(Task):
         self.params = self.learner.make_params(settings)
         self.evidence = self.components.evidence(table.label, **table.evidence, **self.learner.evidence(self.params))
         self.fold_seed = sweep_seed  # so that all cells of a table are compared on the same folds
-        n_rows = len(table.y)
-        self.folds = whole_number("folds", settings.get("folds", 1), 1, n_rows)
+        self.folds = whole_number("folds", settings.get("folds", 1), 1, len(table.y))
         self.runs *= self.folds
         if self.folds > 1:
             self.overlap = 1 / (self.folds - 1)  # test rows over training rows (Nadeau and Bengio 2003)
-            n_rows = n_rows * (self.folds - 1) // self.folds
         else:
             self.measured.remove("test_accuracy")
-        self.learner.check_on_table(self.params, self.components.own_operators, table.label, n_rows)
-        self.new_model(0)  # raises if the parameters and the operators do not fit
 
     @property
     def recipe(self) -> Result:
@@ -71,6 +67,11 @@ class TableTask(Task):
 
     def new_model(self, seed: int) -> Any:
         return self.learner.engine(self.params, seed=seed, operators=self.components.own_operators)
+
+    def try_model(self, model: Any) -> None:
+        table = self.components.subject
+        n_rows = len(table.y) * max(self.folds - 1, 1) // self.folds
+        self.learner.check_on_table(self.params, self.components.own_operators, table.label, n_rows)
 
     def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Array:
         table = self.components.subject
@@ -125,9 +126,6 @@ class TableKind(CellKind):
 
     def numbers(self, result: Result) -> Result:
         return super().numbers(result | {"solved": float(result["train_accuracy"] == 1)})
-
-    def subject_settings(self, identity: Result, recipe: Result) -> Result:
-        return {"data": recipe.get("data", identity["data"]), "folds": identity["folds"]}
 
     def replay_settings(self, identity: Result, recipe: Result) -> Result:
         if identity["folds"] > 1 and "sweep_seed" not in recipe:
