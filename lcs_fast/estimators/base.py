@@ -2,8 +2,7 @@
 
 import copy
 import dataclasses
-import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -20,7 +19,7 @@ from lcs_fast._store.codec import Shape, Within, decode, encode
 from lcs_fast._store.migrations import State, migrate
 from lcs_fast.estimators.encoding import Column, TableEncoder
 from lcs_fast.estimators.frames import as_frame, mask_of
-from lcs_fast.estimators.progress import Reporter as Reporter  # MOVED
+from lcs_fast.estimators.messages import warn
 from lcs_fast.io import limits
 from lcs_fast.model import Model
 
@@ -65,8 +64,6 @@ class TableEstimator(Model, BaseEstimator):
     _source: dict[str, Any] | None = None
     _engine_parameters: ClassVar[type[Parameters]]
     _classifies: ClassVar[bool] = False
-    # Turns the raw attributes that releases up to 183d810 pickled into what `__getstate__` gives.
-    _upgrade_pickle: ClassVar[Callable[[State], State]] = staticmethod(lambda old: old | {"_state": None})  # MOVED
 
     @property
     def columns_(self) -> tuple[Column, ...]:
@@ -164,7 +161,7 @@ class TableEstimator(Model, BaseEstimator):
             if sorted(labels) == sorted(self._labels):
                 raise ValueError(f"{difference}; put them in the same order")
             if not _are_positions(labels) and not _are_positions(self._labels):
-                warnings.warn(f"{difference}; they are matched by position", stacklevel=4)
+                warn(f"{difference}; they are matched by position")
         return frame
 
     def _one_row(self, row: Any) -> Array:
@@ -192,31 +189,15 @@ class TableEstimator(Model, BaseEstimator):
 
     def to_state(self) -> State:
         model = self._fitted()
-        if not hasattr(model, "_learned"):  # MOVED
-            return model._export()  # MOVED
-        return model._export_common() | encode(model._learned)
-
-    def _export_common(self) -> State:
-        params = self.get_params(deep=False)
-        if not isinstance(self.random_state, int | np.integer | None):
-            params["random_state"] = self.seed_
+        params = model.get_params(deep=False)
+        if not isinstance(model.random_state, int | np.integer | None):
+            params["random_state"] = model.seed_
         if isinstance(params.get("class_weight"), dict):  # JSON would turn its keys into text
             params["class_weight"] = list(params["class_weight"].items())
-        names = list(getattr(self, "feature_names_in_", ())) or None
-        schema = _Schema(self.seed_, names, self._labels, self.columns_)
-        return encode(schema) | {"params": params, "n_features": self.n_features_in_, "source": self._source}
-
-    _export = _export_common  # MOVED
-
-    @classmethod  # MOVED
-    def _restore(cls, state: State) -> Self:  # MOVED
-        from lcs_fast._store.migrations.estimator import complete_columns  # MOVED
-
-        return cls.from_state(complete_columns(state) | {"former": True})  # MOVED
-
-    @classmethod  # MOVED
-    def import_state(cls, state: State) -> Self:  # MOVED
-        return super().import_state(state) if cls.migrations else cls._restore(state)  # MOVED
+        names = list(getattr(model, "feature_names_in_", ())) or None
+        schema = _Schema(model.seed_, names, model._labels, model.columns_)
+        common = {"params": params, "n_features": model.n_features_in_, "source": model._source}
+        return common | encode(schema) | encode(model._learned)
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -237,12 +218,15 @@ class TableEstimator(Model, BaseEstimator):
         self._labels = schema.labels
         self._encoder = TableEncoder(schema.columns)
         self.table_source = state["source"]
-        if "former" in state:  # MOVED
-            return  # MOVED
         self._learned = self._decode(state)
 
     def _decode(self, state: State) -> Any:
         """Return `_learned` from a stored state, which must fit `columns_`."""
+        raise NotImplementedError
+
+    @staticmethod
+    def _upgrade_pickle(attributes: State) -> State:
+        """Turn the raw attributes that early releases pickled into what `__getstate__` gives."""
         raise NotImplementedError
 
     def __copy__(self) -> Self:
@@ -253,8 +237,6 @@ class TableEstimator(Model, BaseEstimator):
     def __getstate__(self) -> State:
         """Return the arguments and any attributes of the user's as they are, beside the state of a model file."""
         model = copy.copy(self)
-        if not self.migrations:  # MOVED
-            return vars(model)  # MOVED
         state = model.export_state() if model.__sklearn_is_fitted__() else None
         attributes = {name: value for name, value in vars(model).items() if name not in ("_encoder", "_learned")}
         return attributes | {"_state": state}

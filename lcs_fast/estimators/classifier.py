@@ -21,7 +21,7 @@ from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import Within, decode, encode
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.classifier import STEPS, upgrade_pickle
-from lcs_fast.estimators.progress import Reporter
+from lcs_fast.estimators.messages import Reporter
 from lcs_fast.estimators.rule_lists import RuleListMixin
 from lcs_fast.estimators.strata import automatic_strata
 from lcs_fast.gassist import GAssist, GAssistParams, History

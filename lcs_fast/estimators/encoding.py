@@ -4,7 +4,6 @@ import contextlib
 import decimal
 import itertools
 import numbers
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
@@ -15,6 +14,7 @@ import pandas as pd
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import check_limit
 from lcs_fast._store.codec import Below
+from lcs_fast.estimators.messages import warn
 from lcs_fast.io import MISSING, is_number, is_row_counter, limits, unusable_reason
 
 _LARGEST_VALUE = 1e100
@@ -116,7 +116,7 @@ def _is_usable_quantity(name: str, values: pd.Series, classifies: bool) -> bool:
         return True
     ignored = classifies and values.dtype.kind != "f" and is_row_counter(name, _floats(values))
     fate = 'ignored, unless its dtype is "float"' if ignored else "used as a quantity, so drop it if it is none"
-    warnings.warn(f"the column {name!r} looks like {reason}: it is {fate}", stacklevel=5)
+    warn(f"the column {name!r} looks like {reason}: it is {fate}")
     return not ignored
 
 
@@ -124,12 +124,10 @@ def _are_usable_categories(name: str, values: pd.Series) -> bool:
     """Warn of values that look like no categories, and return whether to use them."""
     texts = _spellings(values)[1][:1000]
     if values.dtype != "category" and len(texts) > 5 and sum(map(is_number, texts)) > 0.8 * len(texts):
-        message = f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric"
-        warnings.warn(message, stacklevel=5)
+        warn(f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric")
     reason = unusable_reason(name, values)
     if reason:
-        message = f'the column {name!r} looks like {reason}: it is ignored, unless its dtype is "category"'
-        warnings.warn(message, stacklevel=5)
+        warn(f'the column {name!r} looks like {reason}: it is ignored, unless its dtype is "category"')
     return not reason
 
 
@@ -187,8 +185,7 @@ def _positions(values: pd.Series, column: Column) -> Array:
     positions = [exact.get(text, loose.get(_loosely(text), np.nan)) for text in texts]
     unseen = [text for text in itertools.compress(texts, np.isnan(positions)) if text.strip() not in MISSING]
     if unseen:
-        message = f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing"
-        warnings.warn(message, stacklevel=2)
+        warn(f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing")
     return np.append(positions, np.nan)[codes]
 
 

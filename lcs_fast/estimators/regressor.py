@@ -1,41 +1,58 @@
-"""XCSF as a scikit-learn regressor."""
+"""XCSF as a scikit-learn regressor. `regression/fitting.py` tells how it learns."""
 
 import copy
-import dataclasses
 import functools
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 from threadpoolctl import ThreadpoolController
 
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
-from lcs_fast._base.checks import real_number
+from lcs_fast._base.checks import check_limit, real_number
 from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import decode, encode
-from lcs_fast._store.migrations.formula_list import upgrade_list
-from lcs_fast.estimators import scaling
-from lcs_fast.estimators.regression import describing, stream
+from lcs_fast._store.migrations import State
+from lcs_fast._store.migrations.regressor import STEPS, upgrade_pickle
+from lcs_fast.estimators.regression import local_models, stream
 from lcs_fast.estimators.regression.fitting import Fit
+from lcs_fast.estimators.regression.importances import total_effects
 from lcs_fast.estimators.regression.list_fitting import FittedList, fit_list
-from lcs_fast.estimators.regression.mixture import Mixture, engine_from
+from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.settings import Settings
 from lcs_fast.estimators.regression.stream import Stream
 from lcs_fast.estimators.rule_lists import RuleListMixin
-from lcs_fast.estimators.saved import list_of, of_type
-from lcs_fast.gassist.data.weights import check_sample_weight
-from lcs_fast.io.limits import check_limit
-from lcs_fast.michigan.predictors.dispatch import KINDS as PREDICTORS
+from lcs_fast.michigan import PREDICTORS
+from lcs_fast.model import LearningCurve
 from lcs_fast.rules import RuleList, SizePath
 from lcs_fast.xcsf import XCSF, XCSFParams
 
-STATE_VERSION = 3
 _MOST_COLUMNS = 1000
 
 _thread_pools = functools.cache(ThreadpoolController)  # the order of a sum must not depend on the cores
+
+
+@dataclass(eq=False)
+class _Learned:
+    """All that a regressor has learned. If there is a `rule_list`, that predicts in place of the `mixture`."""
+
+    mixture: Mixture
+    stream: Stream
+    validation_errors: list[float]
+    rule_list: FittedList | None = None
+
+    def predict(self, table: Array, n_jobs: int = 1) -> Array:
+        return self.rule_list.models.predict(table) if self.rule_list else self.mixture.predict(table, n_jobs)
+
+    def export_state(self) -> State:
+        return encode(vars(self) | {"mixture": self.mixture.without_samples()})
 
 
 def _can_stream(model: "XCSFRegressor") -> bool:
@@ -67,8 +84,6 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         estimated on held-out rows.
     n_iterations : int or "auto"
         How many rows to learn from, in shuffled passes. "auto" goes on while the error on held-out rows falls.
-    early_stopping : bool
-        Whether a given `n_iterations` is cut short, too, when that error stops falling.
     validation_fraction : float
         The share of the rows that is held out until the last step. A small table gives up to twice as much.
     condensation : float
@@ -110,11 +125,10 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         What `lcs-fast fit` noted about the file.
     """
 
+    migrations = STEPS
+    _upgrade_pickle = staticmethod(upgrade_pickle)
     _engine_parameters = XCSFParams
-    validation_errors_: list[float]
-    _mixture: Mixture
-    _stream: Stream
-    _readable: FittedList | None
+    _learned: _Learned
 
     def __init__(
         self,
@@ -127,7 +141,6 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         predictor: str = "linear_rls",
         target_error: float | str = "auto",
         n_iterations: int | str = "auto",
-        early_stopping: bool = False,
         validation_fraction: float = 0.1,
         condensation: float = 0.0,
         params: dict[str, Any] | None = None,
@@ -143,7 +156,6 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         self.predictor = predictor
         self.target_error = target_error
         self.n_iterations = n_iterations
-        self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.condensation = condensation
         self.params = params
@@ -151,7 +163,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         self.random_state = random_state
         self.verbose = verbose
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = self.max_models is None
         return tags
@@ -172,26 +184,27 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
             Rows with the same label, such as a patient's, are held out together. By default, those with
             equal inputs are.
         """
-        draft, settings = copy.copy(self), Settings.of(self, self._engine_changes())
-        rows, is_vector = draft._rows(X, y, sample_weight, reset=True)
+        settings = Settings(self, self._engine_changes())
+        draft = copy.copy(self)
+        rows, is_vector = draft._rows(X, y, sample_weight)
         if settings.max_models and rows.targets.shape[1] > 1:
             raise ValueError("max_models needs a single target; fit one model for each, as MultiOutputRegressor does")
         if settings.max_models and not is_vector:
-            is_vector = column_or_1d(rows.targets, warn=True).ndim == 1
+            column_or_1d(rows.targets, warn=True)
+            is_vector = True
         draft.seed_ = self._draw_seed()
         with _thread_pools().limit(limits=1):
-            fit = Fit(rows, groups, is_vector, draft.columns_, settings, draft.seed_, self.verbose)
-            draft._mixture, draft._stream, draft._readable = fit.mixture, Stream(), None
-            draft.validation_errors_ = fit.errors
+            fit = Fit(rows, groups, is_vector, draft.columns_, settings, draft.seed_)
+            draft._learned = learned = _Learned(fit.mixture, Stream(stream.blank_columns(rows.table)), fit.errors)
             if not self.__sklearn_is_fitted__():  # with no old model to serve, other threads may watch this one grow
                 self._adopt(draft)
             try:
                 fit.run()
-                refinable = PREDICTORS[draft.engine_.params.predictor].has_gains
-                draft._stream = Stream(surprise=1.0 if refinable else None, blank=stream.blank_columns(rows.table))
+                if PREDICTORS[fit.mixture.engine.params.predictor].has_gains:  # so `partial_fit` can refine the fit
+                    learned.stream.error_ratio = 1.0
                 draft._forget_unused_categories()
                 if settings.max_models:
-                    draft._readable = fit_list(fit, draft.columns_, settings.max_models)
+                    learned.rule_list = fit_list(fit, draft.columns_, settings.max_models)
             finally:
                 draft._forget_unused_categories()
                 self._adopt(draft)
@@ -204,180 +217,162 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
 
         The scales and categories grow with the data, so the first batch may be a single row.
         """
-        draft, settings = copy.copy(self), Settings.of(self, self._engine_changes())
-        first = not self.__sklearn_is_fitted__()
-        rows, is_vector = draft._rows(X, y, sample_weight, reset=first)
+        settings = Settings(self, self._engine_changes())
+        draft = copy.copy(self)
+        old = self._learned if self.__sklearn_is_fitted__() else None
+        rows, is_vector = draft._rows(X, y, sample_weight, old)
         rows = stream.repeated(rows)
         with _thread_pools().limit(limits=1):
-            if first:
-                draft.seed_, draft.validation_errors_ = self._draw_seed(), []
-                learned = stream.begun(rows, is_vector, draft.columns_, settings, draft.seed_)
+            if old:
+                updated = stream.update(old.mixture, old.stream, rows, draft.columns_, settings)
+                draft._learned = _Learned(*updated, old.validation_errors)
             else:
-                learned = stream.continued(self._mixture, self._stream, rows, draft.columns_, settings)
-        (draft._mixture, draft._stream), draft._readable = learned, None
+                draft.seed_ = self._draw_seed()
+                draft._learned = _Learned(*stream.start(rows, is_vector, draft.columns_, settings, draft.seed_), [])
         draft._forget_unused_categories()
         self._adopt(draft)
         return self
 
-    def _forget_unused_categories(self) -> None:
-        self._encoder = self._encoder.without_categories_except(self._mixture.inputs.used_columns)
-
-    def _rows(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> tuple[Rows, bool]:
-        """Return the checked rows, and whether y is a vector."""
-        blank = None if reset else list(self._stream.blank)
-        table, given = self._training_table(X, y, blank)
+    def _rows(self, X: Any, y: Any, sample_weight: Any, old: _Learned | None = None) -> tuple[Rows, bool]:
+        """Return the checked rows, which must suit any `old` model that goes on, and whether y is a vector."""
+        table, given = self._training_table(X, y, old.stream.blank if old else None)
         check_limit("columns for a regressor", table.shape[1], _MOST_COLUMNS)
         targets = np.array(numeric_array("y", given).reshape(len(table), -1), float, order="C")
         refuse_cells("y", targets, ~(abs(targets) <= 1e100), "is NaN, infinite or beyond ±1e100")
-        if not reset and targets.shape[1] != self.engine_.n_outputs:
+        if old and targets.shape[1] != self.engine_.n_outputs:
             raise ValueError(f"y has {targets.shape[1]} outputs, but the model has {self.engine_.n_outputs}")
         return Rows(table, targets, check_sample_weight(sample_weight, len(table))), given.ndim == 1
 
+    def _forget_unused_categories(self) -> None:
+        self._encoder = self._encoder.without_categories_except(self._mixture.inputs.used_columns)
+
     def predict(self, X: Any) -> Array:
-        """The targets for each row of a table with the training table's columns, shaped as `y` was."""
+        """Return the targets for each row of a table with the training table's columns, shaped as `y` was."""
         model = self._fitted()
-        return model._predict(model._table(X))
+        return model._learned.predict(model._table(X), model._threads)
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> tuple[Array, Array]:
-        """(low, high), between which about the share `coverage` of new targets lies. Each is shaped as `predict`'s."""
-        model, coverage = self._fitted(), real_number("coverage", coverage, "(0, 1)")
-        if model._readable:
-            return model._readable.predict_interval(model._table(X), coverage, model._mixture)
-        return model._mixture.predict_interval(model._table(X), coverage, model._threads)
-
-    def _predict(self, table: Array) -> Array:
-        if self._readable:
-            return self._readable.models.predict(table)
-        return self._mixture.predict(table, self._threads)
+        """Return (low, high), between which about the share `coverage` of new targets lies, each as `predict` does."""
+        model = self._fitted()
+        coverage = real_number("coverage", coverage, "(0, 1)")
+        table = model._table(X)
+        if model._rule_list:
+            return model._rule_list.predict_interval(table, coverage, model._mixture)
+        return model._mixture.predict_interval(table, coverage, model._threads)
 
     @property
-    def _threads(self) -> int:
-        return 1 if self.n_jobs is None else self.n_jobs
+    def _mixture(self) -> Mixture:
+        return self._fitted()._learned.mixture
+
+    @property
+    def _rule_list(self) -> FittedList | None:
+        return self._fitted()._learned.rule_list
 
     @property
     def engine_(self) -> XCSF:
         """The engine, which works on scaled data."""
-        return self._fitted()._mixture.engine
+        return self._mixture.engine
+
+    @property
+    def validation_errors_(self) -> list[float]:
+        """The mean squared error on the held-out rows after each stage, relative to y's variance."""
+        return self._fitted()._learned.validation_errors
 
     @property
     def n_iter_(self) -> int:
         """The rows learned from, repeats included."""
-        return self._stream.rows_seen(self._fitted()._mixture)
+        return self.engine_.iteration + self._learned.stream.extra_rows
 
     @property
     def target_error_(self) -> float:
-        """ε0 in y's units."""
+        """The engine's ε0, in y's units."""
         return float(self.engine_.params.target_error / (1 / self._mixture.targets.scale).sum())
 
     @property
     def n_models_(self) -> int:
         """The local models that `predict` uses."""
-        model = self._fitted()
-        return len(model._readable.models.rules) if model._readable else model.engine_.macroclassifiers
+        rule_list = self._rule_list
+        return len(rule_list.models.rules) if rule_list else self.engine_.macroclassifiers
 
     @property
     def size_path_(self) -> SizePath | None:
         """With `max_models`, R² on held-out rows against the number of rules."""
-        readable = self._fitted()._readable
-        return readable.path if readable else None
+        rule_list = self._rule_list
+        return rule_list.path if rule_list else None
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether the model predicts with a list of rules."""
+        return self._rule_list is not None
+
+    def rule_lists(self) -> list[RuleList[Any]]:
+        """Return the list that a fit with `max_models` made."""
+        rule_list = self._rule_list
+        if not rule_list:
+            raise ValueError(f"this is a mixture of {self.n_models_:,} models, not a list: fit it with max_models")
+        return [rule_list.models]
 
     @property
     def feature_importances_(self) -> Array:
         """Each column's share of how much the predictions vary when it alone is drawn anew."""
         model = self._fitted()
-        inputs, scale = model._mixture.inputs, model._mixture.targets.scale
-        used = (model._readable.models if model._readable else inputs).used_columns
-        shares = describing.importances(lambda table: model._predict(table) / scale, inputs, used)
-        return model._spread_over_features(shares)
+        learned = model._learned
+        inputs = learned.mixture.inputs
+        used = learned.rule_list.models.used_columns if learned.rule_list else inputs.used_columns
+        effects = total_effects(lambda table: learned.predict(table) / learned.mixture.targets.scale, inputs, used)
+        return model._spread_over_features(effects)
 
     @property
     def input_names_(self) -> list[str]:
         """The columns that conditions test, which are the inputs of `engine_`."""
         model = self._fitted()
-        return [describing.axis_name(axis, model.columns_[axis.column]) for axis in model._mixture.inputs.axes]
+        return [local_models.axis_name(axis, model.columns_[axis.column]) for axis in model._mixture.inputs.axes]
 
     def predict_inputs(self, inputs: Any) -> Array:
-        """As `predict`, for a number for each of `input_names_`. Other columns stand at their medians."""
-        model = self._fitted()
-        return model._predict(model._mixture.inputs.table_at(matrix("inputs", inputs, model.engine_.n_inputs)))
+        """Predict from a number for each of `input_names_`. Other columns stand at their medians."""
+        learned = self._fitted()._learned
+        encoding = learned.mixture.inputs
+        return learned.predict(encoding.table_at(matrix("inputs", inputs, len(encoding.axes))), self._threads)
 
     def to_user_units(self, points: Any) -> Array:
-        """The inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
-        model = self._fitted()
-        return model._mixture.inputs.to_user_units(matrix("points", points, model.engine_.n_inputs))
+        """Return the inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
+        encoding = self._mixture.inputs
+        return encoding.to_user_units(matrix("points", points, len(encoding.axes)))
 
-    def local_models(self) -> Any:
-        """A DataFrame with one row per local model, in the user's units: the fittest first, or the list's rules.
+    def local_models(self) -> pd.DataFrame:
+        """Return a row for each local model, in the user's units: the fittest first, or the list's rules.
 
         It has the `condition` in words, each number's `low` and `high` (the region's bounding box), and for each
         output an `intercept` and a `slope` per input, with `curvature` terms for quadratic models.
         """
         model = self._fitted()
-        if model._readable:
-            return describing.list_table(model._readable.models, model._mixture.inputs.typical, model.columns_)
-        return describing.population_table(model._mixture, model.columns_)
+        if model._rule_list:
+            return local_models.list_table(model._rule_list.models, model._mixture.inputs.summaries)
+        return local_models.population_table(model._mixture, model.columns_)
 
-    @property
-    def has_rules(self) -> bool:
-        """Whether the model predicts with a list of rules."""
-        return self._fitted()._readable is not None
+    def to_json(self) -> str:
+        """Return `local_models()` as JSON, with an object for each model."""
+        return self.local_models().to_json(orient="records", double_precision=15)
 
-    def rule_lists(self) -> list[RuleList[Any]]:
-        """Return the list that a fit with `max_models` made."""
-        model = self._fitted()
-        if not model._readable:
-            raise ValueError(f"this is a mixture of {model.n_models_:,} models, not a list: fit it with max_models")
-        return [model._readable.models]
+    def summary(self) -> str:
+        """Return the list's rules, or the fittest local models."""
+        if self.has_rules:
+            return super().summary()
+        return f"{self.engine_.summary()}\n{local_models.fittest_in_words(self.local_models())}"
 
-    def _export(self) -> dict[str, Any]:
-        return (
-            super()._export()
-            | self._mixture.export()
-            | {
-                "version": STATE_VERSION,
-                "stream": dataclasses.asdict(self._stream),
-                "readable": self._readable and dataclasses.asdict(self._readable),
-                "validation_errors": self.validation_errors_,
-            }
-        )
+    def figures(self) -> list[str]:
+        """Return the names of the plots that show the model."""
+        return super().figures() if self.has_rules else self.engine_.figures()
 
-    @classmethod
-    def _restore(cls, saved: dict[str, Any]) -> Self:
-        if (version := saved.get("version", 1)) not in (1, 2, STATE_VERSION):
-            raise ValueError(f"this regressor was saved in format {version!r}; upgrade lcs_fast to read it")
-        model = super()._restore(saved)
-        model.validation_errors_ = list_of("validation_errors", saved["validation_errors"], float)
-        if version == 1:
-            model._migrate(engine_from(saved["engine"]), saved["scaler"], saved["y"])
-            return model
-        columns, readable = model.columns_, of_type("readable", saved["readable"], dict | None)
-        model._mixture = Mixture.restore(saved, columns)
-        model._stream = Stream.restore(of_type("stream", saved["stream"], dict), len(columns), model.engine_.n_outputs)
-        if readable and "terms" in readable["models"]:  # MOVED
-            readable = upgrade_list(readable)
-        model._readable = decode(FittedList | None, readable, "list")
-        if model._readable:
-            model._readable.check_columns(columns)
-        return model
+    def learning_curve(self) -> LearningCurve:
+        """Return the engine's progress, whose errors are in standard deviations of y."""
+        curve = self.engine_.learning_curve()
+        return replace(curve, labels=curve.labels | {"error": "mean absolute error, in deviations of y"})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = {"max_models": None, "extrapolate": False, "drop_outliers": True} | state
-        old = [
-            state.pop(name) for name in ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector") if name in state
-        ]
-        if hasattr(former := state.get("_readable"), "models") and hasattr(former.models, "terms"):  # MOVED
-            models = vars(former.models) | {
-                name: list(map(vars, getattr(former.models, name))) for name in ("rules", "terms")
-            }
-            state["_readable"] = decode(
-                FittedList, upgrade_list(encode(vars(former) | {"models": models, "path": vars(former.path)}))
-            )
-        super().__setstate__(state)
-        if old:
-            engine, scaler, mean, scale, is_vector = old
-            self.validation_errors_ = state.get("validation_errors_", [])
-            self._migrate(engine, vars(scaler), {"mean": mean, "scale": scale, "is_vector": is_vector})
-
-    def _migrate(self, engine: XCSF, scaler: dict[str, Any], y: dict[str, Any]) -> None:
-        self._mixture = scaling.migrated(engine, scaler, y, self.columns_)
-        self._stream, self._readable = Stream(grows=False), None
+    def _decode(self, state: State) -> _Learned:
+        n_outputs = state["mixture"]["engine"]["n_outputs"]
+        learned: _Learned = decode(_Learned, state, columns=len(self.columns_), outputs=n_outputs)
+        learned.mixture.check_columns(self.columns_)
+        if learned.rule_list:
+            learned.rule_list.check_columns(self.columns_)
+        return learned

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lcs_fast.estimators.regression.inputs import read
 
 from lcs_fast import save
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.inputs import read
 from lcs_fast.estimators.regression.summaries import summary_of
 from lcs_fast.io.archive import read_archive
 

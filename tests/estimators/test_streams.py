@@ -4,12 +4,12 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from lcs_fast.estimators.regression.widening import with_readings_for
 from sklearn.datasets import make_friedman1
 
 from lcs_fast import load, save
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.widening import with_readings_for
 
 X = np.random.default_rng(0).random((6000, 2))
 Y = np.sin(5 * X[:, 0]) + X[:, 1] ** 2

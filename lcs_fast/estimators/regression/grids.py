@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcs_fast._base.arrays import Array, runs_of
-from lcs_fast.estimators.regression.inputs import Reading
+from lcs_fast.estimators.regression.features import Feature
 from lcs_fast.rules import Attribute, Condition, best_run, fine_cuts, gap_threshold
 
 _MOST_BINS = 2048
@@ -15,7 +15,7 @@ class Grid:
     `starts` has the lowest value of each bin, and `places` where it lies on the axis. Both end with that of missing.
     """
 
-    def __init__(self, axis: Reading, attribute: Attribute, cells: Array) -> None:
+    def __init__(self, axis: Feature, attribute: Attribute, cells: Array) -> None:
         self.column = axis.column
         self.attribute = attribute
         known = cells[~np.isnan(cells)]

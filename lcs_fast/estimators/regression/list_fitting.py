@@ -11,9 +11,10 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import attribute_of
+from lcs_fast.estimators.regression.features import Feature, evaluate
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
-from lcs_fast.estimators.regression.inputs import HINGE, Inputs, Reading, read
+from lcs_fast.estimators.regression.input_encoding import InputEncoding
 from lcs_fast.estimators.regression.intervals import half_widths, scores_of, unit_of
 from lcs_fast.estimators.regression.list_search import (
     ListSearch,
@@ -24,7 +25,7 @@ from lcs_fast.estimators.regression.list_search import (
     row_losses,
 )
 from lcs_fast.estimators.regression.mixture import Mixture
-from lcs_fast.estimators.regression.residuals import RARE, design_effect
+from lcs_fast.estimators.regression.residuals import RARE, variance_inflation
 from lcs_fast.estimators.regression.rounding import rounded_effect, rounded_list
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.rules import Attribute, FormulaList, FormulaRule, SizePath, Term
@@ -64,18 +65,18 @@ def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedL
     inputs = fit.mixture.inputs
     targets = fit.mixture.targets
     scale = float(targets.scale[0])
-    attributes = tuple(map(attribute_of, columns, inputs.typical.T))
+    attributes = tuple(map(attribute_of, columns, inputs.summaries.T))
     grids = [Grid(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
     corrections = _rare_corrections(fit, attributes)
-    dependence = design_effect(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
+    dependence = variance_inflation(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
 
-    def search_on(rows: Rows, inputs: Inputs) -> ListSearch:
+    def search_on(rows: Rows, inputs: InputEncoding) -> ListSearch:
         uncorrected = rows.targets[:, 0] - corrections.predict(rows.table) / scale
-        data = np.column_stack([np.ones(len(rows)), read(_terms(inputs), rows.table), uncorrected])
+        data = np.column_stack([np.ones(len(rows)), evaluate(_terms(inputs), rows.table), uncorrected])
         return ListSearch(grids, rows.table, data, rows.weights, targets.scaled_limits()[:, 0], dependence)
 
-    search = search_on(_sample(fit), fit.teaching_inputs)
-    held_out = search_on(fit.held, fit.teaching_inputs)
+    search = search_on(_sample(fit), fit.training_inputs)
+    held_out = search_on(fit.held_out, fit.training_inputs)
     lists: list[Rules] = []
     # A new rule may make others idle, so a step need not lengthen the list.
     for rules in itertools.islice(search.growing_lists(_regions(fit, grids)), 2 * most_models + 1):
@@ -84,7 +85,7 @@ def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedL
             break
         if fit.reporter.due():
             fit.reporter.say(f"choosing local models: {len(rules)} of at most {most_models}")
-    path = _size_path(lists, held_out, fit.held)
+    path = _size_path(lists, held_out, fit.held_out)
     scores, usual_error = _interval_scores(lists[path.chosen], search, held_out)
 
     final = search_on(fit.rows, inputs)
@@ -97,17 +98,17 @@ def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedL
     return FittedList(_with_training_errors(models, fit), path, scores, usual_error * scale)
 
 
-def _terms(inputs: Inputs) -> tuple[Reading, ...]:
+def _terms(inputs: InputEncoding) -> tuple[Feature, ...]:
     """Return the terms that each formula chooses from. Bends are the rules' job."""
-    return tuple(term for term in inputs.all_terms if term.kind != HINGE)
+    return tuple(term for term in inputs.all_terms if term.kind != "hinge")
 
 
 def _sample(fit: Fit) -> Rows:
     """Return the rows to search on. All with high leverage are among them, since one can decide a slope alone."""
-    terms = fit.teaching_inputs.terms
-    ordinary = np.flatnonzero(~has_leverage(read(terms, fit.teaching.table)))
-    extreme = np.flatnonzero(has_leverage(read(terms, fit.rows.table)))
-    return fit.teaching[ordinary[:_MOST_ROWS]].followed_by(fit.rows[extreme[:_MOST_ROWS]])
+    terms = fit.training_inputs.terms
+    ordinary = np.flatnonzero(~has_leverage(evaluate(terms, fit.training.table)))
+    extreme = np.flatnonzero(has_leverage(evaluate(terms, fit.rows.table)))
+    return fit.training[ordinary[:_MOST_ROWS]].followed_by(fit.rows[extreme[:_MOST_ROWS]])
 
 
 def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> FormulaList:

@@ -1,7 +1,5 @@
 """Which local models hold which rows, as a sparse matrix in blocks."""
 
-import functools
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -11,24 +9,30 @@ from lcs_fast.xcsf import XCSF
 _BLOCK = 8192  # rows
 
 
+def in_blocks(values: Array) -> list[Array]:
+    return np.split(values, range(_BLOCK, len(values), _BLOCK))
+
+
 class MatchSets:
-    """The blocks share one array of ones, so that a match takes four bytes."""
+    """The match sets at many points. The blocks share one array of ones, so that a match takes four bytes."""
 
     def __init__(self, engine: XCSF, points: Array) -> None:
         self.n_models = engine.macroclassifiers
         self._blocks: list[csr_array] = []
         ones = np.zeros(0, np.float32)
-        for start in range(0, len(points), _BLOCK):
-            block = engine._match_sets(points[start : start + _BLOCK])
+        for part in in_blocks(points):
+            block = engine.match_sets(part)
             ones = max(ones, block.data, key=len)
             block.data = ones[: block.nnz]
             self._blocks.append(block)
 
-    def sums_by_row(self, values: Array) -> Array:
-        """Add up, for each row, the `values` of the models that hold it."""
-        return np.concatenate([block @ values for block in self._blocks])
+    def means_by_row(self, values: Array, weights: Array) -> Array:
+        """Average, for each row, the `values` of the models that hold it, in the precision of the `weights`."""
+        weighted = np.column_stack([values, np.ones(self.n_models)]) * weights[:, None]
+        weighted = weighted.astype(weights.dtype)
+        sums = np.concatenate([block @ weighted for block in self._blocks])
+        return sums[:, :-1] / sums[:, -1:]
 
     def sums_by_model(self, values: Array) -> Array:
         """Add up, for each model, the `values` of the rows that it holds."""
-        pieces = np.split(values, range(_BLOCK, len(values), _BLOCK))
-        return functools.reduce(np.add, (block.T @ piece for block, piece in zip(self._blocks, pieces, strict=True)))
+        return sum(block.T @ part for block, part in zip(self._blocks, in_blocks(values), strict=True))

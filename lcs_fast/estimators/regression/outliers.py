@@ -3,39 +3,42 @@
 By default they are only named. `drop_outliers=True` leaves them out.
 """
 
-import warnings
-
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.model_selection import cross_val_predict
+from sklearn.tree import DecisionTreeClassifier
 
 from lcs_fast._base.arrays import Array
+from lcs_fast.estimators.messages import warn
 from lcs_fast.estimators.regression.linear import ridge
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.targets import TargetScale
 
-_GAP = 2.0  # between a stray and all other targets, in ranges of those
-_MOST_STRAYS = 0.02  # of the rows
-_FEWEST_ROWS, _FEW_ROWS, _GAP_AMONG_FEW = 8, 30, 10.0
+_GAP = 2.0  # between an outlier and all other targets, in ranges of those
+_GAP_AMONG_FEW = 10.0
+_FEW_ROWS = 30
+_FEWEST_ROWS = 8
+_MOST_OUTLIERS = 0.02  # of the rows
 _MOST_ROWS = 20_000  # to explain them by
 
 
-def mistakes(rows: Rows, callers_level: int) -> Array:
-    """Flag the rows that a robust fit leaves out, and say so."""
-    strays = _far_off_rows(rows)
-    if strays.any():
-        strays[strays] = ~_on_the_line(rows[strays], rows[np.flatnonzero(~strays)[:_MOST_ROWS]])
-    if not strays.any() or _found_by_a_tree(rows, strays):
-        return np.zeros(len(rows), bool)
-    name(rows.targets[strays], dropped=True, callers_level=callers_level + 1)
-    return strays
+def drop_mistakes(rows: Rows) -> Array:
+    """Flag the rows that a robust fit keeps, and name the others."""
+    outlying = _outlying(rows)
+    if outlying.any():  # a trend explains a target if the other rows' line leads to it
+        others = rows[np.flatnonzero(~outlying)[:_MOST_ROWS]]
+        design = np.nan_to_num(others.table)
+        offsets = np.nan_to_num(rows.table) - others.mean(design)
+        outlying &= _is_missed(
+            rows, rows.targets - others.mean(others.targets) - offsets @ ridge(design, others).slopes
+        )
+    if _form_a_region(rows.table, outlying):
+        return np.ones(len(rows), bool)
+    name(rows.targets[outlying], dropped=True)
+    return ~outlying
 
 
-def name_unexplained(rows: Rows, residuals: Array, scale: TargetScale, callers_level: int) -> None:
-    """Name the far-off targets of scaled rows that a fit does not get half way to."""
-    distances = abs(rows.targets - np.median(rows.targets, axis=0)).sum(axis=1)
-    strays = _far_off_rows(rows) & (2 * abs(residuals).sum(axis=1) > distances)
-    if strays.any():
-        name(rows.targets[strays] * scale.scale + scale.mean, dropped=False, callers_level=callers_level + 1)
+def unexplained(rows: Rows, residuals: Array) -> Array:
+    """Flag the outliers that a fit, which has these residuals, misses."""
+    return _outlying(rows) & _is_missed(rows, residuals)
 
 
 def far_from_known(targets: Array, predictions: Array, reach: float) -> Array:
@@ -45,55 +48,48 @@ def far_from_known(targets: Array, predictions: Array, reach: float) -> Array:
     return _beyond(targets, np.vstack([known, targets[near]]))
 
 
-def name(targets: Array, dropped: bool, callers_level: int) -> None:
+def name(targets: Array, dropped: bool) -> None:
+    """Warn of outlying targets, if there are any."""
     if dropped:
         fate = "are left out as mistakes; if they are real, set drop_outliers=False"
     else:
         fate = "count like any other; if they are mistakes, remove them or set drop_outliers=True"
-    warnings.warn(
-        f"{len(targets):,} target(s), such as {max(targets[0], key=abs):g}, lie far from all others and {fate}",
-        stacklevel=callers_level + 1,
-    )
+    if len(targets):
+        warn(f"{len(targets):,} target(s), such as {max(targets[0], key=abs):g}, lie far from all others and {fate}")
 
 
 def _beyond(targets: Array, known: Array) -> Array:
     gap = _GAP * np.ptp(known, axis=0)
-    return np.logical_or.reduce((targets < known.min(axis=0) - gap) | (targets > known.max(axis=0) + gap), axis=1)
+    return np.any((targets < known.min(axis=0) - gap) | (targets > known.max(axis=0) + gap), axis=1)
 
 
-def _far_off_rows(rows: Rows) -> Array:
-    return np.logical_or.reduce([_far_off(targets) for targets in rows.targets.T])
+def _outlying(rows: Rows) -> Array:
+    """Flag the rows of which a target lies beyond a wide gap."""
+    outlying = np.zeros(len(rows), bool)
+    for targets in rows.targets.T:
+        distances = abs(targets - np.median(targets))
+        # Where most targets are equal, as claims of 0 are, only the others set the standard.
+        count = len(targets) if np.median(distances) else np.count_nonzero(distances)
+        if count >= _FEWEST_ROWS:
+            order = np.argsort(distances, kind="stable")
+            ranges = np.maximum.accumulate(targets[order]) - np.minimum.accumulate(targets[order])
+            first = -max(int(_MOST_OUTLIERS * count), 1)
+            gap = _GAP if count >= _FEW_ROWS else _GAP_AMONG_FEW
+            leaps = ranges[first:] > (1 + gap) * ranges[first - 1 : -1]
+            outlying[order[first:]] |= np.logical_or.accumulate(leaps)
+    return outlying
 
 
-def _far_off(targets: Array) -> Array:
-    """Where most targets are equal, as claims of 0 are, only the others set the standard."""
-    distances = abs(targets - np.median(targets))
-    order, far = np.argsort(distances, kind="stable"), np.zeros(len(targets), bool)
-    count = len(targets) if np.median(distances) else np.count_nonzero(distances)
-    if count >= _FEWEST_ROWS:
-        ranges = np.maximum.accumulate(targets[order]) - np.minimum.accumulate(targets[order])
-        first, gap = len(targets) - max(int(_MOST_STRAYS * count), 1), _GAP if count >= _FEW_ROWS else _GAP_AMONG_FEW
-        if len(leaps := np.flatnonzero(ranges[first:] > (1 + gap) * ranges[first - 1 : -1])):
-            far[order[first + leaps[0] :]] = True
-    return far
+def _is_missed(rows: Rows, residuals: Array) -> Array:
+    """Flag the rows whose predictions do not get half way from the median to their targets."""
+    return 2 * abs(residuals).sum(axis=1) > abs(rows.targets - np.median(rows.targets, axis=0)).sum(axis=1)
 
 
-def _on_the_line(suspects: Rows, others: Rows) -> Array:
-    """Whether a linear model of the other rows gets at least half way to each."""
-    table, middle = np.nan_to_num(others.table), others.mean(others.targets)
-    predicted = (
-        middle + (np.nan_to_num(suspects.table) - others.mean(table)) @ ridge(table, others.targets, others.weights)[0]
-    )
-    return 2 * abs(suspects.targets - predicted).sum(axis=1) < abs(suspects.targets - middle).sum(axis=1)
-
-
-def _found_by_a_tree(rows: Rows, strays: Array) -> bool:
-    """Whether a small tree that has seen half of the rows finds a good part of the strays in the other half."""
-    if strays.sum() < 4:
+def _form_a_region(table: Array, outlying: Array) -> bool:
+    """Return whether a small tree that has seen half of the rows finds a quarter of the other half's outliers."""
+    if outlying.sum() < 4:
         return False
-    chosen = np.concatenate([np.flatnonzero(strays)[: _MOST_ROWS // 10], np.flatnonzero(~strays)[:_MOST_ROWS]])
-    table, flags, found = rows.table[chosen].clip(-1e30, 1e30), strays[chosen], 0
-    for half in (0, 1):
-        tree = DecisionTreeRegressor(max_depth=4, random_state=0).fit(table[half::2], flags[half::2])
-        found += (flags[1 - half :: 2] & (tree.predict(table[1 - half :: 2]) > 0.5)).sum()
-    return bool(4 * found >= flags.sum())
+    chosen = np.append(np.flatnonzero(outlying)[: _MOST_ROWS // 10], np.flatnonzero(~outlying)[:_MOST_ROWS])
+    flags = outlying[chosen]
+    tree = DecisionTreeClassifier(max_depth=4, random_state=0)
+    return cross_val_predict(tree, table[chosen].clip(-1e30, 1e30), flags, cv=2)[flags].mean() >= 0.25

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.estimators.regression.inputs import GAP, INDICATOR, NUMBER, Reading
+from lcs_fast.estimators.regression.features import Feature
 from lcs_fast.estimators.regression.list_search import Rules, Tests, deciding_rules
 from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.targets import unbiasing_shift
@@ -17,11 +17,11 @@ _SHARE_OF_SIZE = 0.002  # It may change a correction or the mean prediction by s
 
 
 def rounded_list(
-    rules: Rules, readings: tuple[Reading, ...], base: FormulaList, rows: Rows, scale: float
+    rules: Rules, features: tuple[Feature, ...], base: FormulaList, rows: Rows, scale: float
 ) -> FormulaList:
     """Return the list as it is printed.
 
-    `readings` are the terms of the rules' models. `base` has the attributes and bounds, and one formula, with which
+    `features` are the terms of the rules' models. `base` has the attributes and bounds, and one formula, with which
     every rule's ends. `rows` are the search's, with targets in the user's units, whose spread is `scale`.
     """
     low = 0.0 - _short_bound(-base.low, -rows.targets.min())
@@ -31,7 +31,7 @@ def rounded_list(
     for position, rule in enumerate(rules):
         own = rows[deciding == position]
         targets = own.targets[:, 0]
-        terms = [_term(readings[index], base.attributes) for index in np.flatnonzero(rule.model[1:])]
+        terms = [_term(features[index], base.attributes) for index in np.flatnonzero(rule.model[1:])]
         factors = np.empty((len(own), len(terms)))
         for index, term in enumerate(terms):
             factors[:, index] = term.factors(base.attributes[term.attribute], own.table[:, term.attribute])
@@ -55,15 +55,15 @@ def rounded_effect(effect: float) -> float:
     return _rounded(effect, _SHARE_OF_SIZE * abs(effect))
 
 
-def _term(reading: Reading, attributes: tuple[Attribute, ...]) -> Term:
-    column = reading.column
-    if reading.kind == NUMBER:
+def _term(feature: Feature, attributes: tuple[Attribute, ...]) -> Term:
+    column = feature.column
+    if feature.kind == "number":
         return Term(column, 1.0)
-    if reading.kind == GAP:
+    if feature.kind == "gap":
         return Term(column, 1.0, Condition.is_missing(column, attributes[column]))
-    if reading.kind == INDICATOR:
-        return Term(column, 1.0, Condition.among(column, reading.outputs > 0))
-    effects = np.append(reading.outputs, reading.missing).round(4) + 0.0
+    if feature.kind == "indicator":
+        return Term(column, 1.0, Condition.among(column, feature.outputs > 0))
+    effects = np.append(feature.outputs, feature.missing).round(4) + 0.0
     return Term(column, 1.0, effects=tuple(effects.tolist()))
 
 

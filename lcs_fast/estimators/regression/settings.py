@@ -1,66 +1,63 @@
-"""The estimator's arguments, checked, and the engine that follows from them."""
+"""The estimator's arguments, checked, and the empty model that follows from them."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from lcs_fast._base.checks import one_of, real_number, whole_number
-from lcs_fast.estimators.regression.inputs import Inputs
+from lcs_fast.estimators.regression.input_encoding import InputEncoding
+from lcs_fast.estimators.regression.mixture import Mixture
+from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.xcsf import XCSF, XCSFParams
 
+if TYPE_CHECKING:
+    from lcs_fast.estimators.regressor import XCSFRegressor
+
 _SMALLEST_TARGET_ERROR = 0.001  # in standard deviations of y
-MOST_MODELS = 200
+_MOST_MODELS = 200
 
 
-@dataclass(frozen=True)
 class Settings:
-    """None stands for "auto"."""
+    """An `XCSFRegressor`'s arguments, with None for "auto". `engine` has the fields of `XCSFParams` that it chose."""
 
-    engine: dict[str, Any]  # the fields of `XCSFParams` that the user chose
-    target_error: float | None  # in y's units
-    n_iterations: int | None
-    early_stopping: bool
-    validation_fraction: float
-    condensation: float
-    max_models: int | None
-    extrapolate: bool
-    drop_outliers: bool
+    target_error: float | None = None  # in y's units
+    n_iterations: int | None = None
+    max_models: int | None = None
 
-    @classmethod
-    def of(cls, model: Any, changes: dict[str, Any]) -> Self:
-        engine = {"condition": model.condition, "predictor": model.predictor}
-        engine |= {} if model.population_size == "auto" else {"population_size": model.population_size}
-        XCSFParams(**engine | changes)
-        return cls(
-            engine | changes,
-            None if model.target_error == "auto" else real_number("target_error", model.target_error, "(0, inf)"),
-            None if model.n_iterations == "auto" else whole_number("n_iterations", model.n_iterations, 1, 10**12),
-            one_of("early_stopping", model.early_stopping, (True, False)),
-            real_number("validation_fraction", model.validation_fraction, "(0, 1)"),
-            real_number("condensation", model.condensation, "[0, 100]"),
-            None if model.max_models is None else whole_number("max_models", model.max_models, 1, MOST_MODELS),
-            one_of("extrapolate", model.extrapolate, (True, False)),
-            one_of("drop_outliers", model.drop_outliers, (True, False)),
-        )
+    def __init__(self, model: "XCSFRegressor", changes: dict[str, Any]) -> None:
+        self.engine: dict[str, Any] = {"condition": model.condition, "predictor": model.predictor}
+        if model.population_size != "auto":
+            self.engine["population_size"] = model.population_size
+        self.engine |= changes
+        XCSFParams(**self.engine)  # refuses bad ones
+        if model.target_error != "auto":
+            self.target_error = real_number("target_error", model.target_error, "(0, inf)")
+        if model.n_iterations != "auto":
+            self.n_iterations = whole_number("n_iterations", model.n_iterations, 1, 10**12)
+        if model.max_models is not None:
+            self.max_models = whole_number("max_models", model.max_models, 1, _MOST_MODELS)
+        self.validation_fraction = real_number("validation_fraction", model.validation_fraction, "(0, 1)")
+        self.condensation = real_number("condensation", model.condensation, "[0, 100]")
+        self.extrapolate: bool = one_of("extrapolate", model.extrapolate, (True, False))
+        self.drop_outliers: bool = one_of("drop_outliers", model.drop_outliers, (True, False))
+        self.verbose = model.verbose
+        self.follows_noise = self.target_error is None and "target_error" not in changes
+        # An iteration's cost grows with the square of a local model's weights.
+        self.most_terms = 8 if self.engine["predictor"] == "quadratic_rls" else 18
 
-    @property
-    def most_terms(self) -> int:
-        """In a local model, since an iteration's cost grows with the square of its features."""
-        return 8 if self.engine["predictor"] == "quadratic_rls" else 18
-
-    @property
-    def follows_noise(self) -> bool:
-        return self.target_error is None and "target_error" not in self.engine
-
-    def new_engine(self, inputs: Inputs, targets: TargetScale, rows: int, noise: float, seed: int) -> XCSF:
-        n = len(inputs.axes)
+    def new_mixture(self, inputs: InputEncoding, targets: TargetScale, rows: Rows, noise: float, seed: int) -> Mixture:
+        """Return a model for scaled `rows` that has learned nothing yet."""
+        n_axes = len(inputs.axes)
+        n_outputs = len(targets.scale)
+        target_error = self.target_error * (1 / targets.scale).sum() if self.target_error else target_error_for(noise)
         defaults: dict[str, Any] = {
-            "population_size": min(max(rows // 2, 1500), 3000),
-            "target_error": self.target_error * (1 / targets.scale).sum() if self.target_error else target_for(noise),
+            "population_size": min(max(len(rows) // 2, 1500), 3000),
+            "target_error": target_error,
             # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
-            "min_stretch": 0.1 * math.sqrt(n),
-            "cover_stretch": 0.2 * math.sqrt(n),
+            "min_stretch": 0.1 * math.sqrt(n_axes),
+            "cover_stretch": 0.2 * math.sqrt(n_axes),
             "cover_shift": 0.9,  # or a stored model would hold training rows as its centres
             "rls_scale": 100.0,
             # Rows repeat, so judge rules on many of them, and then vary them boldly.
@@ -69,13 +66,15 @@ class Settings:
             "mutation_rate": 0.35,
             "closest_matching": False,  # a batch fit needs regions that overlap, after condensation too
         }
-        sizes = {"n_outputs": len(targets.scale), "n_predictor_inputs": len(inputs.terms)}
-        engine = XCSF(XCSFParams(**defaults | self.engine), n, **sizes, seed=seed)  # type: ignore[arg-type]
+        params = XCSFParams(**defaults | self.engine)
+        engine = XCSF(params, n_axes, n_outputs=n_outputs, n_predictor_inputs=len(inputs.terms), seed=seed)
         # Its warnings give advice about the other settings.
         engine.warns = bool(self.engine.keys() - {"condition", "predictor", "population_size"})
-        return engine
+        mixture = Mixture(engine, inputs, targets, np.zeros((2, n_outputs)), np.zeros((0, n_outputs)))
+        mixture.widen_target_range(rows)
+        return mixture
 
 
-def target_for(noise: float) -> float:
-    """To two digits, so that rounding on another machine cannot matter."""
+def target_error_for(noise: float) -> float:
+    """Return ε0, to two digits, so that rounding on another machine cannot matter."""
     return max(float(f"{noise:.2g}"), _SMALLEST_TARGET_ERROR)
