@@ -16,7 +16,7 @@ from sklearn.model_selection import KFold
 from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.regression import batch, fitting, list_search, rehearsal, scouting
+from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, selection, synthetic
 
 MOST_MODELS = 25
 
@@ -46,7 +46,7 @@ def _one_fold(seed, X, y, new, truth):
         few_seconds, few = cpu_seconds(lambda: XCSFRegressor(max_models=MOST_MODELS, random_state=seed).fit(X, y))
     row = {"seconds": times[0] - started, "few seconds": few_seconds}
     row |= {"few": few.score(new, truth), "models": few.n_models_, "few held": _coverage(few, new, truth)}
-    few._readable = None
+    few._learned.rule_list = None
     row |= {"default": few.score(new, truth), "held": _coverage(few, new, truth)}
     seconds, boosting = cpu_seconds(lambda: HistGradientBoostingRegressor(random_state=0).fit(X, y))
     predicted, rules = _cubist(X, y, new)
@@ -114,14 +114,12 @@ def _without_batch_fit():
 
 
 def _with_all_columns():
-    scouted = scouting.Findings.scouted
-
     def everything(rows, columns, random):
-        found = scouted(rows, columns, random)
+        found = selection.select_columns(rows, columns, random)
         every = list(dict.fromkeys([*found.modelled, *range(len(columns))]))
-        return scouting.Findings(sorted(every), every, [], found.noise)
+        return selection.Selection(sorted(every), every, [], found.noise)
 
-    return mock.patch.object(scouting.Findings, "scouted", everything)
+    return mock.patch.object(fitting, "select_columns", everything)
 
 
 def regressor_options():
@@ -186,12 +184,12 @@ def regressor_safeguards():
         "shared curves": (
             "the sum of 20 squares",
             lambda random: _fitted_error(*_squares(random)),
-            mock.patch.object(scouting, "hinges", lambda *_: []),
+            mock.patch.object(input_encoding, "hinges", lambda *_: []),
         ),
-        "rehearsal": (
+        "synthetic rows": (
             "a stream of sin(6 x0) + x1, sorted by x0, in 40 batches",
             _streamed_error,
-            mock.patch.object(rehearsal, "_MOST_REMINDERS", 0),
+            mock.patch.object(synthetic, "_MOST_REPEATED", 0),
         ),
     }
     for part, (table, error, removal) in parts.items():

@@ -9,10 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import XCSF, XCSFParams
-from lcs_fast.estimators.regression.batch import BatchFit, Matched, features_of
+from lcs_fast.estimators.regression.batch import BatchFit, MatchedRows
+from lcs_fast.estimators.regression.features import Feature
 from lcs_fast.estimators.regression.grids import Grid
+from lcs_fast.estimators.regression.input_encoding import InputEncoding
 from lcs_fast.estimators.regression.least_squares import products, sparse_model
 from lcs_fast.estimators.regression.match_sets import MatchSets
+from lcs_fast.estimators.regression.mixture import Mixture
+from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.rules import Attribute
 
 
@@ -23,12 +28,15 @@ def learned(seed, condition, predictor):
     params = XCSFParams(population_size=40, condition=condition, predictor=predictor, offset=2.0, min_stretch=0.2)
     engine = XCSF(params, 2, n_outputs=2, n_predictor_inputs=2, seed=seed)
     engine.learn(X, y, predictor_inputs=Z)
-    limit, weights = np.full(y.shape, 1e9), random.uniform(0.5, 1.5, len(y))
-    return engine, X, Z, Matched(MatchSets(engine, X), features_of(Z, params), y[:, :0], y, weights, -limit, limit)
+    columns = tuple(Feature(index, "number", np.arange(2), np.arange(2)) for index in range(4))
+    inputs = InputEncoding(columns[:2], columns[2:], (), y[:0], np.zeros((256, 4)))
+    unscaled = TargetScale(np.zeros(2), np.ones(2), np.full(2, -1e9), np.full(2, 1e9), is_vector=False)
+    mixture = Mixture(engine, inputs, unscaled, np.zeros((2, 2)), y[:0])
+    return engine, X, Z, MatchedRows(mixture, Rows(np.hstack([X, Z]), y, random.uniform(0.5, 1.5, len(y))))
 
 
 def as_matrix(sets):
-    return sets.sums_by_row(np.eye(sets.n_models)) > 0
+    return sets.means_by_row(np.eye(sets.n_models), np.ones(sets.n_models)) > 0
 
 
 KINDS = (
@@ -55,11 +63,11 @@ def test_a_step_fits_each_model_to_the_mixtures_residuals(seed, condition, predi
     before, after = itertools.islice(fit.steps(), 2)
     residuals = rows.residuals(before)
     for model, inside in enumerate(sets.T):
-        features, weighted = rows.features[inside], (rows.features * rows.weights[:, None])[inside]
+        features, weighted = rows.basis[inside], (rows.basis * rows.weights[:, None])[inside]
         penalty = np.diag([0.001] + [0.01] * (features.shape[1] - 1))
         plain = np.linalg.solve(weighted.T @ features + penalty, weighted.T @ residuals[inside]).T
         np.testing.assert_allclose(after.models[model] - before.models[model], plain / 4, atol=1e-3)
-    fit.install(engine, after)
+    fit.install(after)
     predicted = engine.predict(X, predictor_inputs=Z)
     np.testing.assert_allclose(rows.targets - predicted, rows.residuals(after), atol=1e-4)
 
@@ -94,6 +102,6 @@ def test_the_best_interval_is_that_of_trying_all(gains):
 def test_match_sets_in_blocks_add_up_as_one_matrix_does():
     engine = learned(0, "rectangle", "constant")[0]
     points = np.random.default_rng(1).random((20_000, 2))
-    sets, whole = MatchSets(engine, points), engine._match_sets(points).toarray()
+    sets, whole = MatchSets(engine, points), engine.match_sets(points).toarray()
     np.testing.assert_allclose(sets.sums_by_model(points), whole.T @ points)
     assert (as_matrix(sets) == whole).all()

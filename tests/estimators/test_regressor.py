@@ -92,10 +92,11 @@ def test_one_outlier_does_not_flatten_the_rest():
     assert small().fit(np.vstack([X, [1e6, 0]]), [*Y, 0]).score(X, Y) > 0.95
 
 
-def test_early_stopping_condensation_and_progress(capsys):
+def test_the_best_stage_is_kept_condensation_shrinks_and_progress_shows(capsys):
     noise = np.random.default_rng(1).normal(size=600)
-    stopped = small(early_stopping=True, verbose=1).fit(X, noise)
-    assert stopped.n_iter_ == 750 * (1 + np.argmin(stopped.validation_errors_)) < 15_000
+    stopped = small(n_iterations="auto", verbose=1).fit(X, noise)
+    assert len(stopped.validation_errors_) == 2
+    assert stopped.n_iter_ == 24_000 * (1 + np.argmin(stopped.validation_errors_))
     assert "validation error" in capsys.readouterr().err
     condensed = small(condensation=1.0).fit(X, Y)
     assert len(condensed.local_models()) < len(small().fit(X, Y).local_models()) / 2 and condensed.score(X, Y) > 0.95

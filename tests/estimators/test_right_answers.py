@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import make_friedman1
 
+from lcs_fast._base.weights import repeated_measurements
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.groups import row_groups
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*lie far from all others")
 BOTH_FORMS = pytest.mark.parametrize("max_models", [None, 8])
@@ -178,10 +178,10 @@ def test_a_group_with_nearly_all_rows_is_not_held_out(seed):
 def test_rows_that_coincide_by_chance_are_no_group():
     random = np.random.default_rng(0)
     ages = np.column_stack([random.integers(18, 90, 3000), random.integers(2, size=3000)]).astype(float)
-    assert row_groups(ages, [False, True]).max() == 2999
+    assert repeated_measurements(ages, [False, True]).max() == 2999
     for levels in (4, 30):
-        assert row_groups(np.eye(levels)[random.integers(levels, size=1000)], [False] * levels).max() == 999
-    assert row_groups(np.repeat(random.random((50, 2)), 4, axis=0), [False, False]).max() == 49
+        assert repeated_measurements(np.eye(levels)[random.integers(levels, size=1000)], [False] * levels).max() == 999
+    assert repeated_measurements(np.repeat(random.random((50, 2)), 4, axis=0), [False, False]).max() == 49
 
 
 @pytest.mark.parametrize(

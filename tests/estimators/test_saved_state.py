@@ -19,7 +19,7 @@ SETTINGS = [("gassist", "refinement_edits=10"), ("xcsf", "n_iterations=20"), ("x
 
 def places(value, path=()):
     """The path to each field. The engine checks its own."""
-    if isinstance(value, dict | list) and path != ("engine",):
+    if isinstance(value, dict | list) and path != ("mixture", "engine"):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield (*path, key)
             yield from places(value[key], (*path, key))
@@ -52,7 +52,7 @@ def test_a_field_of_the_wrong_type_is_named(fitted, field):
 def test_any_field_of_any_type_is_refused_or_harmless(cli, fitted):
     table, model, state, replace = fitted
     choose = random.Random(0)
-    for path in places({"readable": state["readable"]} if state.get("readable") else state):
+    for path in places({"rule_list": state["rule_list"]} if state.get("rule_list") else state):
         for value in choose.sample(WRONG, 1 if path[0] == "params" else 2 if len(path) > 3 else 4):
             replace(path, value)
             try:

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lcs_fast.estimators.regression.inputs import read
 
 from lcs_fast import save
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression.features import evaluate
 from lcs_fast.estimators.regression.summaries import summary_of
 from lcs_fast.io.archive import read_archive
 
@@ -62,7 +62,7 @@ def test_no_cell_of_a_training_row_is_stored(tmp_path_factory, seed, rows, argum
         for batch in np.split(np.arange(rows), [5, 6, 7, rows - 1]):
             model.partial_fit(frame.iloc[batch], y[batch])
     cells = np.append(frame, y)
-    ranks = read(model._mixture.inputs.axes, frame.to_numpy())
+    ranks = evaluate(model._mixture.inputs.axes, frame.to_numpy())
     secrets = np.append(cells, ranks[ranks * 1e6 % 1 > 0])
     assert not np.isin(secrets, numbers_in(stored_state(model, tmp_path_factory.mktemp("model")))).any()
     pickled = pickle.dumps(model)

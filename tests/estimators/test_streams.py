@@ -1,15 +1,15 @@
+import copy
 import pickle
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from lcs_fast.estimators.regression.widening import with_readings_for
 from sklearn.datasets import make_friedman1
 
 from lcs_fast import load, save
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.growth import add_features
 
 X = np.random.default_rng(0).random((6000, 2))
 Y = np.sin(5 * X[:, 0]) + X[:, 1] ** 2
@@ -90,7 +90,8 @@ def test_further_inputs_start_without_effect(condition, predictor):
     five = np.random.default_rng(1).random((400, 5))
     settings = {"condition": condition, "predictor": predictor, "population_size": 60, "n_iterations": 1000}
     model = XCSFRegressor(**settings, random_state=0).fit(five, five[:, 0] + five[:, 2] + five[:, 3])
-    wider = with_readings_for(model._mixture, Rows(five, five[:, :1], np.ones(400)), model.columns_, False)
+    wider = copy.copy(model._mixture)
+    add_features(wider, five, model.columns_, extrapolate=False)
     assert (model.engine_.n_inputs, wider.engine.n_inputs) == (3, 5)
     assert np.mean(np.isclose(wider.predict(five), model.predict(five))) > 0.95  # not where the closest answer
 

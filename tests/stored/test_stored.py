@@ -149,7 +149,7 @@ def test_a_regressor_answers_as_it_did(folder, file):
 def test_the_regressors_present_format_is_among_the_stored():
     """If this fails, add a folder."""
     with (REGRESSOR_FOLDERS[-1] / "few.npz").open("rb") as stream:
-        old, now = read_archive(stream)["state"], load(REGRESSOR_FOLDERS[-1] / "few.npz")._export()
+        old, now = read_archive(stream)["state"], load(REGRESSOR_FOLDERS[-1] / "few.npz").export_state()
     assert (old["version"], old.keys()) == (now["version"], now.keys())
 
 

@@ -49,9 +49,8 @@ def _lines_of_format_1(knots: Array) -> list[tuple[Array, Array]]:
     ranks = counts.cumsum() - counts / 2
     middle = knots[32]
     spread = knots[-2] - knots[1] or np.ptp(knots) or np.inf
-    ends = np.clip(
-        knots[[0, -1]] + np.ptp(knots) * np.array([-0.25, 0.25]), middle - 1e4 * spread, middle + 1e4 * spread
-    )
+    reach = np.ptp(knots) / 4
+    ends = np.clip([knots[0] - reach, knots[-1] + reach], middle - 1e4 * spread, middle + 1e4 * spread)
     return [(values, (ranks - ranks[0]) / max(np.ptp(ranks), 1)), (ends, (ends - middle) / spread)]
 
 

@@ -166,12 +166,12 @@ class Fit:
             self.residuals = fit.rows.residuals(steps[-1])
             wrong = refits < _MOST_REFITS and self._wrong_regions(fit.rows.residuals(steps[:3][-1]))
             if not wrong:
-                break
+                self._install(fit, steps[-1], inputs, validation)
+                return
             del fit  # its match sets are large
             self.regions += tuple(wrong)
             self.reporter.say(f"fitting again, with corrections for {len(self.regions)} region(s)")
             validation = self._validate()
-        self._install(fit, steps[-1], inputs, validation)
 
     def _wrong_regions(self, early_residuals: Array) -> list[Region]:
         """Scan the residuals. Models can learn a few rows by heart, so rare flags are sought in an early step too."""

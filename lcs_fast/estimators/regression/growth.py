@@ -30,10 +30,11 @@ def stretch_features(mixture: Mixture, table: Array, columns: tuple[Column, ...]
             highs[index] = n_categories(column) - 1
     stretched = [_stretched_axis(axis, lows[axis.column], highs[axis.column]) for axis in inputs.axes]
     axes, below, lengths = zip(*stretched, strict=True)
-    terms = tuple(
-        _stretched_term(term, lows[term.column], highs[term.column], extrapolate) for term in inputs.all_terms
+    terms, shared = (
+        tuple(_stretched_term(term, lows[term.column], highs[term.column], extrapolate) for term in features)
+        for features in (inputs.terms, inputs.shared)
     )
-    mixture.inputs = replace(inputs, axes=axes, terms=terms[: len(inputs.terms)], shared=terms[len(inputs.terms) :])
+    mixture.inputs = replace(inputs, axes=axes, terms=terms, shared=shared)
     if max(lengths) > 1:
         mixture.engine = rebuilt(mixture.engine)
         population = mixture.engine.population

@@ -102,7 +102,7 @@ def _whole_ranges(attributes: Sequence[Attribute], summaries: Array) -> dict[str
 
 
 def _test_in_words(axis: Feature, attribute: Attribute, low: float, high: float) -> str:
-    """Describe an interval of an axis, with bounds to four digits of the column's range. The whole axis has no words."""
+    """Describe an interval of an axis, to four digits of the column's range. The whole axis needs no words."""
     places = np.append(axis.outputs, axis.missing)
     passing = (low <= places) & (places <= high)
     if passing[:-1].all() and (passing[-1] or not attribute.had_missing):
@@ -131,9 +131,8 @@ def _coefficients(mixture: Mixture, weights: Array, attributes: list[Attribute],
     for slopes, factors in zip(inputs.shared_slopes, terms[len(inputs.terms) :], strict=True):
         parts.append((slopes[output] * scale, _ONE, factors))
     for correction in inputs.corrections:
-        tests = [
-            span.condition(attributes[span.column]).describe(attributes[span.column]) for span in correction.region
-        ]
+        tested = [(span, attributes[span.column]) for span in correction.region]
+        tests = [span.condition(attribute).describe(attribute) for span, attribute in tested]
         parts.append((correction.effects[output] * scale, _ONE, {" and ".join(tests): 1.0}))
     return _multiplied_out(parts, attributes)
 

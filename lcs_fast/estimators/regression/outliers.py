@@ -27,9 +27,8 @@ def drop_mistakes(rows: Rows) -> Array:
         others = rows[np.flatnonzero(~outlying)[:_MOST_ROWS]]
         design = np.nan_to_num(others.table)
         offsets = np.nan_to_num(rows.table) - others.mean(design)
-        outlying &= _is_missed(
-            rows, rows.targets - others.mean(others.targets) - offsets @ ridge(design, others).slopes
-        )
+        predictions = others.mean(others.targets) + offsets @ ridge(design, others).slopes
+        outlying &= _is_missed(rows, rows.targets - predictions)
     if _form_a_region(rows.table, outlying):
         return np.ones(len(rows), bool)
     name(rows.targets[outlying], dropped=True)

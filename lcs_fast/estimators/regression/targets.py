@@ -50,7 +50,7 @@ class TargetScale:
         )
 
     def unbiased(self, predictions: Array, rows: Rows) -> Self:
-        """Move the mean so that the predictions for scaled `rows`, once the bounds hold them, average to the targets."""
+        """Move the mean so that the predictions for scaled `rows`, held within the bounds, average to the targets."""
         shifts = [
             unbiasing_shift(predicted, targets, rows.weights, low, high)
             for predicted, targets, low, high in zip(predictions.T, rows.targets.T, *self.scaled_limits(), strict=True)
