@@ -22,6 +22,7 @@ _FORMER_MODULES: dict[str, dict[str, str | None]] = {
         "DecisionList": "rules.DecisionList",
         "Rule": "rules.Rule",
     },
+    "lcs_fast.sweeps.datasets": {"Dataset": "sweeps.Dataset"},
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from lcs_fast._base.text import column_names
 from lcs_fast.plots.style import axes, draw_intervals, literal, log_scale
-from lcs_fast.sweeps.cells import kind_for
+from lcs_fast.sweeps import kind_for
 from lcs_fast.sweeps.cells.cell import found_column, interval_columns
 
 _MOST_IN_LEGEND = 12

@@ -9,10 +9,11 @@ from typing import Any
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.grid import Grid, Spec
-from lcs_fast.sweeps.runs import Result, Task
+from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.scheduler import CellState, Progress, run_grid
 from lcs_fast.sweeps.storage.database import FILE_NAME
 from lcs_fast.sweeps.storage.store import Store
+from lcs_fast.sweeps.subjects.base import Task
 from lcs_fast.sweeps.threads import interruptibly
 
 Folder = str | os.PathLike[str] | None
@@ -100,20 +101,20 @@ def run_sweep(
 
 
 def run_cell(
-    settings: dict[str, Any], jobs: int | None, progress: Progress | None, keep: Callable[[Any], object] = id
+    settings: dict[str, Any], jobs: int | None, progress: Progress | None, keep: Callable[[Any], object] | None = None
 ) -> Result:
-    """The row of a sweep with a single cell. A failure is raised, and `keep` is given each finished model."""
-    grid, threads = Grid(settings), resolve_jobs(jobs)
+    """Return the row of a sweep with a single cell. A failure is raised, and `keep` is given each finished model."""
+    grid = Grid(settings)
     if len(grid) != 1:
         raise ValueError("settings must be single values here; use a sweep for lists")
-    scheduler = run_grid(grid, None, threads, None, progress, keep=keep)
+    scheduler = run_grid(grid, None, resolve_jobs(jobs), None, progress, keep=keep)
     if scheduler.first_error:
         raise scheduler.first_error
     return scheduler.rows[0]
 
 
 def bisect(*, jobs: int | None = None, progress: Progress | None = None, **settings: Any) -> Result:
-    """One search, by default for the smallest population that learns a function. Takes a sweep's settings.
+    """Run one search with a sweep's settings, by default for the smallest population that learns a function.
 
     Unlike in a sweep, a bisection doubles from 2, as the paper does, unless `start="theory"`. Raises `GaveUpError`.
     """
@@ -121,15 +122,19 @@ def bisect(*, jobs: int | None = None, progress: Progress | None = None, **setti
 
 
 def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
-    """What `run_sweep` has left to do, timed on short trials of a few cells. Stores nothing."""
-    grid, stored, left, tasks = Grid(spec), 0, 0, []
+    """Estimate what `run_sweep` has left to do, from short trials of a few cells. It stores nothing."""
+    grid = Grid(spec)
+    stored = left = 0
+    tasks = []
     folder = user_path(out) if out is not None and (user_path(out) / FILE_NAME).exists() else None
     with Store(folder, writing=False) as store:
-        for state in (CellState(*cell) for cell in (grid.legal_cells() if folder else grid.sample.items())):
+        for number, cell in grid.legal_cells() if folder else grid.sample.items():
+            state = CellState(number, cell)
             tasks += [run.task for run in state.advance(store).values()][:1]
             stored += state.planned_runs - state.waiting
             left += state.runs_left
-    left = left if folder else round(left * len(grid) / len(grid.sample))
+    if not folder:
+        left = round(left * len(grid) / len(grid.sample))
     return SweepEstimate(len(grid), stored, left, left * _seconds_per_run(tasks) if tasks else 0.0)
 
 

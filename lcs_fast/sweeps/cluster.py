@@ -64,7 +64,7 @@ class DaskPool(Pool):
 
     def submit(self, run: Run) -> Future[Result]:
         try:
-            return self._executor.submit(pickle.loads, pack_order(run), buffers=[self._send(run.task.materials)])
+            return self._executor.submit(pickle.loads, pack_order(run), buffers=[self._send(run.task.components)])
         except Exception as error:
             if self._client.status != "running":
                 raise PoolLostError(self.loss) from None

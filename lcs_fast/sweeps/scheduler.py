@@ -163,7 +163,7 @@ def run_grid(
     executor: Executor | None,
     progress: Progress | None,
     recompute: bool = False,
-    keep: Callable[[Any], object] = lambda model: None,
+    keep: Callable[[Any], object] | None = None,
 ) -> Scheduler:
     """Run all cells, and keep the folder's files in step. On `jobs` threads, `keep` is given each finished model."""
 
@@ -181,7 +181,7 @@ def run_grid(
             if recompute or not store.holds_grid(record):
                 outputs.retire()
             if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
-                store.drop(cell.setup.task.evidence for _, cell in grid.legal_cells())
+                store.drop(cell.task.evidence for _, cell in grid.legal_cells())
             store.begin_grid(record)
         with outputs.saving(scheduler.rows) if outputs else contextlib.nullcontext():
             if first := scheduler.first_missing_run():
@@ -192,7 +192,7 @@ def run_grid(
     return scheduler
 
 
-def _pool(executor: Executor | None, jobs: int, keep: Callable[[Any], object]) -> Pool:
+def _pool(executor: Executor | None, jobs: int, keep: Callable[[Any], object] | None) -> Pool:
     if executor is None:
         return ThreadPool(jobs, keep)
     return DaskPool(executor) if is_dask(executor) else Pool(executor)

@@ -21,7 +21,7 @@ _verifying = threading.Lock()
 
 def pack_order(run: Run) -> bytes:
     """Pickle a run without its components, so that loading it executes it."""
-    bare = dataclasses.replace(run, task=dataclasses.replace(run.task, materials=None))
+    bare = dataclasses.replace(run, task=run.task.with_components(None))
     order = _Order(pickle.dumps((bare, run.task.identity)))
     return pickle.dumps(order, 5, buffer_callback=[].append)  # the buffer stays out, and the components take its place
 
@@ -39,7 +39,7 @@ def execute_order(client: str, packed_components: bytes, order: bytes) -> Result
         with _verifying:
             bare, identity = pickle.loads(order)
             components, verified = _unpack(bytes(packed_components))
-            task = dataclasses.replace(bare.task, materials=components)
+            task = bare.task.with_components(components)
             if task.evidence.text not in verified:
                 task.verify()
                 verified.add(task.evidence.text)
