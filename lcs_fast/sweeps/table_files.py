@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lcs_fast.io import ReadOptions, open_table, read_problem
+from lcs_fast.problems.datasets import Dataset
 from lcs_fast.registry import default_learner
-from lcs_fast.sweeps.datasets import Dataset
 
 
 def read_dataset(path: Path, name: str, tell: Callable[[str], object]) -> Dataset:

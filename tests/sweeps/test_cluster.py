@@ -228,8 +228,8 @@ def test_a_process_pool_checks_the_function_too(monkeypatch):
 
 def test_a_worker_derives_the_runs_identity_itself(monkeypatch):
     (run,) = next(Grid(ONE_RUN | {"n_min": 5}).cell(0).plan())
-    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.materials)
+    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.components)
     assert pickle.loads(order, buffers=[parcel])["errors"]
-    monkeypatch.setattr("lcs_fast.sweeps.cells.xcsf_task.ALGORITHM_VERSION", -1)
+    monkeypatch.setattr("lcs_fast.registry.xcsf.XCSFLearner.version", -1)
     with pytest.raises(RefusedError, match="another version of the algorithm"):
         pickle.loads(order, buffers=[parcel])

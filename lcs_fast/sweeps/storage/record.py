@@ -8,12 +8,12 @@ from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.writing import user_path
-from lcs_fast.sweeps.cells import KINDS
-from lcs_fast.sweeps.cells.kind import CellKind
 from lcs_fast.sweeps.curves import unpack_curve
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.storage.database import Database, intact
 from lcs_fast.sweeps.storage.errors import damaged
+from lcs_fast.sweeps.subjects import stored_kind
+from lcs_fast.sweeps.subjects.base import CellKind
 
 _ID_LENGTH = 16
 
@@ -38,7 +38,7 @@ class StoredRun:
     @property
     def kind(self) -> CellKind:
         """How its learner takes part in sweeps."""
-        return next(kind for name, kind in KINDS.items() if name in self.identity)
+        return stored_kind(self.identity)
 
     @property
     def curve(self) -> dict[str, Array]:
@@ -89,7 +89,7 @@ class Record(Database):
         """Raise `ValueError` if the store has none."""
         for (text,) in self.execute("SELECT record FROM grid"):
             grid = self._parsed(text)
-            return StoredGrid(KINDS[grid["learner"]], grid["seed"], grid["axes"], grid["measures"])
+            return StoredGrid(stored_kind([grid["learner"]]), grid["seed"], grid["axes"], grid["measures"])
         raise ValueError(
             f"an earlier lcs_fast wrote {self.path}, and kept no record of its grid: repeat the sweep, which adds "
             "one and reuses the runs"
