@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
+from lcs_fast.plots import plot_sweep
 from lcs_fast.report import statistics, write_report
 from lcs_fast.report.figures import result_figures
 from lcs_fast.report.study import Study
@@ -43,7 +45,7 @@ def test_differences_and_exponents_are_scipys(tmp_path):
         welch = stats.ttest_ind(cells.error[cells.beta == 0.5], cells.error[cells.beta == 0.1], equal_var=False)
         assert (row["p"], row["95% from"], row["to"]) == pytest.approx((welch.pvalue, *welch.confidence_interval()))
         assert row["p"] <= row["corrected p"] <= 6 * row["p"]
-    row, cells = rows_of(tmp_path, statistics.exponents)[0], results[results.beta == 0.1]
+    row, cells = next(rows_of(tmp_path, statistics.exponents)), results[results.beta == 0.1]
     fit = stats.linregress(np.log(cells.n_min), np.log(cells.error))
     assert row["exponent"] == pytest.approx(fit.slope)
     assert row["to"] - row["exponent"] >= 0.999 * stats.t.isf(0.025, 1) * fit.stderr
@@ -103,3 +105,14 @@ def test_a_line_keeps_its_colour_where_another_is_missing_and_long_titles_stay_a
         (label, line.get_color()) for ax in panels for line, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
     assert len(colours) == len(dict(colours)) == 2 and len({ax.get_title() for ax in panels}) == 3
+
+
+def test_a_sweeps_plot_has_a_line_for_each_other_setting_that_the_grid_listed():
+    rows = run_sweep(REPEATED | {"beta": 0.1, "dim": [1, 2], "runs": 2}).rows
+    ax = plot_sweep(rows, Figure().add_subplot())
+    lines, labels = ax.get_legend_handles_labels()
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_xscale(), labels) == ("n_min", "error", "log", ["dim = 1", "dim = 2"])
+    assert lines[1].get_xydata().tolist() == [[row["n_min"], row["error"]] for row in rows if row["dim"] == 2]
+    ax = plot_sweep(rows, Figure().add_subplot(), x="function", y="macroclassifiers")
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["linear"]
+    assert len(ax.get_legend_handles_labels()[0]) == 6

@@ -1,54 +1,130 @@
-"""A sweep's main result against the setting that it varied."""
+"""A sweep's results against a setting that it varied."""
 
 import itertools
+import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from lcs_fast._base.text import column_names
+import numpy as np
+
 from lcs_fast.plots.style import axes, draw_intervals, literal, log_scale
-from lcs_fast.sweeps.cells import kind_for
-from lcs_fast.sweeps.cells.cell import found_column, interval_columns
+from lcs_fast.sweeps import found_column, interval_columns, kind_for
 
 _MOST_IN_LEGEND = 12
+_MOST_TEXT_LINES = 4
+
+Row = Mapping[str, Any]
 
 
-def plot_sweep(rows: Sequence[Mapping[str, Any]], ax: Any = None, *, x: str | None = None, y: str | None = None) -> Any:
-    """A line with 95% intervals for each combination of the other varied settings. `x` and `y` name columns."""
+class Estimate(NamedTuple):
+    """A result at one value of a setting, with its 95% interval if it has one."""
+
+    setting: Any
+    value: float
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, setting: Any, row: Row, result: str) -> "Estimate":
+        """Read it from a cell's row."""
+        return cls(setting, *map(row.get, (result, *interval_columns(result))))  # type: ignore[arg-type]
+
+
+def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: str | None = None) -> Any:
+    """Draw a line with 95% intervals for each combination of the other varied settings. `x` and `y` name columns."""
     rows = [row for row in rows if "failure" not in row]
     if not rows:
         raise ValueError("the sweep has no finished cell to plot")
-    kind, names, found = kind_for(rows[0]), column_names(rows), [*filter(None, [found_column(rows[0])])]
-    settings = list(itertools.takewhile(lambda name: name not in (*found, *kind.findings), rows[0]))
-    varied = [name for name in settings if len({row.get(name) for row in rows}) > 1]
-    if "n_min" in varied and "gradient" in varied:  # they say the same; keep the one that the grid listed
-        varied.remove(max("gradient", "n_min", key=lambda name: len({row.get(name) for row in rows})))
-    elif "gradient" in varied and "n_min" in settings:
-        varied.remove("gradient")
-    x = x or next((name for name in kind.axes if name in varied), varied[-1] if varied else settings[0])
-    y = y or next(
-        (name for name in (*found, *kind.plotted) if all(name in row for row in rows)),
-        next(name for name in (*found, *kind.plotted) if name in names),
-    )
-    numeric = all(type(row.get(x)) in (int, float) for row in rows)
+    kind = kind_for(rows[0])
+    found = found_column(rows[0])
+    settings = itertools.takewhile(lambda name: name not in (found, *kind.findings), rows[0])
+    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in settings}
+    # Of settings that follow from each other, the grid listed the one with the fewest values.
+    alike = [name for name in reversed(kind.implied) if any(values.get(name, ()))]
+    redundant = sorted(alike, key=lambda name: len(values[name]))[1:]
+    varied = [name for name in values if len(values[name]) > 1 and name not in redundant]
+    x = x or next((name for name in (*kind.axes, *reversed(varied)) if name in varied), kind.subject)
+    # The first of the main results that the most rows have.
+    y = y or max((found, *kind.plotted), key=lambda name: sum(name in row for row in rows))
 
-    lines: dict[str, list[tuple[Any, Any]]] = {}
+    lines: dict[str, list[Estimate]] = {}
     for row in rows:
-        label = ", ".join(f"{name} = {row.get(name)}" for name in varied if name != x)
-        point = [row.get(name) for name in (y, *interval_columns(y))]
-        lines.setdefault(label, []).append((row[x] if numeric else literal(row.get(x), 25), point))
+        label = described({name: row.get(name) for name in varied if name != x})
+        lines.setdefault(label, []).append(Estimate.of(row[x], row, y))
     ax = axes(ax)
-    for label, points in lines.items():
-        points = sorted(points, key=lambda point: point[0]) if numeric else points
-        places, values = zip(*points, strict=True)
-        draw_intervals(ax, places, values, "o-" if numeric else "o", literal(label))
-    if x in ("n_min", "gradient") and y in found and all(row[x] > 0 for row in rows):
-        log_scale(ax, "xy")
-    ax.set(
-        xlabel=literal(x),
-        ylabel="smallest population that learns"
-        if y in found and not {"find", "criterion"} & set(names)
-        else literal(y),
-    )
+    draw_lines(ax, lines, list(dict.fromkeys(row[x] for row in rows)))
+    is_usual_search = y == found and not rows[0].keys() & {"find", "criterion"}
+    ax.set(xlabel=literal(x), ylabel="smallest population that learns" if is_usual_search else literal(y))
     if 1 < len(lines) <= _MOST_IN_LEGEND:
         ax.legend(fontsize=8)
     return ax
+
+
+def draw_lines(ax: Any, lines: Mapping[str, Sequence[Estimate]], settings: Sequence[Any]) -> None:
+    """Draw labelled lines against a setting with these values, and scale both axes.
+
+    A line's place among `lines` decides its colour, so an empty one keeps the colours of several panels alike.
+    """
+    numeric = is_numeric(settings)
+    for number, (label, line) in enumerate(lines.items()):
+        if numeric:
+            points = sorted(line, key=lambda point: point.setting)
+            x = [point.setting for point in points]
+        else:  # side by side, so that no interval hides another
+            points = list(line)
+            x = [settings.index(point.setting) + 0.4 * (number + 0.5) / len(lines) - 0.2 for point in points]
+        if points:
+            style = f"C{number}o-" if numeric else f"C{number}o"
+            draw_intervals(ax, x, [point[1:] for point in points], style, wrapped(label))
+    if numeric:
+        _scale_x(ax, settings)
+    else:
+        labels = [wrapped(str(value), 24) for value in settings]
+        slanted = {"rotation": 25, "ha": "right"} if len("".join(labels)) > 36 else {}
+        ax.set_xticks(range(len(labels)), labels, **slanted)
+        ax.set_xlim(-0.5, len(labels) - 0.5)
+    scale_y(ax)
+
+
+def _scale_x(ax: Any, settings: Sequence[float]) -> None:
+    """Choose the scale on which the values lie further apart, and label each of them if there is room."""
+
+    def least_gap(places: Any) -> float:
+        return np.diff(np.unique(places)).min(initial=np.inf) / (np.ptp(places) or 1)
+
+    room = least_gap(settings)
+    if min(settings) > 0 and least_gap(np.log(settings)) > room:
+        room = least_gap(np.log(settings))
+        log_scale(ax, "x")
+    elif all(type(value) is int for value in settings):
+        ax.locator_params(axis="x", integer=True)
+    if room > 1 / 8:
+        ax.set_xticks(settings, [f"{value:.4g}" if type(value) is float else value for value in settings])
+
+
+def scale_y(ax: Any) -> None:
+    """Make the vertical axis logarithmic if the lines are positive and span a wide range."""
+    without_caps = (line for line in ax.lines if line.get_marker() != "_")
+    values = [y for line in without_caps for y in line.get_ydata() if np.isfinite(y)]
+    if values and 0 < 5 * min(values) < max(values):
+        low, high = ax.dataLim.intervaly
+        ax.set_ylim((low if low > 0 else min(values) / 2) / 1.15, high * 1.15)
+        log_scale(ax, "y")
+
+
+def is_numeric(settings: Sequence[Any]) -> bool:
+    """Whether the values of a setting are all numbers. Booleans are not."""
+    return {*map(type, settings)} <= {int, float}
+
+
+def described(settings: Row) -> str:
+    """Write settings as "name = value"."""
+    return ", ".join(f"{name} = {f'{value:g}' if type(value) is float else value}" for name, value in settings.items())
+
+
+def wrapped(text: str, width: int = 42) -> str:
+    """Break a label into lines. A very long one keeps its end, since labels often differ only there."""
+    lines = textwrap.wrap(text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"), width)
+    if len(lines) > _MOST_TEXT_LINES:
+        lines[_MOST_TEXT_LINES - 1 :] = ["…" + text[1 - width :]]
+    return "\n".join(literal(line.replace("\N{NO-BREAK SPACE}", " "), width) for line in lines)

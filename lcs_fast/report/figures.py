@@ -1,37 +1,39 @@
 """Results against each setting, and learning curves."""
 
 import math
-import textwrap
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import stats
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.plots.style import draw_intervals, literal, log_scale
-from lcs_fast.report.statistics import LEVEL, follows_theory
-from lcs_fast.report.study import Point, Series, Study, described
-from lcs_fast.sweeps.cells.findings import standard_error
-from lcs_fast.sweeps.cells.xcsf import PAPER_OVERHEAD
+from lcs_fast.plots.style import literal
+from lcs_fast.plots.sweeps import described, draw_lines, is_numeric, scale_y, wrapped
+from lcs_fast.report.statistics import margin
+from lcs_fast.report.study import Point, Series, Study
+from lcs_fast.sweeps import standard_error
 
-MOST_PANELS, MOST_LINES = 12, 10
-_CROWDED = 4  # more lines than this get panels
+Curve = dict[str, Array]  # its first column counts the steps
+
+MOST_PANELS = 12
+MOST_LINES = 10
 _MOST_CATEGORIES = 30
-_MOST_TEXT_LINES = 4
+_CROWDED = 4  # more lines than this get panels
 _MOST_CURVES = 200  # of one cell
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
+    """A figure of the report."""
+
     name: str
     caption: str
     figure: Figure
 
 
 def result_figures(study: Study) -> Iterator[Drawing]:
+    """Draw each result against each axis."""
     for result in study.results:
         for axis in study.axes:
             if everything := study.series(result, axis):
@@ -39,141 +41,99 @@ def result_figures(study: Study) -> Iterator[Drawing]:
 
 
 def _against(study: Study, result: str, axis: str, everything: list[Series]) -> Drawing:
+    numeric = is_numeric(study.axes[axis])
+    settings = study.axes[axis][: None if numeric else _MOST_CATEGORIES]
     # Lines that share a panel differ in the compared setting, if possible.
-    others = sorted(everything[0].others, key=lambda name: name == study.compared)
-    outer = others[:-1] if len(everything) > _CROWDED else []
+    names = sorted(everything[0].others, key=lambda name: name == study.compared)
+    outer = names[:-1] if len(everything) > _CROWDED else []
+    groups: dict[str, dict[str, list[Point]]] = defaultdict(dict)  # by the panel's title and the line's label
+    for others, points in everything:
+        title = described({name: others.pop(name) for name in outer})
+        groups[title][described(others)] = [point for point in points if numeric or point.setting in settings]
+    labels = list(dict.fromkeys(label for group in groups.values() for label in group))[:MOST_LINES]
 
-    def label_of(series: Series) -> str:
-        return described(item for item in series.others.items() if item[0] not in outer)
-
-    groups: dict[str, list[Series]] = {}
-    for series in everything:
-        groups.setdefault(described((name, series.others[name]) for name in outer), []).append(series)
-    figure, panels = _panels(len(groups))
-    numeric, shown = study.is_numeric(axis), 0
-    # A line keeps its colour and its offset in every panel, also where another is missing.
-    labels = list(dict.fromkeys(map(label_of, everything)))[:MOST_LINES]
-    for ax, (title, members) in zip(panels, groups.items(), strict=False):
-        drawn = (series for series in members if label_of(series) in labels)
-        group = [Series(s.others, [p for p in s.points if numeric or p.place < _MOST_CATEGORIES]) for s in drawn]
-        for series in group:
-            number = labels.index(label_of(series))
-            points = sorted(series.points, key=lambda point: point.setting if numeric else point.place)
-            x = [p.setting if numeric else p.place + 0.4 * ((number + 0.5) / len(labels) - 0.5) for p in points]
-            style = f"C{number}o{'-' * numeric}"
-            draw_intervals(ax, x, [(p.value, p.low, p.high) for p in points], style, _wrapped(labels[number]))
+    figure = _panels(list(groups), axis, result)
+    shown = 0
+    for ax, group in zip(figure.axes, groups.values(), strict=False):
+        lines = {label: group.get(label, []) for label in labels}
+        for points in lines.values():
             shown += len(points)
-        if numeric:
-            _draw_theory(ax, study, result, group)
-        _finish_axes(ax, study, axis)
-        ax.set(title=_wrapped(title), xlabel=literal(axis), ylabel=literal(result))
-    _legend(figure, panels)
-    caption = f"{result} against {axis}, with 95% intervals." + _omitted(shown, sum(len(s.points) for s in everything))
-    return Drawing(f"{result}-by-{axis}", caption, figure)
+            if numeric:
+                _draw_theory(ax, points)
+        draw_lines(ax, {label: [point.estimate for point in points] for label, points in lines.items()}, settings)
+    _add_legend(figure)
+    omitted = _omitted(shown, sum(len(series.points) for series in everything))
+    return Drawing(f"{result}-by-{axis}", f"{result} against {axis}, with 95% intervals.{omitted}", figure)
 
 
-def _draw_theory(ax: Any, study: Study, result: str, group: list[Series]) -> None:
-    followers = (series for series in group if follows_theory(study, result, series))
-    for line in dict.fromkeys(tuple(sorted((p.setting, p.cell.row["n_min"]) for p in s.points)) for s in followers):
-        x, n_min = np.transpose(line)
-        ax.plot(x, n_min, "k--", linewidth=1, label="theory: N_min")
-        if result == study.grid.kind.searched:
-            ax.plot(x, PAPER_OVERHEAD * n_min, "k:", linewidth=1, label=f"{PAPER_OVERHEAD} N_min (Stalph et al. 2012)")
-
-
-def _finish_axes(ax: Any, study: Study, axis: str) -> None:
-    settings = study.grid.axes[axis]
-    if not study.is_numeric(axis):
-        labels = [_wrapped(str(value), 24) for value in settings[:_MOST_CATEGORIES]]
-        slanted = {"rotation": 25, "ha": "right"} if sum(map(len, labels)) > 36 else {}
-        ax.set_xticks(range(len(labels)), labels, **slanted)
-        ax.set_xlim(-0.5, len(labels) - 0.5)
-    else:
-        if min(settings) > 0 and axis != "dim" and (max(settings) > 8 * min(settings) or study.cells[0].found):
-            log_scale(ax, "x")
-        places = np.sort(ax.xaxis.get_transform().transform(np.array(settings, float)))
-        if np.diff(places).min() > np.ptp(places) / 8:  # there is room to label each value
-            ax.set_xticks(settings, [f"{value:.4g}" if type(value) is float else str(value) for value in settings])
-        elif ax.get_xscale() == "linear" and all(type(value) is int for value in settings):
-            ax.locator_params(axis="x", integer=True)
-    _scale_y(ax)
-
-
-def _scale_y(ax: Any) -> None:
-    without_caps = (line for line in ax.lines if line.get_marker() != "_")
-    values = np.array([y for line in without_caps for y in line.get_ydata()], float)
-    values = values[np.isfinite(values)]
-    if len(values) and values.min() > 0 and values.max() > 5 * values.min():
-        low, high = ax.dataLim.intervaly
-        ax.set_ylim((low if low > 0 else values.min() / 2) / 1.15, high * 1.15)
-        log_scale(ax, "y")
+def _draw_theory(ax: Any, points: list[Point]) -> None:
+    if points and all(point.theory for point in points):
+        for label, style in zip(points[0].theory, ("k--", "k:", "k-."), strict=False):
+            x, y = np.transpose(sorted((point.setting, point.theory[label]) for point in points))
+            ax.plot(x, y, style, linewidth=1, label=literal(label))
 
 
 def curve_figures(study: Study) -> Iterator[Drawing]:
+    """Draw each column of the learning curves, with a line for each value of the compared setting."""
     groups = study.series(study.grid.kind.size, study.compared)
-    curves = [[(point, _curves_of(study, point)) for point in g.points[:MOST_LINES]] for g in groups[:MOST_PANELS]]
-    available = [runs for group in curves for _, runs in group if runs]
-    for name in dict.fromkeys(name for runs in available for name in list(runs[0])[1:]):
-        figure, panels = _panels(len(groups))
-        for ax, series, group in zip(panels, groups, curves, strict=False):
-            for point, runs in ((point, runs) for point, runs in group if runs and name in runs[0]):
-                steps, mean, margin = _band(runs, name, point.cell.overlap)
-                label = described([(study.compared, point.setting)] if study.compared else [])
-                ax.plot(
-                    steps, mean, "-" if len(steps) > 1 else "o", color=f"C{point.place % 10}", label=_wrapped(label)
-                )
-                ax.fill_between(
-                    steps, mean - margin, mean + margin, color=f"C{point.place % 10}", alpha=0.25, linewidth=0
-                )
-            _scale_y(ax)
+    drawn = [
+        (panel, point) for panel, series in enumerate(groups[:MOST_PANELS]) for point in series.points[:MOST_LINES]
+    ]
+    lines = [(panel, point, curves) for panel, point in drawn if (curves := _curves_of(study, point))]
+    # The name of each column, with that of the steps that it stands against.
+    columns = {name: next(iter(curves[0])) for _, _, curves in lines for name in list(curves[0])[1:]}
+    for name, step in columns.items():
+        figure = _panels([described(series.others) for series in groups], step, name)
+        for panel, point, curves in lines:
+            if name in curves[0]:
+                colour = f"C{study.axes[study.compared].index(point.setting)}" if study.compared else "C0"
+                label = described({study.compared: point.setting}) if study.compared else ""
+                _draw_band(figure.axes[panel], [(curve[step], curve[name]) for curve in curves], point, colour, label)
+        for ax in figure.axes:
+            scale_y(ax)
             ax.locator_params(axis="x", nbins=4)
-            title, step_name = described(series.others.items()), next(iter(available[0][0]))
-            ax.set(title=_wrapped(title), xlabel=step_name, ylabel=literal(name))
-        _legend(figure, panels)
+        _add_legend(figure)
         caption = f"{name} during learning: the mean over each cell's runs, with its 95% interval as a band."
-        caption += " For a search, these are the runs at or near its answer." * any(c.found for c in study.cells)
-        yield Drawing(f"curve-{name}", caption + _omitted(len(available), len(study.cells)), figure)
+        if any(cell.found for cell in study.cells):
+            caption += " For a search, these are the runs at or near its answer."
+        yield Drawing(f"curve-{name}", caption + _omitted(len(lines), len(study.cells)), figure)
 
 
-def _curves_of(study: Study, point: Point) -> list[dict[str, Array]]:
-    runs = [run for opening, run in study.record.runs_of(point.cell) if opening["averaged"]][:_MOST_CURVES]
-    return [curve for run in runs if (curve := run.curve) and len(next(iter(curve.values())))]
+def _curves_of(study: Study, point: Point) -> list[Curve]:
+    runs = [run for opening, run in study.record.runs_of(point.cell) if opening["averaged"]]
+    curves = (run.curve for run in runs[:_MOST_CURVES])
+    return [curve for curve in curves if any(map(len, curve.values()))]
 
 
-def _band(runs: list[dict[str, Array]], name: str, overlap: float) -> tuple[Array, Array, Array]:
-    """A run that ended early keeps its last value."""
-    steps = max((next(iter(curve.values())) for curve in runs), key=lambda steps: steps[-1])
-    values = np.array([np.interp(steps, next(iter(curve.values())), curve[name]) for curve in runs])
-    if len(runs) == 1:
-        return steps, values[0], np.zeros(len(steps))
-    margin = stats.t.isf(LEVEL / 2, len(runs) - 1) * standard_error(1, len(runs), overlap)
+def _draw_band(ax: Any, runs: list[tuple[Array, Array]], point: Point, colour: str, label: str) -> None:
+    """Each run is its steps and its values. One that ended early keeps its last value."""
+    steps = max((steps for steps, _ in runs), key=max)
+    values = np.array([np.interp(steps, *run) for run in runs])
     with np.errstate(all="ignore"):
-        return steps, values.mean(axis=0), margin * values.std(axis=0, ddof=1)
+        mean = values.mean(axis=0)
+        ax.plot(steps, mean, "-" if len(steps) > 1 else "o", color=colour, label=wrapped(label))
+        if len(runs) > 1:
+            reach = margin(standard_error(values.std(axis=0, ddof=1), len(runs), point.cell.overlap), len(runs) - 1)
+            ax.fill_between(steps, mean - reach, mean + reach, color=colour, alpha=0.25, linewidth=0)
 
 
-def _wrapped(text: str, width: int = 42) -> str:
-    """Of a very long text the first lines and the last, since labels often differ only at one end."""
-    lines = textwrap.wrap(text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"), width)
-    lines = lines if len(lines) <= _MOST_TEXT_LINES else [*lines[: _MOST_TEXT_LINES - 1], "…" + text[1 - width :]]
-    return "\n".join(literal(line.replace("\N{NO-BREAK SPACE}", " "), width) for line in lines)
-
-
-def _panels(count: int) -> tuple[Figure, Sequence[Any]]:
-    count = min(count, MOST_PANELS)
+def _panels(titles: Sequence[str], x: str, y: str) -> Figure:
+    count = min(len(titles), MOST_PANELS)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     figure = Figure((6.4, 4.2) if count == 1 else (3.9 * columns, 3.1 * rows + 0.4), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-
-
-def _legend(figure: Figure, panels: Sequence[Any]) -> None:
-    entries = {label: line for ax in panels for line, label in zip(*ax.get_legend_handles_labels(), strict=True)}
-    for ax in panels:
-        ax.title.set_fontsize(10)
-    if entries:
-        columns = max(
-            int(12 * figure.get_figwidth() / (max(len(line) for label in entries for line in label.split("\n")) + 8)), 1
+    for place, title in enumerate(titles[:count], 1):
+        figure.add_subplot(rows, columns, place, xlabel=literal(x), ylabel=literal(y)).set_title(
+            wrapped(title), size=10
         )
+    return figure
+
+
+def _add_legend(figure: Figure) -> None:
+    entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels(), strict=True)}
+    if entries:
+        longest = max(map(len, "\n".join(entries).splitlines()))
+        columns = max(int(12 * figure.get_figwidth() / (longest + 8)), 1)
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, fontsize=9, frameon=False)
 
 

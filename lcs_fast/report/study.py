@@ -1,103 +1,77 @@
 """A stored sweep, arranged for its report."""
 
+import itertools
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from lcs_fast._base.checks import known_names
-from lcs_fast.sweeps.cells.cell import interval_columns
-from lcs_fast.sweeps.cells.findings import SPREADS, independent_runs, is_proportion, standard_error
-from lcs_fast.sweeps.cells.kind import CellKind
-from lcs_fast.sweeps.storage.record import Record, StoredCell
+from lcs_fast.plots.sweeps import Estimate, is_numeric
+from lcs_fast.sweeps import CellKind, Record, StoredCell, independent_runs, is_proportion, standard_error
 
 _NORMAL_95 = 1.959964
 
 
-@dataclass(frozen=True)
 class Point:
-    """One cell's value of one result."""
+    """One cell's value of one result, with what a test needs to know of it."""
 
-    cell: StoredCell
-    setting: Any  # on the axis that its series runs along
-    place: int  # on that axis
-    value: float
-    low: float | None
-    high: float | None
-    searched: bool
-    error: float | None  # the standard error: of a mean, or of the logarithm of a search's answer
-    is_proportion: bool = False  # whether the value is the share of the runs that succeeded
+    def __init__(self, kind: CellKind, cell: StoredCell, result: str, setting: Any) -> None:
+        runs = cell.row["runs_averaged"]
+        deviation = cell.row.get(f"{result}_sd")
+        self.cell = cell
+        self.estimate = Estimate.of(setting, cell.row, result)
+        self.setting, self.value, low, high = self.estimate
+        self.searched = result == cell.found
+        self.theory = kind.theory(result, cell.row) if cell.found and cell.found == kind.searched else {}
+        self.independent_runs = independent_runs(runs, cell.overlap)
+        self.freedom = math.inf if self.searched else runs - 1  # a search's error already allows for its few runs
+        self.error: float | None = None  # the standard error of a mean, or of the logarithm of a search's answer
+        self.is_proportion = False  # whether the value is the share of the runs that succeeded
+        if self.searched and low and high:
+            self.error = math.log(high / low) / (2 * _NORMAL_95)
+        elif deviation is not None:
+            self.error = standard_error(deviation, runs, cell.overlap)
+            self.is_proportion = is_proportion(kind, result, self.value, deviation, runs)
 
-    @property
-    def runs(self) -> int:
-        return self.cell.row["runs_averaged"]
 
-    @property
-    def independent_runs(self) -> float:
-        return independent_runs(self.runs, self.cell.overlap)
-
-
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     """Cells that differ in one setting only."""
 
-    others: dict[str, Any]
+    others: dict[str, Any]  # the other settings that the grid varies
     points: list[Point]
 
 
 class Study:
+    """The cells of a sweep, the settings that it varied, and the results to report."""
+
     def __init__(self, record: Record, compare: str | None) -> None:
-        self.record, self.grid = record, record.grid()
+        self.record = record
+        self.grid = record.grid()
         self.ended = [cell for cell in record.cells() if cell.ended]
         self.cells = [cell for cell in self.ended if "failure" not in cell.row]
-        self.axes = [name for name, values in self.grid.axes.items() if len(values) > 1]
-        self.shape = [len(self.grid.axes[name]) for name in self.axes]
-        self.size = math.prod(self.shape)
+        self.axes = {name: values for name, values in self.grid.axes.items() if len(values) > 1}
+        # For each cell's number, its place along each axis.
+        self.places = list(itertools.product(*(range(len(values)) for values in self.axes.values())))
         known_names("varied setting to compare,", [compare] if compare else [], self.axes)
-        self.compared = compare or min(reversed(self.axes), key=self._rank, default=None)
+        self.compared = compare or min(reversed(self.axes), key=self._rank, default="")
 
-        kind, repeats = self.grid.kind, any(not cell.found for cell in self.cells)
-        main = [name for name in kind.plotted if repeats and any(name in cell.row for cell in self.cells)][:1]
+        kind = self.grid.kind
+        repeats = [cell.row for cell in self.cells if not cell.found]
         found = [cell.found for cell in self.cells if cell.found]
-        successes = [name for name in kind.successes if repeats and any(cell.row[name] for cell in self.cells)]
+        main = [name for name in kind.plotted if any(name in row for row in repeats)][:1]
+        successes = [name for name in kind.successes if any(row[name] for row in repeats)]
         self.results = list(dict.fromkeys([*found, *main, *successes, kind.size, *self.grid.measures]))
 
-    def is_numeric(self, axis: str | None) -> bool:
-        return axis is not None and all(type(value) in (int, float) for value in self.grid.axes[axis])
-
-    def series(self, result: str, axis: str | None) -> list[Series]:
-        groups: dict[tuple[tuple[str, int], ...], list[Point]] = {}
+    def series(self, result: str, axis: str) -> list[Series]:
+        """Group the cells that have this result into lines along `axis`."""
+        groups: dict[Any, Series] = {}
         for cell in self.cells:
-            places = dict(zip(self.axes, np.unravel_index(cell.number, self.shape or [1]), strict=False))
-            place = places.pop(axis or "", 0)
-            if point := _point(self.grid.kind, cell, result, self.grid.axes[axis][place] if axis else "", place):
-                groups.setdefault(tuple(places.items()), []).append(point)
-        return [
-            Series({name: self.grid.axes[name][place] for name, place in others}, points)
-            for others, points in groups.items()
-        ]
+            if result == cell.found or f"{result}_sd" in cell.row:
+                places = dict(zip(self.axes, self.places[cell.number], strict=True))
+                settings = {name: self.axes[name][place] for name, place in places.items()}
+                places.pop(axis, None)
+                point = Point(self.grid.kind, cell, result, settings.pop(axis, None))
+                groups.setdefault(tuple(places.values()), Series(settings, [])).points.append(point)
+        return list(groups.values())
 
     def _rank(self, axis: str) -> tuple[bool, ...]:
-        return axis != "operators", self.is_numeric(axis), len(self.grid.axes[axis]) > 2
-
-
-def _point(kind: CellKind, cell: StoredCell, result: str, setting: Any, place: int) -> Point | None:
-    row = cell.row
-    if result == cell.found:
-        low, high = (row[end] for end in interval_columns(result))
-        error = math.log(high / low) / (2 * _NORMAL_95) if low and high else None
-        return Point(cell, setting, place, row[result], low, high, True, error)
-    if f"{result}_sd" not in row:
-        return None
-    mean, deviation, low, high = (row[result + ending] for ending in ("", *SPREADS))
-    if deviation is None:
-        return Point(cell, setting, place, mean, low, high, False, None)
-    error = standard_error(deviation, row["runs_averaged"], cell.overlap)
-    counts_successes = is_proportion(kind, result, mean, deviation, row["runs_averaged"])
-    return Point(cell, setting, place, mean, low, high, False, error, counts_successes)
-
-
-def described(settings: Iterable[tuple[str, Any]]) -> str:
-    return ", ".join(f"{name} = {f'{value:g}' if type(value) is float else value}" for name, value in settings)
+        return axis != "operators", is_numeric(self.axes[axis]), len(self.axes[axis]) > 2

@@ -9,6 +9,7 @@ import sys
 import textwrap
 from contextlib import closing
 
+import numba
 import numpy as np
 import pytest
 
@@ -34,6 +35,8 @@ EDITS = {
     "a cached helper": f"@functools.cache\ndef k(): return EDIT\ndef f(X): return k() + {NOISE}",
     "a decorated function": f"@np.errstate(all='ignore')\ndef f(X): return EDIT + {NOISE}",
     "a partial": f"f = functools.partial(lambda X, a: a[0] + {NOISE}, a=[EDIT])",
+    "a named partial": f"def g(X, k): return k + {NOISE}\nf = functools.update_wrapper(functools.partial(g, k=EDIT), g)",
+    "a lambda's loop": f"__package__ = 'mine'\nf = lambda X: sum(k for k in range(EDIT)) + {NOISE}",
     "a generator's seed": "r = np.random.default_rng(EDIT)\ndef f(X): return r.random(len(X))",
     "a compiled helper": f"import numba\nk = numba.njit(lambda: EDIT)\ndef f(X): return k.py_func() + {NOISE}",
     "a name in a query": f"{FRAME}Q = ['a < @K']\ndef f(X): return len(frame(X).query(Q[0])) + {NOISE}",
@@ -208,6 +211,14 @@ def test_a_value_that_numba_froze_is_not_taken_for_todays(tmp_path, caplog):
     function.py_func.__globals__["K"] = 30
     assert computed(function, tmp_path) == 1 and "Numba froze K" in caplog.text and "has changed" not in caplog.text
     assert [computed(defined(COMPILED, 30), tmp_path) for _ in range(2)] == [1, 0]
+
+
+def test_compiling_a_function_again_does_not_vouch_for_its_earlier_compilation(tmp_path, caplog):
+    earlier = defined(COMPILED, 1)
+    computed(earlier, tmp_path)
+    earlier.py_func.__globals__["K"] = 30
+    assert computed(numba.njit(earlier.py_func), tmp_path) == 1 and "Numba froze" not in caplog.text
+    assert computed(earlier, tmp_path) == 1 and "Numba froze K" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ def _frozen_doubt(function: Any, own_modules: set[str]) -> str:
     walk = Walk(own_modules)
     state = walk.state_of(body)  # that of its callees too, which are compiled into it
     frozen = {name for _, name, value in walk.variables if not name.startswith(".") and _is_data(value)}
-    if not is_jitted(function):  # a ufunc does not tell when, or from what, it was compiled
+    key = function if is_jitted(function) else body
+    if key is body:  # a ufunc does not tell when, or from what, it was compiled
         advice = "pass them as arguments"
     elif function.stats.cache_path:  # Numba's cache watches only the function's own file
         advice = "drop cache=True"
@@ -110,10 +111,10 @@ def _frozen_doubt(function: Any, own_modules: set[str]) -> str:
     else:
         advice = "define it anew just before the sweep"
         if not function.signatures:
-            _compiled_with[body] = state
+            _compiled_with[key] = state
     if not frozen:
-        _compiled_with.setdefault(body, state)
-    if _compiled_with.get(body) == state:
+        _compiled_with.setdefault(key, state)
+    if _compiled_with.get(key) == state:
         return ""
     what = ", ".join(sorted(frozen)) or "its callees"
     return f"Numba froze {what} when it compiled {body.__name__}, perhaps with other values ({advice})"

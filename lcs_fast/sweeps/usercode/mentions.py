@@ -50,7 +50,8 @@ class Mentions:
     def may_hide_imports(self, scope: dict[str, Any]) -> bool:
         """Whether code without a source names a module. To import that on a guess could run a user's script."""
         parameters = self._code.co_argcount + self._code.co_kwonlyargcount
-        if self._nodes or len(self._locals) <= parameters:  # an import would bind a local variable
+        # An import is a statement, which a lambda cannot hold, and it binds a local variable.
+        if self._nodes or self._code.co_name == "<lambda>" or len(self._locals) <= parameters:
             return False
         packages = {name.partition(".")[0] for name in self.names - scope.keys()} - sys.stdlib_module_names
         return bool(scope.get("__package__")) or any(map(importlib.util.find_spec, packages))

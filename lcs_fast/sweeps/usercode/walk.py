@@ -140,9 +140,10 @@ class Walk:
             return self._class_parts(value)
         if kind is FunctionType:
             return self._function_parts(value)
-        if maker.startswith(("numba.", "functools")) and hasattr(value, "__wrapped__"):
-            if maker != "functools":
-                self.compiled.append(value)
+        if maker == "functools" and hasattr(value, "cache_info"):
+            return [value.__wrapped__]
+        if maker.startswith("numba.") and hasattr(value, "__wrapped__"):
+            self.compiled.append(value)
             return [value.__wrapped__, getattr(value, "targetoptions", {}).get("fastmath")]
         return self._object_parts(value)
 
