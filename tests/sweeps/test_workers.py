@@ -81,7 +81,7 @@ def imported(tmp_path, monkeypatch):
 def packed(function):
     """What a worker calls to execute a run."""
     (run,) = next(Grid(SPEC | {"function": function}).cell(0).plan())
-    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.materials)
+    order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.components)
     return lambda: pickle.loads(order, buffers=[parcel])
 
 
