@@ -111,7 +111,12 @@ def test_a_sweeps_plot_has_a_line_for_each_other_setting_that_the_grid_listed():
     rows = run_sweep(REPEATED | {"beta": 0.1, "dim": [1, 2], "runs": 2}).rows
     ax = plot_sweep(rows, Figure().add_subplot())
     lines, labels = ax.get_legend_handles_labels()
-    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_xscale(), labels) == ("n_min", "error", "log", ["dim = 1", "dim = 2"])
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_xscale(), labels) == (
+        "n_min",
+        "error",
+        "log",
+        ["dim = 1", "dim = 2"],
+    )
     assert lines[1].get_xydata().tolist() == [[row["n_min"], row["error"]] for row in rows if row["dim"] == 2]
     ax = plot_sweep(rows, Figure().add_subplot(), x="function", y="macroclassifiers")
     assert [label.get_text() for label in ax.get_xticklabels()] == ["linear"]

@@ -90,7 +90,7 @@ def _scale_x(ax: Any, settings: Sequence[float]) -> None:
     """Choose the scale on which the values lie further apart, and label each of them if there is room."""
 
     def least_gap(places: Any) -> float:
-        return np.diff(np.unique(places)).min(initial=np.inf) / (np.ptp(places) or 1)
+        return min(np.diff(np.unique(places)) / np.ptp(places), default=1)
 
     room = least_gap(settings)
     if min(settings) > 0 and least_gap(np.log(settings)) > room:

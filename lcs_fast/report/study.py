@@ -21,7 +21,7 @@ class Point:
         self.estimate = Estimate.of(setting, cell.row, result)
         self.setting, self.value, low, high = self.estimate
         self.searched = result == cell.found
-        self.theory = kind.theory(result, cell.row) if cell.found and cell.found == kind.searched else {}
+        self.theory = kind.learner.theory(result, cell.row) if cell.found and cell.found == kind.searched else {}
         self.independent_runs = independent_runs(runs, cell.overlap)
         self.freedom = math.inf if self.searched else runs - 1  # a search's error already allows for its few runs
         self.error: float | None = None  # the standard error of a mean, or of the logarithm of a search's answer

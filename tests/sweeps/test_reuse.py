@@ -35,7 +35,7 @@ EDITS = {
     "a cached helper": f"@functools.cache\ndef k(): return EDIT\ndef f(X): return k() + {NOISE}",
     "a decorated function": f"@np.errstate(all='ignore')\ndef f(X): return EDIT + {NOISE}",
     "a partial": f"f = functools.partial(lambda X, a: a[0] + {NOISE}, a=[EDIT])",
-    "a named partial": f"def g(X, k): return k + {NOISE}\nf = functools.update_wrapper(functools.partial(g, k=EDIT), g)",
+    "a named partial": f"g = lambda X, k: k + {NOISE}\nf = functools.update_wrapper(functools.partial(g, k=EDIT), g)",
     "a lambda's loop": f"__package__ = 'mine'\nf = lambda X: sum(k for k in range(EDIT)) + {NOISE}",
     "a generator's seed": "r = np.random.default_rng(EDIT)\ndef f(X): return r.random(len(X))",
     "a compiled helper": f"import numba\nk = numba.njit(lambda: EDIT)\ndef f(X): return k.py_func() + {NOISE}",
