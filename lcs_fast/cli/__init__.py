@@ -14,9 +14,7 @@ import typer
 from lcs_fast import __version__
 from lcs_fast.cli import experiments, models, papers, scores, show, strata, sweeps, warmup
 from lcs_fast.cli.output import tell
-from lcs_fast.sweeps import GaveUpError
-from lcs_fast.sweeps.pools import PoolLostError
-from lcs_fast.sweeps.runs import RunFailedError
+from lcs_fast.sweeps import GaveUpError, PoolLostError, RunFailedError
 
 __all__ = ["main"]
 
@@ -52,7 +50,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits with 2 for bad input, 1 if a run, a search or the cluster failed, and 130 on Ctrl-C."""
+    """Run a command. It exits with 2 for bad input, 1 if a run, a search or a cluster failed, and 130 on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(gc.freeze)  # collecting Numba's objects would delay the exit, and so Ctrl-C

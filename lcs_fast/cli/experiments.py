@@ -1,40 +1,30 @@
-"""run and bisect."""
+"""The commands run and bisect."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
-import typer
+from typer import Option
 
-from lcs_fast import save as save_model
-from lcs_fast._base.writing import csv_bytes, user_path, write_file
-from lcs_fast._learners import learner_of
-from lcs_fast.cli import settings as flag
-from lcs_fast.cli.options import Jobs, Json, Settings
-from lcs_fast.cli.output import print_json, print_table, progress_bar, tell
-from lcs_fast.cli.settings import text, typed_settings
-from lcs_fast.sweeps.api import run_cell
-from lcs_fast.sweeps.cells import DEFAULT_KIND, KINDS, kind_for
-from lcs_fast.sweeps.cells.cell import found_column, interval_columns
-from lcs_fast.sweeps.cells.findings import SPREADS
-from lcs_fast.sweeps.cells.kind import SEARCH_DEFAULTS
-from lcs_fast.sweeps.replaying import replay_run
-from lcs_fast.sweeps.storage.schema import FILE_NAME
-from lcs_fast.sweeps.tables import outcome_of
+import lcs_fast
+from lcs_fast._base.writing import csv_bytes, write_file
+from lcs_fast.cli.options import Jobs, Json, output_file, with_option_groups
+from lcs_fast.cli.output import print_json, print_table, progress_bar, rows_of, tell
+from lcs_fast.cli.settings import RunOptions, SearchOptions
+from lcs_fast.model import Model
+from lcs_fast.sweeps import (
+    FILE_NAME,
+    SEARCH_DEFAULTS,
+    SPREADS,
+    Result,
+    found_column,
+    interval_columns,
+    kind_for,
+    outcome_of,
+    replay_run,
+    run_cell,
+)
 
-Dim = Annotated[int, text("The number of inputs.")]
-Gradient = Annotated[float | None, text("The slope of the linear function.")]
-NMin = Annotated[float | None, text("Choose the slope at which theory needs this many classifiers.")]
-Function = Annotated[
-    str | None,
-    text("linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, robot_arm, or module:name."),
-]
-Preset = Annotated[str | None, text("paper (default), lean, default or aligned. For XCS: default or maze.")]
-Condition = Annotated[
-    str | None, text("rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid; for XCS also ternary.")
-]
-Predictor = Annotated[str | None, text("constant, linear_nlms, linear_rls or quadratic_rls.")]
-
+# What to print of a run on a function: each finding's label, and the finding that has its value in theory.
 _BESIDE_THEORY = {
     "population_size": ("population size N", "n_min"),
     "macroclassifiers": ("macroclassifiers at the end", "n_min"),
@@ -46,138 +36,93 @@ _BESIDE_THEORY = {
 }
 
 
+@with_option_groups
 def run(
-    context: typer.Context,
-    dim: Dim = 2,
-    gradient: Gradient = None,
-    n_min: NMin = None,
-    population_size: Annotated[int, text("N, the limit on the sum of numerosities.")] = 6400,
-    function: Function = None,
-    preset: Preset = None,
-    condition: Condition = None,
-    predictor: Predictor = None,
-    noise: flag.Noise = None,
-    input_range: flag.InputRange = None,
-    sampler: flag.Sampler = None,
-    operators: flag.OwnOperators = None,
-    measures: flag.Measures = None,
-    data: flag.Data = None,
-    problem: flag.Problem = None,
-    episodes: flag.Episodes = None,
-    iterations: flag.Iterations = None,
-    seed: flag.Seed = None,
-    settings: Settings = None,
-    replay: Annotated[Path | None, text("Repeat a run of the sweep in this folder.", "DIR")] = None,
-    run: Annotated[str | None, text("With --replay: the run's id or seed, as the report lists them.", "ID")] = None,
-    save: Annotated[Path | None, text("Write the finished model.", "FILE")] = None,
-    curve: Annotated[Path | None, text("Write the whole learning curve as CSV.", "FILE")] = None,
+    options: RunOptions,
+    replay: Annotated[Path | None, Option(metavar="DIR", help="Repeat a run of the sweep in this folder.")] = None,
+    run: Annotated[
+        str | None, Option(metavar="ID", help="With --replay: the run's id or seed, as the report lists them.")
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Write the finished model.")] = None,
+    curve: Annotated[Path | None, Option(metavar="FILE", help="Write the whole learning curve as CSV.")] = None,
     json: Json = False,
 ) -> None:
     """Run a learner once, or replay a sweep's run."""
-    chosen, models = typed_settings(context), list[Any]()
-    save = save and user_path(save)
-    curve = curve and user_path(curve)
-    inputs = [*(data or "").split(","), problem or "", f"{replay}/{FILE_NAME}" if replay else ""]
-    for path in filter(None, (save, curve)):
-        _check_output(path, [user_path(name) for name in inputs])
+    settings = options.settings({})
+    inputs = [*(options.data or "").split(","), options.problem or "", f"{replay}/{FILE_NAME}"]
+    save = save and output_file("--save", save, inputs)
+    curve = curve and output_file("--curve", curve, inputs)
     if save and curve and save.resolve() == curve.resolve():
         raise ValueError(f"--save and --curve both name {save}")
     if (replay is None) != (run is None):
         raise ValueError("--replay DIR and --run ID go together")
     if replay and run:
-        stored, model = replay_run(replay, run, chosen)
-        models.append(model)
+        stored, model = replay_run(replay, run, settings)
         row = {"run": stored.id} | outcome_of(stored)
     else:
-        if save or curve:
-            if chosen.get("runs", 1) != 1 or chosen.get("folds", 1) != 1:
-                raise ValueError("--save and --curve need a single run")
-            chosen["mode"] = "repeat"
-        usual: dict[str, Any] = {"population_size": population_size} if kind_for(chosen) is DEFAULT_KIND else {}
-        if kind_for(chosen).learner.rewarded and not chosen.keys() & SEARCH_DEFAULTS:
-            usual = {"mode": "repeat"}  # with its preset's N
-        row = run_cell(usual | {"runs": 1} | chosen, None, None, models.append if save or curve else id)
-        if row["runs_averaged"] == 1:
-            row = {name: value for name, value in row.items() if value is not None or not name.endswith(SPREADS)}
-            row |= {name: int(row[name]) for name in ("macroclassifiers", "macroclassifiers_before") if name in row}
+        row, model = _run_once(settings, keep_model=bool(save or curve))
     if save:
-        save_model(models[0], save)
+        lcs_fast.save(model, save)
+        tell(f"wrote {save}")
     if curve:
-        _save_curve(models[0], curve)
-    _print(row, json)
-    if save or curve:
-        tell(f"wrote {' and '.join(str(path) for path in (save, curve) if path)}")
+        write_file(curve, csv_bytes(rows_of(model.learning_curve().columns)))
+        tell(f"wrote {curve}")
+    if json:
+        print_json(row)
+    elif replay:
+        print_table([{"": name, "replayed": value} for name, value in row.items() if name != "seconds"])
+    else:
+        _print_findings(row)
 
 
-def bisect(
-    context: typer.Context,
-    dim: Dim = 2,
-    gradient: Gradient = None,
-    n_min: NMin = None,
-    function: Function = None,
-    preset: Preset = None,
-    condition: Condition = None,
-    predictor: Predictor = None,
-    noise: flag.Noise = None,
-    input_range: flag.InputRange = None,
-    sampler: flag.Sampler = None,
-    operators: flag.OwnOperators = None,
-    measures: flag.Measures = None,
-    data: flag.Data = None,
-    problem: flag.Problem = None,
-    episodes: flag.Episodes = None,
-    iterations: flag.Iterations = None,
-    seed: flag.Seed = None,
-    runs: flag.Runs = None,
-    search: flag.Search = None,
-    find: flag.Find = None,
-    criterion: flag.Criterion = None,
-    start: Annotated[str, text("doubling from 2, as in the paper; theory, which is faster; or a number.")] = "doubling",
-    max_population: Annotated[int | None, text("Give up above this. [default: 131072]")] = None,
-    jobs: Jobs = None,
-    settings: Settings = None,
-    json: Json = False,
-) -> None:
+@with_option_groups
+def bisect(options: SearchOptions, jobs: Jobs = None, json: Json = False) -> None:
     """Find the smallest population that learns, or where another setting meets a criterion."""
-    chosen = {"start": start, "mode": "bisect"} | typed_settings(context)
+    settings = options.settings({"start": "doubling", "mode": "bisect"})
     with progress_bar("runs") as update:
-        row = run_cell(chosen, jobs, update)
-    _print(row, json)
+        row = run_cell(settings, jobs, update)
+    if json:
+        print_json(row)
+    else:
+        _print_findings(row)
 
 
-def _check_output(path: Path, inputs: list[Path]) -> None:
-    """Refuse, before the run, a file that cannot be written or that holds what the run reads."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise ValueError(f"cannot write {path}: it {'is a folder' if path.is_dir() else 'has no folder'}")
-    if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
-        raise ValueError(f"cannot write {path}: it is an input of this run")
+def _run_once(settings: dict[str, Any], keep_model: bool) -> tuple[Result, Any]:
+    """Return the row of a cell with one run, unless the settings ask for more, and if wanted its model."""
+    if keep_model and (settings.get("runs", 1) != 1 or settings.get("folds", 1) != 1):
+        raise ValueError("--save and --curve need a single run")
+    if keep_model or not settings.keys() & SEARCH_DEFAULTS:
+        settings["mode"] = "repeat"
+    models: list[Model] = []
+    row = run_cell({"runs": 1} | settings, None, None, models.append if keep_model else None)
+    if row["runs_averaged"] == 1:
+        row = {name: value for name, value in row.items() if value is not None or not name.endswith(SPREADS)}
+        row |= {name: int(row[name]) for name in ("macroclassifiers", "macroclassifiers_before") if name in row}
+    return row, models[0] if models else None
 
 
-def _save_curve(model: Any, path: Path) -> None:
-    columns = KINDS[learner_of(model).name].curve_of(model)  # type: ignore[union-attr]
-    points = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-    write_file(path, csv_bytes([dict(zip(columns, point, strict=True)) for point in points]))
+def _print_findings(row: Result) -> None:
+    kind = kind_for(row)
+    found = found_column(row)
+    names = list(row)
+    first_finding = min(names.index(name) for name in kind.measured if name in row)
+    first_count = names.index("sizes_tried" if found else "runs_averaged")
+    measures = [name for name in names[first_finding:first_count] if name not in kind.findings]
+    findings = _BESIDE_THEORY if kind.subject == "function" else kind.findings
+    shown = dict.fromkeys([found, *findings, *measures])
+    print_table([_line(row, name, name == found) for name in shown if name in row])
+    if found:
+        tell(f"from {row['runs_made']} runs")
 
 
-def _print(row: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        return print_json(row)
-    if "run" in row:
-        return print_table([{"": name, "replayed": value} for name, value in row.items() if name != "seconds"])
-    kind, found, names = kind_for(row), found_column(row), list(row)
-    findings = names[min(names.index(name) for name in kind.measured if name in row) :]
-    measures = findings[: findings.index("sizes_tried" if found else "runs_averaged")]
-    usual = _BESIDE_THEORY if kind is DEFAULT_KIND else kind.findings
-    shown = [*filter(None, [found]), *usual, *(name for name in measures if name not in kind.findings)]
-    lines = [_line(row, name, name == found) for name in dict.fromkeys(shown) if name in row]
-    print_table(lines)
-    return tell(f"from {row['runs_made']} runs") if found else None
-
-
-def _line(row: dict[str, Any], name: str, searched: bool) -> dict[str, Any]:
+def _line(row: Result, name: str, is_searched: bool) -> dict[str, Any]:
     label, ideal = _BESIDE_THEORY.get(name, (name, None))
     line = {"": label, "measured": row[name]}
     low, high = map(row.get, interval_columns(name))
-    if searched or low is not None:
-        line |= {"95% from": "open" if low is None else low, "to": "open" if high is None else high}
-    return line | ({"theory": row[ideal], "ratio": row[name] / row[ideal]} if ideal and row.get("n_min") else {})
+    if is_searched or low is not None:
+        line["95% from"] = "open" if low is None else low
+        line["to"] = "open" if high is None else high
+    if ideal and row.get("n_min"):
+        line["theory"] = row[ideal]
+        line["ratio"] = row[name] / row[ideal]
+    return line

@@ -1,25 +1,59 @@
 """Options that several commands share, and the parsing of their values."""
 
 import contextlib
+import dataclasses
+import functools
+import inspect
 import json
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-RULE_LISTS = "a classifier that fit wrote, or a regressor with --max-models"
+from lcs_fast._base.writing import user_path
 
-Model = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
+ModelFile = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
 Jobs = Annotated[int | None, typer.Option(help="Threads. [default: every core]")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
-Settings = Annotated[
+Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable.")
 ]
 
 _WORDS = {"true": True, "false": False, "none": None}
 
 
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass that the command takes as parameters of the command itself."""
+    groups = {}
+    listed: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        group: Any = parameter.annotation
+        if isinstance(group, type) and dataclasses.is_dataclass(group):
+            groups[name] = group
+            listed += inspect.signature(group).parameters.values()
+        else:
+            listed.append(parameter)
+
+    @functools.wraps(command)
+    def grouping(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
+        command(**values)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in listed]
+    vars(grouping)["__signature__"] = inspect.Signature(keywords)
+    grouping.__annotations__ = {parameter.name: parameter.annotation for parameter in listed}
+    return grouping
+
+
+def given_flags(options: Any) -> dict[str, Any]:
+    """Return the fields of a group of options that the user typed, but for --set."""
+    return {name: value for name, value in vars(options).items() if value is not None and name != "assignments"}
+
+
 def parse_value(text: str) -> Any:
+    """Return the number, truth value, None or JSON object that the text spells, or else the text."""
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
@@ -32,14 +66,38 @@ def parse_value(text: str) -> Any:
 
 
 def parse_list(text: str) -> list[Any]:
+    """Return the values between the commas."""
     return [parse_value(item) for item in text.split(",")]
 
 
-def parse_settings(assignments: list[str] | None, lists: bool = False) -> dict[str, Any]:
+def parse_axis(text: str) -> Any:
+    """Return a list of values if the text has commas, and otherwise the one value."""
+    return parse_list(text) if "," in text else parse_value(text)
+
+
+def parse_assignments(assignments: list[str] | None, parse: Callable[[str], Any] = parse_value) -> dict[str, Any]:
+    """Return the settings that --set gave."""
     settings = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
-        settings[name.strip().replace("-", "_")] = parse_list(value) if lists and "," in value else parse_value(value)
+        settings[name.strip().replace("-", "_")] = parse(value)
     return settings
+
+
+def output_file(flag: str, given: Path, inputs: Iterable[str | Path]) -> Path:
+    """Return the path to write to. Refuse, before any work, one that cannot be written or that the work reads."""
+    path = user_path(given)
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"{flag} must name a file in an existing folder, unlike {path}")
+    if path.exists() and any(file.exists() and path.samefile(file) for file in map(user_path, inputs)):
+        raise ValueError(f"{flag} must not name {path}: it is an input of this command")
+    return path
+
+
+def feature_of(model: Any, name: str, flag: str) -> Any:
+    """Return the method or attribute of a loaded model that a flag needs."""
+    if not hasattr(model, name):
+        raise ValueError(f"{flag} needs a model that has {name}, as fit writes them, and not a {type(model).__name__}")
+    return getattr(model, name)

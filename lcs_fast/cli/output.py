@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from rich import progress
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
 from lcs_fast._base.text import column_names, format_cell, printable
@@ -18,56 +19,63 @@ _LOG_INTERVAL = 30.0  # seconds between lines of progress where there is no term
 
 
 def tell(message: str) -> None:
+    """Print a message to standard error."""
     print(printable(message), file=sys.stderr)
 
 
+def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return a table of equally long columns as rows of plain numbers or text."""
+    cells = (np.asarray(column).tolist() for column in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """Plain aligned text, never cut to the terminal's width, so that it survives a pipe."""
+    """Print plain aligned text, never cut to the terminal's width, so that it survives a pipe."""
     header = column_names(rows)
     lines = [list(map(printable, header)), *([format_cell(row.get(name)) for name in header] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        print(
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
-        )
+        print("  ".join(map(set_cell_size, line, widths)).rstrip())
 
 
 def print_json(result: Mapping[str, Any]) -> None:
-    strict = {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in result.items()}
-    print(json.dumps(strict, indent=2))
+    """Print strict JSON, in which a number that is not finite is null."""
+    blank = {name: None for name, value in result.items() if isinstance(value, float) and not math.isfinite(value)}
+    print(json.dumps({**result, **blank}, indent=2))
 
 
 def format_duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 100
-        else f"{seconds / 60:.0f} min"
-        if seconds < 6000
-        else f"{seconds / 3600:.1f} h"
-    )
+    """Return a time in seconds, minutes or hours, whichever reads best."""
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 @contextlib.contextmanager
 def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `update(done, total)`: a bar on a terminal, and an occasional line in a log."""
-    console, started = Console(stderr=True), time.monotonic()
-    logged = started
+    """Yield `update(done, total)`, which moves a bar on a terminal, and now and then writes a line to a log."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _ProgressLog(what).update
+        return
     columns = (what, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
-    with (
-        progress.Progress(*columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=300)
-        if console.is_terminal
-        else contextlib.nullcontext() as bar
-    ):
-        task = bar.add_task(what, total=None) if bar else progress.TaskID(0)
+    with progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=300
+    ) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
-        def update(done: int, total: int) -> None:
-            nonlocal logged, started
-            if not done:  # compiling is no part of the pace
-                logged = started = time.monotonic()
-            if bar:
-                bar.update(task, completed=done, total=total)
-            elif done and (now := time.monotonic()) > logged + _LOG_INTERVAL:
-                logged = now
-                tell(f"{what}: {done} of about {total}, {format_duration((now - started) * (total / done - 1))} left")
 
-        yield update
+class _ProgressLog:
+    def __init__(self, what: str) -> None:
+        self._what = what
+        self._started = self._logged = time.monotonic()
+
+    def update(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        if not done:  # Compiling is no part of the pace.
+            self._started = self._logged = now
+        elif now > self._logged + _LOG_INTERVAL:
+            self._logged = now
+            left = format_duration((now - self._started) * (total / done - 1))
+            tell(f"{self._what}: {done} of about {total}, {left} left")

@@ -1,189 +1,178 @@
-"""cv and score."""
+"""The commands cv and score."""
 
 import warnings
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
-import typer
+from typer import Option
 
 from lcs_fast import load
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
-from lcs_fast._base.machine import resolve_jobs
-from lcs_fast._learners import learner_of
 from lcs_fast._tables import Problem
-from lcs_fast.cli import estimating as flag
-from lcs_fast.cli.estimating import make_estimator
+from lcs_fast.cli.estimating import EstimatorOptions, label_for
 from lcs_fast.cli.inputs import read_inputs
-from lcs_fast.cli.options import Jobs, Json, Model, Settings
-from lcs_fast.cli.output import print_json, print_table, progress_bar, tell
-from lcs_fast.cli.sources import FileOptions, ProblemOptions, spread_source
+from lcs_fast.cli.options import Json, ModelFile, feature_of, with_option_groups
+from lcs_fast.cli.output import print_json, print_table, progress_bar, rows_of, tell
+from lcs_fast.cli.sources import FileOptions, ProblemOptions
+
+Scores = dict[str, Any]
 
 _MOST_SHOWN_CLASSES = 30
 _LEAST_PROBABILITY = 1e-15  # as for a class that training never saw
 
 
-@spread_source
+@with_option_groups
 def cv(
-    context: typer.Context,
+    options: EstimatorOptions,
     source: ProblemOptions,
-    folds: Annotated[int, typer.Option(help="Stratified for classes. No group of rows is split.")] = 5,
-    max_rules: flag.MaxRules = None,
-    max_conditions: flag.MaxConditions = None,
-    class_weight: flag.ClassWeight = None,
-    n_lists: flag.Lists = None,
-    max_models: flag.MaxModels = None,
-    extrapolate: flag.Extrapolate = None,
-    drop_outliers: flag.DropOutliers = None,
-    seed: flag.Seed = None,
-    settings: Settings = None,
-    jobs: Jobs = None,
+    folds: Annotated[int, Option(help="Stratified for classes. No group of rows is split.")] = 5,
     json: Json = False,
 ) -> None:
     """Estimate, by cross-validation, how well a model of a table does on new rows, beside always guessing the same."""
     problem = source.problem()
-    classifying, X, y = problem.learner.classifies, problem.X, problem.y
-    model = make_estimator(problem, context, n_jobs=resolve_jobs(jobs))
+    learner = problem.learner
+    model = options.estimator(problem)
+    scorer = _Scorer(sorted(set(problem.y.tolist())) if learner.classifies else [])
     test_rows = _test_rows(problem, folds, model.random_state)
-    size, classes = problem.learner.parts.replace(" ", "_"), sorted(set(y.tolist())) if classifying else []
-    rows, baselines, confusion = [], [], np.zeros((len(classes),) * 2, np.int64)
+    rows = []
+    baselines = []
     with progress_bar("folds") as update:
         for fold, test in enumerate(test_rows):
             update(fold, folds)
-            train = ~test
-            problem.fit(model, train)
-            scores, baseline, errors = _assess(
-                model, X.iloc[test], y.iloc[test].tolist(), classes, y.iloc[train].tolist()
-            )
-            first, *others = scores.items()
-            rows.append(dict([("fold", fold + 1), first, (size, problem.learner.count_parts(model)), *others]))
+            problem.fit(model, ~test)
+            scores, baseline = scorer.assess(model, problem.X.iloc[test], problem.y.iloc[test], problem.y.iloc[~test])
+            main_score = dict([next(iter(scores.items()))])
+            size = {learner.parts.replace(" ", "_"): learner.count_parts(model)}
+            rows.append({"fold": fold + 1} | main_score | size | scores)
             baselines.append(baseline)
-            confusion += errors
-    means, baseline = _means(rows), _means(baselines)
     if json:
-        extras = {"baseline": baseline} | _confusion_json(classes, confusion)
-        return print_json(
-            {"learner": problem.learner.name, "seed": model.random_state, **means, "folds": rows, **extras}
-        )
-    print_table([*rows, {"fold": "mean", **means}, {"fold": "baseline", **baseline}])
-    return _print_confusion(classes, confusion)
+        head = {"learner": learner.name, "seed": model.random_state}
+        print_json(head | _means(rows) | {"folds": rows, "baseline": _means(baselines)} | scorer.confusion_fields())
+    else:
+        print_table([*rows, {"fold": "mean"} | _means(rows), {"fold": "baseline"} | _means(baselines)])
+        scorer.print_confusion()
 
 
-@spread_source
+@with_option_groups
 def score(
-    model: Model,
+    model: ModelFile,
     source: FileOptions,
-    target: Annotated[str | None, typer.Option(metavar="COLUMN", help="[default: the one that it learned]")] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="[default: the one that it learned]")] = None,
     json: Json = False,
 ) -> None:
     """Score a model that fit wrote on a table that has the true values, beside always guessing the same."""
     fitted = load(model)
-    if not hasattr(fitted, "columns_"):
-        raise ValueError(f"{model} holds an engine; score needs a classifier or a regressor, as fit writes them")
-    if not (name := target or (fitted.table_source or {}).get("target")):
+    origin = feature_of(fitted, "table_source", "score") or {}
+    name = target or origin.get("target")
+    if not name:
         raise ValueError("this model does not know its target's column: name it with --target")
-    classifies = learner_of(fitted).classifies  # type: ignore[union-attr]
-    X, (truth, *_) = read_inputs(fitted, source, [name], as_text=classifies and isinstance(fitted.classes_[0], str))
-    if truth.isna().any():
-        raise ValueError(
-            f"{truth.isna().sum():,} row(s) have no value for {name!r}, first on line {truth.isna().idxmax()}"
-        )
-    if classifies:
-        known = fitted.classes_.tolist()
-        labels = {value: flag.label_for(str(value), known) for value in dict.fromkeys(truth.tolist())}
-        y, classes = [labels[value] for value in truth.tolist()], list(dict.fromkeys([*known, *labels.values()]))
-        if unknown := classes[len(known) :]:
-            if not set(y) & set(known):
-                raise ValueError(
-                    f"no label in {name!r}, such as {unknown[0]!r}, is one of the model's, such as {known[0]!r}"
-                )
-            tell(
-                f"warning: {len(unknown):,} label(s), such as {unknown[0]!r}, are new to the model and count as errors"
-            )
-    elif truth.dtype.kind in "fiu":
-        y, classes = truth.tolist(), []
-    else:
+    known = fitted.classes_.tolist() if hasattr(fitted, "classes_") else []
+    X, (y, *_) = read_inputs(fitted, source, [name], as_text=any(isinstance(label, str) for label in known))
+    if y.isna().any():
+        raise ValueError(f"{y.isna().sum():,} row(s) have no value for {name!r}, first on line {y.isna().idxmax()}")
+    classes = []
+    if known:
+        y, classes = _as_classes(y, known)
+    elif y.dtype.kind not in "fiu":
         raise ValueError(f"the target {name!r} must hold numbers")
-    scores, baseline, confusion = _assess(fitted, X, y, classes, y)
+    scorer = _Scorer(classes)
+    scores, baseline = scorer.assess(fitted, X, y, y)
     if json:
-        return print_json({"rows": len(y), **scores, "baseline": baseline, **_confusion_json(classes, confusion)})
-    print_table([{"": "model", **scores}, {"": "baseline", **baseline}])
-    return _print_confusion(classes, confusion)
+        print_json({"rows": len(y)} | scores | {"baseline": baseline} | scorer.confusion_fields())
+    else:
+        print_table([{"": "model"} | scores, {"": "baseline"} | baseline])
+        scorer.print_confusion()
+
+
+def _as_classes(column: Any, known: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Return a column's labels as the model spells them, and the model's classes followed by any new ones."""
+    labels = {cell: label_for(str(cell), known) for cell in dict.fromkeys(column.tolist())}
+    classes = list(dict.fromkeys([*known, *labels.values()]))
+    new = classes[len(known) :]
+    if set(known).isdisjoint(labels.values()):
+        raise ValueError(
+            f"no label in {column.name!r}, such as {new[0]!r}, is one of the model's, such as {known[0]!r}"
+        )
+    if new:
+        tell(f"warning: {len(new):,} label(s), such as {new[0]!r}, are new to the model and count as errors")
+    return [labels[cell] for cell in column.tolist()], classes
 
 
 def _test_rows(problem: Problem, folds: int, seed: int) -> list[Array]:
     """Return a mask of each fold's rows. Whole groups are dealt out, stratified by the class of their first rows."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
-    from lcs_fast.estimators.encoding import TableEncoder
-    from lcs_fast.estimators.groups import row_groups
+    from lcs_fast.estimators import groups_of_rows
 
-    encoder = TableEncoder.fit(problem.X)
-    groups = row_groups(encoder.transform(problem.X), encoder.nominal, problem.groups)
+    groups = groups_of_rows(problem.X, problem.groups)
     numbers, first_rows = np.unique(groups, return_index=True)
-    if len(numbers) < len(groups):
+    has_groups = len(numbers) < len(groups)
+    if has_groups:
         kind = "rows with equal inputs" if problem.groups is None else f"rows with one {problem.groups.name!r}"
         tell(f"holding out {kind} together: {len(groups):,} rows in {len(numbers):,} groups")
-    most_folds = (
-        len(numbers) if problem.learner.classifies else min(len(numbers), len(groups) // 2)
-    )  # R² needs two rows.
-    whole_number("--folds", folds, 2, most_folds)
+    classifies = problem.learner.classifies
+    least_rows = 1 if classifies else 2  # R² needs two rows.
+    whole_number("--folds", folds, 2, min(len(numbers), len(groups) // least_rows))
     targets = problem.y.iloc[first_rows]
-    stratified = problem.learner.classifies and targets.value_counts().max() >= folds
-    splitter = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=seed % 2**32)
+    splitter = StratifiedKFold if classifies and targets.value_counts().max() >= folds else KFold
+    splits = splitter(folds, shuffle=True, random_state=seed % 2**32).split
     with warnings.catch_warnings():
-        if len(numbers) < len(groups):  # The splitter would count groups, and call them a class's members.
+        if has_groups:  # The splitter would count groups, and call them a class's members.
             warnings.filterwarnings("ignore", "The least populated class")
-        return [np.isin(groups, test) for _, test in splitter.split(numbers, targets)]
+        return [np.isin(groups, test) for _, test in splits(numbers, targets)]
 
 
-def _assess(model: Any, X: Any, y: list[Any], classes: list[Any], seen: list[Any]) -> tuple[Any, Any, Any]:
-    """The model's scores, those of guessing from the targets `seen` alone, and the confusion matrix."""
+class _Scorer:
+    """Scores a classifier, and sums its confusion matrices. Without classes, it scores a regressor."""
+
+    def __init__(self, classes: list[Any]) -> None:
+        self._classes = classes
+        self._confusion = np.zeros((len(classes), len(classes)), np.int64)
+
+    def assess(self, model: Any, X: Any, y: Any, seen: Any) -> tuple[Scores, Scores]:
+        """Return the model's scores, and those of guessing from the targets `seen` alone."""
+        if not self._classes:
+            return _r2(y, model.predict(X)), _r2(y, np.full(len(y), np.mean(seen)))
+        truth = self._places(y)
+        chances = np.zeros((len(y), len(self._classes)))
+        chances[:, self._places(model.classes_)] = model.predict_proba(X)
+        np.add.at(self._confusion, (truth, chances.argmax(axis=1)), 1)
+        shares = np.bincount(self._places(seen), minlength=len(self._classes)) / len(seen)
+        return _class_scores(truth, chances), _class_scores(truth, np.broadcast_to(shares, chances.shape))
+
+    def _places(self, labels: Any) -> Array:
+        places = {label: place for place, label in enumerate(self._classes)}
+        return np.array([places[label] for label in labels])
+
+    def confusion_fields(self) -> dict[str, Any]:
+        return {"classes": self._classes, "confusion": self._confusion.tolist()} if self._classes else {}
+
+    def print_confusion(self) -> None:
+        if 0 < len(self._classes) <= _MOST_SHOWN_CLASSES:
+            counts = {f"as {label}": self._confusion[:, place] for place, label in enumerate(self._classes)}
+            print()
+            print_table(rows_of({"true class": list(map(str, self._classes))} | counts))
+
+
+def _r2(y: Any, predicted: Array) -> Scores:
     from sklearn.metrics import r2_score
 
-    if not classes:
-        guesses = (model.predict(X), np.full(len(y), np.mean(seen)))
-        return *({"r2": float(r2_score(y, guess)) if len(y) > 1 else None} for guess in guesses), np.zeros((0, 0), int)  # type: ignore[return-value]
-    places = {label: place for place, label in enumerate(classes)}
-    truth, chances = np.array([places[label] for label in y]), np.zeros((len(y), len(classes)))
-    chances[:, [places[label] for label in model.classes_.tolist()]] = model.predict_proba(X)
-    usual = np.bincount([places[label] for label in seen], minlength=len(classes)) / len(seen)
-    confusion = np.zeros((len(classes),) * 2, np.int64)
-    np.add.at(confusion, (truth, chances.argmax(axis=1)), 1)
-    return _class_scores(truth, chances), _class_scores(truth, np.broadcast_to(usual, chances.shape)), confusion
+    return {"r2": r2_score(y, predicted) if len(y) > 1 else None}
 
 
-def _class_scores(truth: Any, chances: Any) -> dict[str, float | None]:
-    """The AUC is the mean over the classes that occur, each against the rest."""
+def _class_scores(truth: Array, chances: Array) -> Scores:
+    """Return the accuracy, the log loss, and the mean AUC of the classes that occur, each against the rest."""
     from sklearn.metrics import roc_auc_score
 
     present = np.unique(truth)
-    return {
-        "accuracy": float(np.mean(chances.argmax(axis=1) == truth)),
-        "auc": float(np.mean([roc_auc_score(truth == c, chances[:, c]) for c in present]))
-        if len(present) > 1
-        else None,
-        "log_loss": float(-np.log(chances[np.arange(len(truth)), truth].clip(_LEAST_PROBABILITY)).mean()),
-    }
+    auc = None
+    if len(present) > 1:
+        auc = np.mean([roc_auc_score(truth == place, chances[:, place]) for place in present])
+    of_truth = chances[np.arange(len(truth)), truth].clip(_LEAST_PROBABILITY)
+    return {"accuracy": np.mean(chances.argmax(axis=1) == truth), "auc": auc, "log_loss": -np.log(of_truth).mean()}
 
 
-def _means(rows: Sequence[dict[str, Any]]) -> dict[str, float | None]:
+def _means(rows: list[Scores]) -> Scores:
     columns = {name: [row[name] for row in rows if row[name] is not None] for name in rows[0] if name != "fold"}
-    return {name: float(np.mean(values)) if values else None for name, values in columns.items()}
-
-
-def _confusion_json(classes: list[Any], confusion: Any) -> dict[str, Any]:
-    return {"classes": classes, "confusion": confusion.tolist()} if classes else {}
-
-
-def _print_confusion(classes: list[Any], confusion: Any) -> None:
-    if 0 < len(classes) <= _MOST_SHOWN_CLASSES:
-        print()
-        headings = [f"as {label}" for label in classes]
-        print_table(
-            [
-                {"true class": str(label), **dict(zip(headings, line, strict=True))}
-                for label, line in zip(classes, confusion.tolist(), strict=True)
-            ]
-        )
+    return {name: np.mean(values) if values else None for name, values in columns.items()}

@@ -1,72 +1,132 @@
 """The flags of run, bisect and sweep, and the settings that they stand for."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Option
 
 from lcs_fast._base.writing import user_path
 from lcs_fast._tables import read_dataset
-from lcs_fast.cli.options import parse_list, parse_settings, parse_value
+from lcs_fast.cli.options import Assignments, given_flags, parse_assignments, parse_axis, parse_list, parse_value
 from lcs_fast.cli.output import tell
-from lcs_fast.sweeps.cells import KINDS, kind_for
-from lcs_fast.sweeps.datasets import GENERATED
+from lcs_fast.registry import LEARNERS
+from lcs_fast.sweeps import GENERATED_TABLES, kind_for
+
+_PRESETS = "; ".join(f"for {name}: {', '.join(learner.presets)}" for name, learner in LEARNERS.items())
 
 
-def text(explanation: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=explanation, metavar=metavar)
+@dataclass
+class RunOptions:
+    """What a run learns, and how. A sweep's axes have the order of these fields, however they were typed."""
+
+    data: Annotated[str | None, Option(metavar="TABLE", help="Learn a table file, or mx6, mx11, led, ...")] = None
+    problem: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Learn from rewards: mx11, rmx6, parity6, woods1, ..., a map file or module:name."),
+    ] = None
+    episodes: Annotated[
+        str | None, Option(metavar="NUMBER", help="A problem's exploring episodes per run. [default: 50000]")
+    ] = None
+    function: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Learn linear (default), oblique_sine, radial_sine, sine_in_sine, crossed_ridge, robot_arm or "
+            "module:name.",
+        ),
+    ] = None
+    dim: Annotated[str | None, Option(metavar="NUMBER", help="The function's inputs. [default: 2]")] = None
+    gradient: Annotated[str | None, Option(metavar="NUMBER", help="The slope of the linear function.")] = None
+    n_min: Annotated[
+        str | None, Option(metavar="NUMBER", help="Choose the slope at which theory needs this many classifiers.")
+    ] = None
+    population_size: Annotated[
+        str | None, Option(metavar="NUMBER", help="N, the size of the population. Without it, a sweep searches for N.")
+    ] = None
+    preset: Annotated[str | None, Option(metavar="NAME", help=f"A set of parameters; {_PRESETS}.")] = None
+    condition: Annotated[
+        str | None,
+        Option(metavar="NAME", help="rectangle, ellipsoid, rotating_rectangle, rotating_ellipsoid; for bits, ternary."),
+    ] = None
+    predictor: Annotated[
+        str | None, Option(metavar="NAME", help="constant, linear_nlms, linear_rls or quadratic_rls.")
+    ] = None
+    strata: Annotated[str | None, Option(metavar="NUMBER", help="The strata of a table, for ILAS.")] = None
+    noise: Annotated[
+        str | None, Option(metavar="NUMBER", help="The deviation of normal noise on the function's values.")
+    ] = None
+    input_range: Annotated[
+        str | None, Option(metavar="LOW:HIGH", help='Such as -5:5, or "0:1 -5:5" for each input. [default: 0:1]')
+    ] = None
+    sampler: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your function that draws the inputs.")] = None
+    operators: Annotated[
+        str | None, Option(metavar="MODULE:NAME", help="Your Operators, or none for the built-in ones.")
+    ] = None
+    measures: Annotated[
+        str | None, Option(metavar="MODULE:NAME,...", help="Your functions of a finished model; each adds a column.")
+    ] = None
+    iterations: Annotated[
+        str | None, Option(metavar="NUMBER", help="A function's samples per run (500000 by default), or generations.")
+    ] = None
+    seed: Annotated[int | None, Option(help="All runs derive their seeds from it. [default: 0]")] = None
+    assignments: Assignments = None
+
+    def settings(self, base: dict[str, Any], parse: Callable[[str], Any] = parse_value) -> dict[str, Any]:
+        """Return `base`, overridden by the flags that the user gave, and those by --set, whose values `parse` reads."""
+        flags = {setting_name(flag): _flag_value(flag, value) for flag, value in given_flags(self).items()}
+        assigned = parse_assignments(self.assignments, parse)
+        length = kind_for(base | flags | assigned).length
+        if "iterations" in flags:
+            flags[length] = flags.pop("iterations")
+        if "find" in flags:
+            flags["find"] = parse_axis(",".join(setting_name(name, length) for name in vars(self)["find"].split(",")))
+        return base | flags | assigned
 
 
-Seed = Annotated[int | None, text("All runs derive their seeds from it. [default: 0]")]
-Runs = Annotated[int | None, text("Runs per cell, or in a batch that a criterion judges. [default: 10]")]
-Iterations = Annotated[int | None, text("XCSF's samples per run (500000 by default), or GAssist's generations.")]
-Data = Annotated[str | None, text("Run GAssist on a table file, or on mx6, mx11, led, ...")]
-Problem = Annotated[
-    str | None, text("Run XCS on mx11, rmx6, parity6, checkerboard3x3, woods1, maze4, ..., a map file, or module:name.")
-]
-Episodes = Annotated[str | None, text("XCS's exploring episodes per run. [default: 50000]", "NUMBER")]
-Noise = Annotated[str | None, text("The deviation of normal noise on what XCSF is taught.", "NUMBER")]
-InputRange = Annotated[str | None, text('Such as -5:5, or "0:1 -5:5" for each input. [default: 0:1]', "LOW:HIGH")]
-Sampler = Annotated[str | None, text("Your function that draws the inputs.", "MODULE:NAME")]
-OwnOperators = Annotated[str | None, text("Your Operators, or none for the built-in ones.", "MODULE:NAME")]
-Measures = Annotated[str | None, text("Your functions of a finished model; each adds a column.", "MODULE:NAME,...")]
-Search = Annotated[str | None, text("bisect (default), or adaptive, which needs a third of the runs.")]
-Find = Annotated[str | None, text("The setting to search. [default: population_size]", "SETTING")]
-Criterion = Annotated[
-    str | None, text('Such as "error < 0.02". [default: "worst_error < target_error"; XCS: "shortfall < 0.01"]')
-]
+@dataclass
+class SearchOptions(RunOptions):
+    """What a run learns, and how a search goes about its runs."""
 
-_FLAGS = {name for kind in KINDS.values() for name in kind.settings} | {"seed", "strata"}
-
-
-def typed_settings(context: Any, lists: bool = False, base: dict[str, Any] | None = None) -> dict[str, Any]:
-    """`base`, overridden by the flags that the user gave, and those by --set."""
-    given = (name for name in context.params if context.get_parameter_source(name).name != "DEFAULT")
-    order = [parameter.name for parameter in context.command.params]  # that of the axes, however they were typed
-    flags = {name: context.params[name] for name in sorted(_FLAGS.intersection(given), key=order.index)}
-    chosen, length = dict(base or {}), flags.pop("iterations", None)
-    for name, value in flags.items():
-        if name == "data":
-            value = datasets(value.split(","), Path())
-        elif isinstance(value, str):
-            values = parse_list(value)
-            value = values if len(values) > 1 or name == "operators" else parse_value(str(values[0]))
-        chosen[setting_name(name)] = value
-    assigned = parse_settings(context.params["settings"], lists)
-    kind = kind_for(chosen | assigned)
-    if "find" in flags:
-        names = [setting_name(name.strip(), kind.length) for name in flags["find"].split(",")]
-        chosen["find"] = names if len(names) > 1 else names[0]
-    return chosen | ({} if length is None else {kind.length: length}) | assigned
+    runs: Annotated[int | None, Option(help="Runs per cell, or in a batch that a criterion judges. [default: 10]")] = (
+        None
+    )
+    search: Annotated[
+        str | None, Option(metavar="NAME", help="bisect (default), or adaptive, which needs a third of the runs.")
+    ] = None
+    find: Annotated[str | None, Option(metavar="SETTING", help="What to search. [default: population_size]")] = None
+    criterion: Annotated[
+        str | None,
+        Option(help='Such as "error < 0.02". [default: "worst_error < target_error", or "shortfall < 0.01"]'),
+    ] = None
+    start: Annotated[
+        str | None,
+        Option(help="doubling from 2, as in the paper (bisect's default); theory (a sweep's); or a number."),
+    ] = None
+    highest: Annotated[
+        str | None, Option(metavar="NUMBER", help="A search gives up above this. [default for N: 131072]")
+    ] = None
 
 
 def setting_name(flag: str, length: str = "iterations") -> str:
-    return {"strata": "n_strata", "iterations": length}.get(flag, flag.replace("-", "_"))
+    """Return the setting that a flag's name stands for. `length` is the one that says how long a run is."""
+    name = flag.strip().replace("-", "_")
+    return {"strata": "n_strata", "iterations": length}.get(name, name)
+
+
+def _flag_value(flag: str, value: Any) -> Any:
+    if flag == "data":
+        return datasets(value.split(","), Path())
+    if flag == "operators":  # In a list, none is a value of the axis.
+        return parse_list(value)
+    return parse_axis(value) if isinstance(value, str) else value
 
 
 def datasets(names: Any, folder: Path) -> list[Any]:
-    """Generated tables keep their names, and files are read relative to `folder`."""
+    """Return the tables that one name or a list stands for. Generated ones keep their names, and files are read."""
     tables: list[Any] = []
     for name in map(str, names if isinstance(names, list) else [names]):
-        tables.append(name if GENERATED.fullmatch(name) else read_dataset([folder / user_path(name)], name, tell))
+        is_generated = GENERATED_TABLES.fullmatch(name)
+        tables.append(name if is_generated else read_dataset([folder / user_path(name)], name, tell))
     return tables

@@ -6,18 +6,20 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 
 from lcs_fast.plots.style import axes
-from lcs_fast.problems.mazes import FOOD, MOVES, Maze
+from lcs_fast.problems import FOOD, MOVES, Maze
 
 _COLOURS = ListedColormap(["white", "0.3", "white", "C2"])  # by a cell's code
 _MOST_RULED = 40  # cells along a side
 
 
 def plot_maze(maze: Maze, model: Any = None, ax: Any = None) -> Any:
-    """Obstacles are dark and food is green. Arrows show the model's best actions, in red where one is a detour."""
+    """Draw obstacles dark and food green. Arrows show the model's best actions, in red where one is a detour."""
     if not isinstance(maze, Maze):
         raise TypeError(f"plot_maze takes a Maze and then a model, not {type(maze).__name__} first")
-    policy, (height, width) = None if model is None else maze.policy(model), maze.cells.shape
-    ax, title = axes(ax), f"shortest mean path {maze.optimum:.4g}"
+    policy = None if model is None else maze.policy(model)
+    height, width = maze.cells.shape
+    title = f"shortest mean path {maze.optimum:.4g}"
+    ax = axes(ax)
     ax.imshow(maze.cells, cmap=_COLOURS, vmin=0, vmax=FOOD, interpolation="nearest")
     if policy is not None:
         rows, columns = np.nonzero(policy >= 0)

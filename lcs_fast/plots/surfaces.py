@@ -1,4 +1,4 @@
-"""XCSF models of two inputs: their conditions, the fitted surface and its error."""
+"""Local models of two inputs: their conditions, the fitted surface and its error."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,11 +9,8 @@ from matplotlib.collections import PolyCollection
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
-from lcs_fast._learners import engine_of
-from lcs_fast.michigan.conditions.dispatch import KINDS
+from lcs_fast.michigan import SHAPES, evaluate
 from lcs_fast.plots.style import axes, literal
-from lcs_fast.xcsf import XCSF
-from lcs_fast.xcsf.sampling import evaluate
 
 _GRID = 150
 
@@ -22,7 +19,7 @@ _GRID = 150
 class _Plane:
     """An engine or an estimator, seen in the user's units."""
 
-    engine: XCSF
+    engine: Any
     names: list[str]
     to_user_units: Callable[[Array], Array]
     predict: Callable[[Array], Array]
@@ -41,7 +38,8 @@ class _Plane:
         return np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
 
     def paint(self, ax: Any, values: Array, label: str, **style: Any) -> Any:
-        ax, (x, y) = axes(ax, (5.6, 4.4)), self.grid().T.reshape(2, _GRID, _GRID)
+        ax = axes(ax, (5.6, 4.4))
+        x, y = self.grid().T.reshape(2, _GRID, _GRID)
         mesh = ax.pcolormesh(x, y, values.reshape(_GRID, _GRID), rasterized=True, **style)
         ax.figure.colorbar(mesh, ax=ax, label=label)
         self.frame(ax)
@@ -49,9 +47,9 @@ class _Plane:
 
 
 def _plane(model: Any) -> _Plane:
-    engine = engine_of(model)
-    if not isinstance(engine, XCSF) or engine.n_inputs != 2 or not engine.iteration:
-        raise ValueError("this plot needs a fitted XCSF or XCSFRegressor with two inputs")
+    engine = getattr(model, "engine_", model)
+    if not hasattr(engine, "learn_function") or engine.n_inputs != 2 or not engine.iteration:
+        raise ValueError("this plot needs a fitted model of a function with two inputs")
     if engine is not model:
         return _Plane(engine, model.input_names_, model.to_user_units, model.predict_inputs)
     low, high = engine.input_range
@@ -59,11 +57,12 @@ def _plane(model: Any) -> _Plane:
 
 
 def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
-    """Each condition's outline at `scale` times its size, the darker the fitter."""
+    """Draw each condition's outline at `scale` times its size, the darker the fitter."""
     plane = _plane(model)
-    population, turns = plane.engine.population, np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    population = plane.engine.population
+    turns = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     outline = np.column_stack([np.cos(turns), np.sin(turns)])
-    outline /= KINDS[population.condition].gauge(outline)[:, None]
+    outline /= SHAPES[population.condition].gauge(outline)[:, None]
     offsets = real_number("scale", scale, "(0, inf)") * outline * population.stretches[:, None]
     if population.rotations.size:
         offsets = offsets @ population.rotations.transpose(0, 2, 1)
@@ -79,13 +78,13 @@ def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
 
 
 def plot_surface(model: Any, ax: Any = None, *, output: int = 0) -> Any:
-    """The model's predictions over its input range."""
+    """Draw the model's predictions over its input range."""
     plane = _plane(model)
     return plane.paint(ax, plane.predict(plane.grid()).reshape(_GRID**2, -1)[:, output], "prediction")
 
 
 def plot_surface_error(model: Any, function: Callable[..., Any], ax: Any = None, *, output: int = 0) -> Any:
-    """The predictions minus the true `function`."""
+    """Draw the predictions minus the true `function`."""
     plane = _plane(model)
     truth = evaluate(function, plane.grid(), plane.engine.n_outputs)
     error = (plane.predict(plane.grid()).reshape(truth.shape) - truth)[:, output]
