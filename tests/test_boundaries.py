@@ -34,8 +34,11 @@ def is_private(dotted):
     package, _, rest = dotted.partition(".")
     if package not in PACKAGES - OPEN_TO_ALL or not rest:
         return False
-    inner = rest.partition(".")[0]
-    return inner.startswith("_") or (ROOT / package / inner).is_dir() or (ROOT / package / f"{inner}.py").exists()
+    if "." in rest or rest.startswith("_"):
+        return True
+    exports = [node for node in ast.walk(FILES[f"{package}/__init__.py"]) if isinstance(node, ast.alias)]
+    is_module = f"{package}/{rest}.py" in FILES or f"{package}/{rest}/__init__.py" in FILES
+    return is_module and rest not in [alias.asname or alias.name for alias in exports]
 
 
 def learners_named(tree):

@@ -9,9 +9,9 @@ from typer import Option
 
 from lcs_fast._base.checks import known_names, resolve_seed
 from lcs_fast._base.machine import resolve_jobs
-from lcs_fast._tables import Problem
 from lcs_fast.cli.options import Assignments, Jobs, given_flags, parse_assignments, parse_value
 from lcs_fast.cli.output import tell
+from lcs_fast.io import LearningProblem
 
 
 @dataclass
@@ -33,7 +33,7 @@ class EstimatorOptions:
     assignments: Assignments = None
     jobs: Jobs = None
 
-    def estimator(self, problem: Problem, verbose: bool = False) -> Any:
+    def estimator(self, problem: LearningProblem, verbose: bool = False) -> Any:
         """Return the unfitted estimator of the problem's learner."""
         learner = problem.learner
         flags = given_flags(self)

@@ -9,12 +9,13 @@ from typer import Option
 from lcs_fast import load
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
-from lcs_fast._tables import Problem
+from lcs_fast._base.labels import encode_groups, repeated_measurements
 from lcs_fast.cli.estimating import EstimatorOptions, label_for
 from lcs_fast.cli.inputs import read_inputs
 from lcs_fast.cli.options import Json, ModelFile, feature_of, with_option_groups
 from lcs_fast.cli.output import print_json, print_table, progress_bar, rows_of, tell
 from lcs_fast.cli.sources import FileOptions, ProblemOptions
+from lcs_fast.io import LearningProblem
 
 Scores = dict[str, Any]
 
@@ -99,13 +100,17 @@ def _as_classes(column: Any, known: list[Any]) -> tuple[list[Any], list[Any]]:
     return [labels[cell] for cell in column.tolist()], classes
 
 
-def _test_rows(problem: Problem, folds: int, seed: int) -> list[Array]:
+def _test_rows(problem: LearningProblem, folds: int, seed: int) -> list[Array]:
     """Return a mask of each fold's rows. Whole groups are dealt out, stratified by the class of their first rows."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
-    from lcs_fast.estimators import groups_of_rows
+    from lcs_fast.estimators import TableEncoder
 
-    groups = groups_of_rows(problem.X, problem.groups)
+    if problem.groups is None:
+        encoder = TableEncoder.fit(problem.X)
+        groups = repeated_measurements(encoder.transform(problem.X), encoder.nominal)
+    else:
+        groups = encode_groups(problem.groups, len(problem.X))
     numbers, first_rows = np.unique(groups, return_index=True)
     has_groups = len(numbers) < len(groups)
     if has_groups:

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from lcs_fast._base.writing import user_path
-from lcs_fast._tables import read_dataset
 from lcs_fast.cli.options import Assignments, given_flags, parse_assignments, parse_axis, parse_list, parse_value
 from lcs_fast.cli.output import tell
 from lcs_fast.registry import LEARNERS
-from lcs_fast.sweeps import GENERATED_TABLES, kind_for
+from lcs_fast.sweeps import GENERATED_TABLES, kind_for, read_dataset
 
 _PRESETS = "; ".join(f"for {name}: {', '.join(learner.presets)}" for name, learner in LEARNERS.items())
 
@@ -128,5 +127,5 @@ def datasets(names: Any, folder: Path) -> list[Any]:
     tables: list[Any] = []
     for name in map(str, names if isinstance(names, list) else [names]):
         is_generated = GENERATED_TABLES.fullmatch(name)
-        tables.append(name if is_generated else read_dataset([folder / user_path(name)], name, tell))
+        tables.append(name if is_generated else read_dataset(folder / user_path(name), name, tell))
     return tables

@@ -12,9 +12,20 @@ from lcs_fast._base.writing import user_path
 from lcs_fast.cli.options import Jobs, parse_axis, with_option_groups
 from lcs_fast.cli.output import format_duration, print_table, progress_bar, tell
 from lcs_fast.cli.settings import SearchOptions, datasets, setting_name
-from lcs_fast.sweeps import SPREADS, Result, connect, found_column, interval_columns, kind_for, read_spec
-from lcs_fast.sweeps.storage.folder import OutputFolder
-from lcs_fast.sweeps.storage.outputs import FIGURES, PARTIAL, PLOT, RESULTS, sweep_folder
+from lcs_fast.sweeps import (
+    FIGURES,
+    PARTIAL,
+    PLOT,
+    RESULTS,
+    SPREADS,
+    OutputFolder,
+    Result,
+    connect,
+    found_column,
+    interval_columns,
+    kind_for,
+    read_spec,
+)
 
 _SHOWN_ROWS = 60
 _BOOKKEEPING = ("sizes_tried", "runs_made", "runs_averaged", "failure")
@@ -41,7 +52,7 @@ def sweep(
         print(f"{estimate.cells} cells, {estimate.stored_runs} runs stored, about {estimate.remaining_runs} to go")
         print(f"roughly {format_duration(estimate.cpu_seconds / threads)} on {threads} thread(s)")
         return
-    folder = sweep_folder(out)
+    folder = OutputFolder(out)
     folder.claim(PLOT)
     try:
         with connect(scheduler) if scheduler else contextlib.nullcontext() as executor, progress_bar("runs") as update:

@@ -12,23 +12,20 @@ from dataclasses import replace
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.weights import repeated_measurements, without_dominant_groups
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.data.weights import design_effect, repeated_measurements, without_dominant_groups
-from lcs_fast.gassist.params import USUAL_PRICE, GAssistParams
-from lcs_fast.gassist.refinement.bank import RuleBank, joined
+from lcs_fast.gassist.params import GAssistParams
+from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
-from lcs_fast.gassist.refinement.imitation import crossed_rows, drawn_labels
-from lcs_fast.gassist.refinement.rows import make_cuts, make_rows, with_more_rows
+from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
 from lcs_fast.gassist.refinement.translation import as_bank, as_rules
-from lcs_fast.gassist.refinement.validation import Ladder, SizePath, held_out_weights
-from lcs_fast.gassist.rules import Rule, class_shares
+from lcs_fast.gassist.refinement.validation import Ladder, SizePath, design_effect, held_out_weights
+from lcs_fast.gassist.rules import Rule
 
-MOST_ROWS = 50_000  # real and made up; larger tables are searched on a stratified sample
+MOST_ROWS = 50_000  # larger tables are searched on a stratified sample
 _FEWEST_OF_A_CLASS = 100  # rows in that sample, if the class has as many
 _RARE = 0.1  # of the weight of an average class
-_FEWEST_MADE_UP = 2000
-_MOST_VOTES = 10**7  # made-up rows times classes
 _CHUNK = 32  # edits between chances for Ctrl-C
 _GENERATIONS = 6
 _EFFORT = 1.25  # of a generation, beside that of a price in validation
@@ -58,19 +55,17 @@ class Refinement:
 
     def steps(self) -> Iterator[bool]:
         evolved, starts = self.editors[0].explicit_rules(), [NO_RULES]
-        price = self._params.condition_price / USUAL_PRICE
+        price = self._params.price_factor
         if self._params.validation_folds and np.ptp(self._sample.groups) and self._real.any():
             ladder = yield from self._validate()
             self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
             starts = ladder.lists[ladder.chosen]
-            added = self._imitate([bank for lists in ladder.lists[max(ladder.chosen - 1, 0) :][:4] for bank in lists])
-            price *= ladder.final_price() * (1 + added / 4)  # made-up rows add less evidence than weight
+            price *= ladder.final_price()
         self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
         for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
             working = self.editors[: math.ceil(len(self.editors) / 2**generation)]
             for editor in working:
-                donors = joined([other.explicit_rules() for other in self.editors if other is not editor])
-                yield from self._improve(editor, price, _EFFORT, donors)
+                yield from self._improve(editor, price, _EFFORT)
             self.editors.sort(key=lambda editor: editor.cost(price))
             yield True
         yield from self._check()
@@ -103,13 +98,13 @@ class Refinement:
     def _editor(self, weights: Array, start: RuleBank = NO_RULES) -> Editor:
         return Editor(self._params, self._rows, weights, self._seeds.spawn(1)[0], start)
 
-    def _improve(self, editor: Editor, price: float, effort: float, donors: RuleBank = NO_RULES) -> Iterator[bool]:
+    def _improve(self, editor: Editor, price: float, effort: float) -> Iterator[bool]:
         """Up to a point, a longer list gets more edits, also if it grows meanwhile."""
         done = 0
         while (
             left := math.ceil(effort * self._params.refinement_edits * min(editor.n_rules + 12, 64) / 400) - done
         ) > 0:
-            editor.edit(min(left, _CHUNK), price, donors)
+            editor.edit(min(left, _CHUNK), price)
             done += min(left, _CHUNK)
             yield False
 
@@ -134,20 +129,6 @@ class Refinement:
         rare = self._rows.shares[labels] < _RARE * self._rows.shares.mean()
         bank = RuleBank(*(array[rare] for array in editor.explicit_rules()))
         self._rules_for_rare_classes += as_rules(bank, labels[rare], self._cuts, self._rows)
-
-    def _imitate(self, teachers: list[RuleBank]) -> float:
-        """Add made-up rows. Returns their weight as a share of the real ones'."""
-        real, rows = len(self._real), self._rows
-        count = min(max(2 * real, _FEWEST_MADE_UP), max(MOST_ROWS - real, 0), _MOST_VOTES // len(rows.shares))
-        if not (share := self._params.imitation * min(count / real, 1)):
-            return 0.0
-        self._rows = with_more_rows(rows, crossed_rows(rows.cells, rows.labels, self._real, count, self._random))
-        votes, weights = np.zeros((count, len(rows.shares))), np.pad(self._real, (0, count))
-        for editor in (self._editor(weights, teacher) for teacher in teachers):
-            votes += class_shares(editor.tally(self._real), self.smoothing)[editor.deciding()[real:]]
-        self._rows.labels[real:], weights[real:] = drawn_labels(votes, self._random), share * self._real.sum() / count
-        self._weights = weights
-        return share
 
 
 def _sampled_rows(labels: Array, random: np.random.Generator) -> Array:
