@@ -9,7 +9,8 @@ from typer import Option
 from lcs_fast import load
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
-from lcs_fast._base.labels import encode_groups, repeated_measurements
+from lcs_fast._base.labels import encode_groups
+from lcs_fast._base.weights import repeated_measurements
 from lcs_fast.cli.estimating import EstimatorOptions, label_for
 from lcs_fast.cli.inputs import read_inputs
 from lcs_fast.cli.options import Json, ModelFile, feature_of, with_option_groups
