@@ -64,14 +64,14 @@ class _Job:
         return execute(self._run)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        load = functools.partial(pickle.loads, buffers=[self._pack(self._run.task.materials)])
+        load = functools.partial(pickle.loads, buffers=[self._pack(self._run.task.components)])
         return functools.partial, (load, pack_order(self._run))
 
 
 class ThreadPool(Pool):
     """Executes runs on threads of its own, which it can stop. `keep` is given each finished model."""
 
-    def __init__(self, jobs: int, keep: Callable[[Any], object] | None) -> None:
+    def __init__(self, jobs: int, keep: Callable[[Any], object] | None | None) -> None:
         self.capacity = 4 * jobs
         self._threads = DaemonThreads(jobs)
         self._stopping = threading.Event()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from lcs_fast._base.checks import needs_extra, one_of
-from lcs_fast.sweeps.cells.findings import numbers_of
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.storage.record import Record, StoredRun
 
@@ -65,7 +64,7 @@ def _stored(record: Record) -> Iterator[Result]:
 
 def outcome_of(run: StoredRun) -> Result:
     """Give the columns that follow a run's settings."""
-    numbers = {name: max(v) if isinstance(v, list) else v for name, v in numbers_of(run.kind, run.result).items()}
+    numbers = {name: max(v) if isinstance(v, list) else v for name, v in run.kind.numbers(run.result).items()}
     return {"seed": run.seed, **numbers, "seconds": run.result["seconds"], "versions": run.versions}
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from lcs_fast import problems
 from lcs_fast.sweeps import Dataset, bisect, run_sweep
-from lcs_fast.sweeps.cells import xcsf_task
+from lcs_fast.sweeps.subjects.function import FunctionTask
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
 NOISE = "np.random.normal(0, 0.001, len(X))"
@@ -315,8 +315,8 @@ def test_a_table_is_known_by_its_present_content_and_declared_values(tmp_path):
 
 def test_nan_is_a_failure_and_is_not_stored(tmp_path, monkeypatch):
     with monkeypatch.context() as patched:
-        assess = xcsf_task.XCSFTask.assess
-        patched.setattr(xcsf_task.XCSFTask, "assess", lambda *given: assess(*given) | {"errors": [0.1, float("nan")]})
+        score = FunctionTask.score
+        patched.setattr(FunctionTask, "score", lambda *given: score(*given) | {"errors": [0.1, float("nan")]})
         result = run_sweep(SPEC | {"n_min": 5}, tmp_path)
     assert "NaN, in errors" in result.rows[0]["failure"] and "learned" not in result.rows[0]
     assert (result.computed_runs, run_sweep(SPEC | {"n_min": 5}, tmp_path).computed_runs) == (0, 1)
