@@ -73,7 +73,7 @@ def score(
     X, (y, *_) = read_inputs(fitted, source, [name], as_text=any(isinstance(label, str) for label in known))
     if y.isna().any():
         raise ValueError(f"{y.isna().sum():,} row(s) have no value for {name!r}, first on line {y.isna().idxmax()}")
-    classes = []
+    classes: list[Any] = []
     if known:
         y, classes = _as_classes(y, known)
     elif y.dtype.kind not in "fiu":
