@@ -66,5 +66,3 @@ def _coincidence(codes: Array) -> float:
     """Return the probability that two different rows have the same code."""
     counts = np.bincount(codes).astype(float)
     return float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
-
-

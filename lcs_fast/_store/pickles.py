@@ -9,12 +9,8 @@ from typing import Any
 _FORMER_MODULES: dict[str, dict[str, str | None]] = {
     "lcs_fast.estimators.scaling": {"InputScaler": None},
     "lcs_fast.estimators.regression.inputs": {"Inputs": None, "Reading": None},
-    "lcs_fast.estimators.regression.mixture": {"Mixture": None},
     "lcs_fast.estimators.regression.model_list": {"LocalModel": None, "ModelList": None, "Term": None},
     "lcs_fast.estimators.regression.readable": {"ModelPath": None, "Readable": None},
-    "lcs_fast.estimators.regression.rows": {"Rows": None},
-    "lcs_fast.estimators.regression.stream": {"Stream": None},
-    "lcs_fast.estimators.regression.targets": {"TargetScale": None},
     "lcs_fast.gassist.refinement.validation": {"SizePath": "rules.SizePath"},
     "lcs_fast.gassist.rules": {
         "Attribute": "rules.Attribute",
