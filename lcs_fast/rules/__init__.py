@@ -4,7 +4,7 @@ Start reading at `rule_list.py`. A `DecisionList` predicts labels, and a `Formul
 how a list was found.
 """
 
-from lcs_fast.rules.conditions import Attribute, Condition, Term, check_table, first_matches
+from lcs_fast.rules.conditions import Attribute, Condition, Term, check_table, first_matches, summands
 from lcs_fast.rules.decision_list import DecisionList, Rule, check_rules, class_shares, information
 from lcs_fast.rules.formula_list import UNLIMITED, FormulaList, FormulaRule
 from lcs_fast.rules.rule_list import RuleList
@@ -33,5 +33,6 @@ __all__ = [
     "information",
     "number",
     "shortest_between",
+    "summands",
     "threshold_between",
 ]

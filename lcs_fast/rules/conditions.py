@@ -156,6 +156,12 @@ class Term:
         return np.array(self.effects)[values.astype(np.int64)] if self.effects else values
 
 
+def summands(terms: Sequence[Term], attributes: Sequence[Attribute], table: Array) -> Array:
+    """Return what each term adds for each row of a table, in shape (terms, rows)."""
+    parts = [term.slope * term.factors(attributes[term.attribute], table[:, term.attribute]) for term in terms]
+    return np.reshape(parts, (len(terms), len(table)))
+
+
 class AnyRule(Protocol):
     """What a rule has, whatever its outcome is."""
 

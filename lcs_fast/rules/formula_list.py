@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.rules import wording
-from lcs_fast.rules.conditions import Attribute, Condition, Finite, Term
+from lcs_fast.rules.conditions import Attribute, Condition, Finite, Term, summands
 from lcs_fast.rules.rule_list import ENDS_WITH_DEFAULT, Language, RuleList
 
 UNLIMITED = 1e300  # A bound of this size is none.
@@ -68,13 +68,8 @@ class FormulaList(RuleList[FormulaRule]):
             rule = self.rules[position]
             rows = deciding == position
             # The terms are added in the printed order, so that exported code gives the same bits.
-            results[rows] = sum(self._summands(rule, table[rows]), rule.intercept)
+            results[rows] = sum(summands(rule.terms, self.attributes, table[rows]), rule.intercept)
         return results.clip(self.low, self.high)
-
-    def _summands(self, rule: FormulaRule, table: Array) -> list[Array]:
-        return [
-            term.slope * term.factors(self.attributes[term.attribute], table[:, term.attribute]) for term in rule.terms
-        ]
 
     def _formula(self, rule: FormulaRule, language: Any) -> str:
         """Return a rule's formula in `wording` or in a `Language`."""
@@ -107,7 +102,7 @@ class FormulaList(RuleList[FormulaRule]):
         rule = self.rules[position]
         total = rule.intercept
         lines = [f"Its formula starts from {wording.number(total)}."]
-        for term, (summand,) in zip(rule.terms, self._summands(rule, row[None]), strict=True):
+        for term, (summand,) in zip(rule.terms, summands(rule.terms, self.attributes, row[None]), strict=True):
             total += summand
             attribute = self.attributes[term.attribute]
             product = f"{wording.number(term.slope)} * {wording.term(term, attribute)}"

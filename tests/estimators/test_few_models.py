@@ -85,6 +85,20 @@ def test_exported_code_gives_the_predictions(seed, extrapolate):
     assert np.ravel(found) == pytest.approx(predicted, rel=1e-12, abs=1e-12)
 
 
+def test_the_rules_table_is_the_classifiers_with_formulas(planes):
+    table = planes.rules_table()
+    assert list(table) == ["list", "condition", "formula", "support", "error"]
+    assert table.formula.tolist() == planes.local_models().formula.tolist()
+
+
+def test_short_bounds_hold_every_measurement_of_a_repeated_case():
+    cases = X[:100].to_numpy().repeat(4, axis=0)
+    y = cases[:, 0] + np.tile([-20.5, -1, 1, 20.5], 100)
+    (rules,) = few(extrapolate=False).fit(cases, y).rule_lists()
+    assert y.min() - 2.2 < rules.low <= y.min()
+    assert y.max() <= rules.high < y.max() + 2.2
+
+
 def test_an_explanation_adds_up(planes):
     row = {"a": 0.9, "b": 0.5, "c": 0.25, "d": None}
     text = planes.explain(row)

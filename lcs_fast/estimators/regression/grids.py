@@ -33,7 +33,7 @@ class Grid:
         """Return how much it takes to state a test: its bounds, or half of the categories that it lists."""
         flags = test[:-1]
         if self.attribute.values is None:
-            return max(np.diff(flags).sum(), 1)
+            return max((flags[1:] != flags[:-1]).sum(), 1)
         return max(min(flags.sum(), (~flags).sum()) / 2, 1)
 
     def best_test(self, gains: Array, price: float) -> Array:

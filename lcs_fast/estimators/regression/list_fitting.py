@@ -28,7 +28,7 @@ from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.residuals import RARE, variance_inflation
 from lcs_fast.estimators.regression.rounding import rounded_effect, rounded_list
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.rules import Attribute, FormulaList, FormulaRule, SizePath, Term
+from lcs_fast.rules import Attribute, FormulaList, SizePath, Term, summands
 
 _MOST_ROWS = 30_000
 _MOST_REGIONS = 200
@@ -63,17 +63,17 @@ class FittedList:
 def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedList:
     """Grow lists without the held-out rows, choose one by those rows, and then fit it to all rows."""
     inputs = fit.mixture.inputs
-    targets = fit.mixture.targets
-    scale = float(targets.scale[0])
+    scale = float(fit.scale.scale[0])
+    bounds = fit.mixture.targets.scaled_limits()[:, 0]
     attributes = tuple(map(attribute_of, columns, inputs.summaries.T))
     grids = [Grid(axis, attributes[axis.column], fit.rows.table[:, axis.column]) for axis in inputs.axes]
     corrections = _rare_corrections(fit, attributes)
-    dependence = variance_inflation(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
+    inflation = variance_inflation(fit.residuals[:, 0] * fit.rows.weights, fit.groups)
 
     def search_on(rows: Rows, inputs: InputEncoding) -> ListSearch:
-        uncorrected = rows.targets[:, 0] - corrections.predict(rows.table) / scale
+        uncorrected = rows.targets[:, 0] - summands(corrections, attributes, rows.table).sum(axis=0) / scale
         data = np.column_stack([np.ones(len(rows)), evaluate(_terms(inputs), rows.table), uncorrected])
-        return ListSearch(grids, rows.table, data, rows.weights, targets.scaled_limits()[:, 0], dependence)
+        return ListSearch(grids, rows.table, data, rows.weights, bounds, inflation)
 
     search = search_on(_sample(fit), fit.training_inputs)
     held_out = search_on(fit.held_out, fit.training_inputs)
@@ -92,15 +92,13 @@ def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedL
     rules = final.adopted(lists[path.chosen])
     for _ in range(3):
         rules = final.refined(rules)
-    base = replace(corrections, low=float(targets.low[0]), high=float(targets.high[0]))
-    rows = replace(fit.rows, targets=fit.rows.targets * scale + fit.scale.mean)
-    models = rounded_list(rules, _terms(inputs), base, rows, scale)
+    models = rounded_list(rules, _terms(inputs), corrections, attributes, fit)
     return FittedList(_with_training_errors(models, fit), path, scores, usual_error * scale)
 
 
-def _terms(inputs: InputEncoding) -> tuple[Feature, ...]:
+def _terms(inputs: InputEncoding) -> list[Feature]:
     """Return the terms that each formula chooses from. Bends are the rules' job."""
-    return tuple(term for term in inputs.all_terms if term.kind != "hinge")
+    return [term for term in inputs.all_terms if term.kind != "hinge"]
 
 
 def _sample(fit: Fit) -> Rows:
@@ -111,8 +109,8 @@ def _sample(fit: Fit) -> Rows:
     return fit.training[ordinary[:_MOST_ROWS]].followed_by(fit.rows[extreme[:_MOST_ROWS]])
 
 
-def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> FormulaList:
-    """Return as one formula the large effects of flags and categories that are too rare for each rule to learn."""
+def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> list[Term]:
+    """Return the large effects of flags and categories that are too rare for each rule to learn."""
     terms = []
     for correction in fit.mixture.inputs.corrections:
         span, *others = correction.region
@@ -120,7 +118,7 @@ def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> FormulaLis
         if is_large and correction.share <= RARE and not others and span.column not in fit.tested_numbers:
             effect = rounded_effect(correction.effects[0] * fit.scale.scale[0])
             terms.append(Term(span.column, effect, span.condition(attributes[span.column])))
-    return FormulaList(attributes, (FormulaRule((), 0.0, tuple(terms)),))
+    return terms
 
 
 def _regions(fit: Fit, grids: list[Grid]) -> list[Tests]:

@@ -51,12 +51,12 @@ class ListSearch:
         How much each row counts.
     bounds : array
         The lowest and the highest prediction.
-    design_effect : float
-        How many rows are worth one independent row.
+    inflation : float
+        How many rows are worth one independent row, since those of a group err alike.
     """
 
     def __init__(
-        self, grids: list[Grid], table: Array, data: Array, weights: Array, bounds: Array, design_effect: float
+        self, grids: list[Grid], table: Array, data: Array, weights: Array, bounds: Array, inflation: float
     ) -> None:
         self.weights = weights
         self._bins = {grid: grid.bins(table[:, grid.column]) for grid in grids}
@@ -65,7 +65,7 @@ class ListSearch:
         self._leverage = has_leverage(data[:, :-1])
         self._price = 0.0
         # The price is about half of BIC's, since held-out rows will choose the length.
-        self._price_share = max(0.45 * design_effect * math.log(len(data)) / len(data), _LEAST_PRICE)
+        self._price_share = max(0.45 * inflation * math.log(len(data)) / len(data), _LEAST_PRICE)
         self._splits: dict[bytes, tuple[float, Tests]] = {}
 
     def growing_lists(self, regions: list[Tests]) -> Iterator[Rules]:
@@ -155,7 +155,7 @@ class ListSearch:
         rule = rules[position]
         tests = rule.tests.copy()
         gains = row_losses(rules[position + 1 :]) - rule.losses
-        reaching = deciding_rules(rules) >= position
+        reaching = ~np.any([earlier.matches for earlier in rules[:position]], axis=0)
         rows = np.flatnonzero(reaching & rule.matches)
         for grid in tests | self._bins:  # Its own tests come first.
             if grid in tests:
@@ -189,23 +189,24 @@ class ListSearch:
     def _best_split(self, rows: Array, model: Array) -> tuple[float, Tests]:
         """Return the most that a model on each side of a cut takes off the residuals, and the smaller side's test."""
         data = self._data[rows]
-        weights = self.weights[rows]
         n_terms = min(_SPLIT_TERMS, len(data) // 10)
         terms = 1 + np.argsort(model[1:] == 0, kind="stable")[:n_terms]
         data = np.column_stack([data[:, [0, *terms]], data[:, -1] - data[:, :-1] @ model])
+        data *= np.sqrt(self.weights[rows, None])
         fewest = max(_FEWEST_ROWS, 2 * data.shape[1])
         row_sizes = np.where(self._leverage[rows], fewest, 1)
         # The outermost cuts free the other rows of one with high leverage.
         ranks = [_FEWEST_ROWS - 1, *np.arange(1, _SPLIT_QUANTILES) * len(data) // _SPLIT_QUANTILES, -_FEWEST_ROWS - 1]
+        whole = squared_errors(data.T @ data)
         best: tuple[float, Tests] = 0.0, {}
         for grid, bins in self._bins.items():
             places = grid.places[bins[rows]]
             order = np.argsort(places, kind="stable")
             cuts = np.unique(places[order].take(ranks, mode="wrap"))
-            parts = np.split(order, np.searchsorted(places[order], cuts, "right"))
-            sums = np.cumsum([products(data[part], weights[part]) for part in parts], axis=0)
-            sizes = np.cumsum([row_sizes[part].sum() for part in parts])
-            gains = squared_errors(sums[-1]) - squared_errors(sums) - squared_errors(sums[-1] - sums)
+            parts = np.split(data[order], np.searchsorted(places[order], cuts, "right"))
+            sums = np.cumsum([part.T @ part for part in parts], axis=0)
+            sizes = np.cumsum(np.bincount(np.searchsorted(cuts, places), row_sizes, len(parts)))
+            gains = whole - squared_errors(np.stack([sums, sums[-1] - sums])).sum(axis=0)
             gains[np.minimum(sizes, sizes[-1] - sizes) < fewest] = 0
             cut = gains.argmax()
             if gains[cut] > best[0]:

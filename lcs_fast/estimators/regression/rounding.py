@@ -1,53 +1,47 @@
 """Turns the search's rules into the user's units, with as few digits as their error warrants."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.features import Feature
+from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.list_search import Rules, Tests, deciding_rules
-from lcs_fast.estimators.regression.rows import Rows
 from lcs_fast.estimators.regression.targets import unbiasing_shift
-from lcs_fast.rules import UNLIMITED, Attribute, Condition, FormulaList, FormulaRule, Term, shortest_between
+from lcs_fast.rules import UNLIMITED, Attribute, Condition, FormulaList, FormulaRule, Term, shortest_between, summands
 
 _SHARE_OF_ERROR = 0.02  # Rounding a number may add so much to a rule's error.
 _SHARE_OF_SIZE = 0.002  # It may change a correction or the mean prediction by so much.
 
 
 def rounded_list(
-    rules: Rules, features: tuple[Feature, ...], base: FormulaList, rows: Rows, scale: float
+    rules: Rules, features: list[Feature], corrections: list[Term], attributes: tuple[Attribute, ...], fit: Fit
 ) -> FormulaList:
-    """Return the list as it is printed.
-
-    `features` are the terms of the rules' models. `base` has the attributes and bounds, and one formula, with which
-    every rule's ends. `rows` are the search's, with targets in the user's units, whose spread is `scale`.
-    """
-    low = 0.0 - _short_bound(-base.low, -rows.targets.min())
-    high = _short_bound(base.high, rows.targets.max())
+    """Return the list as it is printed. Its models have the `features`, and each ends with the `corrections`."""
+    scale = fit.scale.scale[0]
+    low = 0.0 - _short_bound(-fit.scale.low[0], -fit.user_rows.targets.min())
+    high = _short_bound(fit.scale.high[0], fit.user_rows.targets.max())
     deciding = deciding_rules(rules)
     written = []
     for position, rule in enumerate(rules):
-        own = rows[deciding == position]
-        targets = own.targets[:, 0]
-        terms = [_term(features[index], base.attributes) for index in np.flatnonzero(rule.model[1:])]
-        factors = np.empty((len(own), len(terms)))
-        for index, term in enumerate(terms):
-            factors[:, index] = term.factors(base.attributes[term.attribute], own.table[:, term.attribute])
-        ending = replace(base, low=-UNLIMITED, high=UNLIMITED).predict(own.table)
-        slopes, slack = _short_slopes(factors, targets - ending, own.weights, scale)
+        rows = fit.rows[deciding == position]
+        targets = rows.targets[:, 0] * scale + fit.scale.mean
+        terms = [_term(features[index], attributes) for index in np.flatnonzero(rule.model[1:])]
+        factors = summands(terms, attributes, rows.table).T
+        corrected = summands(corrections, attributes, rows.table).sum(axis=0)
+        slopes, slack = _short_slopes(factors, targets - corrected, rows.weights, scale)
         terms = [replace(term, slope=slope) for term, slope in zip(terms, slopes, strict=True) if slope]
 
         # The intercept gives the rule's rows the mean of their targets, within the bounds.
-        rest = factors @ slopes + ending
-        intercept = own.mean(targets - rest)
-        intercept += unbiasing_shift(rest + intercept, targets, own.weights, low, high)
+        rest = factors @ slopes + corrected
+        intercept = float(rows.mean(targets - rest))
+        intercept += unbiasing_shift(rest + intercept, targets, rows.weights, low, high)
         # The error of a heavy-tailed target can be many times its mean.
-        intercept = _rounded(intercept, min(slack, _SHARE_OF_SIZE * own.mean(abs(targets))))
-        conditions = _conditions(rule.tests, rows.table[deciding >= position])
-        written.append(FormulaRule(conditions, intercept, (*terms, *base.rules[0].terms)))
-    return FormulaList(base.attributes, tuple(written), low, high)
+        intercept = _rounded(intercept, np.minimum(slack, _SHARE_OF_SIZE * rows.mean(abs(targets))))
+        conditions = _conditions(rule.tests, fit.rows.table[deciding >= position])
+        written.append(FormulaRule(conditions, intercept, (*terms, *corrections)))
+    return FormulaList(attributes, tuple(written), low, high)
 
 
 def rounded_effect(effect: float) -> float:
@@ -88,7 +82,7 @@ def _short_slopes(factors: Array, targets: Array, weights: Array, scale: float) 
     targets = np.sqrt(shares) * (targets - shares @ targets)
     spreads = np.linalg.norm(factors, axis=0) + 1e-300
     slopes = np.linalg.lstsq(factors / spreads, targets)[0] / spreads
-    slack = _SHARE_OF_ERROR * max(math.hypot(*targets - factors @ slopes), 1e-6 * scale)
+    slack = _SHARE_OF_ERROR * max(float(np.linalg.norm(targets - factors @ slopes)), 1e-6 * scale)
     return list(map(_rounded, slopes, slack / spreads)), slack
 
 
@@ -99,4 +93,4 @@ def _rounded(value: float, slack: float) -> float:
 def _short_bound(bound: float, highest: float) -> float:
     """Return a short number between the highest target and an upper bound that leaves a margin."""
     has_margin = highest < bound < UNLIMITED and bound != 0
-    return shortest_between(float(highest), bound) if has_margin else bound
+    return shortest_between(float(highest), float(bound)) if has_margin else float(bound)
