@@ -1,6 +1,5 @@
 """The regressor's tables of docs/accuracy.md: beside boosting and Cubist, and what its parts gain."""
 
-import functools
 import sys
 import time
 import warnings
@@ -15,7 +14,7 @@ from sklearn.model_selection import KFold
 
 from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
-from lcs_fast.estimators import XCSFRegressor
+from lcs_fast.estimators import XCSFRegressor, regressor
 from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, selection, synthetic
 
 MOST_MODELS = 25
@@ -134,10 +133,6 @@ def regressor_options():
         "rotating ellipsoids with alignment": (rotating, plain),
         "`condensation=0.3`": ({"condensation": 0.3}, plain),
         f"`max_models={MOST_MODELS}`": ({"max_models": MOST_MODELS}, plain),
-        "the same without the population's regions": (
-            {"max_models": MOST_MODELS},
-            functools.partial(mock.patch.object, list_search, "_TRIED_REGIONS", 0),
-        ),
     }
     for label, (arguments, change) in variants.items():
         with change():
@@ -145,6 +140,37 @@ def regressor_options():
         scores = {name: model.score(*folds[name][2:]) for name, model in models.items()}
         scores["mean"], size = np.mean(list(scores.values())), np.mean([model.n_models_ for model in models.values()])
         yield {"variant": label} | {name: f"{score:.3f}" for name, score in scores.items()} | {"models": f"{size:,.0f}"}
+
+
+def list_options():
+    """Each fold is evolved once, and each variant of the search makes its list from that population."""
+    variants = {
+        "defaults": mock.MagicMock(),
+        "no rule starts from a region": mock.patch.object(list_search, "_TRIED_REGIONS", 0),
+        "no rule starts from half of a rule": mock.patch.object(list_search, "_TRIED_SPLITS", 0),
+        "a test need not beat chance": mock.patch.object(list_search, "_STANDARD_ERRORS", 0),
+    }
+    results = {label: [] for label in variants}
+    for name in datasets.REGRESSION:
+        for seed, (X, y, new, truth) in enumerate(_folds(*datasets.load(name))):
+            with mock.patch.object(regressor, "fit_list", return_value=None) as skipped:
+                table = XCSFRegressor(max_models=MOST_MODELS, random_state=seed).fit(X, y)._table(new)
+            for label, change in variants.items():
+                with change:
+                    rules = regressor.fit_list(*skipped.call_args.args).models
+                results[label].append((r2_score(truth, rules.predict(table)), rules.n_conditions))
+    for label, folds in results.items():
+        scores, conditions = np.transpose(folds)
+        changes = pd.Series(scores - np.transpose(results["defaults"])[0])
+        yield {
+            "variant": label,
+            "R²": f"{scores.mean():.3f}",
+            "change": f"{changes.mean():+.3f}",
+            "its standard error": f"{changes.sem():.3f}",
+            "folds better": (changes > 1e-4).sum(),
+            "folds worse": (changes < -1e-4).sum(),
+            "conditions": f"{conditions.mean():.0f}",
+        }
 
 
 def _rare_flag(random):
@@ -201,5 +227,5 @@ def regressor_safeguards():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    tables = regression, further, regressor_options, regressor_safeguards
+    tables = regression, further, regressor_options, list_options, regressor_safeguards
     main(__doc__, "accuracy.md", {table.__name__: table for table in tables})
