@@ -58,16 +58,14 @@ def _ours(name, fold, train, test, **arguments):
 
 
 def _tree(name, fold, train, test):
-    """Its probabilities are smoothed by one row."""
+    """Return the scores of a pruned tree, whose probabilities are smoothed by one row."""
     _, X, y = _table(name)
-    alphas, inner = {"ccp_alpha": [0, *np.geomspace(1e-4, 3e-2, 8)]}, StratifiedKFold(3, shuffle=True, random_state=0)
-    tree = (
-        GridSearchCV(DecisionTreeClassifier(random_state=0), alphas, cv=inner).fit(X[train], y[train]).best_estimator_
-    )
-    rows, usual = (
-        tree.tree_.n_node_samples[tree.apply(X[test])][:, None],
-        np.bincount(y[train])[tree.classes_] / len(train),
-    )
+    alphas = {"ccp_alpha": [0, *np.geomspace(1e-4, 3e-2, 8)]}
+    inner_folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(DecisionTreeClassifier(random_state=0), alphas, cv=inner_folds)
+    tree = search.fit(X[train], y[train]).best_estimator_
+    rows = tree.tree_.n_node_samples[tree.apply(X[test])][:, None]
+    usual = np.bincount(y[train])[tree.classes_] / len(train)
     chances = (rows * tree.predict_proba(X[test]) + usual) / (rows + 1)
     return _scores(y[test], tree.classes_, chances) | {"size": tree.get_n_leaves() - 1}
 
@@ -94,17 +92,23 @@ def classification():
         ours, tree, boosting = (_over_folds(learner, name).mean() for learner in (_ours, _tree, _boosting))
         found[name] = pd.concat([ours, tree.add_prefix("tree_"), boosting.add_prefix("boosting_")])
     frame = pd.DataFrame(found).T.eval("ratio = size / tree_size")
-    rows = {name + " †" * (name in datasets.KEPT_ASIDE): frame.loc[[name]] for name in frame.index} | _groups(frame)
-    for name, part in rows.items():
-        mean, single = part.mean(), len(part) == 1
+    rows = {f"{name} †" if name in datasets.KEPT_ASIDE else name: frame.loc[[name]] for name in frame.index}
+    for name, part in (rows | _groups(frame)).items():
+        mean = part.mean()
+        single = len(part) == 1
+        has_auc = single and mean.auc > 0
         yield {
             "set": name,
-            "accuracy": f"{mean.accuracy:.1f}, {mean.tree_accuracy:.1f}",
+            "accuracy": f"{mean.accuracy:.1f}",
+            "tree's accuracy": f"{mean.tree_accuracy:.1f}",
             "lead": f"{mean.accuracy - mean.tree_accuracy:+.1f}",
             "boosting": f"{mean.boosting_accuracy:.1f}",
-            "log loss": f"{mean.loss:.3f}, {mean.tree_loss:.3f}",
-            "AUC": f"{mean.auc:.3f}, {mean.tree_auc:.3f}" if single and mean.auc > 0 else "",
-            "conditions": f"{mean['size']:.0f}, {mean.tree_size:.0f}" if single else "",
+            "log loss": f"{mean.loss:.3f}",
+            "tree's log loss": f"{mean.tree_loss:.3f}",
+            "AUC": f"{mean.auc:.3f}" if has_auc else "",
+            "tree's AUC": f"{mean.tree_auc:.3f}" if has_auc else "",
+            "conditions": f"{mean['size']:.0f}" if single else "",
+            "tree's splits": f"{mean.tree_size:.0f}" if single else "",
             "ratio": f"{part.ratio.median():.2f}",
             "rules": f"{mean.rules:.0f}" if single else "",
             "s per fit": f"{mean.seconds:.1f}",
@@ -115,7 +119,8 @@ def figs():
     from imodels import FIGSClassifier
 
     def both(name, fold, train, test):
-        (_, X, y), ours = _table(name), _ours(name, fold, train, test, max_conditions=30)
+        _, X, y = _table(name)
+        ours = _ours(name, fold, train, test, max_conditions=30)
         theirs = FIGSClassifier(max_rules=max(ours["size"], 1), random_state=0).fit(X[train], y[train])
         return {"ours": ours["accuracy"], "theirs": 100 * np.mean(theirs.predict(X[test]) == y[test])}
 
@@ -143,7 +148,8 @@ def classifier_options():
 
 def interactions():
     random = np.random.default_rng(0)
-    bits, reals = random.integers(2, size=(6000, 20)), random.random((6000, 20))
+    bits = random.integers(2, size=(6000, 20))
+    reals = random.random((6000, 20))
     tables = {
         "20-bit multiplexer": (bits, bits[np.arange(6000), 4 + bits[:, :4] @ [8, 4, 2, 1]]),
         "parity of 4 among 20 bits": (bits, bits[:, :4].sum(axis=1) % 2),
@@ -166,9 +172,11 @@ def keel():
         yield {
             "set": name,
             "strata": strata,
-            "`keel()`": f"{ours.accuracy:.1f}, {ours.rules:.1f}",
+            "accuracy": f"{ours.accuracy:.1f}",
+            "rules": f"{ours.rules:.1f}",
             "s per fit": f"{ours.seconds:.1f}",
-            "KEEL": f"{accuracy}, {rules}",
+            "KEEL's accuracy": accuracy,
+            "KEEL's rules": rules,
         }
 
 
