@@ -3,6 +3,8 @@
 import numba
 import numpy as np
 
+from lcs_fast.gassist.ga.run import decode_list
+
 # (p_mu, mu): the fairest mutation settings that were found for each workload.
 MUTATION = {("rectangle", 2): (0.1, 0.02), ("rectangle", 6): (0.1, 0.2), ("ellipsoid", 2): (0.5, 0.05)}
 
@@ -104,19 +106,19 @@ def baseline_lists(n_lists=300, n_rules=10, n_tests=4, n_attributes=11):
 
 def population_lists(evolution):
     """The latest generation of a run in that form, with "any value" tests left out, and its accuracies."""
-    lists, first = evolution.state.lists, evolution.levels.first_columns
-    rows = np.arange(evolution.settings.population_size) + (evolution.generation - 1) % 2 * len(
-        evolution.state.tallies.correct
-    )
+    lists = evolution.state.lists
+    layout = evolution.layout
+    first = layout.first_columns
+    rows = evolution.state.progress.first_parent + np.arange(evolution.settings.population_size)
     shape = len(rows), lists.length[rows].max() + 1, len(first) - 1
     labels, n_tests = np.zeros((2, *shape[:2]), np.int64)
     attributes, allowed = np.zeros(shape, np.uint32), np.zeros((*shape, np.diff(first).max()), bool)
     for i, row in enumerate(rows):
-        rules, default = evolution.rules_of(row)
+        rules, default = decode_list(layout, evolution.encoding, lists, row)
         labels[i, : len(rules) + 1] = *(rule.label for rule in rules), default
         for j, rule in enumerate(rules):
-            n_tests[i, j], flags = len(rule.conditions), evolution.levels.allowed(rule)
+            n_tests[i, j] = len(rule.conditions)
             for test, condition in enumerate(rule.conditions):
-                passing = flags[first[condition.attribute] : first[condition.attribute + 1]]
+                passing = condition.passes(layout.levels[condition.attribute].edges[:-1])
                 attributes[i, j, test], allowed[i, j, test, : len(passing)] = condition.attribute, passing
-    return (lists.length[rows] + 1, labels, n_tests, attributes, allowed), lists.accuracy[rows]
+    return (lists.length[rows] + 1, labels, n_tests, attributes, allowed), evolution.state.scores["accuracy"][rows]

@@ -123,9 +123,7 @@ def gassist_beside_baseline():
     data = check_training_data(frame, y, None, None, None, True)
     for strata in (1, 10):
         evolution, ours, theirs = Evolution(GAssistParams.keel(n_strata=strata), data, 0), 0.0, []
-        levels = np.column_stack(
-            [np.searchsorted(t, data.column(i), "right") for i, t in enumerate(evolution.levels.thresholds)]
-        )
+        levels = np.column_stack([each.of_rows(data) for each in evolution.layout.levels])
         for until in range(30, 301, 30):
             ours += cpu_seconds(lambda e=evolution, until=until: e.advance(until))[0] / 300
             (lists, accuracy), window = peers.population_lists(evolution), evolution.strata == until % strata

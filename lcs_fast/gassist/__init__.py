@@ -1,11 +1,13 @@
-"""GAssist with ILAS windowing: decision lists by a Pittsburgh-style genetic algorithm (Bacardit et al. 2004)."""
+"""GAssist with ILAS windowing: decision lists by a Pittsburgh-style genetic algorithm (Bacardit et al. 2004).
+
+`ga/` is the genetic algorithm, `refinement/` the local search that may follow it, and `data/` what both read.
+"""
 
 from lcs_fast.gassist.history import History
 from lcs_fast.gassist.model import ALGORITHM_VERSION, REFINEMENT_VERSION, GAssist
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.population import ListPopulation
-from lcs_fast.gassist.refinement.validation import SizePath
-from lcs_fast.gassist.rules import DecisionList
+from lcs_fast.rules import DecisionList, SizePath
 
 __all__ = [
     "ALGORITHM_VERSION",

@@ -9,6 +9,10 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape
 from lcs_fast.model import LearningCurve
 
+# The columns of a run's record, which has a row for each generation.
+N_COLUMNS = 4
+ACCURACY, RULES, MEAN_RULES, SECONDS = range(N_COLUMNS)
+
 PerGeneration = Annotated[Array, Shape("generations")]
 
 

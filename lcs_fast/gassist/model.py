@@ -1,10 +1,8 @@
 """The Python face of GAssist."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,27 +13,27 @@ from lcs_fast._base.guards import Turns, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
 from lcs_fast._base.pacing import Pace
-from lcs_fast._store.codec import encode
+from lcs_fast._store.codec import Shape, decode, encode
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.gassist import STEPS
-from lcs_fast.gassist.data.lists import check_lists, finished_list
-from lcs_fast.gassist.data.training import TrainingData, check_training_data
-from lcs_fast.gassist.ga.plugs import ROLES
+from lcs_fast.gassist.data.lists import check_lists, evolved_list
+from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.ga.run import Evolution
-from lcs_fast.gassist.ga.state import HISTORY
-from lcs_fast.gassist.history import History
+from lcs_fast.gassist.ga.user_operators import ROLES
+from lcs_fast.gassist.history import N_COLUMNS, SECONDS, History
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.population import ListPopulation
 from lcs_fast.gassist.refinement.run import Refinement
-from lcs_fast.gassist.refinement.validation import SizePath
-from lcs_fast.gassist.rules import DecisionList
 from lcs_fast.model import LearningCurve, Model
+from lcs_fast.rules import DecisionList, SizePath
 
 Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
 REFINEMENT_VERSION = 4  # the same for runs with refinement or supervised grids alone
+
+_NO_HISTORY = np.zeros((0, N_COLUMNS))
 
 
 class GAssist(Model):
@@ -69,14 +67,20 @@ class GAssist(Model):
         self.seed = resolve_seed(seed)
         self._operators = check_operators(operators, "GAssist", ROLES)
         self._needed_operators = describe(self._operators)
-        if self._operators.fitness and self.params.refinement_edits:
-            raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
+        self._require_usable_operators()
         self._decision_list: DecisionList | None = None
         self._population: ListPopulation | None = None
-        self._history = np.zeros(0, HISTORY)
-        self._running: tuple[TrainingData, Evolution, Refinement | None] | None = None
         self._size_path: SizePath | None = None
+        self._history = _NO_HISTORY
+        # These two are set only during a fit.
+        self._evolution: Evolution | None = None
+        self._stage: Evolution | Refinement | None = None
         self._turns = Turns()
+
+    def _require_usable_operators(self) -> None:
+        require_operators(self._needed_operators, self._operators)
+        if self._operators.fitness and self.params.refinement_edits:
+            raise ValueError("refinement has a cost of its own and would undo your fitness: set refinement_edits=0")
 
     @one_at_a_time
     def fit(
@@ -120,74 +124,77 @@ class GAssist(Model):
         sample_weight : array of shape (rows,), optional
             How much each row counts beside the others. Their scale does not matter.
         groups : array of shape (rows,), optional
-            Rows with the same number are held out together in validation. By default repeated measurements are.
+            Rows with the same label are held out together in validation. By default repeated measurements are.
 
         Returns
         -------
         GAssist
             This model.
         """
-        require_operators(self._needed_operators, self._operators)
-        params, by_class = self.params, self.params.missing == "by_class"
+        self._require_usable_operators()
+        params = self.params
+        by_class = params.missing == "by_class"
         data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, groups)
-        plain = data.repeated()
-        if params.n_strata > len(plain.labels):
-            raise ValueError(f"n_strata={params.n_strata} is more than the {len(plain.labels)} training rows")
+        if params.n_strata > len(data.labels):
+            raise ValueError(f"n_strata={params.n_strata} is more than the {len(data.labels)} training rows")
         threads = resolve_jobs(n_jobs, "n_jobs")
         if every is not None:
             whole_number("every", every, 1)
-        given = check_lists(initial_lists, data, self.params.population_size)
+        given = check_lists(initial_lists, data, params.population_size)
         if len(data.classes) == 1:
-            self._population, self._size_path = None, None
-            self._decision_list, self._history = finished_list(data, [], 0), np.zeros(0, HISTORY)
+            self._decision_list = evolved_list(data, [], 0)
+            self._population = self._size_path = None
+            self._history = _NO_HISTORY
             return self
-        evolution = Evolution(params, plain, self.seed, self._operators, given)
-        evolution.advance(0)
-        self._running, self._history, self._size_path = (data, evolution, None), np.zeros(0, HISTORY), None
-        try:
-            if not self._evolve(evolution, threads, callback, every) and params.refinement_edits:
-                refinement = Refinement(params, data, evolution.best()[0], self.seed)
-                self._running = data, evolution, refinement
-                self._refine(refinement, callback if every is None else None)
-        finally:
-            self._decision_list, self._population, self._running = self.decision_list, self.population, None
+
+        evolution = Evolution(params, data, self.seed, self._operators, given, threads)
+        with evolution.executor:
+            evolution.advance(0)
+            try:
+                self._stage = self._evolution = evolution
+                self._size_path = None
+                self._history = _NO_HISTORY
+                if self._evolve(evolution, callback, every) and params.refinement_edits:
+                    self._stage = Refinement(params, data, evolution.best()[0], self.seed)
+                    self._refine(self._stage, callback if every is None else None)
+            finally:
+                self._decision_list = self.decision_list
+                self._population = ListPopulation(evolution)
+                self._stage = self._evolution = None
         return self
 
-    def _refine(self, refinement: Refinement, callback: Callback | None) -> None:
-        steps, origin = refinement.steps(), time.perf_counter() - self._history["seconds"][-1]
-        while not (callback and callback(self)):
-            with self._turns.take(writing=True):
-                ended_generation = next(steps, None)
-            if ended_generation is False:
-                continue
-            accuracy, rules, mean_rules = refinement.progress()
-            if ended_generation is None:  # the last point is that of the result, on all rows
-                result = self.decision_list
-                counts, rules = result.weighted_counts(), len(result.rules)
-                accuracy, self._size_path = counts.max(axis=1).sum() / counts.sum(), refinement.path
-            point = np.array([(accuracy, rules, mean_rules, time.perf_counter() - origin)], HISTORY)
-            self._history = np.concatenate([self._history, point], dtype=HISTORY)
-            if ended_generation is None:
-                return
+    def _evolve(self, evolution: Evolution, callback: Callback | None, every: int | None) -> bool:
+        """Run the genetic algorithm, and return whether the callback let it finish."""
+        pace = Pace(1)
+        elapsed = 0.0
+        while not evolution.state.progress.finished:
+            first = evolution.generation
+            steps = pace.next_chunk(first, every if callback else None)
+            try:
+                with self._turns.take(writing=True), pace.timing(steps):
+                    evolution.advance(first + steps)
+            finally:  # An exception can end the chunk after some of its generations.
+                history = evolution.state.history[: evolution.generation]
+                n_new = len(history) - first
+                history[first:, SECONDS] = elapsed + pace.seconds * np.arange(1, n_new + 1) / n_new
+                elapsed += pace.seconds
+                self._history = history
+            if callback and evolution.generation % (every or 1) == 0 and callback(self):
+                return False
+        return True
 
-    def _evolve(self, evolution: Evolution, threads: int, callback: Callback | None, every: int | None) -> bool:
-        """Whether the callback stopped the run."""
-        history, pace, elapsed = evolution.state.history, Pace(1), 0.0
-        with ThreadPoolExecutor(threads) as pool:
-            while not evolution.finished:
-                first = evolution.generation
-                steps = pace.next_chunk(first, every if callback else None)
-                try:
-                    with self._turns.take(writing=True), pace.timing(steps):
-                        evolution.advance(first + steps, pool, threads)
-                finally:  # an exception can end the chunk after some of its generations
-                    done = evolution.generation
-                    shares = np.arange(1, done - first + 1) / max(done - first, 1)
-                    history["seconds"][first:done] = elapsed + pace.seconds * shares
-                    self._history, elapsed = history[:done], elapsed + pace.seconds
-                if callback and done % (every or 1) == 0 and callback(self):
-                    return True
-        return False
+    def _refine(self, refinement: Refinement, callback: Callback | None) -> None:
+        origin = time.perf_counter() - self._history[-1, SECONDS]
+        steps = refinement.steps()
+        while not (callback and callback(self)):
+            try:
+                with self._turns.take(writing=True):
+                    point = next(steps)
+            except StopIteration:
+                self._size_path = refinement.size_path
+                return
+            if point:
+                self._history = np.vstack([self._history, (*point, time.perf_counter() - origin)])
 
     @property
     def operators(self) -> Operators:
@@ -208,14 +215,15 @@ class GAssist(Model):
     @property
     def fitted(self) -> bool:
         """Whether there is a `decision_list`."""
-        return bool(self._running or self._decision_list)
+        return bool(self._stage or self._decision_list)
 
     @property
     def population(self) -> ListPopulation:
         """The lists of the latest generation, before any refinement. Files, pickles and copies do not keep them."""
-        if running := self._running:
+        evolution = self._evolution
+        if evolution:
             with self._turns.take():
-                return ListPopulation(*running[:2])
+                return ListPopulation(evolution)
         if self._population is None:
             cause = "it was loaded or copied, or its data had one class" if self.fitted else "call fit() first"
             raise NotFittedError(f"this GAssist has no population: {cause}")
@@ -224,13 +232,10 @@ class GAssist(Model):
     @property
     def decision_list(self) -> DecisionList:
         """The result; during a run, the best list so far."""
-        if running := self._running:
+        stage = self._stage
+        if stage:
             with self._turns.take():
-                data, evolution, refinement = running
-                rules, default = (refinement or evolution).best()
-            while sum(len(rule.conditions) for rule in rules) > (self.params.max_conditions or math.inf):
-                rules = rules[:-1]  # only refinement heeds the cap, and it may not have begun
-            return finished_list(data, rules, default, refinement.smoothing if refinement else None)
+                return stage.decision_list()
         if self._decision_list is None:
             raise NotFittedError("this GAssist is not fitted yet: call fit() first")
         return self._decision_list
@@ -254,16 +259,11 @@ class GAssist(Model):
     @property
     def history(self) -> History:
         """The accuracy, size and time of each generation."""
-        points = self._history
-        return History(
-            points["accuracy"].copy(),
-            points["rules"].astype(np.int64),
-            points["mean_rules"].copy(),
-            points["seconds"].copy(),
-        )
+        accuracy, rules, mean_rules, seconds = self._history.T.copy()
+        return History(accuracy, rules.astype(np.int64), mean_rules, seconds)
 
     def predict(self, X: ArrayLike) -> Array:
-        """The label that `decision_list` gives to each row of `X`, of shape (rows, attributes)."""
+        """Return the label that `decision_list` gives to each row of `X`, of shape (rows, attributes)."""
         return self.decision_list.predict(X)
 
     def learning_curve(self) -> LearningCurve:
@@ -273,6 +273,10 @@ class GAssist(Model):
     def figures(self) -> list[str]:
         """Return the names of the plots that show this model."""
         return ["plot_rule_coverage"]
+
+    def rule_lists(self) -> list[DecisionList]:
+        """Return `decision_list` alone, as figures take it."""
+        return [self.decision_list]
 
     def to_json(self) -> str:
         """Return `decision_list` as JSON."""
@@ -286,7 +290,7 @@ class GAssist(Model):
             "decision_list": self.to_json() if self.fitted else None,
             "operators": self.needed_operators,
             "size_path": encode(self.size_path),
-            "history": self._history.view(np.float64).reshape(-1, 4).copy(),
+            "history": self._history.copy(),
         }
 
     @classmethod
@@ -294,8 +298,8 @@ class GAssist(Model):
         """Return the model that `to_state` described."""
         model = cls(GAssistParams(**state["params"]), seed=state["seed"], operators=state.get("live_operators"))
         model._needed_operators = check_description(state["operators"], ROLES)
-        model._history = np.array(state["history"], float, order="C").reshape(-1, 4).view(HISTORY).ravel()
-        model._size_path = SizePath.restored(state["size_path"])
+        model._history = decode(Annotated[Array, Shape("generations", N_COLUMNS)], state["history"], "history")
+        model._size_path = decode(SizePath | None, state["size_path"], "size_path")
         if state["decision_list"] is not None:
             model._decision_list = DecisionList.from_json(state["decision_list"])
         return model

@@ -72,8 +72,8 @@ class GAssistParams(Parameters):
         Training fills gaps with the mean or mode of the row's class; or with the median, and for a nominal attribute
         with a value of their own. Refinement then gives them one for numbers too.
     refinement_edits : int
-        The effort of the memetic stage, in whose generations a list gets more edits the longer it is.
-        0 leaves the stage out, with all that follows here.
+        The effort of the local search. At each price in validation a list gets 3% of so many edits, and up to 16%
+        as it grows. 0 leaves the stage out, with all that follows here.
     price_factor : float
         The price of a rule's code is this times what validation chooses. Higher gives shorter lists.
     validation_folds : int
@@ -153,7 +153,7 @@ class GAssistParams(Parameters):
 
     @classmethod
     def tuned(cls, **changes: Any) -> Self:
-        """What `GAssistClassifier` runs: a short evolution on supervised grids, and then the memetic stage."""
+        """What `GAssistClassifier` runs: a short evolution on supervised grids, and then refinement."""
         settings: dict[str, Any] = {
             "population_size": 100,
             "n_generations": 100,

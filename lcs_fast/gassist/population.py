@@ -1,14 +1,13 @@
 """A run's lists as users see them."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.gassist.data.lists import finished_list
-from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.ga.gene_lists import decode_list
-from lcs_fast.gassist.ga.run import Evolution
-from lcs_fast.gassist.rules import DecisionList
+from lcs_fast.gassist.data.lists import evolved_list
+from lcs_fast.gassist.ga.run import Evolution, decode_list
+from lcs_fast.rules import DecisionList
 
 
 class ListPopulation(Sequence[DecisionList]):
@@ -19,17 +18,20 @@ class ListPopulation(Sequence[DecisionList]):
     Attributes
     ----------
     fitness : array of float
-        Of each list. Lower is better.
+        Each list's fitness. Lower is better.
     accuracy : array of float
-        Of each list, on the generation's window. That of a complete run's last generation is all rows.
+        Each list's accuracy on the generation's window. That of a complete run's last generation is all rows.
     """
 
-    def __init__(self, data: TrainingData, evolution: Evolution) -> None:
-        rows, lists = evolution.ranked_rows(), evolution.state.lists
-        self.fitness: Array = lists.fitness[rows]
-        self.accuracy: Array = lists.accuracy[rows]
-        self._data, self._levels, self._encoding = data, evolution.levels, evolution.encoding
-        self._lists = evolution.copy_out(rows)
+    def __init__(self, evolution: Evolution) -> None:
+        self._rows = evolution.ranked_rows()
+        scores = evolution.state.scores[self._rows]
+        self.fitness: Array = scores["fitness"].copy()
+        self.accuracy: Array = scores["accuracy"].copy()
+        self._data = evolution.data
+        self._decode = functools.partial(
+            decode_list, evolution.layout, evolution.encoding, evolution.state.lists.snapshot()
+        )
         self._decoded: dict[int, DecisionList] = {}
 
     def __len__(self) -> int:
@@ -40,8 +42,7 @@ class ListPopulation(Sequence[DecisionList]):
         if isinstance(place, range):
             return [self[each] for each in place]
         if place not in self._decoded:
-            rules = decode_list(self._levels, self._encoding, self._lists, place)
-            self._decoded[place] = finished_list(self._data, *rules)
+            self._decoded[place] = evolved_list(self._data, *self._decode(self._rows[place]))
         return self._decoded[place]
 
     def __repr__(self) -> str:

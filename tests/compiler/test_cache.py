@@ -14,11 +14,11 @@ PACKAGE = Path(lcs_fast.__file__).parent
 PACK = """
 import numpy as np
 from lcs_fast.gassist import GAssistParams
-from lcs_fast.gassist.data import packing, training
+from lcs_fast.gassist.data import levels, training
 from lcs_fast.gassist.ga import run
 data = training.check_training_data([[0], [1], [1]], [0, 1, 1], [True], None, None, False)
 table = run.Evolution(GAssistParams(), data, 0).windows.table
-print(table.sum(), len(packing._pack.stats.cache_hits))
+print(table.sum(), len(levels._pack.stats.cache_hits))
 """
 
 

@@ -28,23 +28,24 @@ def read_test(encoding, genes, attribute):
 
 def matches(evolution, data, genes):
     encoding, passes = evolution.encoding, np.ones(len(data.labels), bool)
-    for attribute, thresholds in enumerate(evolution.levels.thresholds):
+    for attribute, levels in enumerate(evolution.layout.levels):
         passing, starts, grid = read_test(encoding, genes, attribute)
-        place = np.array([sum(value >= thresholds) for value in data.column(attribute)])
+        place = np.array([sum(value >= levels.thresholds) for value in data.column(attribute)])
         if starts:
             columns = encoding.grid_columns[encoding.first_word[attribute], grid]
-            edges = columns[1 : len(passing)] - encoding.first_column[attribute]
+            edges = columns[1 : len(passing)] - evolution.layout.first_columns[attribute]
             place = np.array([sum(level >= edges) for level in place])
         passes &= np.array(passing, bool)[place]
     return passes
 
 
-def exclusions(encoding, genes):
+def exclusions(evolution, genes):
     """The column pairs of each run of failing bins. A run of nominal values ends with its word."""
+    encoding = evolution.encoding
     pairs = []
     for attribute in range(len(encoding.n_values)):
         passing, starts, grid = read_test(encoding, genes, attribute)
-        columns = encoding.first_column[attribute] + np.arange(len(passing) + 1)
+        columns = evolution.layout.first_columns[attribute] + np.arange(len(passing) + 1)
         if starts:
             columns = encoding.grid_columns[encoding.first_word[attribute], grid]
         for (passes, _), run in itertools.groupby(range(len(passing)), lambda i, p=passing: (p[i], i // 32)):

@@ -9,12 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssistParams, problems
-from lcs_fast.gassist.data.ilas import stratify
+from lcs_fast._base.labels import stratify
 from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.ga import encoding, genes, selection
 from lcs_fast.gassist.ga.loop import breed
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.gassist.ga.state import widened
+from lcs_fast.gassist.history import ACCURACY
+from lcs_fast.gassist.loops import counting_sort, fill, total
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS, INITIALISATIONS, MOST_BINS
 from tests.gassist import naive
 from tests.gassist.tables import NOMINAL, mixed_table
@@ -36,7 +38,7 @@ def start_multiplexer(size=6, **changes):
 
 
 def latest_rows(evolution):
-    first = (evolution.generation - 1) % 2 * len(evolution.state.tallies.correct)
+    first = evolution.state.progress.first_parent
     return range(first, first + evolution.settings.population_size)
 
 
@@ -46,9 +48,9 @@ def rule_numbers(evolution, row):
 
 def chromosomes(evolution):
     """Each list of a multiplexer run as a string of bits, with each rule's class last."""
-    pool = evolution.state.pool
+    lists = evolution.state.lists
     return [
-        "".join(f"{word & 1}{word >> 1}" for word in pool.genes[rule]) + str(pool.label[rule])
+        "".join(f"{word & 1}{word >> 1}" for word in lists.genes[rule]) + str(lists.label[rule])
         for row in latest_rows(evolution)
         for rule in rule_numbers(evolution, row)
     ]
@@ -78,53 +80,54 @@ def chromosomes(evolution):
 def test_scores_equal_the_row_by_row_twin(seed, rows, generations, weights, params):
     evolution, data = start(params, *mixed_table(seed, rows), NOMINAL, seed, weights)
     evolution.advance(generations)
-    pool, lists, window = (
-        evolution.state.pool,
-        evolution.state.lists,
-        evolution.strata == generations % params.n_strata,
-    )
+    lists = evolution.state.lists
+    window = evolution.strata == generations % params.n_strata
     weight = np.array(data.class_weights or [1.0] * 3)
     for row in latest_rows(evolution):
         rules = rule_numbers(evolution, row)
-        passes = [naive.matches(evolution, data, pool.genes[rule])[window] for rule in rules]
-        alive, correct = score_list(passes, pool.label[rules].astype(int), lists.default[row], data.labels[window], 3)
-        theory = sum(naive.theory_length(evolution.encoding, pool.genes[rule]) for rule in rules[alive[:-1]])
+        passes = [naive.matches(evolution, data, lists.genes[rule])[window] for rule in rules]
+        alive, correct = score_list(passes, lists.label[rules].astype(int), lists.default[row], data.labels[window], 3)
+        theory = sum(naive.theory_length(evolution.encoding, lists.genes[rule]) for rule in rules[alive[:-1]])
         accuracy, mdl_weight = (
             correct @ weight / weight[data.labels[window]].sum(),
             evolution.state.progress.mdl_weight,
         )
-        assert (lists.n_alive[row], int(lists.theory_length[row])) == (alive.sum(), theory)
-        assert lists.accuracy[row] == (pytest.approx(accuracy) if weights else accuracy)
-        assert lists.fitness[row] == pytest.approx(naive.fitness(params, mdl_weight, accuracy, theory, alive.sum()))
-        assert lists.default[row] not in pool.label[rules].tolist()
+        score = evolution.state.scores[row]
+        assert (score.n_alive, int(score.theory_length)) == (alive.sum(), theory)
+        assert score.accuracy == (pytest.approx(accuracy) if weights else accuracy)
+        assert score.fitness == pytest.approx(naive.fitness(params, mdl_weight, accuracy, theory, alive.sum()))
+        assert lists.default[row] not in lists.label[rules].tolist()
         if params.deletion_start < generations:
             assert alive[:-1].all() or len(rules) <= max(params.deletion_floor - (lists.default[row] >= 0), 1)
         for rule in rules:
-            for attribute in evolution.encoding.numeric:
-                passing, starts, _ = naive.read_test(evolution.encoding, pool.genes[rule], attribute)
+            for attribute in np.flatnonzero(evolution.encoding.n_values == 0):
+                passing, starts, _ = naive.read_test(evolution.encoding, lists.genes[rule], attribute)
                 assert starts[0] and sum(starts) <= params.max_intervals
                 assert all(starts[i] or passing[i] == passing[i - 1] for i in range(1, len(passing)))
 
 
 @pytest.mark.parametrize(("numeric", "values"), [(3, 32), (70, 33), (0, 70)])
-def test_rules_share_a_meaning_exactly_if_they_exclude_the_same_and_agree_in_class(numeric, values):
+def test_rules_share_a_phenotype_exactly_if_they_exclude_the_same_and_agree_in_class(numeric, values):
     random = np.random.default_rng(values)
     X = np.column_stack([np.arange(90) % values, random.random((90, numeric))])
     params = GAssistParams(population_size=20, initial_rules=3, one_probability=0.98, n_strata=1, deletion_start=99)
     evolution, _ = start(params, X, random.integers(3, size=90), [True] + [False] * numeric)
     evolution.advance(6)
-    pool, meanings, numbers = evolution.state.pool, evolution.state.meanings, {}
+    lists = evolution.state.lists
+    decoded = evolution.state.decoded
+    phenotypes = evolution.state.phenotypes
+    numbers = {}
     rules = np.unique(np.concatenate([rule_numbers(evolution, row) for row in latest_rows(evolution)]))
-    for rule, meaning in zip(rules, pool.meaning[rules], strict=True):
-        exclusions = meanings.exclusions[meanings.starts[meaning] : meanings.starts[meaning + 1]].tolist()
-        assert exclusions == naive.exclusions(evolution.encoding, pool.genes[rule])
-        assert pool.theory_length[rule] == naive.theory_length(evolution.encoding, pool.genes[rule])
-        assert meanings.label[meaning] == pool.label[rule]
-        assert numbers.setdefault((str(exclusions), pool.label[rule]), meaning) == meaning
-    order = meanings.order[: evolution.state.progress.n_meanings]
+    for rule, phenotype in zip(rules, decoded.phenotype[rules], strict=True):
+        exclusions = phenotypes.exclusions[phenotypes.starts[phenotype] : phenotypes.starts[phenotype + 1]].tolist()
+        assert exclusions == naive.exclusions(evolution, lists.genes[rule])
+        assert decoded.theory_length[rule] == naive.theory_length(evolution.encoding, lists.genes[rule])
+        assert phenotypes.label[phenotype] == lists.label[rule]
+        assert numbers.setdefault((str(exclusions), lists.label[rule]), phenotype) == phenotype
+    order = phenotypes.order[: evolution.state.progress.n_phenotypes]
     assert (
         sorted(order) == list(range(len(order)))
-        and (np.diff(meanings.starts[order + 1] - meanings.starts[order]) >= 0).all()
+        and (np.diff(phenotypes.starts[order + 1] - phenotypes.starts[order]) >= 0).all()
     )
 
 
@@ -135,10 +138,10 @@ def test_seeded_rules_cover_a_row_of_their_class(initialisation):
         population_size=10, one_probability=0, initialisation=initialisation, default_rule="disabled"
     )
     evolution, data = start(params, X, y, NOMINAL)
-    pool = evolution.state.pool
+    lists = evolution.state.lists
     for rule in range(200):
-        assert pool.label[rule] in y[naive.matches(evolution, data, pool.genes[rule])]
-    assert_frequencies(pool.label[:200].astype(int), np.bincount(y) if initialisation == "smart" else np.ones(3))
+        assert lists.label[rule] in y[naive.matches(evolution, data, lists.genes[rule])]
+    assert_frequencies(lists.label[:200].astype(int), np.bincount(y) if initialisation == "smart" else np.ones(3))
 
 
 def test_mutation_changes_one_gene():
@@ -222,7 +225,7 @@ def test_interval_operators_hit_each_test_at_their_rate():
     evolution, _ = start(params, X, X[:, 0] > 0.5, None)
     evolution.advance(1)
     rules = np.concatenate([rule_numbers(evolution, row) for row in latest_rows(evolution)])
-    intervals = np.bitwise_count(evolution.state.pool.genes[rules] >> MOST_BINS & 2**MOST_BINS - 1)
+    intervals = np.bitwise_count(evolution.state.lists.genes[rules] >> MOST_BINS & 2**MOST_BINS - 1)
     assert_frequencies((intervals == 1).sum(axis=1), [1 * 4**6, 6 * 4**5, 15 * 4**4, 20 * 4**3, 15 * 4**2, 6 * 4, 1])
 
 
@@ -234,8 +237,9 @@ def _select(settings, state):
 
 def test_tournaments_are_without_replacement_and_hierarchical():
     evolution = start_multiplexer(population_size=30, hierarchical_start=1, hierarchical_threshold=100)
-    rows, lists = latest_rows(evolution), evolution.state.lists
-    lists.fitness[rows], lists.size[rows] = np.arange(30), np.arange(30)[::-1]
+    rows = latest_rows(evolution)
+    evolution.state.scores["fitness"][rows] = np.arange(30)
+    evolution.state.scores["size"][rows] = np.arange(30)[::-1]
     wins = np.bincount(_select(evolution.settings, evolution.state) - rows[0], minlength=30)
     assert wins[0] == 3 and not wins[-2:].any()
     evolution.state.progress.generation = 2
@@ -259,17 +263,15 @@ def test_elitism_never_loses_a_stratums_best_accuracy(n_strata):
         11, n_strata=n_strata, mdl=False, population_size=10, mutation_rate=1, crossover_rate=1
     )
     evolution.advance(90)
-    assert (np.diff(evolution.state.history["accuracy"][:90].reshape(-1, n_strata), axis=0) >= 0).all()
+    assert (np.diff(evolution.state.history[:90, ACCURACY].reshape(-1, n_strata), axis=0) >= 0).all()
 
 
 def test_the_mdl_weight_starts_relaxes_and_freezes():
     evolution = start_multiplexer(**FROZEN, population_size=20)
-    lists, progress = evolution.state.lists, evolution.state.progress
+    progress = evolution.state.progress
     evolution.advance(25)
-    best = evolution.state.progress.best
-    expected = (
-        0.075 / 0.925 * (105 - 100 * lists.accuracy[best]) / (lists.theory_length[best] * 2 / lists.n_alive[best])
-    )
+    best = evolution.state.scores[progress.best]
+    expected = 0.075 / 0.925 * (105 - 100 * best.accuracy) / (best.theory_length * 2 / best.n_alive)
     weights = []
     for generation in range(25, 48):
         evolution.advance(generation)
@@ -311,3 +313,22 @@ def test_strata_are_even_in_size_and_in_every_class(seed, rows, n_strata):
     strata = stratify(labels, n_strata, random)
     for chosen in (strata, *(strata[labels == label] for label in np.unique(labels))):
         assert np.ptp(np.bincount(chosen, minlength=n_strata)) <= 1
+
+
+@numba.njit
+def _sort_sum_and_fill(keys, starts, order):
+    counting_sort(keys, starts, order)
+    result = total(keys)
+    fill(keys, 7)
+    return result
+
+
+@given(st.lists(st.integers(0, 5), max_size=20))
+def test_the_compiled_loops_equal_numpys_calls(given_keys):
+    keys = np.array(given_keys, np.int64)
+    starts = np.ones(7, np.int64)
+    order = np.zeros_like(keys)
+    assert _sort_sum_and_fill(keys, starts, order) == sum(given_keys)
+    assert order.tolist() == sorted(range(len(keys)), key=lambda place: (given_keys[place], -place))
+    assert starts.tolist() == np.searchsorted(sorted(given_keys), range(7)).tolist()
+    assert (keys == 7).all()

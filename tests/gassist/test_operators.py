@@ -116,7 +116,7 @@ def plain_rules(evolution, row):
         passing, starts, _ = naive.read_test(evolution.encoding, genes, attribute)
         return [passes for place, passes in enumerate(passing) if starts is None or starts[place]]
 
-    pool = evolution.state.pool
+    pool = evolution.state.lists
     return [[int(pool.label[r]), [parts(pool.genes[r], a) for a in range(5)]] for r in rule_numbers(evolution, row)]
 
 
@@ -131,7 +131,8 @@ def test_edits_equal_their_plain_twin_and_leave_other_lists_alone(max_rules):
         evolution.advance(generation)
         unedited = copy.copy(evolution)
         unedited.operators, unedited.state = Operators(), copy.deepcopy(evolution.state)
-        unedited.state.progress.edit_plug, most_rules = 0, evolution.state.progress.room
+        unedited.state.progress.edit_address = 0
+        most_rules = evolution.state.progress.most_rules
         unedited.advance(generation + 1)  # which leaves its generator where the edits begin
         evolution.advance(generation + 1)
         for row in latest_rows(evolution):

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from lcs_fast import GAssist, GAssistParams, NotFittedError
 from lcs_fast.gassist import DecisionList
-from lcs_fast.gassist.ga.gene_lists import _best_bins
+from lcs_fast.gassist.ga.given_lists import best_bins
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS
-from lcs_fast.gassist.rules import Attribute, Condition, Rule
+from lcs_fast.rules import Attribute, Condition, Rule
 from tests.gassist.tables import NOMINAL, mixed_table
 from tests.gassist.test_generation import FROZEN
 from tests.helpers import seeds
@@ -90,10 +90,10 @@ def test_thresholds_snap_to_the_grids_and_values_and_classes_go_by_name():
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=7), st.integers(2, 4))
-def test_snapping_finds_the_best_bins(gains, max_intervals):
+def test_snapping_finds_thebest_bins(gains, max_intervals):
     choices = itertools.product([False, True], repeat=len(gains))
     legal = [list(passing) for passing in choices if np.diff(passing).sum() < max_intervals]
-    total, passing = _best_bins(gains, max_intervals)
+    total, passing = best_bins(gains, max_intervals)
     assert passing in legal and total == np.dot(passing, gains) == np.dot(legal, gains).max()
 
 
@@ -118,7 +118,8 @@ def written(*rules, attributes=ATTRIBUTES, classes=(0, 1, 2)):
         ([written(Rule((), 3))], "label"),
         ([written()], "last rule"),
         ([written(Rule((Condition(5, ()),), 1), LAST)], "attribute"),
-        ([written(Rule((Condition(0, ((1.0, math.nan),)),), 1), LAST)], "rising pairs"),
+        ([written(Rule((Condition(0, ((1.0, math.nan),)),), 1), LAST)], "ranges must be a number"),
+        ([written(Rule((Condition(0, ((1.0, 0.0),)),), 1), LAST)], "rising pairs"),
         ([written(*[LAST] * 31)], "max_rules"),
     ],
 )

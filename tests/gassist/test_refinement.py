@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import GAssist, GAssistParams
-from lcs_fast.gassist.data.grids import threshold_between
 from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.refinement.editor import Editor
-from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
-from lcs_fast.gassist.refinement.translation import as_rules
+from lcs_fast.gassist.refinement.exclusions import SEARCH_RULE, encode_rule
+from lcs_fast.gassist.refinement.table import make_table
+from lcs_fast.gassist.refinement.thresholds import exact_thresholds
 from lcs_fast.gassist.refinement.validation import held_out_weights
-from lcs_fast.gassist.rules import DecisionList, Rule
+from lcs_fast.rules import Condition, DecisionList, Rule, threshold_between
 from tests.gassist.tables import NOMINAL, mixed_table
 from tests.helpers import seeds
 
@@ -22,29 +22,45 @@ def plain_loss(counts, shares):
 @settings(max_examples=15)
 @given(seeds, st.sampled_from([5, 64, 1100]), st.sampled_from([None, 3]), st.sampled_from([None, 4]), st.booleans())
 def test_edits_lower_the_cost_and_the_list_agrees_with_classifying_each_row_anew(seed, n, max_rules, cap, by_class):
-    params, random = GAssistParams.tuned(max_rules=max_rules, max_conditions=cap), np.random.default_rng(seed)
+    params = GAssistParams.tuned(max_rules=max_rules, max_conditions=cap)
+    random = np.random.default_rng(seed)
     data = check_training_data(*mixed_table(seed, n), NOMINAL, None, None, by_class)
-    weights, cuts = random.integers(3, size=n) * random.random(n), make_cuts(data)
-    rows = make_rows(data, cuts, weights)
-    editor, donor = (Editor(params, rows, weights, np.random.SeedSequence([seed, i])) for i in range(2))
-    donor.edit(40, 0.2)
+    weights = random.integers(3, size=n) * random.random(n)
+    layout, table = make_table(data)
+    editor = Editor(params, data, table, weights, np.random.SeedSequence(seed))
     for _ in range(5):
         before = editor.cost(0.3)
-        editor.edit(30, 0.3)
-        bank = editor.explicit_rules()
-        rejected = [
-            [any(low <= cells[a] < high for a, low, high in runs[:count]) for runs, count in zip(*bank, strict=True)]
-            for cells in rows.cells
+        list(editor.improve(800, 0.3))
+        exclusions = [rule.exclusions[: rule.n_runs] for rule in editor.list.rules[editor.slots]]
+        deciding = [
+            [any(low <= column < high for low, high in pairs for column in columns) for pairs in exclusions].index(
+                False
+            )
+            for columns in (table.cells + table.first_column[:-1]).tolist()
         ]
-        owners = [[*flags, False].index(False) for flags in rejected]
-        counts = np.zeros((editor.n_rules, len(data.classes)))
-        np.add.at(counts, (owners, data.labels), weights)
-        assert editor.deciding().tolist() == owners and editor.cost(0.3) <= before + 1e-6
-        assert editor.cost(0) == pytest.approx(sum(plain_loss(each, rows.shares) for each in counts), abs=1e-6)
-        explicit = as_rules(bank, counts[:-1].argmax(axis=1), cuts, rows)
-        result = DecisionList(data.attributes, data.classes, (*explicit, Rule((), 0)))
-        assert by_class or result.apply(data.table).tolist() == owners
-        assert result.n_conditions == editor.n_conditions <= (cap or 999) and editor.n_rules <= (max_rules or 500)
+        counts = np.zeros((len(exclusions), len(data.classes)))
+        np.add.at(counts, (deciding, data.labels), weights)
+        assert editor.deciding().tolist() == deciding
+        assert editor.cost(0.3) <= before + 1e-6
+        assert editor.cost(0) == pytest.approx(sum(plain_loss(each, table.shares) for each in counts), abs=1e-6)
+        rules = tuple(Rule(layout.conditions(pairs), 0) for pairs in exclusions)
+        result = DecisionList(data.attributes, data.classes, rules)
+        assert by_class or result.apply(data.table).tolist() == deciding
+        assert result.n_conditions == editor.list.n_conditions[editor.slots].sum() <= (cap or 999)
+        assert len(rules) <= (max_rules or 500)
+        for rule, record in zip(rules, np.zeros(len(rules), SEARCH_RULE), strict=True):
+            encode_rule(rule.conditions, data, layout, record)
+            assert layout.conditions(record.exclusions[: record.n_runs]) == rule.conditions
+
+
+@pytest.mark.parametrize("start", [0.3, 0.45, 0.6])
+def test_a_threshold_moves_to_the_gap_that_divides_the_classes(start):
+    X = np.random.default_rng(0).random((500, 1))
+    data = check_training_data(X, X[:, 0] > 0.42, None, None, None, False)
+    rules = [Rule((Condition(0, ((start, np.inf),)),), 1), Rule((), 0)]
+    deciding = (X[:, 0] < start).astype(int)
+    moved = exact_thresholds(data, rules, deciding, data.tally(deciding, 2))
+    assert (DecisionList(data.attributes, data.classes, tuple(moved)).predict(X) == (X[:, 0] > 0.42)).all()
 
 
 @given(seeds, st.integers(2, 6))

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from lcs_fast import GAssist, GAssistParams
 from lcs_fast.gassist import DecisionList
 from lcs_fast.gassist.data import grids
+from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.params import DEFAULT_RULES, GRIDS
+from lcs_fast.rules import shortest_between
 from tests.gassist import naive
 from tests.gassist.tables import NOMINAL, mixed_table
 from tests.helpers import seeds
@@ -59,20 +61,24 @@ def test_adjacent_intervals_print_as_one_short_condition():
 @given(st.floats(-1e300, 1e300), st.floats(-1e300, 1e300))
 def test_a_threshold_separates_its_neighbours(a, b):
     below, above = (min(a, b), max(a, b)) if a != b else (a, math.nextafter(a, math.inf))
-    assert below < grids.shortest_between(below, above) <= above
+    assert below < shortest_between(below, above) <= above
 
 
 @pytest.mark.parametrize(
     ("below", "above", "expected"), [(2, 3, 3), (49.93, 50.2, 50), (0.1234, 0.1271, 0.125), (-1, 1, 0)]
 )
 def test_thresholds_have_few_digits(below, above, expected):
-    assert grids.shortest_between(below, above) == expected
+    assert shortest_between(below, above) == expected
 
 
 def test_each_kind_of_grid_cuts_where_it_should():
     values = np.arange(1000.0) ** 2
-    first = {kind: grids.make_grids(kind, values, values, (values >= 49).astype(int))[0].tolist() for kind in GRIDS}
-    assert first["equal_width"] == pytest.approx(np.arange(1, 5) * 999**2 / 5)
+    data = check_training_data(values[:, None], values >= 49, None, None, None, True)
+    first = {}  # For each cut of the first grid, the lowest value above it.
+    for kind in GRIDS:
+        thresholds, levels = grids.make_grids(kind, data, 0)
+        first[kind] = values[np.searchsorted(values, thresholds[levels[0] - 1])].tolist()
+    assert first["equal_width"] == values[np.searchsorted(values, np.arange(1, 5) * 999**2 / 5)].tolist()
     assert first["equal_frequency"] == [200**2, 400**2, 600**2, 800**2]
     assert first["supervised"] == [49, 250**2, 500**2, 750**2]  # quantiles make up the number
 

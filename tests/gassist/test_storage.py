@@ -3,6 +3,9 @@
 import pickle
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 from lcs_fast import GAssist, GAssistParams, load
 from lcs_fast._store.archive import read_archive
 from tests.stored import recipes
@@ -31,3 +34,9 @@ def test_pickled_parameters_keep_their_price():
     del vars(former)["price_factor"]
     vars(former).update(FORMER_PARAMS)
     assert vars(pickle.loads(pickle.dumps(former))) == vars(GAssistParams(price_factor=2))
+
+
+@pytest.mark.parametrize("history", [np.zeros((3, 5)), np.full((3, 4), np.nan), "text"])
+def test_a_damaged_history_is_refused(history):
+    with pytest.raises(ValueError, match="history"):
+        GAssist.import_state(GAssist().export_state() | {"history": history})

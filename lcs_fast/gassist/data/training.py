@@ -1,6 +1,6 @@
 """Checks a training set and describes its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,66 +11,72 @@ from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import real_number
 from lcs_fast._base.labels import encode_groups, encode_labels
 from lcs_fast._base.weights import check_sample_weight, relative_weights
-from lcs_fast.gassist.rules import Attribute, check_table
+from lcs_fast.rules import Attribute, Condition, check_table
 
 MOST_ATTRIBUTES = 10_000
 MOST_VALUES = 10_000  # of one nominal attribute
+ALL_ROWS = slice(None)  # Unlike an array of rows, it selects without a copy.
+
+Rows = Array | slice
 
 
 @dataclass(frozen=True)
 class TrainingData:
+    """A checked training set, without its rows of weight 0."""
+
     table: Array
     labels: Array  # positions among the classes
+    sample_weights: Array  # scaled to a mean of 1
+    groups: Array | None  # a number from 0 for each row, if the user gave groups
     classes: tuple[Any, ...]
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
-    weights: Any = None  # of the rows, scaled to a mean of 1
-    groups: Any = None  # a number from 0 for each row; validation holds a group out together
 
-    def subset(self, rows: Array) -> Self:
-        parts = {name: getattr(self, name) for name in ("table", "labels", "weights", "groups")}
-        return replace(self, **{name: array[rows] for name, array in parts.items() if array is not None})
+    def subset(self, rows: Rows) -> Self:
+        """Return these rows, without their groups."""
+        weights = self.sample_weights[rows]
+        return replace(self, table=self.table[rows], labels=self.labels[rows], sample_weights=weights, groups=None)
 
-    def repeated(self) -> Self:
-        """Rows of equal weight, drawn in proportion to their weights, for an engine that only counts."""
-        if self.weights is None or (self.weights == 1).all():
-            return self
-        total = len(self.labels)
-        ends = np.cumsum(self.weights) * (total / self.weights.sum())
-        rows = np.searchsorted(ends, np.arange(total) + 0.5)
-        lost = np.setdiff1d(self.labels, self.labels[rows])  # the engine needs a row of every class
-        rows = np.append(rows, np.unique(self.labels, return_index=True)[1][lost])
-        return replace(self, table=self.table[rows], labels=self.labels[rows], weights=None, groups=None)
+    def resampled(self) -> Self:
+        """Return rows of equal weight, drawn in proportion to their weights, for a stage that only counts."""
+        drawn = self.subset(_resample(self.sample_weights, self.labels))
+        return replace(drawn, sample_weights=np.ones(len(drawn.labels)))
 
-    def weights_in_training(self) -> Array:
-        """Each row's weight, times that of its class."""
-        own = np.ones(len(self.labels)) if self.weights is None else self.weights
-        return own * np.array(self.class_weights)[self.labels] if self.class_weights else own
-
-    def known_values(self, index: int) -> Array:
-        column = self.column(index)
-        return column[~np.isnan(self.table[:, index])] if self.unordered_levels(index) else column
-
-    def unordered_levels(self, index: int) -> int:
-        """How many values a nominal attribute has, with "missing" if that is one; for a number, whether it is."""
-        attribute = self.attributes[index]
-        if attribute.values is None:
-            return int(attribute.had_missing and not self.fill_by_class)
-        return max(len(attribute.values), int(attribute.fill) + 1)
+    def weights(self) -> Array:
+        """Return each row's weight, times that of its class."""
+        if self.class_weights is None:
+            return self.sample_weights
+        return self.sample_weights * np.take(self.class_weights, self.labels)
 
     def column(self, index: int) -> Array:
-        """A column as training sees it: numbers, or positions among nominal values, with no gaps."""
-        attribute, raw = self.attributes[index], self.table[:, index]
-        column = attribute.read(raw)
+        """Return a column as training sees it: numbers, or positions among nominal values, with no gaps."""
+        attribute = self.attributes[index]
+        column = attribute.read(self.table[:, index])
         if self.fill_by_class and attribute.had_missing:
-            missing = np.isnan(raw)
+            missing = np.isnan(self.table[:, index])
+            typical = _mean if attribute.values is None else _mode
             for label in np.unique(self.labels[missing]):
-                known = column[(self.labels == label) & ~missing]
+                of_class = self.labels == label
+                known = column[of_class & ~missing]
                 if len(known):
-                    typical = _mean(known) if attribute.values is None else _mode(known)
-                    column[(self.labels == label) & missing] = typical
+                    column[of_class & missing] = typical(known)
         return column
+
+    def keeps_missing_apart(self, index: int) -> bool:
+        """Return whether refinement takes "missing" for a value of its own in a numeric column."""
+        return self.attributes[index].had_missing and not self.fill_by_class
+
+    def matching(self, conditions: Iterable[Condition], rows: Array) -> Array:
+        """Return those of the rows that pass all conditions."""
+        for condition in conditions:
+            rows = rows[condition.holds(self.attributes[condition.attribute], self.table[rows, condition.attribute])]
+        return rows
+
+    def tally(self, parts: Array, n_parts: int, weights: Array | None = None, rows: Rows = ALL_ROWS) -> Array:
+        """Return the weight of the rows by their part and class, in shape (parts, classes)."""
+        n_classes = len(self.classes)
+        return np.bincount(parts * n_classes + self.labels[rows], weights, n_parts * n_classes).reshape(-1, n_classes)
 
 
 def check_training_data(
@@ -83,79 +89,114 @@ def check_training_data(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
 ) -> TrainingData:
-    """Rows without weight are left out."""
+    """Return the arguments of `GAssist.fit` as a training set. A class without weight is as good as absent."""
     table = check_table(X)
-    rows, width = table.shape
-    if rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
-        raise ValueError(f"X needs at least one row and 1 to {MOST_ATTRIBUTES:,} attributes, not {rows} and {width}")
-    classes, labels = encode_labels(y, rows)
-    kinds = [False] * width if nominal is None else nominal
-    names = [f"x{index}" for index in range(width)] if names is None else names
-    for what, given in (("nominal", kinds), ("names", names)):
-        if not hasattr(given, "__len__") or len(given) != width:
-            raise ValueError(f"{what} needs one entry for each of the {width} attributes")
-    data = TrainingData(table, labels, classes, None, (), fill_by_class)
-    for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
-        _check_values(str(name), kind, table[:, index].astype(np.float64))
-    if groups is not None:
-        data = replace(data, groups=encode_groups(groups, rows))
-    if sample_weight is not None:
-        weights = check_sample_weight(sample_weight, rows)
-        data = data if weights.all() else data.subset(weights > 0)
-        present, labels = np.unique(data.labels, return_inverse=True)  # a class without weight is as good as absent
-        classes = tuple(classes[label] for label in present)
-        data = replace(data, labels=labels, classes=classes, weights=relative_weights(weights[weights > 0]))
-    plain = data.repeated()
-    attributes = tuple(
-        _describe(str(name), kind, data.table[:, index], plain.table[:, index].astype(np.float64), fill_by_class)
-        for index, (name, kind) in enumerate(zip(names, kinds, strict=True))
+    n_rows, width = table.shape
+    if n_rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
+        raise ValueError(f"X needs at least one row and 1 to {MOST_ATTRIBUTES:,} attributes, not {n_rows} and {width}")
+    all_classes, labels = encode_labels(y, n_rows)
+    kinds = _per_attribute("nominal", nominal, [False] * width)
+    names = _per_attribute("names", names, [f"x{index}" for index in range(width)])
+
+    weights = check_sample_weight(sample_weight, n_rows)
+    kept = ALL_ROWS if weights.all() else weights > 0
+    weights = relative_weights(weights[kept])
+    present, labels = np.unique(labels[kept], return_inverse=True)
+    classes = tuple(all_classes[label] for label in present)
+    drawn = _resample(weights, labels)
+
+    attributes = []
+    for name, kind, cells in zip(map(str, names), kinds, table.T, strict=True):
+        column = cells.astype(np.float64)
+        values = _nominal_values(name, kind, column, kept)
+        attributes.append(_describe(name, values, column[kept], drawn, fill_by_class))
+    return TrainingData(
+        table=table[kept],
+        labels=labels,
+        sample_weights=weights,
+        groups=None if groups is None else encode_groups(groups, n_rows)[kept],
+        classes=classes,
+        class_weights=None if class_weight is None else _class_weights(class_weight, classes, labels, weights),
+        attributes=tuple(attributes),
+        fill_by_class=fill_by_class,
     )
-    return replace(data, class_weights=_weights(class_weight, data), attributes=attributes)
 
 
-def _is_numeric(kind: Any) -> bool:
-    return np.ndim(kind) == 0 and not kind
+def _per_attribute(name: str, given: Sequence[Any] | None, default: list[Any]) -> Sequence[Any]:
+    if given is None:
+        return default
+    if not hasattr(given, "__len__") or len(given) != len(default):
+        raise ValueError(f"{name} needs one entry for each of the {len(default)} attributes")
+    return given
 
 
-def _check_values(name: str, kind: Any, column: Array) -> None:
-    if np.ndim(kind) == 0 and kind not in (True, False):
-        raise ValueError(f"nominal for {name} must be True, False or a list of values, not {kind!r}")
-    if _is_numeric(kind) and (abs(column) > 1e300).any():
-        raise ValueError(f"{name} has values beyond ±1e300")
+def _resample(weights: Array, labels: Array) -> Rows:
+    """Draw as many rows as there are, by systematic resampling, and then one of each class that this lost."""
+    if (weights == 1).all():
+        return ALL_ROWS
+    ends = np.cumsum(weights) * (len(labels) / weights.sum())
+    rows = np.searchsorted(ends, np.arange(len(labels)) + 0.5)
+    first_rows = np.unique(labels, return_index=True)[1]
+    return np.append(rows, np.delete(first_rows, labels[rows]))
+
+
+def _nominal_values(name: str, kind: Any, column: Array, kept: Rows) -> tuple[float, ...] | None:
+    """Check a column against its entry of `nominal`, and return its values, or None if it is numeric."""
     if np.ndim(kind):
         values = numbers_in(f"the values of {name}", kind, "(-inf, inf)")
-        if (undeclared := ~np.isnan(column) & ~np.isin(column, values)).any():
-            row = int(undeclared.argmax())
+        undeclared = ~np.isnan(column) & ~np.isin(column, values)
+        if undeclared.any():
+            row = undeclared.argmax()
             raise ValueError(f"{name} at row {row} has the undeclared value {column[row]:g}")
-
-
-def _describe(name: str, kind: Any, column: Array, repeated: Array, fill_by_class: bool) -> Attribute:
-    """Typical values come from the `repeated` column, which may lack rows of little weight."""
-    present, known = column[~np.isnan(column)].astype(np.float64), repeated[~np.isnan(repeated)]
-    had_missing, known = len(present) < len(column), known if len(known) else present
-    if _is_numeric(kind):
-        fill = 0.0 if not len(known) else _mean(known) if fill_by_class else np.median(known)
-        return Attribute(name, float(fill), had_missing, whole=bool((present % 1 == 0).all()))
-    values = np.unique(present if np.ndim(kind) == 0 else np.asarray(kind, np.float64))
+    elif kind not in (True, False):
+        raise ValueError(f"nominal for {name} must be True, False or a list of values, not {kind!r}")
+    elif kind:
+        values = _without_gaps(column[kept])
+    elif (abs(column) > 1e300).any():
+        raise ValueError(f"{name} has values beyond ±1e300")
+    else:
+        return None
+    values = np.unique(values)
     if len(values) > MOST_VALUES:
         raise ValueError(f"{name} has {len(values):,} nominal values and the limit is {MOST_VALUES:,}")
-    own_value = had_missing and not (fill_by_class and len(known))
-    fill = len(values) if own_value else _mode(np.searchsorted(values, known))
-    return Attribute(name, float(fill), had_missing, tuple(values.tolist()))
+    return tuple(values.tolist())
 
 
-def _mean(values: Array) -> float:
-    return float(np.clip((values / len(values)).sum(), values.min(), values.max()))
+def _describe(
+    name: str, values: tuple[float, ...] | None, column: Array, drawn: Rows, fill_by_class: bool
+) -> Attribute:
+    """The typical value is that of the `drawn` rows, which heeds the weights, unless those have only gaps."""
+    present = _without_gaps(column)
+    had_missing = len(present) < len(column)
+    known = _without_gaps(column[drawn])
+    if not len(known):
+        known = present
+    if values is None:
+        typical = _mean if fill_by_class else np.median
+        fill = typical(known) if len(known) else 0
+        return Attribute(name, float(fill), had_missing, whole=not (present % 1).any())
+    has_own_value = had_missing and not (fill_by_class and len(known))
+    fill = len(values) if has_own_value else _mode(np.searchsorted(values, known))
+    return Attribute(name, float(fill), had_missing, values)
 
 
-def _mode(positions: Array) -> float:
-    return float(np.bincount(positions.astype(np.int64)).argmax())
+def _without_gaps(column: Array) -> Array:
+    return column[~np.isnan(column)]
 
 
-def _weights(given: dict[Any, float] | None, data: TrainingData) -> tuple[float, ...] | None:
-    if given is None:
-        return None
-    weights = np.array([real_number(f"class_weight[{c!r}]", given.get(c, 1.0), "[0, 1e12]") for c in data.classes])
-    if not weights[data.labels].any():
+def _mean(values: Array) -> Any:
+    """Divide first, so that the sum cannot overflow."""
+    return np.clip((values / len(values)).sum(), values.min(), values.max())
+
+
+def _mode(positions: Array) -> Any:
+    return np.bincount(positions.astype(np.int64)).argmax()
+
+
+def _class_weights(
+    given: dict[Any, float], classes: tuple[Any, ...], labels: Array, sample_weights: Array
+) -> tuple[float, ...]:
+    weights = np.array([real_number(f"class_weight[{name!r}]", given.get(name, 1.0), "[0, 1e12]") for name in classes])
+    if not weights.any():
         raise ValueError("class_weight must be above 0 for at least one class")
-    return tuple((weights / np.average(weights[data.labels], weights=data.weights)).tolist())
+    return tuple((weights / np.average(weights[labels], weights=sample_weights)).tolist())

@@ -1,9 +1,11 @@
-"""Rules as integers.
+"""A rule's genes, as integers.
 
 A nominal (GABIL) test is one bit per value, 32 to a word. A numeric (ADI) test is one word: a bit for each bin
-that passes, a bit for each bin at which an interval starts, and the number of its grid.
+that passes, a bit for each bin at which an interval starts, and the number of its grid. The values of a nominal test
+and the intervals of a numeric one are its *parts*.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,89 +13,80 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import popcount, trailing_zeros
-from lcs_fast.gassist.data.grids import CUT_COUNTS, make_grids, readable_thresholds
-from lcs_fast.gassist.data.packing import Levels, nominal_thresholds
+from lcs_fast.gassist.data.grids import CUT_COUNTS, make_grids
+from lcs_fast.gassist.data.levels import Layout, Levels
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.params import MOST_BINS, GAssistParams
+from lcs_fast.gassist.params import MOST_BINS
 
 WORD_VALUES = 32
-START_BITS = (2**MOST_BINS - 1) << MOST_BINS
 GRID_SHIFT = 2 * MOST_BINS
+_START_BITS = (2**MOST_BINS - 1) << MOST_BINS
 _USUAL_INTERVALS = 5
 
 
 class Encoding(NamedTuple):
     """Where each attribute's test lies in a rule's genes and in the packed table."""
 
-    first_word: Array  # (A + 1,)
-    first_bit: Array  # (A + 1,): nominal bits before each attribute
-    first_column: Array  # (A + 1,); the last is the label's
-    n_values: Array  # (A,): 0 for a numeric attribute
-    numeric: Array  # the numeric attributes
+    first_word: Array  # (attributes + 1,)
+    first_bit: Array  # (attributes + 1,): the nominal bits before each attribute
+    n_values: Array  # (attributes,): 0 for a numeric one
+    numeric_words: Array
     start_bits: Array  # (words,): the bits that mark where intervals start; none in a nominal word
     grid_bins: Array  # (words, grids); a nominal word has one grid, whose bins are its values
     grid_columns: Array  # (words, grids, bins + 1): the column at which each bin starts
 
 
-def make_encoding(params: GAssistParams, data: TrainingData) -> tuple[Levels, Encoding]:
-    thresholds: list[Array] = []
-    words: list[tuple[int, list[Array]]] = []  # each word's attribute, and the levels at its grids' bin edges
-    n_values = np.zeros(len(data.attributes), np.int64)
-    for index, attribute in enumerate(data.attributes):
-        if attribute.values is not None:
-            thresholds.append(nominal_thresholds(attribute))
-            n_values[index] = len(thresholds[-1]) + 1
-            edges = np.arange(n_values[index] + 1)
-            words += [(index, [edges[first:][: WORD_VALUES + 1]]) for first in edges[:-1:WORD_VALUES]]
-            continue
-        column = data.column(index)
-        ordered = np.sort(column)
-        grids = make_grids(params.grids, column, ordered, data.labels)
-        cuts, starts = readable_thresholds(np.concatenate(grids), ordered)
-        thresholds.append(cuts)
-        inner_edges = np.split(starts, np.cumsum([len(grid) for grid in grids])[:-1])
-        words.append((index, [np.array([0, *inner, len(cuts) + 1]) for inner in inner_edges]))
+def make_encoding(kind_of_grids: str, data: TrainingData, attributes: Iterable[int]) -> tuple[Layout, Encoding]:
+    """Return the packed table's columns for these attributes, and the genes that test them."""
+    all_levels = []
+    n_values = []
+    owners = []  # of each word
+    word_edges = []  # for each word and grid, the levels at which its bins start and end
+    for place, index in enumerate(attributes):
+        attribute = data.attributes[index]
+        if attribute.values is None:
+            thresholds, grids = make_grids(kind_of_grids, data, index)
+            levels = Levels(index, thresholds)
+            words = [[np.array([0, *cuts, len(levels)]) for cuts in grids]]
+        else:
+            levels = Levels.of_values(index, attribute)
+            edges = np.arange(len(levels) + 1)
+            words = [[edges[first:][: WORD_VALUES + 1]] for first in edges[:-1:WORD_VALUES]]
+        all_levels.append(levels)
+        n_values.append(0 if attribute.values is None else len(levels))
+        owners += [place] * len(words)
+        word_edges += words
 
-    levels = Levels(thresholds)
-    first_columns, owners = levels.first_columns, [index for index, _ in words]
-    grid_bins = np.ones((len(words), len(CUT_COUNTS)), np.int64)
+    layout = Layout(all_levels)
+    grid_bins = np.ones((len(owners), len(CUT_COUNTS)), np.int64)
     grid_columns = np.zeros((*grid_bins.shape, WORD_VALUES + 1), np.uint32)
-    for word, (index, grid_edges) in enumerate(words):
-        for grid, edges in enumerate(grid_edges):
+    for word, owner in enumerate(owners):
+        for grid, edges in enumerate(word_edges[word]):
             grid_bins[word, grid] = len(edges) - 1
-            grid_columns[word, grid, : len(edges)] = first_columns[index] + edges
-    return levels, Encoding(
+            grid_columns[word, grid, : len(edges)] = layout.first_columns[owner] + edges
+    is_numeric = np.take(n_values, owners) == 0
+    return layout, Encoding(
         first_word=np.cumsum([0, *np.bincount(owners)]),
         first_bit=np.cumsum([0, *n_values]),
-        first_column=first_columns,
-        n_values=n_values,
-        numeric=np.flatnonzero(n_values == 0).copy(),
-        start_bits=np.where(n_values[owners], 0, START_BITS),
+        n_values=np.array(n_values),
+        numeric_words=np.flatnonzero(is_numeric).copy(),  # NumPy may return a read-only view, which is another type.
+        start_bits=np.where(is_numeric, _START_BITS, 0),
         grid_bins=grid_bins,
         grid_columns=grid_columns,
     )
 
 
-def allowed_columns(encoding: Encoding, genes: Array) -> Array:
-    """For each column of the table, whether a rule lets its level pass. Python only."""
-    allowed = np.ones(encoding.first_column[-1], bool)
-    for word, test in enumerate(genes.tolist()):
-        grid = test >> GRID_SHIFT
-        edges = encoding.grid_columns[word, grid]
-        for cell in range(encoding.grid_bins[word, grid]):
-            if not test >> cell & 1:
-                allowed[edges[cell] : edges[cell + 1]] = False
-    return allowed
+def exclusions_of(encoding: Encoding, genes: Array) -> Array:
+    """Return the pair of columns around each bin that a rule rejects."""
+    edges = encoding.grid_columns[np.arange(len(genes)), genes >> GRID_SHIFT]
+    fails = genes[:, None] >> np.arange(WORD_VALUES) & 1 == 0
+    pairs = np.lib.stride_tricks.sliding_window_view(edges, 2, axis=1)[fails]
+    return pairs[pairs[:, 1] > 0]  # The others lie beyond their word's last bin.
 
 
 @kernel
 def ones(count: int) -> int:
     return (1 << count) - 1
-
-
-@kernel
-def _starts(test: int) -> int:
-    return (test >> MOST_BINS) & ones(MOST_BINS)
 
 
 @kernel
@@ -103,14 +96,14 @@ def grid_of(test: int) -> int:
 
 @kernel
 def count_intervals(test: int) -> int:
-    return popcount(_starts(test))
+    return popcount(test & _START_BITS)
 
 
 @kernel
 def interval_bounds(test: int, bins: int, interval: int) -> tuple[int, int]:
-    """The first bin of an interval, and the first one after it."""
-    starts = _starts(test) | (1 << bins)
-    for skipped in range(_USUAL_INTERVALS - 1):  # a loop of fixed length has no branch to mispredict
+    """Return the first bin of an interval, and the first one after it."""
+    starts = (test & _START_BITS) >> MOST_BINS | 1 << bins
+    for skipped in range(_USUAL_INTERVALS - 1):  # A loop of fixed length has no branch to mispredict.
         starts &= starts - (skipped < interval)
     for _ in range(_USUAL_INTERVALS - 1, interval):
         starts &= starts - 1
@@ -118,6 +111,15 @@ def interval_bounds(test: int, bins: int, interval: int) -> tuple[int, int]:
 
 
 @kernel
-def interval_bits(test: int, bins: int, interval: int) -> int:
-    start, stop = interval_bounds(test, bins, interval)
-    return ones(stop) - ones(start)
+def count_test_parts(encoding: Encoding, genes: Array, attribute: int) -> int:
+    return encoding.n_values[attribute] or count_intervals(genes[encoding.first_word[attribute]])
+
+
+@kernel
+def locate_part(encoding: Encoding, genes: Array, attribute: int, part: int) -> tuple[int, int]:
+    """Return the word of a rule's genes that says whether a part passes, and the part's bits there."""
+    word = encoding.first_word[attribute]
+    if encoding.n_values[attribute]:
+        return word + part // WORD_VALUES, 1 << (part % WORD_VALUES)
+    start, stop = interval_bounds(genes[word], encoding.grid_bins[word, grid_of(genes[word])], part)
+    return word, ones(stop) - ones(start)

@@ -5,18 +5,17 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.data.ilas import Windows
 from lcs_fast.gassist.ga.encoding import Encoding
-from lcs_fast.gassist.ga.plugs import users_fitness
-from lcs_fast.gassist.ga.pool import offspring_row
-from lcs_fast.gassist.ga.scoring import accuracy_of, clear_tallies
+from lcs_fast.gassist.ga.ilas import Windows
+from lcs_fast.gassist.ga.scoring import accuracy_of
 from lcs_fast.gassist.ga.settings import GAssistSettings
-from lcs_fast.gassist.ga.state import GAssistState, Lists
-from lcs_fast.gassist.ga.views import ListScore
+from lcs_fast.gassist.ga.state import Chromosomes, GAssistState, Progress, Score
+from lcs_fast.gassist.ga.user_operators import ListScore, users_fitness
+from lcs_fast.gassist.loops import fill, total
 from lcs_fast.kernels.random import random_below
 
 _DEFAULT_RULE_LENGTH = 1e-8
-_PATIENCE = 10  # generations: of stalling before W relaxes, and of perfection before it freezes
+_PATIENCE = 10  # generations: of stalling before the weight relaxes, and of perfection before it freezes
 
 
 @kernel
@@ -37,88 +36,94 @@ def list_fitness(score: ListScore) -> float:
     return (score.mdl_weight * score.theory_length + exception_length(score.accuracy)) / penalty
 
 
-@kernel
-def delete_dead_rules(lists: Lists, random: Array, row: int, alive: Array, n_dead: int, floor: int) -> None:
-    """Remove the dead rules, but for a uniformly drawn few that are needed to keep `floor` explicit rules."""
-    to_spare, kept = floor - (lists.length[row] - n_dead), 0
-    if to_spare >= n_dead or n_dead == 0:
-        return
-    for position in range(lists.length[row]):
-        keep = alive[position]
-        if to_spare > 0 and not keep:
-            keep = random_below(random, n_dead) < to_spare
-            to_spare, n_dead = to_spare - keep, n_dead - 1
-        lists.rules[row, kept] = lists.rules[row, position]
-        kept += keep
-    lists.length[row] = kept
-
-
 @routine
 def assess_offspring(settings: GAssistSettings, encoding: Encoding, windows: Windows, state: GAssistState) -> None:
-    """Turn the tallies into fitness, delete dead rules, and clear the tallies."""
-    pool, lists, progress, generation = state.pool, state.lists, state.progress, state.progress.generation
-    last = generation == settings.n_generations - 1
-    for i in range(state.progress.n_scored):
-        row, alive = offspring_row(state) + i, state.tallies.alive[i]
-        length, has_default = lists.length[row], lists.default[row] >= 0
-        explicit = theory = size = 0
+    """Turn the tallies into scores, delete dead rules, and clear the tallies."""
+    lists = state.lists
+    progress = state.progress
+    is_last = progress.generation == settings.n_generations - 1
+    n_rows = total(windows.class_rows[progress.window])
+    for place in range(progress.n_scored):
+        row = progress.first_offspring + place
+        length = lists.length[row]
+        has_default = lists.default[row] >= 0
+        alive = state.tallies.alive[place]
+        correct = state.tallies.correct[place]
+        n_explicit = theory_length = size = 0
         for position in range(length):
             rule = lists.rules[row, position]
-            explicit += alive[position]
-            theory += alive[position] * signed(pool.theory_length[rule])
-            size += signed(pool.size[rule])
-        n_alive = lists.n_alive[row] = explicit + alive[length]
-        lists.theory_length[row] = theory + has_default * _DEFAULT_RULE_LENGTH
-        lists.size[row] = (size + has_default) * n_alive / length if len(encoding.numeric) else n_alive
-        lists.accuracy[row] = accuracy_of(windows, state.tallies.correct[i], progress.window)
-        correct = 0
-        for count in state.tallies.correct[i]:
-            correct += count
-        score = ListScore(
-            accuracy=lists.accuracy[row],
-            correct=correct,
-            rows=windows.n_rows[progress.window],
-            alive_rules=n_alive,
+            n_explicit += alive[position]
+            theory_length += alive[position] * signed(state.decoded.theory_length[rule])
+            size += signed(state.decoded.size[rule])
+
+        score = state.scores[row]
+        score.accuracy = accuracy_of(windows, correct, progress.window)
+        score.n_alive = n_explicit + alive[length]
+        score.theory_length = theory_length + has_default * _DEFAULT_RULE_LENGTH
+        score.size = (size + has_default) * score.n_alive / length if len(encoding.numeric_words) else score.n_alive
+        shown = ListScore(
+            accuracy=score.accuracy,
+            correct=total(correct),
+            rows=n_rows,
+            alive_rules=score.n_alive,
             length=length + has_default,
-            theory_length=lists.theory_length[row],
+            theory_length=score.theory_length,
             mdl_weight=progress.mdl_weight,
-            generation=generation,
+            generation=progress.generation,
             mdl=settings.mdl,
             size_penalty=settings.size_penalty,
             correct_by_class=None,
             rows_by_class=None,
         )
-        lists.fitness[row] = users_fitness(progress, score, i) if progress.fitness_plug else list_fitness(score)
-        if last or generation >= settings.deletion_start:
+        score.fitness = users_fitness(progress, shown, place) if progress.fitness_address else list_fitness(shown)
+
+        if is_last or progress.generation >= settings.deletion_start:
             # Crossover needs an explicit rule, so only the last generation may lose them all.
-            floor = 1 - has_default if last else max(settings.deletion_floor - has_default, 1)
-            delete_dead_rules(lists, state.random, row, alive, length - explicit, floor)
-        clear_tallies(state.tallies, i, length)
+            floor = 1 - has_default if is_last else max(settings.deletion_floor - has_default, 1)
+            _delete_dead_rules(lists, state.random, row, alive, length - n_explicit, floor - n_explicit)
+        fill(correct, 0)
+        fill(alive[: length + 1], False)
 
 
 @kernel
-def update_weight(settings: GAssistSettings, state: GAssistState) -> None:
-    """Activate the MDL weight, or relax it after a stall."""
-    lists, progress, best = state.lists, state.progress, state.progress.best
-    if progress.mdl_active:
-        if progress.stall != _PATIENCE or lists.accuracy[best] == 1.0 or progress.perfect_streak >= _PATIENCE:
-            return
-        state.progress.mdl_weight *= settings.mdl_relax
-    elif progress.generation >= settings.mdl_start and lists.theory_length[best] >= 1.0:
-        one_rule_per_class = lists.theory_length[best] * settings.n_classes / lists.n_alive[best]
-        odds = settings.mdl_ratio / (1.0 - settings.mdl_ratio)
-        state.progress.mdl_weight = odds * exception_length(lists.accuracy[best]) / one_rule_per_class
-        progress.mdl_active = True
-    else:  # too early, or the best list has no explicit rule to measure yet
+def _delete_dead_rules(lists: Chromosomes, random: Array, row: int, alive: Array, n_dead: int, to_spare: int) -> None:
+    """Remove a list's dead rules, but for `to_spare` of them, which are drawn uniformly."""
+    if to_spare >= n_dead or n_dead == 0:
         return
-    progress.stall, state.progress.record_fitness = 0, math.inf
+    n_kept = 0
+    for position in range(lists.length[row]):
+        keeps = alive[position]
+        if to_spare > 0 and not keeps:
+            keeps = random_below(random, n_dead) < to_spare
+            to_spare -= keeps
+            n_dead -= 1
+        lists.rules[row, n_kept] = lists.rules[row, position]
+        n_kept += keeps
+    lists.length[row] = n_kept
 
 
 @kernel
-def update_stall(state: GAssistState) -> None:
-    progress, best = state.progress, state.progress.best
-    improved = state.lists.fitness[best] < state.progress.record_fitness
-    progress.stall = 1 if improved else progress.stall + 1
-    state.progress.record_fitness = min(state.progress.record_fitness, state.lists.fitness[best])
+def update_weight(settings: GAssistSettings, progress: Progress, best: Score) -> None:
+    """Activate the MDL weight, or relax it after a stall."""
+    if progress.mdl_active:
+        if progress.stall != _PATIENCE or best.accuracy == 1.0 or progress.perfect_streak >= _PATIENCE:
+            return
+        progress.mdl_weight *= settings.mdl_relax
+    elif progress.generation >= settings.mdl_start and best.theory_length >= 1.0:
+        one_rule_per_class = best.theory_length * settings.n_classes / best.n_alive
+        odds = settings.mdl_ratio / (1.0 - settings.mdl_ratio)
+        progress.mdl_weight = odds * exception_length(best.accuracy) / one_rule_per_class
+        progress.mdl_active = True
+    else:  # It is too early, or the best list has no explicit rule to measure yet.
+        return
+    progress.stall = 0
+    progress.record_fitness = math.inf
+
+
+@kernel
+def update_stall(progress: Progress, best: Score) -> None:
+    """Count the generations since the best fitness, and those in a row whose best list was perfect."""
+    progress.stall = 1 if best.fitness < progress.record_fitness else progress.stall + 1
+    progress.record_fitness = min(progress.record_fitness, best.fitness)
     if progress.mdl_active and progress.perfect_streak < _PATIENCE:
-        progress.perfect_streak = progress.perfect_streak + 1 if state.lists.accuracy[best] == 1.0 else 0
+        progress.perfect_streak = progress.perfect_streak + 1 if best.accuracy == 1.0 else 0

@@ -9,10 +9,12 @@ from lcs_fast.kernels.random import random_below, random_uniform
 
 @routine
 def new_numeric_test(random: Array, grid_bins: Array, max_intervals: int, one_probability: float) -> int:
+    """Draw a grid, its intervals, and whether each of them passes."""
     grid = random_below(random, len(grid_bins))
     bins = grid_bins[grid]
     intervals = 1 if bins == 1 else 2 + random_below(random, min(bins, max_intervals) - 1)
-    test, start = grid << GRID_SHIFT, 0
+    test = grid << GRID_SHIFT
+    start = 0
     for to_come in range(intervals - 1, -1, -1):
         stop = start + 1 + random_below(random, bins - start - to_come) if to_come else bins
         passes = random_uniform(random) < one_probability
@@ -23,6 +25,7 @@ def new_numeric_test(random: Array, grid_bins: Array, max_intervals: int, one_pr
 
 @kernel
 def split_test(random: Array, test: int, bins: int, max_intervals: int) -> int:
+    """Return the test with a random interval cut in two, if it is wide enough and there is room."""
     intervals = count_intervals(test)
     start, stop = interval_bounds(test, bins, random_below(random, intervals))
     if intervals >= max_intervals or stop - start == 1:
@@ -32,6 +35,7 @@ def split_test(random: Array, test: int, bins: int, max_intervals: int) -> int:
 
 @kernel
 def merge_test(random: Array, test: int, bins: int) -> int:
+    """Return the test with a random interval joined to a neighbour. The wider one says whether the union passes."""
     intervals = count_intervals(test)
     if intervals == 1:
         return test
@@ -46,8 +50,9 @@ def merge_test(random: Array, test: int, bins: int) -> int:
 
 @kernel
 def random_other_class(n_classes: int, random: Array, first: int, second: int) -> int:
-    """A class other than the two given, either of which may be -1 for none; -1 if no class is left."""
-    low, high = min(first, second) if first != second else -1, max(first, second)
+    """Draw a class other than the two given, either of which may be -1 for none. Return -1 if no class is left."""
+    low = min(first, second) if first != second else -1
+    high = max(first, second)
     choices = n_classes - (low >= 0) - (high >= 0)
     if choices == 0:
         return -1

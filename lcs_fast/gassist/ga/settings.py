@@ -9,8 +9,10 @@ from lcs_fast._base.parameters import as_settings
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 
-UNSEEDED, SMART, CLASSWISE = range(3)  # places in INITIALISATIONS
-NO_DEFAULT, AUTO_DEFAULT = -1, -2
+RANDOM_RULES = INITIALISATIONS.index("random")
+SMART = INITIALISATIONS.index("smart")
+NO_DEFAULT = -1
+AUTO_DEFAULT = -2
 
 
 class GAssistSettings(NamedTuple):
@@ -47,18 +49,14 @@ class GAssistSettings(NamedTuple):
 
 
 def make_settings(params: GAssistParams, data: TrainingData) -> GAssistSettings:
+    """Return the parameters, with those that depend on the data worked out."""
     frequency = np.bincount(data.labels) * np.array(data.class_weights or 1)
-    defaults = {
-        "disabled": NO_DEFAULT,
-        "auto": AUTO_DEFAULT,
-        "major": int(frequency.argmax()),
-        "minor": int(frequency.argmin()),
-    }
+    defaults = {"disabled": NO_DEFAULT, "auto": AUTO_DEFAULT, "major": frequency.argmax(), "minor": frequency.argmin()}
     return as_settings(
         GAssistSettings,
         params,
         n_classes=len(data.classes),
-        default_class=defaults[params.default_rule],
+        default_class=int(defaults[params.default_rule]),
         initialisation=INITIALISATIONS.index(params.initialisation),
         most_explicit_rules=(params.max_rules or LARGEST_COUNT) - 1,
         hierarchical_start=LARGEST_COUNT if params.hierarchical_start is None else params.hierarchical_start,

@@ -1,9 +1,12 @@
-"""The state that compiled code works on.
+"""The state that the compiled generation works on.
 
-Rules live in a pool and never change once scored, and an individual is a row of rule numbers. So copying an
-individual is cheap, and a rule that many share is decoded once.
+Rules live in a pool and never change once scored, and a list is a row of rule numbers. So copying a list is cheap, and
+a rule that many share is decoded once. The rows are two halves, which take turns as parents and as offspring, and then
+one champion for each stratum.
 """
 
+import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,43 +17,93 @@ from lcs_fast._compiler.simd.lanes import LANE_WORDS
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.gassist.ga.encoding import Encoding
 from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, GAssistSettings
+from lcs_fast.gassist.history import N_COLUMNS
 
 NICHE_MEMORY = 15  # generations
-HISTORY = np.dtype((np.record, [(name, np.float64) for name in ("accuracy", "rules", "mean_rules", "seconds")]))
 
 
-class RulePool(NamedTuple):
-    genes: Array
+@dataclass
+class Progress:
+    """The fields of the record that holds a run's counters, with their first values."""
+
+    niching: bool
+    first_offspring: int  # rows
+    first_champion: int
+    first_parent: int = 0
+    generation: int = -1  # the one under way; -1 is the initial population
+    finished: bool = False
+    window: int = 0
+    first_block: int = 0
+    end_block: int = 0
+    best: int = 0  # the row of the last generation's best list
+    most_rules: int = 0  # in a list of the next generation
+    n_given: int = 0  # the user's lists in the initial population
+    n_scored: int = 0  # the lists of the generation, with the copies of champions
+    n_distinct: int = 0  # their distinct rules
+    n_phenotypes: int = 0
+    pool_end: int = 0  # No rule from here on has been used.
+    n_free: int = 0  # the unused rules before that
+    mdl_active: bool = False
+    mdl_weight: float = 0.0
+    record_fitness: float = math.inf  # since the weight last changed
+    stall: int = 0  # the generations since that record
+    perfect_streak: int = 0
+    fitness_address: int = 0  # of the user's operator, if there is one
+    edit_address: int = 0
+    running_operator: int = -1
+
+
+class Chromosomes(NamedTuple):
+    """The lists and their pool of rules. This is all that variation changes, and all that a user's edit can reach."""
+
+    rules: Array  # (rows, positions): numbers in the pool
+    length: Array  # of each row, without the default rule
+    default: Array
+    genes: Array  # (pool, words)
     label: Array
+    fresh: Array  # A rule that was made in this generation has one owner, who may still change it.
+    last_used: Array  # the generation, plus 2
+    free: Array  # a stack of unused rules
+    progress: Progress
+
+    def snapshot(self) -> "Chromosomes":
+        """Return a copy for reading. It leaves out the end of the pool, which is large and unused."""
+        # If a generation was cut short, the parents may use rules beyond `pool_end`.
+        used = self.rules[np.arange(self.rules.shape[1]) < self.length[:, None]]
+        size = max(used.max() + 1, self.progress.pool_end, len(self.rules))
+        arrays: list[Any] = [array[:size].copy() for array in self[:-1]]
+        return Chromosomes(*arrays, self.progress)  # type: ignore[call-arg]
+
+
+class Score:
+    """The fields of the record that scoring writes for each row."""
+
+    fitness: float  # Lower is better.
+    accuracy: float
+    theory_length: float
+    n_alive: int
+    size: float  # what hierarchical selection compares
+
+
+class Decoded(NamedTuple):
+    """The distinct rules of the latest generation, and what each rule of the pool was last decoded to."""
+
+    distinct: Array
     theory_length: Array
     size: Array  # 1 + intervals + nominal bits
-    meaning: Array  # in the latest generation that used the rule
-    fresh: Array  # made in this generation, so it has one owner, who may still change it
-    last_used: Array  # the generation, plus 2
+    phenotype: Array
 
 
-class Meanings(NamedTuple):
+class Phenotypes(NamedTuple):
     """What the latest generation's rules do, without repeats, in the form that `match_rules` takes."""
 
     exclusions: Array
     starts: Array
+    length: Array  # the number of exclusions
     label: Array
-    order: Array  # by rising number of exclusions
-    length_places: Array  # scratch for that sort
+    order: Array  # by rising length
+    length_starts: Array  # scratch space for that sort
     buckets: Array  # a hash table; -1 is empty
-
-
-class Lists(NamedTuple):
-    """Rows: two halves that take turns as parents and offspring, then one champion per stratum."""
-
-    rules: Array
-    length: Array
-    default: Array
-    fitness: Array  # lower is better
-    accuracy: Array
-    theory_length: Array
-    n_alive: Array
-    size: Array  # what hierarchical selection compares
 
 
 class Tallies(NamedTuple):
@@ -59,135 +112,109 @@ class Tallies(NamedTuple):
     correct: Array
     alive: Array
     matches: Array
-    meanings: Array  # the scored lists, with each rule replaced by the number of its meaning
+    phenotypes: Array  # the scored lists, with each rule replaced by the number of its phenotype
 
 
 class Niches(NamedTuple):
     """Scratch space for selection, and each default class's recent best accuracies."""
 
-    pool: Array
+    members: Array  # the parents, by niche
     starts: Array
-    left: Array
+    left: Array  # the members of each niche that have not been drawn yet
     selected: Array
     waiting: Array
     best_accuracy: Array
 
 
 class GAssistState(NamedTuple):
-    pool: RulePool
-    meanings: Meanings
-    lists: Lists
+    lists: Chromosomes
+    scores: Array  # of `Score`
+    decoded: Decoded
+    phenotypes: Phenotypes
     tallies: Tallies
     niches: Niches
-    distinct: Array
-    free: Array
-    progress: Any  # see `_new_progress`
+    progress: Progress
     history: Array
     random: Array
 
 
-def _new_progress(settings: GAssistSettings) -> Any:
-    return new_record(
-        generation=-1,  # the one under way; -1 is the initial population
-        finished=False,
-        window=0,
-        first_block=0,
-        end_block=0,
-        best=0,  # the row of the last generation's best list
-        room=0,  # the most rules that a list of the next generation can have
-        n_scored=0,  # lists in the generation, with the copies of champions
-        n_distinct=0,  # their distinct rules
-        n_meanings=0,
-        pool_end=0,  # no rule from here on has been used
-        n_free=0,  # unused rules before that
-        niching=settings.default_class == AUTO_DEFAULT,
-        mdl_active=False,
-        mdl_weight=0.0,
-        record_fitness=np.inf,  # since the weight last changed
-        stall=0,  # generations since that record
-        perfect_streak=0,
-        n_given=0,  # the user's lists in the initial population
-        fitness_plug=0,  # the addresses of the user's operators, if any
-        edit_plug=0,
-        running=-1,  # which of them is at work
-    )
-
-
 def new_state(settings: GAssistSettings, encoding: Encoding, n_weights: int, width: int, random: Array) -> GAssistState:
-    """An empty state whose lists can hold `width` rules."""
-    size, classes = settings.population_size, settings.n_classes
+    """Return an empty state whose lists can hold `width` rules."""
+    size = settings.population_size
+    n_classes = settings.n_classes
     half = size + max(2, settings.n_strata)
-    rows = 2 * half + settings.n_strata
-    n_rules, words = (2 * size + settings.n_strata) * width, int(encoding.first_word[-1])
-    most_scored = min(half * width, n_rules)
-    most_exclusions = int(((np.where(encoding.n_values, encoding.n_values, settings.max_intervals) + 1) // 2).sum())
+    n_rows = 2 * half + settings.n_strata
+    n_rules = n_rows * width
+    n_words = len(encoding.start_bits)
+    most_scored = half * width
+    most_parts = np.where(encoding.n_values, encoding.n_values, settings.max_intervals)
+    most_exclusions = int(((most_parts + 1) // 2).sum())
     must_fit_in_memory(
-        n_rules * (8 * words + 30) + most_scored * (8 * most_exclusions + 170),
+        n_rules * (8 * n_words + 30) + most_scored * (8 * most_exclusions + 170),
         f"population_size={size:,} with lists of up to {width:,} rules",
         "lower population_size, initial_rules or max_rules",
     )
-
-    def whole(*shape: int) -> Array:
-        return np.zeros(shape, np.int64)
-
-    def uncleared(*shape: int) -> Array:  # these are sized for the worst case, and unused parts then cost nothing
-        return np.empty(shape, np.uint32)
-
+    progress = new_record(**vars(Progress(settings.default_class == AUTO_DEFAULT, half, 2 * half)))
     return GAssistState(
-        RulePool(
-            aligned_array((n_rules, words), np.int64, np.empty),
-            uncleared(n_rules),
-            uncleared(n_rules),
-            uncleared(n_rules),
-            uncleared(n_rules),
-            np.zeros(n_rules, bool),
-            uncleared(n_rules),
+        Chromosomes(
+            rules=_uncleared(n_rows, width),
+            length=_counters(n_rows),
+            default=_counters(n_rows),
+            genes=aligned_array((n_rules, n_words), np.int64, np.empty),
+            label=_uncleared(n_rules),
+            fresh=np.zeros(n_rules, bool),
+            last_used=_uncleared(n_rules),
+            free=_uncleared(n_rules + 1),
+            progress=progress,
         ),
-        Meanings(
-            uncleared(most_scored * most_exclusions, 2),
-            np.empty(most_scored + 1, np.int64),
-            uncleared(most_scored),
-            uncleared(most_scored),
-            whole(most_exclusions + 1),
-            np.empty(2 << most_scored.bit_length(), np.int32),
+        np.zeros(n_rows, (np.record, list(Score.__annotations__.items()))),
+        Decoded(*_uncleared(len(Decoded._fields), n_rules + 1)),
+        Phenotypes(
+            exclusions=_uncleared(most_scored * most_exclusions, 2),
+            starts=_counters(most_scored + 1),
+            length=_uncleared(most_scored),
+            label=_uncleared(most_scored),
+            order=_uncleared(most_scored),
+            length_starts=_counters(most_exclusions + 1),
+            buckets=np.empty(2 << most_scored.bit_length(), np.int32),
         ),
-        Lists(
-            uncleared(rows, width),
-            whole(rows),
-            whole(rows),
-            np.zeros(rows),
-            np.zeros(rows),
-            np.zeros(rows),
-            whole(rows),
-            np.zeros(rows),
-        ),
-        Tallies(
-            whole(half, n_weights),
-            np.zeros((half, width + 1), bool),
-            aligned_array((most_scored, LANE_WORDS), np.uint64, np.empty),
-            uncleared(half, width),
-        ),
+        new_tallies(half, width, n_weights),
         Niches(
-            uncleared(size),
-            whole(classes + 1),
-            whole(classes),
-            uncleared(size),
-            whole(classes + 1),
-            np.zeros((NICHE_MEMORY, classes)),
+            members=_uncleared(size),
+            starts=_counters(n_classes + 1),
+            left=_counters(n_classes),
+            selected=_uncleared(size),
+            waiting=_counters(n_classes + 1),
+            best_accuracy=np.zeros((NICHE_MEMORY, n_classes)),
         ),
-        uncleared(n_rules + 1),
-        uncleared(n_rules + 1),
-        _new_progress(settings),
-        np.zeros(settings.n_generations, HISTORY),
+        progress,
+        np.zeros((settings.n_generations, N_COLUMNS)),
         random,
     )
 
 
+def new_tallies(n_lists: int, width: int, n_weights: int) -> Tallies:
+    return Tallies(
+        correct=_counters(n_lists, n_weights),
+        alive=np.zeros((n_lists, width + 1), bool),
+        matches=aligned_array((n_lists * width, LANE_WORDS), np.uint64, np.empty),
+        phenotypes=_uncleared(n_lists, width),
+    )
+
+
 def widened(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> GAssistState:
-    """The same state between two generations, with room for lists twice as long."""
-    width = 2 * state.lists.rules.shape[1]
-    wider = new_state(settings, encoding, state.tallies.correct.shape[1], width, state.random)
-    pool = [field[: state.progress.pool_end] for field in (*state.pool, state.free)]
-    for old, new in zip((*pool, *state.lists), (*wider.pool, wider.free, *wider.lists), strict=True):
+    """Return the same state between two generations, with room for lists twice as long."""
+    wider = new_state(settings, encoding, state.tallies.correct.shape[1], 2 * state.lists.rules.shape[1], state.random)
+    for old, new in zip(state.lists.snapshot()[:-1], wider.lists[:-1], strict=True):
         new[tuple(map(slice, old.shape))] = old
-    return wider._replace(niches=state.niches, progress=state.progress, history=state.history)
+    lists = wider.lists._replace(progress=state.progress)
+    return state._replace(lists=lists, decoded=wider.decoded, phenotypes=wider.phenotypes, tallies=wider.tallies)
+
+
+def _counters(*shape: int) -> Array:
+    return np.zeros(shape, np.int64)
+
+
+def _uncleared(*shape: int) -> Array:
+    """These are sized for the worst case, and the parts that stay unused then cost nothing."""
+    return np.empty(shape, np.uint32)

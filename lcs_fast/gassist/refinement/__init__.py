@@ -1,1 +1,1 @@
-"""The memetic search that follows the genetic algorithm. Start reading at `run.py`."""
+"""The local search that follows the genetic algorithm. Start reading at `run.py`."""

@@ -1,55 +1,82 @@
-"""Grows a rule around one row."""
+"""Grows a rule around one row, its seed."""
 
 import math
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.refinement.bank import count_levels, list_tested, read_test, write_test
-from lcs_fast.gassist.refinement.editable_list import EditableList
-from lcs_fast.gassist.refinement.rows import Rows
-from lcs_fast.gassist.refinement.weighing import Search, list_gains, thin_out, weigh_levels
-from lcs_fast.kernels.random import random_uniform
+from lcs_fast.gassist.loops import fill, total
+from lcs_fast.gassist.refinement.editable_list import list_rows, score_classes
+from lcs_fast.gassist.refinement.exclusions import SearchRule, list_tested, read_test, write_test
+from lcs_fast.gassist.refinement.histograms import LOST, WON, fill_histogram, list_gains, subsample, wins_and_losses
+from lcs_fast.gassist.refinement.state import EditableList, Search
+from lcs_fast.gassist.refinement.table import LevelTable
+from lcs_fast.kernels.random import random_below, random_uniform
 
 _MOST_STEPS = 24
-_ATTRIBUTE_SHARE = 0.7  # each step looks at a random share, so that repeated attempts differ
+_ATTRIBUTE_SHARE = 0.7  # Each step looks at a random share, so that repeated attempts differ.
+_ENOUGH_FOR_A_SEED = 4000  # rows
+
+Step = tuple[float, int, int, int]  # its gain, its attribute, the first level that it keeps, and the first after those
 
 
 @routine
-def _narrow(rows: Rows, rules: EditableList, search: Search, slot: int, attribute: int, low: int, high: int) -> bool:
-    read_test(rows, rules.bank, slot, attribute, search.trial)
-    for level in range(count_levels(rows, attribute)):
-        search.trial[level] &= low <= level < high
-    return write_test(rows, rules.bank, slot, attribute, search.trial)
+def draw_seed(table: LevelTable, current: EditableList, search: Search, among: Array) -> int:
+    """Draw a training row of the bitset `among`, in proportion to its loss. Return -1 if there is none."""
+    count = list_rows(among, current.listed)
+    step = 1 + count // _ENOUGH_FOR_A_SEED
+    listed = current.listed[random_below(search.random, step) : count : step]
+    loss = 0.0
+    for place, row in enumerate(listed):
+        loss -= current.weights[row] * current.scores[current.deciding[row], table.labels[row]]
+        search.gains[place] = loss
+    target = random_uniform(search.random) * loss
+    for place, row in enumerate(listed):
+        if search.gains[place] > target:
+            return signed(row)
+    return -1
 
 
 @routine
-def grow_rule(rows: Rows, rules: EditableList, search: Search, slot: int, seed: int, attributes: Array) -> None:
+def grow_rule(
+    table: LevelTable, current: EditableList, search: Search, rule: SearchRule, seed: int, attributes: Array
+) -> None:
     """Add the tests with the most information gain that the `seed` row passes, until no test could pay for itself."""
+    _guess_scores(table, search, current.counts[current.deciding[seed]], table.labels[seed])
     for _ in range(_MOST_STEPS):
-        count = thin_out(rules.listed, search.gains, list_gains(rows, rules, search, slot, -1), search.random)
-        wins = losses = 0.0
-        for gain in search.gains[:count]:
-            wins, losses = wins + max(gain, 0.0), losses + max(-gain, 0.0)
-        full = list_tested(rules.bank, slot, search.tested) >= search.terms.room
-        if full or wins == 0.0 or losses <= search.terms.price * rows.attribute_nats:
+        count = subsample(current.listed, search.gains, list_gains(table, current, search, rule, -1), search.random)
+        wins, losses = wins_and_losses(search.gains[:count])
+        is_full = list_tested(rule, search.tested) >= current.size.room
+        if is_full or wins == 0.0 or losses <= search.price * table.attribute_nats:
             return
         chosen = attributes[: _choose_some(attributes, search.random)]
-        weigh_levels(rows, rules.listed[:count], search.gains, chosen, search.stakes)
-        best_gain, best = 1e-6, (-1, 0, 0)
+        fill_histogram(table, current.listed[:count], search.gains, chosen, search.histogram)
+        best = 1e-6, -1, 0, 0
         for attribute in chosen:
-            stakes = search.stakes[rows.first_column[attribute] :]
-            own, ordered = signed(rows.cells[seed, attribute]), rows.n_ordered[attribute]
-            gain, low, high = _best_side(stakes, own, ordered, wins, losses, best_gain)
-            if gain > best_gain:
-                best_gain, best = gain, (attribute, low, high)
-        if best[0] < 0 or not _narrow(rows, rules, search, slot, *best):
+            best = _best_side(table, search.histogram, attribute, seed, wins / (wins + losses), best)
+        _, attribute, low, high = best
+        if attribute < 0:
+            return
+        read_test(table, rule, attribute, search.trial)
+        fill(search.trial[:low], False)
+        fill(search.trial[high : table.n_levels[attribute]], False)
+        if not write_test(table, rule, attribute, search.trial):
             return
 
 
 @kernel
+def _guess_scores(table: LevelTable, search: Search, counts: Array, seed_label: int) -> None:
+    """Hope for the `counts` of the seed's present rule, shifted towards the seed's class by a random share."""
+    shift = 0.1 + 0.89 * math.sqrt(random_uniform(search.random))
+    for label in range(len(counts)):
+        search.scores[label] = (1.0 - shift) * counts[label]
+    search.scores[seed_label] += shift * total(counts)
+    score_classes(search.scores, table.shares, 0.0, search.scores)
+
+
+@kernel
 def _choose_some(attributes: Array, random: Array) -> int:
-    """Moves them to the front."""
+    """Move a random share of the attributes to the front, and return how many they are."""
     count = 0
     for place in range(len(attributes)):
         if random_uniform(random) < _ATTRIBUTE_SHARE or len(attributes) <= 3:
@@ -59,32 +86,26 @@ def _choose_some(attributes: Array, random: Array) -> int:
 
 
 @kernel
-def _information(won: float, lost: float, purity: float, to_beat: float) -> float:
-    """FOIL's gain, or 0 if a bound on it without the logarithm is already too low."""
+def _best_side(table: LevelTable, histogram: Array, attribute: int, seed: int, purity: float, best: Step) -> Step:
+    """Return `best` or a better step, which keeps the seed's side of a cut, or just its level if that has no order."""
+    own = signed(table.cells[seed, attribute])
+    n_ordered = table.n_ordered[attribute]
+    lowest, highest = (0, n_ordered - 1) if own < n_ordered else (own, own)
+    levels = histogram[table.first_column[attribute] :]
+    for first, end, direction in ((lowest, highest + 1, 1), (highest, lowest, -1)):
+        won = lost = 0.0
+        for level in range(first, end, direction):
+            won += levels[level, WON]
+            lost += levels[level, LOST]
+            if level == own or ((level - own) * direction > 0 and levels[level, WON] > 0.0):
+                gain = _foil_gain(won, lost, purity, best[0])
+                if gain > best[0]:
+                    best = gain, attribute, min(first, level), max(first, level) + 1
+    return best
+
+
+@kernel
+def _foil_gain(won: float, lost: float, purity: float, to_beat: float) -> float:
+    """Return FOIL's information gain, or 0 if a bound on it without the logarithm is already too low."""
     ratio = won / ((won + lost) * purity) if won > 1e-9 else 0.0
     return won * math.log(ratio) if ratio > 1.0 and won * (ratio - 1.0) > to_beat * math.sqrt(ratio) else 0.0
-
-
-@routine
-def _best_side(
-    stakes: Array, own: int, ordered: int, wins: float, losses: float, to_beat: float
-) -> tuple[float, int, int]:
-    """The best levels to keep, with `own` among them: those on one side of a cut, or that one if it has no order."""
-    purity = wins / (wins + losses)
-    if own >= ordered:
-        return _information(stakes[own, 0], stakes[own, 1], purity, to_beat), own, own + 1
-    low, high, won, lost = 0, 0, 0.0, 0.0
-    for level in range(ordered):
-        won, lost = won + stakes[level, 0], lost + stakes[level, 1]
-        if level == own or (level > own and stakes[level, 0] > 0.0):
-            gain = _information(won, lost, purity, to_beat)
-            if gain > to_beat:
-                to_beat, low, high = gain, 0, level + 1
-    won = lost = 0.0
-    for level in range(ordered - 1, 0, -1):
-        won, lost = won + stakes[level, 0], lost + stakes[level, 1]
-        if level == own or (level < own and stakes[level, 0] > 0.0):
-            gain = _information(won, lost, purity, to_beat)
-            if gain > to_beat:
-                to_beat, low, high = gain, level, ordered
-    return to_beat if high else 0.0, low, high

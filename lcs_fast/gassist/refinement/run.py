@@ -1,134 +1,118 @@
-"""The memetic stage: a few lists that improve by local edits and by adopting each other's rules.
+"""The second stage: a few lists improve by local edits, and the cheapest survives.
 
 A list's cost is the loss of its rules plus a price for each nat of their code. No one price suits all tables. So lists
-first learn from parts of the rows at a falling price, and the rows that they have not seen choose it. They then join
-the evolved list on all searched rows, where the cheapest survives. Last, it is checked on the whole table.
+first learn from parts of the rows at a falling price, and the rows that they have not seen choose it. They then compete
+with the evolved list on all searched rows. Last, the winner is checked on the whole table.
 """
 
 import math
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.weights import repeated_measurements, without_dominant_groups
-from lcs_fast.gassist.data.training import TrainingData
+from lcs_fast.gassist.data.lists import refined_list
+from lcs_fast.gassist.data.training import ALL_ROWS, TrainingData
 from lcs_fast.gassist.params import GAssistParams
-from lcs_fast.gassist.refinement.bank import RuleBank
 from lcs_fast.gassist.refinement.checking import CheckedList
 from lcs_fast.gassist.refinement.editor import NO_RULES, Editor
-from lcs_fast.gassist.refinement.rows import make_cuts, make_rows
-from lcs_fast.gassist.refinement.translation import as_bank, as_rules
-from lcs_fast.gassist.refinement.validation import Ladder, SizePath, design_effect, held_out_weights
-from lcs_fast.gassist.rules import Rule
+from lcs_fast.gassist.refinement.exclusions import SEARCH_RULE, encode_rule
+from lcs_fast.gassist.refinement.table import make_table
+from lcs_fast.gassist.refinement.validation import Trial, Validation
+from lcs_fast.rules import DecisionList, Rule, SizePath
 
-MOST_ROWS = 50_000  # larger tables are searched on a stratified sample
+MOST_ROWS = 50_000  # Larger tables are searched on a stratified sample.
 _FEWEST_OF_A_CLASS = 100  # rows in that sample, if the class has as many
 _RARE = 0.1  # of the weight of an average class
-_CHUNK = 32  # edits between chances for Ctrl-C
 _GENERATIONS = 6
 _EFFORT = 1.25  # of a generation, beside that of a price in validation
 
+Point = tuple[float, int, float]  # of the history: the best list's accuracy and length, and the mean length
+
 
 class Refinement:
-    """Each item of `steps()` is a short piece of work, and true if it ended a generation."""
+    """The search on one training set. `steps()` runs it, and `decision_list()` may be read between any two steps."""
 
     def __init__(self, params: GAssistParams, data: TrainingData, evolved: list[Rule], seed: int) -> None:
-        if data.groups is None:
-            nominal = [attribute.values is not None for attribute in data.attributes]
-            data = replace(data, groups=repeated_measurements(data.table, nominal))
-        data = replace(data, groups=without_dominant_groups(data.groups, data.labels))
-        self._params, self._data, self._seeds = params, data, np.random.SeedSequence(seed, spawn_key=(2,))
+        self._params = params
+        self._data = data
+        self._seeds = np.random.SeedSequence(seed, spawn_key=(2,))
         self._random = np.random.default_rng(self._seeds.spawn(1)[0])
-        if len(data.labels) > MOST_ROWS:
-            data = data.subset(_sampled_rows(data.labels, self._random))
-        self._sample = data
-        self._weights = self._real = data.weights_in_training()
-        self._cuts = make_cuts(data)
-        self._rows = make_rows(data, self._cuts, self._real)
+        groups = data.groups
+        if groups is None:
+            groups = repeated_measurements(data.table, [attribute.values is not None for attribute in data.attributes])
+        self._groups = without_dominant_groups(groups, data.labels)
+        self._sampled = _sampled_rows(data.labels, self._random) if len(data.labels) > MOST_ROWS else ALL_ROWS
+        self._sample = data.subset(self._sampled)
+        self._weights = self._sample.weights()
+        self._layout, self._table = make_table(self._sample)
+
+        self._evolved: Array = np.zeros(len(evolved), SEARCH_RULE)
+        for rule, record in zip(evolved, self._evolved, strict=True):
+            encode_rule(rule.conditions, data, self._layout, record)
+        self._editors = [self._editor(self._weights, self._evolved)]  # The first is the best so far.
         self._rules_for_rare_classes: list[Rule] = []
-        self.editors = [self._editor(self._weights, as_bank(evolved, data, self._cuts, self._rows))]
-        self.smoothing = 1.0
-        self.path: SizePath | None = None
-        self._finished: tuple[list[Rule], int] | None = None
+        self._smoothing = 1.0
+        self._result: DecisionList | None = None
+        self.size_path: SizePath | None = None
 
-    def steps(self) -> Iterator[bool]:
-        evolved, starts = self.editors[0].explicit_rules(), [NO_RULES]
+    def steps(self) -> Iterator[Point | None]:
+        """Yield after each short piece of work, with a point of the history at the end of a generation or of all."""
         price = self._params.price_factor
-        if self._params.validation_folds and np.ptp(self._sample.groups) and self._real.any():
-            ladder = yield from self._validate()
-            self.path, self.smoothing = ladder.path(), ladder.verdicts[ladder.chosen].smoothing
-            starts = ladder.lists[ladder.chosen]
-            price *= ladder.final_price()
-        self.editors = [self._editor(self._weights, start) for start in (*starts, evolved)]
-        for generation in range(_GENERATIONS):  # the dearer half drops out each time, but its rules stay on offer
-            working = self.editors[: math.ceil(len(self.editors) / 2**generation)]
-            for editor in working:
-                yield from self._improve(editor, price, _EFFORT)
-            self.editors.sort(key=lambda editor: editor.cost(price))
-            yield True
-        yield from self._check()
+        starts = [NO_RULES]
+        if self._params.validation_folds and np.ptp(self._groups[self._sampled]):
+            trial = yield from self._validate()
+            price *= trial.price
+            starts = trial.lists
+            self._smoothing = trial.smoothing
 
-    def _check(self) -> Iterator[bool]:
-        """Fit the list to all rows of the table, and to their exact values."""
-        rules, default = self.best()
-        checked = CheckedList(self._params, self._data, self._rows, [*rules, Rule((), default)])
-        cuts = self._cuts
-        if self._sample is not self._data:  # a sample can leave a threshold far off, so no cut holds it back
-            cuts = [None if grid is None else grid[:0] for grid in cuts]
-        checked.move_thresholds(cuts)  # first, or else new rules would mend what only the grid got wrong
-        yield from checked.add_first_rules(self._rules_for_rare_classes)
-        checked.move_thresholds(cuts)
-        yield from checked.add_exceptions()
-        self._finished = checked.rules[:-1], default
+        self._editors = [self._editor(self._weights, start) for start in (*starts, self._evolved)]
+        for generation in range(_GENERATIONS):  # The costlier half drops out each time.
+            for editor in self._editors[: math.ceil(len(self._editors) / 2**generation)]:
+                yield from editor.improve(_EFFORT * self._params.refinement_edits, price)
+            self._editors.sort(key=lambda editor: editor.cost(price))
+            yield self._point(self._editors[0].tally(self._weights))
 
-    def best(self) -> tuple[list[Rule], int]:
-        """The explicit rules and the default class."""
-        if self._finished:
-            return self._finished
-        labels = self.editors[0].tally(self._real).argmax(axis=1)
-        return as_rules(self.editors[0].explicit_rules(), labels[:-1], self._cuts, self._rows), int(labels[-1])
+        checked = CheckedList(self._params, self._data, self._groups, self._table, self._rules(self._editors[0]))
+        yield from checked.check(self._rules_for_rare_classes)
+        self._result = refined_list(self._data, checked.rules, self._smoothing)
+        yield self._point(self._result.weighted_counts())
 
-    def progress(self) -> tuple[float, int, float]:
-        """The first list's accuracy and length, and the mean length."""
-        tally, lengths = self.editors[0].tally(self._real), [editor.n_rules for editor in self.editors]
-        return float(tally.max(axis=1).sum() / max(tally.sum(), 1e-300)), lengths[0], float(np.mean(lengths))
+    def decision_list(self) -> DecisionList:
+        """Return the result, or the best list so far."""
+        return self._result or refined_list(self._data, self._rules(self._editors[0]), self._smoothing)
 
-    def _editor(self, weights: Array, start: RuleBank = NO_RULES) -> Editor:
-        return Editor(self._params, self._rows, weights, self._seeds.spawn(1)[0], start)
-
-    def _improve(self, editor: Editor, price: float, effort: float) -> Iterator[bool]:
-        """Up to a point, a longer list gets more edits, also if it grows meanwhile."""
-        done = 0
-        while (
-            left := math.ceil(effort * self._params.refinement_edits * min(editor.n_rules + 12, 64) / 400) - done
-        ) > 0:
-            editor.edit(min(left, _CHUNK), price)
-            done += min(left, _CHUNK)
-            yield False
-
-    def _validate(self) -> Generator[bool, None, Ladder]:
-        """These lists exchange no rules, since each has learned from the rows that judge the others."""
-        labels, groups = self._sample.labels, self._sample.groups
-        held_out = held_out_weights(labels, self._real, groups, self._params.validation_folds, self._random)
-        editors = [self._editor(self._real - weights) for weights in held_out]
-        own_weights = np.ones(len(labels)) if self._sample.weights is None else self._sample.weights
-        ladder = Ladder(self._rows, self._real, design_effect(own_weights, labels, groups))
-        while price := ladder.next_price():
+    def _validate(self) -> Generator[None, None, Trial]:
+        """Let a list learn from all folds but one, for each fold, and return the trial that is chosen."""
+        validation = Validation(self._sample, self._groups[self._sampled], self._params.validation_folds, self._random)
+        editors = [self._editor(self._weights - held_out) for held_out in validation.held_out]
+        is_rare = self._table.shares < _RARE * self._table.shares.mean()
+        for price in validation.prices(self._table, self._weights):
             for editor in editors:
-                yield from self._improve(editor, price, 1.0)
-                self._keep_rules_for_rare_classes(editor)
-            self.editors = editors
-            ladder.add(price, editors, held_out)
-        return ladder
+                yield from editor.improve(self._params.refinement_edits, price)
+                # A rare class hardly moves the score that chooses the price, so its rules get a trial of their own.
+                self._rules_for_rare_classes += self._rules(editor, is_rare)
+            self._editors = editors
+            validation.judge(price, editors)
+        trial, self.size_path = validation.choose()
+        return trial
 
-    def _keep_rules_for_rare_classes(self, editor: Editor) -> None:
-        """A rare class hardly moves the score that chooses the price, so its rules get a trial of their own."""
-        labels = editor.tally(self._real).argmax(axis=1)[:-1]
-        rare = self._rows.shares[labels] < _RARE * self._rows.shares.mean()
-        bank = RuleBank(*(array[rare] for array in editor.explicit_rules()))
-        self._rules_for_rare_classes += as_rules(bank, labels[rare], self._cuts, self._rows)
+    def _editor(self, weights: Array, start: Array = NO_RULES) -> Editor:
+        return Editor(self._params, self._sample, self._table, weights, self._seeds.spawn(1)[0], start)
+
+    def _rules(self, editor: Editor, classes: Array | None = None) -> list[Rule]:
+        """Return an editor's rules as users see them, with the default rule last, or only those of flagged classes."""
+        labels = editor.tally(self._weights).argmax(axis=1).tolist()
+        return [
+            Rule(self._layout.conditions(rule.exclusions[: rule.n_runs]), label)
+            for rule, label in zip(editor.list.rules[editor.slots], labels, strict=True)
+            if classes is None or (rule.n_runs and classes[label])
+        ]
+
+    def _point(self, counts: Array) -> Point:
+        mean_length = sum(len(editor.slots) for editor in self._editors) / len(self._editors)
+        return counts.max(axis=1).sum() / counts.sum(), len(counts), mean_length
 
 
 def _sampled_rows(labels: Array, random: np.random.Generator) -> Array:

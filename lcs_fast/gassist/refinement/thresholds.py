@@ -1,76 +1,55 @@
 """Each threshold leaves the grid, for the best gap between two of the rows that it divides."""
 
-import dataclasses
 import math
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.gassist.data.grids import shortest_between, threshold_between
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.refinement.editable_list import TOLL
-from lcs_fast.gassist.rules import Condition, DecisionList, Rule, class_shares
+from lcs_fast.gassist.refinement.editable_list import ERROR_PENALTY
+from lcs_fast.rules import Condition, Rule, class_shares, gap_threshold
 
 
-def exact_thresholds(rules: list[Rule], counts: Array, data: TrainingData, cuts: Sequence[Array | None]) -> list[Rule]:
-    """`counts` are the weights of each class under each rule, the default rule included."""
-    scores = np.log(class_shares(counts, 1.0)) - TOLL * (np.arange(counts.shape[1]) != counts.argmax(axis=1)[:, None])
-    owners = DecisionList(data.attributes, data.classes, (*rules, Rule((), 0))).apply(data.table)
-    heirs, weights, moved = np.full(len(owners), len(rules)), data.weights_in_training(), list(rules)
-    for place in reversed(range(len(rules))):  # so that each rule knows who would get the rows that it lets go
-        conditions = list(rules[place].conditions)
-        passing = [_passes(condition, data) for condition in conditions]
+def exact_thresholds(data: TrainingData, rules: list[Rule], deciding: Array, counts: Array) -> list[Rule]:
+    """Return the rules with their thresholds moved. `deciding` is each row's rule, and `counts` are their tally."""
+    is_error = np.arange(len(data.classes)) != counts.argmax(axis=1)[:, None]
+    scores = np.log(class_shares(counts, 1.0)) - ERROR_PENALTY * is_error
+    weights = data.weights()
+    successors = np.empty_like(deciding)
+    moved = list(rules)
+    for place, rule in reversed(list(enumerate(rules))):  # so that each rule knows who gets the rows that it lets go
+        conditions = list(rule.conditions)
+        reaching = np.flatnonzero(deciding >= place)
         for number, condition in enumerate(conditions):
-            if (grid := cuts[condition.attribute]) is not None and condition.ranges:
-                rows = np.flatnonzero(
-                    np.logical_and.reduce([owners >= place, *passing[:number], *passing[number + 1 :]])
-                )
+            if data.attributes[condition.attribute].values is None:
+                rows = data.matching(conditions[:number] + conditions[number + 1 :], reaching)
                 labels = data.labels[rows]
-                gains = weights[rows] * (scores[place, labels] - scores[heirs[rows], labels])
-                column, whole = data.table[:, condition.attribute], data.attributes[condition.attribute].whole
-                conditions[number] = _moved(condition, column.astype(float), rows, gains, grid, whole)
-                passing[number] = _passes(conditions[number], data)
-        moved[place] = dataclasses.replace(rules[place], conditions=tuple(conditions))
-        heirs[np.logical_and.reduce(passing)] = place
+                gains = weights[rows] * (scores[place, labels] - scores[successors[rows], labels])
+                conditions[number] = _move_bounds(data, condition, rows, gains)
+        moved[place] = replace(rule, conditions=tuple(conditions))
+        successors[data.matching(conditions, np.arange(len(deciding)))] = place
     return moved
 
 
-def _passes(condition: Condition, data: TrainingData) -> Array:
-    return condition.holds(data.attributes[condition.attribute], data.table[:, condition.attribute])
-
-
-def _moved(condition: Condition, column: Array, rows: Array, gains: Array, grid: Array, whole: bool) -> Condition:
-    bounds, known = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf], ~np.isnan(column[rows])
-    values, gains, edges = column[rows[known]], gains[known], np.array([-math.inf, *grid, math.inf])
+def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: Array) -> Condition:
+    """Move each bound between its neighbours. `gains` are what each of the rows gains by passing."""
+    column = data.table[:, condition.attribute].astype(np.float64)
+    values = column[rows]
+    bounds = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf]
     for place in range(1, len(bounds) - 1):
-        if math.isfinite(bounds[place]):
-            between = (values >= bounds[place - 1]) & (values < bounds[place + 1])
-            window = edges[edges < bounds[place]][-1], bounds[place], edges[edges > bounds[place]][0]
-            above_gains = gains[between] if place % 2 else -gains[between]
-            moved = _best_gap(values[between], above_gains, np.array(window), whole)
-            if moved is None:  # it stays in its gap, as a shorter number
-                below = column.max(where=column < bounds[place], initial=bounds[place - 1])
-                above = column.min(where=column >= bounds[place], initial=bounds[place + 1])
-                inside = math.isfinite(below) and math.isfinite(above) and above < bounds[place + 1]
-                moved = threshold_between(float(below), float(above), whole) if inside else bounds[place]
-            bounds[place] = moved
-    return dataclasses.replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))
-
-
-def _best_gap(values: Array, gains: Array, window: Array, whole: bool) -> float | None:
-    """`window` is the present cut between its neighbours. `gains` are what each row gains by lying above the cut."""
-    start, present, stop = window.tolist()
-    inside = (values >= start) & (values < stop)
-    distinct, places = np.unique(values[inside], return_inverse=True)
-    sides = np.array(
-        [values[values < start].max(initial=-math.inf), *distinct, values[values >= stop].min(initial=math.inf)]
-    )
-    forgone = np.cumsum([0.0, *np.bincount(places, gains[inside], len(distinct))])
-    inner = np.where(np.isinf(sides[:-1]) | np.isinf(sides[1:]), math.inf, forgone)
-    if inner.min() > forgone[np.searchsorted(distinct, present)]:  # all of its rows belong on one side
-        return None
-    below, above = sides[inner.argmin() :][:2].tolist()
-    if whole and start <= below and above <= stop:  # little lies between them, and float32 holds them exactly
-        return shortest_between(below, above)
-    return threshold_between(below, above, whole)
+        low, present, high = bounds[place - 1 : place + 2]
+        if math.isinf(present):
+            continue
+        between = (values >= low) & (values < high)
+        distinct, ranks = np.unique(values[between], return_inverse=True)
+        gains_above = gains[between] if place % 2 else -gains[between]
+        forgone = np.cumsum(np.append(0.0, np.bincount(ranks, gains_above)))  # by a bound in each gap
+        if forgone[1:-1].min(initial=math.inf) <= forgone[np.searchsorted(distinct, present)]:
+            gap = 1 + int(forgone[1:-1].argmin())
+        else:  # All of its rows belong on one side. It stays in its gap of the whole column, as a shorter number.
+            distinct = np.unique(column[(column >= low) & (column < high)])
+            gap = int(np.searchsorted(distinct, present))
+        if 0 < gap < len(distinct):
+            bounds[place] = gap_threshold(distinct, gap, data.attributes[condition.attribute].whole)
+    return replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))

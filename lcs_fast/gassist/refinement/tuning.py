@@ -4,116 +4,125 @@ import math
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast.gassist.refinement.bank import count_levels, list_tested, nats_of_test, read_test, write_test
-from lcs_fast.gassist.refinement.editable_list import EditableList, score_classes
-from lcs_fast.gassist.refinement.rows import Rows
-from lcs_fast.gassist.refinement.weighing import Search, list_gains, thin_out, weigh_levels
+from lcs_fast.gassist.loops import fill
+from lcs_fast.gassist.refinement.editable_list import score_classes
+from lcs_fast.gassist.refinement.exclusions import SearchRule, list_tested, nats_of_test, read_test, write_test
+from lcs_fast.gassist.refinement.histograms import LOST, WON, fill_histogram, list_gains, subsample, wins_and_losses
+from lcs_fast.gassist.refinement.state import EditableList, Search
+from lcs_fast.gassist.refinement.table import LevelTable
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _MOST_SWEEPS = 5
-_BOLDEST_SMOOTHING = 0.2
+_MOST_SMOOTHING = 0.2
+# The forms of a proposed test. The second is the best interval, or lists the values that clearly win.
+_NO_TEST, _WINNERS, _ALL_BUT_LOSERS = range(3)
 
 
 @routine
-def tune_rule(rows: Rows, rules: EditableList, search: Search, slot: int, attributes: Array) -> None:
+def tune_rule(table: LevelTable, current: EditableList, search: Search, rule: SearchRule, attributes: Array) -> None:
     """In turn, fit the class frequencies to the rule's rows, and its tests to those frequencies."""
-    # A pure rule would never dare to take in a row of another class, so the first sweep sees it as less pure.
-    smoothing = _BOLDEST_SMOOTHING * random_uniform(search.random) ** 3
-    for sweep in range(_MOST_SWEEPS):
-        _estimate(rows, rules, search, slot, 0.0 if sweep else smoothing)
-        changed, count = False, list_tested(rules.bank, slot, search.tested)
-        for left in range(count, 0, -1):
-            place = random_below(search.random, left)
-            search.tested[place], search.tested[left - 1] = search.tested[left - 1], search.tested[place]
-            changed |= _improve(rows, rules, search, slot, search.tested[left - 1 : left], True)
-        if list_tested(rules.bank, slot, search.tested) < search.terms.room:
-            changed |= _improve(rows, rules, search, slot, attributes, False)
+    # A pure rule would never take in a row of another class, so the first sweep sees it as less pure.
+    smoothing = _MOST_SMOOTHING * random_uniform(search.random) ** 3
+    tested = search.tested
+    for _ in range(_MOST_SWEEPS):
+        count = list_gains(table, current, search, rule, -1)
+        fill(search.scores, 0.0)
+        for row in current.listed[:count]:
+            search.scores[table.labels[row]] += current.weights[row]
+        score_classes(search.scores, table.shares, smoothing, search.scores)
+        smoothing = 0.0
+
+        changed = False
+        for last in range(list_tested(rule, tested) - 1, -1, -1):  # in random order
+            drawn = random_below(search.random, last + 1)
+            tested[drawn], tested[last] = tested[last], tested[drawn]
+            changed |= _improve(table, current, search, rule, tested[last : last + 1], True)
+        if list_tested(rule, tested) < current.size.room:
+            changed |= _improve(table, current, search, rule, attributes, False)
         if not changed:
             return
 
 
-@kernel
-def _estimate(rows: Rows, rules: EditableList, search: Search, slot: int, smoothing: float) -> None:
-    count = list_gains(rows, rules, search, slot, -1)
-    for label in range(len(search.scores)):
-        search.scores[label] = 0.0
-    for row in rules.listed[:count]:
-        search.scores[rows.labels[row]] += rules.weights[row]
-    score_classes(search.scores, rows.shares, smoothing, search.scores)
-
-
 @routine
-def _improve(rows: Rows, rules: EditableList, search: Search, slot: int, attributes: Array, tested: bool) -> bool:
-    """Replace the test of one `tested` attribute, or else add the best new one. Returns whether that helped."""
-    count, price = list_gains(rows, rules, search, slot, attributes[0] if tested else -1), search.terms.price
-    losses = 0.0
-    for gain in search.gains[:count]:
-        losses += max(-gain, 0.0)
-    if not tested:
-        if losses <= price * rows.attribute_nats:
+def _improve(
+    table: LevelTable, current: EditableList, search: Search, rule: SearchRule, attributes: Array, replaces: bool
+) -> bool:
+    """Replace the test of the one given attribute, or else add the best new test. Return whether that helped."""
+    count = list_gains(table, current, search, rule, attributes[0] if replaces else -1)
+    if not replaces:
+        if wins_and_losses(search.gains[:count])[LOST] <= search.price * table.attribute_nats:
             return False
-        count = thin_out(rules.listed, search.gains, count, search.random)
-    weigh_levels(rows, rules.listed[:count], search.gains, attributes, search.stakes)
-    best, least_cost = -1, 0.0
+        count = subsample(current.listed, search.gains, count, search.random)
+    fill_histogram(table, current.listed[:count], search.gains, attributes, search.histogram)
+    best = -1
+    least_cost = 0.0
     for attribute in attributes:
-        stakes = search.stakes[rows.first_column[attribute] :][: count_levels(rows, attribute)]
-        if tested:
-            read_test(rows, rules.bank, slot, attribute, search.trial)
-            least_cost = _cost(rows, stakes, attribute, search.trial, price)
-        elif _tests(rules.bank.runs[slot, : rules.bank.n_runs[slot]], attribute):
+        levels = search.histogram[table.first_column[attribute] :][: table.n_levels[attribute]]
+        n_ordered = table.n_ordered[attribute]
+        if read_test(table, rule, attribute, search.trial) != replaces:
             continue
-        for form in range(0 if tested else 1, 2 if rows.n_ordered[attribute] else 3):
-            _propose_test(stakes, rows.n_ordered[attribute], form, price * rows.part_nats[attribute], search.trial)
-            cost = _cost(rows, stakes, attribute, search.trial, price)
+        if replaces:
+            least_cost = _cost_of_trial(table, search, levels, attribute)
+        last_form = _WINNERS if n_ordered else _ALL_BUT_LOSERS
+        for form in range(_NO_TEST if replaces else _WINNERS, last_form + 1):
+            _propose_test(levels, n_ordered, form, search.price * table.part_nats[attribute], search.trial)
+            cost = _cost_of_trial(table, search, levels, attribute)
             if cost < least_cost - 1e-6:
-                best, least_cost = attribute, cost
-                for level in range(len(stakes)):
+                best = attribute
+                least_cost = cost
+                for level in range(len(levels)):
                     search.best[level] = search.trial[level]
-    return best >= 0 and write_test(rows, rules.bank, slot, best, search.best)
+    return best >= 0 and write_test(table, rule, best, search.best)
 
 
 @kernel
-def _tests(runs: Array, attribute: int) -> bool:
-    for run in runs:
-        if run[0] == attribute:
-            return True
-    return False
+def _net_gain(levels: Array, level: int) -> float:
+    return levels[level, WON] - levels[level, LOST]
 
 
 @kernel
-def _cost(rows: Rows, stakes: Array, attribute: int, passing: Array, price: float) -> float:
-    """Beside having no test of the attribute: its price, and the gains that it forgoes."""
-    cost = price * nats_of_test(rows, attribute, passing)
-    for level in range(len(stakes)):
-        cost += 0.0 if passing[level] else stakes[level, 0] - stakes[level, 1]
+def _cost_of_trial(table: LevelTable, search: Search, levels: Array, attribute: int) -> float:
+    """Return what the test costs beside having none: its price, and the gains that it forgoes."""
+    cost = search.price * nats_of_test(table, attribute, search.trial)
+    for level in range(len(levels)):
+        cost += 0.0 if search.trial[level] else _net_gain(levels, level)
     return cost
 
 
 @kernel
-def _propose_test(stakes: Array, ordered: int, form: int, part_price: float, passing: Array) -> None:
-    """Form 0 is no test. Form 1 is the best interval, or lists the clear winners, and 2 excludes the clear losers."""
-    low, high = _best_interval(stakes, ordered, part_price) if form and ordered else (0, 0)
-    margin = 0.0 if ordered else part_price * (1 if form == 1 else -1)
-    for level in range(len(stakes)):
-        wanted = low <= level < high if level < ordered else stakes[level, 0] - stakes[level, 1] > margin
-        passing[level] = wanted or form == 0
+def _propose_test(levels: Array, n_ordered: int, form: int, part_price: float, passing: Array) -> None:
+    fill(passing[: len(levels)], form == _NO_TEST)
+    if form == _NO_TEST:
+        return
+    margin = part_price if form == _WINNERS else -part_price
+    if n_ordered:
+        low, high = _best_interval(levels, n_ordered, part_price)
+        fill(passing[low:high], True)
+        margin = 0.0  # A test of a number says for free whether a missing one passes.
+    for level in range(n_ordered, len(levels)):
+        passing[level] = _net_gain(levels, level) > margin
 
 
 @kernel
-def _best_interval(stakes: Array, ordered: int, price: float) -> tuple[int, int]:
-    """The run of levels with the highest net gain, less `price` for each bound. Bounds sit in the middle of a gap."""
-    low, high, run_start, run = 0, 0, 0, 0.0
-    best = 0.0 if ordered < len(stakes) else -math.inf  # no number need pass if "missing" can
-    for level in range(ordered):
+def _best_interval(levels: Array, n_ordered: int, price: float) -> tuple[int, int]:
+    """Return the run of levels with the most net gain, less `price` for each bound. Bounds lie amid their gaps."""
+    best = 0.0 if n_ordered < len(levels) else -math.inf  # No number need pass if "missing" can.
+    low = high = run_start = 0
+    run = 0.0
+    for level in range(n_ordered):
         if run <= -price and level > 0:
-            run_start, run = level, -price
-        run += stakes[level, 0] - stakes[level, 1]
-        total = run - price * (level + 1 < ordered)
-        if total > best:
-            low, high, best = run_start, level + 1, total
-    below, above = low, high
-    while below > 0 and stakes[below - 1, 0] + stakes[below - 1, 1] == 0.0:
+            run_start = level
+            run = -price
+        run += _net_gain(levels, level)
+        gain = run - price * (level + 1 < n_ordered)
+        if gain > best:
+            low = run_start
+            high = level + 1
+            best = gain
+    below = low
+    while below > 0 and levels[below - 1, WON] + levels[below - 1, LOST] == 0.0:
         below -= 1
-    while 0 < above < ordered and stakes[above, 0] + stakes[above, 1] == 0.0:
+    above = high
+    while 0 < above < n_ordered and levels[above, WON] + levels[above, LOST] == 0.0:
         above += 1
     return (low + below + 1) // 2, (high + above) // 2

@@ -1,161 +1,125 @@
 """How lists do on rows that they have not seen, and the price that this chooses."""
 
 import math
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array, numbers_in
-from lcs_fast._base.checks import whole_number
+from lcs_fast._base.arrays import Array
 from lcs_fast._base.labels import stratify
-from lcs_fast.gassist.refinement.bank import RuleBank
+from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.refinement.editor import Editor
-from lcs_fast.gassist.refinement.rows import Rows
-from lcs_fast.gassist.rules import class_shares
+from lcs_fast.gassist.refinement.table import LevelTable
+from lcs_fast.rules import SizePath, class_shares
 
-PATH_ARRAYS = ("conditions", "rules", "accuracy", "log_loss")
 _SMOOTHINGS = (1.0, 2.0, 4.0, 8.0, 16.0)
-_ENOUGH_HELD_OUT = 5000  # rows; a larger table needs fewer of its folds
-_FINE_BELOW, _LOWEST_PRICE = 4.0, 0.1
-_PATIENCE, _TOLERANCE = 2, 0.01
-
-
-class Path:
-    """The base of dataclasses that have arrays of one length, and a position among them that was `chosen`."""
-
-    _SIGNED: tuple[str, ...] = ()  # the arrays that may be negative
-
-    @classmethod
-    def restored(cls: Any, saved: Any) -> Any:
-        """From `dataclasses.asdict` of one, or None."""
-        if saved is None:
-            return None
-        names = [field.name for field in fields(cls) if field.name != "chosen"]
-        ranges = dict.fromkeys(names, "[0, inf)") | dict.fromkeys(cls._SIGNED, "(-inf, inf)")
-        arrays = np.array([numbers_in(f"its path's {name}", saved[name], ranges[name]).ravel() for name in names])
-        chosen = whole_number("its path's choice", saved["chosen"], 0, arrays.shape[1] - 1)
-        return cls(**dict(zip(names, arrays, strict=True)), chosen=chosen)
-
-
-@dataclass(frozen=True, eq=False)
-class SizePath(Path):
-    """Lists of growing size, from one fit. Each array has an entry for each price that it tried.
-
-    The lists learned from a part of the rows, and the figures are their means on the rows that they had not seen.
-
-    Attributes
-    ----------
-    conditions, rules : array of float
-    accuracy, log_loss : array of float
-    chosen : int
-        The entry at whose price the final list learned from all rows.
-    """
-
-    conditions: Array
-    rules: Array
-    accuracy: Array
-    log_loss: Array
-    chosen: int
+_ENOUGH_HELD_OUT = 5000  # groups; a larger table needs fewer of its folds
+_FINE_BELOW = 4.0  # Below this price it falls in smaller steps.
+_LOWEST_PRICE = 0.1
+_PATIENCE = 2  # prices
+_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Trial:
+    """The folds' lists at one price, with their mean size and their scores on the held-out rows."""
+
+    price: float
+    lists: list[Array]
     conditions: float
     rules: float
     accuracy: float
     log_loss: float
-    brier: float
+    brier: Array  # each group's part of a score that, unlike the log loss, no single row can sway
     smoothing: float
 
 
-class Ladder:
-    """A falling price, with the lists that learned at each and their verdict.
+class Validation:
+    """Cross-validation of a falling price. `held_out` has each fold's weights of the rows that judge it."""
 
-    Up to `design_effect` rows may be worth only one, so the right price and smoothing may be that many times as high.
-    """
+    def __init__(self, data: TrainingData, groups: Array, n_folds: int, random: np.random.Generator) -> None:
+        _, self._groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        self._labels = data.labels
+        self.held_out = held_out_weights(data.labels, data.weights(), self._groups, n_folds, random)
+        self._trials: list[Trial] = []
+        # So many rows may be worth only one: Kish's factor within the classes, times the size of a typical group.
+        # The right price and smoothing may then be that many times as high.
+        class_means = np.bincount(data.labels, data.sample_weights) / np.bincount(data.labels)
+        unevenness = np.mean((data.sample_weights / class_means[data.labels]) ** 2)
+        self._design_effect = float(unevenness * np.median(sizes))
 
-    def __init__(self, rows: Rows, weights: Array, design_effect: float) -> None:
-        self._design_effect = design_effect
-        self.prices: list[float] = []
-        self.lists: list[list[RuleBank]] = []
-        self.verdicts: list[Verdict] = []
-        one_rule = rows.rule_nats + rows.attribute_nats + rows.part_nats.mean()
-        loss = -weights @ np.log(rows.shares[rows.labels])
-        first = max(loss / (6 * one_rule), _FINE_BELOW * round(design_effect))  # it admits a rule or so
-        self._first = 2.0 ** math.ceil(math.log2(first))
+    def prices(self, table: LevelTable, weights: Array) -> Iterator[float]:
+        """Yield prices from one that admits a rule or so, until the trials show that lower ones do harm."""
+        one_rule = table.rule_nats + table.attribute_nats + table.part_nats.mean()
+        loss = -weights @ np.log(table.shares[table.labels])
+        price = 2.0 ** math.ceil(math.log2(max(loss / (6 * one_rule), _FINE_BELOW * round(self._design_effect))))
+        while True:
+            yield price
+            is_worsening = not self._nearly_best()[-_PATIENCE:].any()
+            if price < _LOWEST_PRICE or (is_worsening and price < _FINE_BELOW):
+                return
+            price /= 2 if price > _FINE_BELOW else math.sqrt(2)
 
-    def next_price(self) -> float | None:
-        """None once lower prices have begun to do harm."""
-        if not self.prices:
-            return self._first
-        last, scores = self.prices[-1], self._scores()
-        worsening = len(scores) > _PATIENCE and (scores[-_PATIENCE:] > scores.min() * (1 + _TOLERANCE) + 1e-9).all()
-        if last < _LOWEST_PRICE or (worsening and last < _FINE_BELOW):
-            return None
-        return last / (2 if last > _FINE_BELOW else math.sqrt(2))
+    def judge(self, price: float, editors: list[Editor]) -> None:
+        """Record how the folds' lists do, with the smoothing that suits them best."""
+        learned = [editor.tally(editor.list.weights) for editor in editors]
+        unseen = np.vstack(list(map(Editor.tally, editors, self.held_out)))
+        total = max(unseen.sum(), 1e-300)
+        unseen /= total
 
-    def add(self, price: float, editors: list[Editor], held_out: Array) -> None:
-        self.prices.append(price)
-        self.lists.append([editor.explicit_rules() for editor in editors])
-        self.verdicts.append(judge(editors, held_out, self._design_effect))
+        def log_loss(smoothing: float) -> float:
+            return -(unseen * np.log(np.vstack([class_shares(counts, smoothing) for counts in learned]))).sum()
 
-    @property
-    def chosen(self) -> int:
-        """The shortest lists that are nearly the best. If several prices give them, the middle one is safest."""
-        scores, sizes = self._scores(), np.array([verdict.conditions for verdict in self.verdicts])
-        good = scores <= scores.min() * (1 + _TOLERANCE) + 1e-9
+        smoothing = min(np.unique(np.outer(_SMOOTHINGS, (1, round(self._design_effect)))).tolist(), key=log_loss)
+        brier = np.zeros(len(self._labels))
+        for editor, counts, weights in zip(editors, learned, self.held_out, strict=True):
+            shares = class_shares(counts, smoothing)
+            errors = 1 - 2 * shares + (shares**2).sum(axis=1, keepdims=True)
+            brier += weights * errors[editor.deciding(), self._labels]
+        trial = Trial(
+            price=price,
+            lists=[editor.explicit_rules() for editor in editors],
+            conditions=sum(editor.list.n_conditions[editor.slots].sum() for editor in editors) / len(editors),
+            rules=len(unseen) / len(editors),
+            accuracy=unseen[np.arange(len(unseen)), np.vstack(learned).argmax(axis=1)].sum(),
+            log_loss=log_loss(smoothing),
+            brier=np.bincount(self._groups, brier) / total,
+            smoothing=smoothing,
+        )
+        self._trials.append(trial)
+
+    def choose(self) -> tuple[Trial, SizePath]:
+        """Return the trial of the shortest lists that are nearly the best, with the final price, and the whole path."""
+        sizes = self._column("conditions")
+        good = self._nearly_best()
         alike = np.flatnonzero(good & (sizes <= 1.05 * sizes[good].min()))
-        return int(alike[len(alike) // 2] if sizes[alike[0]] else alike[0])
+        chosen = int(alike[len(alike) // 2] if sizes[alike[0]] else alike[0])  # Of several, the middle one is safest.
+        trial = self._trials[chosen]
+        if trial.conditions >= 1:
+            # The choice is noisy, so it is drawn towards the range from 1 to the design effect.
+            trial = replace(trial, price=math.sqrt(trial.price * min(max(trial.price, 1.0), self._design_effect)))
+        columns = {name: self._column(name) for name in ("conditions", "rules", "accuracy", "log_loss")}
+        return trial, SizePath(**columns, chosen=chosen)
 
-    def final_price(self) -> float:
-        """The choice is noisy, so it is drawn towards the range from 1 to the design effect, unless it is no rule."""
-        price = self.prices[self.chosen]
-        if self.verdicts[self.chosen].conditions < 1:
-            return price
-        return math.sqrt(price * min(max(price, 1.0), self._design_effect))
+    def _column(self, name: str) -> Array:
+        return np.array([getattr(trial, name) for trial in self._trials])
 
-    def path(self) -> SizePath:
-        columns = {name: np.array([getattr(verdict, name) for verdict in self.verdicts]) for name in PATH_ARRAYS}
-        return SizePath(**columns, chosen=self.chosen)
+    def _nearly_best(self) -> Array:
+        """Flag the trials whose Brier score exceeds the best by at most the tolerance, or the design's noise.
 
-    def _scores(self) -> Array:
-        """Brier's score heeds both labels and probabilities, and unlike the log loss no single row can sway it."""
-        return np.array([verdict.brier for verdict in self.verdicts])
-
-
-def held_out_weights(labels: Array, weights: Array, groups: Array, folds: int, random: np.random.Generator) -> Array:
-    """(lists, rows). Whole groups are dealt to the folds, evenly by the label of their first row."""
-    _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
-    folds = min(folds, len(firsts))
-    used = min(max(math.ceil(folds * _ENOUGH_HELD_OUT / len(firsts)), 2), folds)
-    return weights * (stratify(labels[firsts], folds, random)[members] == np.arange(used)[:, None])
+        That is the part of the excess's standard error that independent rows of equal weight would not have.
+        """
+        parts = self._column("brier")
+        best = parts[parts.sum(axis=1).argmin()]
+        excess = parts - best
+        noise = excess.std(axis=1) * math.sqrt(len(best) * max(1 - 1 / self._design_effect, 0))
+        return excess.sum(axis=1) <= np.maximum(_TOLERANCE * best.sum(), noise) + 1e-9
 
 
-def judge(editors: list[Editor], held_out: Array, design_effect: float) -> Verdict:
-    learned = [editor.tally(editor.rules.weights) for editor in editors]
-    unseen = np.vstack([editor.tally(weights) for editor, weights in zip(editors, held_out, strict=True)])
-    unseen /= max(unseen.sum(), 1e-300)
-    smoothings = {rows * factor for rows in _SMOOTHINGS for factor in (1, round(design_effect))}
-    shares = {rows: np.vstack([class_shares(counts, rows) for counts in learned]) for rows in sorted(smoothings)}
-    losses = {rows: float(-(unseen * np.log(each)).sum()) for rows, each in shares.items()}
-    smoothing = min(losses, key=losses.__getitem__)
-    squares = (shares[smoothing] ** 2).sum(axis=1, keepdims=True)
-    return Verdict(
-        conditions=float(np.mean([editor.n_conditions for editor in editors])),
-        rules=float(np.mean([editor.n_rules for editor in editors])),
-        accuracy=float(unseen[np.arange(len(unseen)), np.vstack(learned).argmax(axis=1)].sum()),
-        log_loss=losses[smoothing],
-        brier=float((unseen * (1 - 2 * shares[smoothing] + squares)).sum()),
-        smoothing=smoothing,
-    )
-
-
-def design_effect(weights: Array, labels: Array, groups: Array) -> float:
-    """Return how many rows may be worth only one independent row, because of uneven weights and of groups.
-
-    This is Kish's factor within the classes, times the size of a typical group.
-    """
-    class_means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
-    relative = weights / class_means[labels]
-    return float(np.mean(relative**2) * np.median(np.unique(groups, return_counts=True)[1]))
+def held_out_weights(labels: Array, weights: Array, groups: Array, n_folds: int, random: np.random.Generator) -> Array:
+    """Return shape (lists, rows). The groups, numbered from 0, are dealt to the folds by their first label."""
+    first_rows = np.unique(groups, return_index=True)[1]
+    n_folds = min(n_folds, len(first_rows))
+    n_used = min(max(math.ceil(n_folds * _ENOUGH_HELD_OUT / len(first_rows)), 2), n_folds)
+    return weights * (stratify(labels[first_rows], n_folds, random)[groups] == np.arange(n_used)[:, None])

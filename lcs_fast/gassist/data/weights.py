@@ -1,1 +1,0 @@
-from lcs_fast._base.weights import *  # noqa: F403  # MOVED
