@@ -10,10 +10,9 @@ import pytest
 
 import lcs_fast
 from lcs_fast import estimators, io, sweeps
-from lcs_fast._learners import LEARNERS, learner_of
-from lcs_fast.sweeps.cells import KINDS, kind_for
-from lcs_fast.sweeps.cells.findings import SPREADS
-from lcs_fast.sweeps.cells.kind import RESERVED
+from lcs_fast.registry import LEARNERS, learner_of
+from lcs_fast.sweeps import SPREADS, kind_for
+from lcs_fast.sweeps.subjects.base import RESERVED
 from tests.stored import recipes
 
 ROOT = Path(lcs_fast.__file__).parent
@@ -42,7 +41,7 @@ def test_only_public_attributes_of_other_objects_are_used(layer):
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 def test_the_table_of_learners_fits_their_classes(learner):
-    assert learner_of(learner.engine()) is KINDS[learner.name].learner is learner
+    assert learner_of(learner.engine()) is kind_for({"learner": learner.name}).learner is learner
     assert not learner.estimator or learner_of(learner.estimator_class()()) is learner
     assert {type(preset()) for preset in learner.presets.values()} == {learner.parameters}
 

@@ -16,10 +16,6 @@ from lcs_fast.registry.xcs import XCSLearner
 from lcs_fast.registry.xcsf import XCSFLearner
 
 LEARNERS: dict[str, Learner] = {learner.name: learner for learner in (GAssistLearner(), XCSFLearner(), XCSLearner())}
-TABLE_LEARNERS = {learner.name: learner for learner in LEARNERS.values() if learner.estimator}  # MOVED
-MODEL_KINDS = {
-    kind: learner for learner in LEARNERS.values() for kind in (learner.title, learner.estimator) if kind
-}  # MOVED
 
 
 def register(learner: Learner) -> None:
@@ -53,14 +49,5 @@ def model_class(kind: str) -> Any:
 
 
 def learner_of(model: Any) -> Learner:
+    """Return the learner whose engine or estimator `model` is."""
     return _learners_by_kind()[kind_of(model)]
-
-
-def engine_of(model: Any) -> Any:
-    """An estimator's engine where it keeps one, and otherwise the model itself."""
-    return getattr(model, "engine_", model)
-
-
-def has_few_models(model: Any) -> bool:
-    """Whether it is a regressor that predicts with a list of rules."""
-    return hasattr(model, "engine_") and model.size_path_ is not None

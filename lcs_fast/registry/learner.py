@@ -45,8 +45,6 @@ class Learner:
     estimator = ""
     classifies = False
     parts = "rules"  # what the estimator's model consists of
-    rewarded = False  # MOVED
-    has_population = True  # MOVED
 
     frozen_defaults: ClassVar[Mapping[str, Any]] = {}  # the values that the identity of a run leaves out
     derived: ClassVar[Mapping[str, str]] = {}  # the parameters that a sweep sets itself, and what to give instead
@@ -70,6 +68,9 @@ class Learner:
     def count_parts(self, estimator: Any) -> int:
         """Return the size of a fitted estimator."""
         return estimator.n_rules_
+
+    def warm_up(self) -> None:
+        """Call all of the learner's compiled code once, so that `lcs-fast warmup` leaves it in the cache."""
 
     def make_params(self, settings: Mapping[str, Any]) -> Any:
         """Return the preset that a cell's settings name, changed by those of them that are parameters."""

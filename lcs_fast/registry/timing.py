@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcs_fast.gassist import GAssist, GAssistParams
-from lcs_fast.problems.datasets import Dataset, generated_dataset
+from lcs_fast.problems import Dataset, generated_dataset
 from lcs_fast.theory import CostModel, fit_overhead
 
 

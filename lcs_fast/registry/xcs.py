@@ -1,7 +1,10 @@
 """XCS as the outer layers know it."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from lcs_fast._store.defaults import XCS_DEFAULTS
 from lcs_fast.problems import Maze
@@ -17,10 +20,16 @@ class XCSLearner(Learner):
     subject = "problem"
     findings = {"macroclassifiers": lambda model: model.macroclassifiers}
     version = ALGORITHM_VERSION
-    rewarded = True  # MOVED
     frozen_defaults = XCS_DEFAULTS
     derived = {"reward": "a problem with other rewards"}
     searched = "population_size"
+
+    def warm_up(self) -> None:
+        X = np.random.default_rng(0).random((100, 2)).round()
+        for condition in ("ternary", "rectangle"):
+            model = XCS(XCSParams(population_size=50, condition=condition), 2, seed=0)
+            model.learn(X, X[:, 0])
+            copy.copy(model).predict(X)
 
     def make_params(self, settings: Mapping[str, Any]) -> XCSParams:
         problem = settings["problem"].value

@@ -1,11 +1,16 @@
 """XCSF as the outer layers know it."""
 
+import contextlib
+import copy
 import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from lcs_fast._store.defaults import XCSF_DEFAULTS
 from lcs_fast.michigan import SHAPES, fragile_settings
+from lcs_fast.problems import oblique_sine
 from lcs_fast.registry.learner import Learner
 from lcs_fast.xcsf import ALGORITHM_VERSION, XCSF, XCSFParams
 
@@ -34,6 +39,15 @@ class XCSFLearner(Learner):
 
     def count_parts(self, estimator: Any) -> int:
         return estimator.n_models_
+
+    def warm_up(self) -> None:
+        X = np.random.default_rng(0).random((100, 2))
+        model = XCSF(XCSFParams(population_size=50, condensation_start=50, compaction=True), 2, seed=0)
+        model.learn(X, X.sum(axis=1))
+        copy.copy(model).predict(X)
+        XCSF(XCSFParams.aligned(population_size=50), 2, seed=0).learn_function(oblique_sine, 3000)
+        with contextlib.suppress(ImportError):  # the regressor needs an extra
+            self.estimator_class()(population_size=50, n_iterations=100, random_state=0).fit(X, X[:, 0])
 
     def make_params(self, settings: Mapping[str, Any]) -> XCSFParams:
         params = super().make_params(settings)

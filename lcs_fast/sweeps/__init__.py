@@ -1,8 +1,8 @@
 """Searches, resumable grids of runs, and the ways to read them."""
 
-from lcs_fast.problems.datasets import GENERATED_TABLES as GENERATED_TABLES
-from lcs_fast.problems.datasets import Dataset
-from lcs_fast.problems.datasets import generated_dataset as generated_dataset
+from lcs_fast.problems import GENERATED_TABLES as GENERATED_TABLES
+from lcs_fast.problems import Dataset
+from lcs_fast.problems import generated_dataset as generated_dataset
 from lcs_fast.registry import generation_seconds as generation_seconds
 from lcs_fast.registry import measure_cost_model
 from lcs_fast.sweeps.api import SweepEstimate, SweepResult, bisect, estimate_sweep, run_sweep
@@ -32,7 +32,6 @@ from lcs_fast.sweeps.storage.outputs import REPORT as REPORT
 from lcs_fast.sweeps.storage.outputs import RESULTS as RESULTS
 from lcs_fast.sweeps.storage.record import Record as Record
 from lcs_fast.sweeps.storage.record import StoredCell as StoredCell
-from lcs_fast.sweeps.subjects import all_kinds as all_kinds
 from lcs_fast.sweeps.subjects import kind_for as kind_for
 from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS as SEARCH_DEFAULTS
 from lcs_fast.sweeps.subjects.base import CellKind as CellKind

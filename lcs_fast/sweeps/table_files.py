@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lcs_fast.io import ReadOptions, open_table, read_problem
-from lcs_fast.problems.datasets import Dataset
+from lcs_fast.problems import Dataset
 from lcs_fast.registry import default_learner
 
 

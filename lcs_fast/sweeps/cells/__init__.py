@@ -16,9 +16,3 @@ def make_cell(kind: CellKind, settings: Settings, seed: int) -> Cell:
     if mode == "bisect":
         return SearchCell(kind, settings, seed)
     return Cell(kind, kind.task_class(kind, settings, seed), seed)
-
-
-from lcs_fast.sweeps.subjects import all_kinds, kind_for  # MOVED  # noqa: E402
-
-KINDS = {kind.learner.name: kind for kind in all_kinds()}  # MOVED
-DEFAULT_KIND = kind_for({})  # MOVED

@@ -14,7 +14,7 @@ from lcs_fast._base.checks import whole_number
 from lcs_fast.model import Model
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.components import BUILT_IN, Components, swept_measures, swept_operators
-from lcs_fast.sweeps.runs import Evidence, Result, Stop, curve_of, identity_of, never
+from lcs_fast.sweeps.runs import Evidence, Result, Stop, identity_of, never
 from lcs_fast.sweeps.threads import interruptibly
 
 Settings = Mapping[str, Any]
@@ -69,8 +69,6 @@ class CellKind:
         self.resolvers = {**self.own_axes, "operators": swept_operators, "measures": swept_measures}
         shared = ("preset", "runs", "operators", "mode", *SEARCH_DEFAULTS, "measures")
         self.settings = ("learner", *self.defaults, *shared, *self.parameters)
-
-    curve_of = staticmethod(curve_of)  # MOVED
 
     def column(self, setting: str) -> str:
         """Return a setting's column. An argument goes by its bare name, where nothing else has that."""

@@ -71,7 +71,7 @@ def check_arguments(function: Code, arguments: Mapping[str, Any]) -> None:
 
 
 def swept_ranges(given: Any) -> list[InputRange]:
-    """Return the values of the axis. A pair of ends is one value, as a model takes it, and any other list is several."""
+    """Return the values of the axis. A pair of ends is one value, as a model takes it."""
     items = listed("input_range", given)
     if len(items) != 2 or any(isinstance(item, str) for item in items):
         return list(map(_input_range, items))

@@ -12,7 +12,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.labels import encode_labels, stratify
-from lcs_fast.problems.datasets import GENERATED_TABLES, Dataset, generated_dataset
+from lcs_fast.problems import GENERATED_TABLES, Dataset, generated_dataset
 from lcs_fast.registry import Learner
 from lcs_fast.rules import check_table
 from lcs_fast.sweeps.components import listed

@@ -1,1 +1,0 @@
-from lcs_fast.registry import *  # MOVED  # noqa: F403

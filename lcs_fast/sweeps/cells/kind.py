@@ -1,1 +1,0 @@
-from lcs_fast.sweeps.subjects.base import *  # MOVED  # noqa: F403
