@@ -5,6 +5,9 @@
 
 from lcs_fast.problems.arm import RobotArm
 from lcs_fast.problems.arm import robot_arm as robot_arm
+from lcs_fast.problems.datasets import GENERATED_TABLES as GENERATED_TABLES
+from lcs_fast.problems.datasets import Dataset as Dataset
+from lcs_fast.problems.datasets import generated_dataset as generated_dataset
 from lcs_fast.problems.functions import FUNCTIONS as FUNCTIONS
 from lcs_fast.problems.functions import crossed_ridge, linear, oblique_sine, radial_sine, sine_in_sine
 from lcs_fast.problems.labelling import Checkerboard, Multiplexer, Parity

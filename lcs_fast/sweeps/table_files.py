@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lcs_fast.io import ReadOptions, open_table, read_problem
-from lcs_fast.problems.datasets import Dataset
+from lcs_fast.problems import Dataset
 from lcs_fast.registry import default_learner
 
 
@@ -13,7 +13,7 @@ def read_dataset(path: Path, name: str, tell: Callable[[str], object]) -> Datase
     file = open_table(path, ReadOptions())
     # Stored runs are keyed by the order of the labels, in which 01 has always counted as 1.
     problem = read_problem(file, tell, learner=default_learner(classifies=True).name, classes_as_typed=False)
-    from lcs_fast.estimators.encoding import TableEncoder  # It needs the extra `full`, which sweeps do not.
+    from lcs_fast.estimators import TableEncoder  # It needs the extra `full`, which sweeps do not.
 
     encoder = TableEncoder.fit(problem.X)
     return Dataset(name, encoder.transform(problem.X), problem.y.to_numpy(), encoder.nominal)
