@@ -1,6 +1,6 @@
 """The built-in operators, and steps on ternary conditions and GAssist's lists, for your own operators to call."""
 
-from lcs_fast.gassist.operators import (
+from lcs_fast.gassist import (
     copy_rule,
     count_parts,
     count_rules,

@@ -8,24 +8,9 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.ga.encoding import count_test_parts, locate_part
-from lcs_fast.gassist.ga.fitness import list_fitness
 from lcs_fast.gassist.ga.pool import duplicate_rule, own_rule, release_rule
 from lcs_fast.gassist.ga.user_operators import Offspring
 from lcs_fast.gassist.ga.variation import mutate_row
-
-__all__ = [
-    "copy_rule",
-    "count_parts",
-    "count_rules",
-    "drop_rule",
-    "list_fitness",
-    "move_rule",
-    "mutate_list",
-    "part_passes",
-    "rule_class",
-    "set_part",
-    "set_rule_class",
-]
 
 
 @kernel

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from lcs_fast import GAssist, GAssistParams, Operators, load, problems, save
+from lcs_fast.gassist import count_rules, list_fitness
 from lcs_fast.gassist import operators as built_in
 from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.ga.loop import evolve
 from lcs_fast.gassist.ga.run import Evolution
-from lcs_fast.gassist.operators import count_rules, list_fitness
 from lcs_fast.kernels import random_below
 from tests.gassist import naive
 from tests.gassist.tables import NOMINAL, mixed_table

@@ -6,7 +6,7 @@ from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.gassist.ga.pool import offspring_rows
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import NICHE_MEMORY, GAssistState, Score
-from lcs_fast.gassist.loops import counting_sort, fill, total
+from lcs_fast.gassist.loops import counting_sort, fill
 from lcs_fast.kernels.random import random_below
 
 _NICHE_SPREAD = 0.005
@@ -90,7 +90,9 @@ def update_niching(settings: GAssistSettings, state: GAssistState) -> None:
     means = squares = n_living = 0.0
     for niche in range(settings.n_classes):
         if latest[niche] >= 0.0:
-            mean = total(history[:, niche]) / NICHE_MEMORY
+            mean = 0.0
+            for accuracy in history[:, niche]:
+                mean += accuracy / NICHE_MEMORY
             means += mean
             squares += mean * mean
             n_living += 1.0
