@@ -38,7 +38,7 @@ def rounded_list(
         intercept = float(rows.mean(targets - rest))
         intercept += unbiasing_shift(rest + intercept, targets, rows.weights, low, high)
         # The error of a heavy-tailed target can be many times its mean.
-        intercept = _rounded(intercept, np.minimum(slack, _SHARE_OF_SIZE * rows.mean(abs(targets))))
+        intercept = _rounded(intercept, min(slack, _SHARE_OF_SIZE * float(rows.mean(abs(targets)))))
         conditions = _conditions(rule.tests, fit.rows.table[deciding >= position])
         written.append(FormulaRule(conditions, intercept, (*terms, *corrections)))
     return FormulaList(attributes, tuple(written), low, high)
