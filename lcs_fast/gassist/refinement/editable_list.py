@@ -41,19 +41,15 @@ def _loss_of(counts: Array, shares: Array) -> float:
 
 
 @routine
-def score_classes(counts: Array, shares: Array, smoothing: float, scores: Array) -> None:
-    """Write minus the loss of one more row of each class. `scores` may be `counts`.
-
-    `smoothing` is a share of the counts that is added to them, spread as the classes' `shares` are.
-    """
+def score_classes(counts: Array, shares: Array, scores: Array) -> None:
+    """Write minus the loss of one more row of each class. `scores` may be `counts`."""
     weight = total(counts)
     best = 0
     for label in range(len(counts)):
         if counts[label] > counts[best]:
             best = label
-    added = 1.0 + smoothing * larger(weight, 0.0)
     for label in range(len(counts)):
-        share = (larger(counts[label], 0.0) + added * shares[label]) / (weight + added)
+        share = (larger(counts[label], 0.0) + shares[label]) / (weight + 1.0)
         scores[label] = math.log(share) - ERROR_PENALTY * (label != best)
 
 
@@ -65,7 +61,7 @@ def refresh(table: LevelTable, current: EditableList, with_scores: bool) -> floa
         if current.changed[slot]:
             current.loss[slot] = _loss_of(current.counts[slot], table.shares)
             if with_scores:
-                score_classes(current.counts[slot], table.shares, 0.0, current.scores[slot])
+                score_classes(current.counts[slot], table.shares, current.scores[slot])
                 current.changed[slot] = False
         loss += current.loss[slot]
     return loss

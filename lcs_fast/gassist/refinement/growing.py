@@ -14,7 +14,6 @@ from lcs_fast.gassist.refinement.table import LevelTable
 from lcs_fast.kernels.random import random_below, random_uniform
 
 _MOST_STEPS = 24
-_ATTRIBUTE_SHARE = 0.7  # Each step looks at a random share, so that repeated attempts differ.
 _ENOUGH_FOR_A_SEED = 4000  # rows
 
 Step = tuple[float, int, int, int]  # its gain, its attribute, the first level that it keeps, and the first after those
@@ -49,10 +48,9 @@ def grow_rule(
         is_full = list_tested(rule, search.tested) >= current.size.room
         if is_full or wins == 0.0 or losses <= search.price * table.attribute_nats:
             return
-        chosen = attributes[: _choose_some(attributes, search.random)]
-        fill_histogram(table, current.listed[:count], search.gains, chosen, search.histogram)
+        fill_histogram(table, current.listed[:count], search.gains, attributes, search.histogram)
         best = 1e-6, -1, 0, 0
-        for attribute in chosen:
+        for attribute in attributes:
             best = _best_side(table, search.histogram, attribute, seed, wins / (wins + losses), best)
         _, attribute, low, high = best
         if attribute < 0:
@@ -71,18 +69,7 @@ def _guess_scores(table: LevelTable, search: Search, counts: Array, seed_label: 
     for label in range(len(counts)):
         search.scores[label] = (1.0 - shift) * counts[label]
     search.scores[seed_label] += shift * total(counts)
-    score_classes(search.scores, table.shares, 0.0, search.scores)
-
-
-@kernel
-def _choose_some(attributes: Array, random: Array) -> int:
-    """Move a random share of the attributes to the front, and return how many they are."""
-    count = 0
-    for place in range(len(attributes)):
-        if random_uniform(random) < _ATTRIBUTE_SHARE or len(attributes) <= 3:
-            attributes[count], attributes[place] = attributes[place], attributes[count]
-            count += 1
-    return max(count, 1)
+    score_classes(search.scores, table.shares, search.scores)
 
 
 @kernel

@@ -10,10 +10,9 @@ from lcs_fast.gassist.refinement.exclusions import SearchRule, list_tested, nats
 from lcs_fast.gassist.refinement.histograms import LOST, WON, fill_histogram, list_gains, subsample, wins_and_losses
 from lcs_fast.gassist.refinement.state import EditableList, Search
 from lcs_fast.gassist.refinement.table import LevelTable
-from lcs_fast.kernels.random import random_below, random_uniform
+from lcs_fast.kernels.random import random_below
 
 _MOST_SWEEPS = 5
-_MOST_SMOOTHING = 0.2
 # The forms of a proposed test. The second is the best interval, or lists the values that clearly win.
 _NO_TEST, _WINNERS, _ALL_BUT_LOSERS = range(3)
 
@@ -21,16 +20,13 @@ _NO_TEST, _WINNERS, _ALL_BUT_LOSERS = range(3)
 @routine
 def tune_rule(table: LevelTable, current: EditableList, search: Search, rule: SearchRule, attributes: Array) -> None:
     """In turn, fit the class frequencies to the rule's rows, and its tests to those frequencies."""
-    # A pure rule would never take in a row of another class, so the first sweep sees it as less pure.
-    smoothing = _MOST_SMOOTHING * random_uniform(search.random) ** 3
     tested = search.tested
     for _ in range(_MOST_SWEEPS):
         count = list_gains(table, current, search, rule, -1)
         fill(search.scores, 0.0)
         for row in current.listed[:count]:
             search.scores[table.labels[row]] += current.weights[row]
-        score_classes(search.scores, table.shares, smoothing, search.scores)
-        smoothing = 0.0
+        score_classes(search.scores, table.shares, search.scores)
 
         changed = False
         for last in range(list_tested(rule, tested) - 1, -1, -1):  # in random order
