@@ -72,7 +72,7 @@ def features_of(
         return _rank_axis(index, knots, missing_share), [term, *gap_terms]
     size = n_categories(column)
     shares = np.bincount(category_codes(cells, column), minlength=size + 1) / len(cells)
-    axis = _category_axis(index, shares, effects)
+    axis = _category_axis(index, shares > 0, effects)
     if size > _MOST_INDICATORS:
         return axis, [_lookup(index, effects / (np.ptp(effects) or 1))]
     codes = [1] if size == 2 else range(size)
@@ -134,14 +134,11 @@ def _rank_axis(index: int, knots: Array, missing_share: float) -> Feature:
     return Feature(index, "number", values, start + (1 - start) * ranks)
 
 
-def _category_axis(index: int, shares: Array, effects: Array) -> Feature:
-    """Line up categories by their effects, so that an interval is a set of similar ones. Each has room of its own."""
-    seen = shares > 0
+def _category_axis(index: int, seen: Array, effects: Array) -> Feature:
+    """Line up categories by their effects, so that an interval is a set of similar ones.
+
+    One that was not `seen`, as missing may be, shares the place of its neighbour.
+    """
     order = np.argsort(effects if len(effects) > 3 else np.arange(len(effects)), kind="stable")
-    room = (shares + seen / seen.sum())[order]
-    places = np.empty(len(order))
-    places[order] = room.cumsum() - room / 2
-    places = ((places - places[seen].min()) / (np.ptp(places[seen]) or 1)).clip(0, 1)
-    if not seen[-1]:  # a new category goes with the most ordinary one
-        places[-1] = places[seen][abs(effects[seen]).argmin()]
-    return _lookup(index, places)
+    ranks = seen[order].cumsum()[order.argsort()]
+    return _lookup(index, (ranks - 1).clip(0) / max(ranks.max() - 1, 1))

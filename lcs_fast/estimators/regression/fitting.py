@@ -25,7 +25,7 @@ from lcs_fast.estimators.regression.corrections import Correction, Region
 from lcs_fast.estimators.regression.input_encoding import InputEncoding, fit_encoding
 from lcs_fast.estimators.regression.mixture import rebuilt
 from lcs_fast.estimators.regression.residuals import wrong_regions
-from lcs_fast.estimators.regression.rows import Epochs, Rows, count_held_out, first_rows
+from lcs_fast.estimators.regression.rows import Rows, count_held_out, first_rows
 from lcs_fast.estimators.regression.selection import select_columns
 from lcs_fast.estimators.regression.settings import Settings, target_error_for
 from lcs_fast.estimators.regression.summaries import range_of, summarise
@@ -57,14 +57,13 @@ class Fit:
         self.reporter = Reporter(settings.verbose)
         self.errors: list[float] = []
         self.regions: tuple[Region, ...] = ()  # that get a correction
-        random = np.random.default_rng(seed)
-        self._split(groups, is_vector, random)
-        self.selection = select_columns(self.training, columns, random)
+        self._random = np.random.default_rng(seed)
+        self._split(groups, is_vector)
+        self.selection = select_columns(self.training, columns, self._random)
         self.reporter.say(f"{len(self.selection.modelled):,} of {len(columns):,} columns matter")
         self.tested_numbers = {index for index in self.selection.tested if columns[index].categories is None}
         self.training_inputs = self._encoding(self.training)
         self.mixture = settings.new_mixture(self.training_inputs, self.scale, self.rows, self.selection.noise, seed)
-        self._epochs = Epochs(self.training.weights, random)
         self._learn_until(1)
 
     def run(self) -> None:
@@ -76,12 +75,12 @@ class Fit:
             validation = self._validate()
         self._fit_all_rows(validation)
 
-    def _split(self, given_groups: Any, is_vector: bool, random: np.random.Generator) -> None:
+    def _split(self, given_groups: Any, is_vector: bool) -> None:
         """Shuffle whole groups, scale the targets, and hold out the first groups."""
         cases = repeated_measurements(self.given.table, [column.categories is not None for column in self.columns])
         groups = cases if given_groups is None else encode_groups(given_groups, len(cases))
         groups = without_dominant_groups(groups, np.zeros_like(groups))
-        order = np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")
+        order = np.argsort(self._random.permutation(groups.max() + 1)[groups], kind="stable")
         order = order[self.given.weights[order] > 0]
         if self.settings.drop_outliers:
             order = order[outliers.drop_mistakes(self.given[order].normalised())]
@@ -140,8 +139,11 @@ class Fit:
         return _WORTH_A_STAGE * max(work / _USUAL_WORK, 1)
 
     def _learn_until(self, end: int) -> None:
+        """Run iterations on training rows that are drawn by their weights."""
+        totals = np.cumsum(self.training.weights)
         for start in range(self.mixture.engine.iteration, end, _CHUNK):
-            self.mixture.learn(self.training[self._epochs.take(min(end - start, _CHUNK))])
+            draws = self._random.uniform(0, totals[-1], min(end - start, _CHUNK))
+            self.mixture.learn(self.training[np.searchsorted(totals, draws)])
             if end - start > _CHUNK and self.reporter.due():
                 self.reporter.say(self._progress())
 

@@ -40,11 +40,9 @@ def unexplained(rows: Rows, residuals: Array) -> Array:
     return _outlying(rows) & _is_missed(rows, residuals)
 
 
-def far_from_known(targets: Array, predictions: Array, reach: float) -> Array:
-    """Flag the scaled targets of a stream that lie far from ±`reach`, its model's `predictions` and the others."""
-    known = np.vstack([predictions, np.outer([-reach, reach], np.ones(targets.shape[1]))])
-    near = ~_beyond(targets, known)
-    return _beyond(targets, np.vstack([known, targets[near]]))
+def far_beyond(targets: Array, reach: Array) -> Array:
+    """Flag the rows of which a scaled target lies beyond a wide gap from the range ±`reach`."""
+    return (abs(targets) > (1 + 2 * _GAP) * reach).any(axis=1)
 
 
 def name(targets: Array, dropped: bool) -> None:
@@ -55,11 +53,6 @@ def name(targets: Array, dropped: bool) -> None:
         fate = "count like any other; if they are mistakes, remove them or set drop_outliers=True"
     if len(targets):
         warn(f"{len(targets):,} target(s), such as {max(targets[0], key=abs):g}, lie far from all others and {fate}")
-
-
-def _beyond(targets: Array, known: Array) -> Array:
-    gap = _GAP * np.ptp(known, axis=0)
-    return np.any((targets < known.min(axis=0) - gap) | (targets > known.max(axis=0) + gap), axis=1)
 
 
 def _outlying(rows: Rows) -> Array:

@@ -55,7 +55,8 @@ def wrong_regions(
             if not candidates:
                 break
             suspects = [candidate.span.column for candidate in candidates]
-            region = scan.narrowed(_clearest(candidates))
+            clearest = _clearest(candidates)
+            region = scan.narrowed(clearest)
             chosen = inside(region, rows.table)
             weights = rows.weights[chosen]
             beyond_models = chosen.mean() <= RARE or any(span.column not in tested for span in region)
@@ -63,7 +64,7 @@ def wrong_regions(
                 regions.append(region)
                 weighted[chosen] -= weights * weighted[chosen].sum() / weights.sum()
             else:
-                suspects.remove(region[0].column)
+                suspects.remove(clearest.span.column)
     return regions
 
 

@@ -1,4 +1,4 @@
-"""The rows that a regressor learns from, which of them it holds out, and the order in which it meets them."""
+"""The rows that a regressor learns from, and how many of them it holds out."""
 
 import math
 from dataclasses import dataclass, replace
@@ -65,22 +65,3 @@ def count_held_out(groups: Array, share: float) -> int:
     if not len(borders):
         return 0
     return int(borders[abs(borders - min(math.ceil(wanted), _MOST_HELD_OUT)).argmin()])
-
-
-class Epochs:
-    """Gives rows in one shuffled pass after another. In each, a row comes as often as its weight says, on average."""
-
-    def __init__(self, weights: Array, random: np.random.Generator) -> None:
-        self._ends = np.cumsum(weights / weights.mean())
-        self._random = random
-        self._waiting = np.zeros(0, np.int64)
-
-    def take(self, count: int) -> Array:
-        """Return the positions of the next rows."""
-        n_rows = len(self._ends)
-        passes = math.ceil((count - len(self._waiting)) / n_rows)
-        if passes > 0:
-            drawn = np.searchsorted(self._ends[:-1], np.arange(n_rows) + self._random.random((passes, 1)))
-            self._waiting = np.append(self._waiting, self._random.permuted(drawn, axis=1))
-        taken, self._waiting = np.split(self._waiting, [count])
-        return taken

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from lcs_fast._base.arrays import Array
@@ -12,7 +13,6 @@ from lcs_fast.estimators.regression.features import category_codes
 from lcs_fast.estimators.regression.intervals import winsorized_error
 from lcs_fast.estimators.regression.linear import category_effects, random_effects, ridge, winsorized
 from lcs_fast.estimators.regression.rows import Rows
-from lcs_fast.estimators.regression.summaries import known_values
 
 _MOST_AXES = 12
 _FEWEST_ROWS = 60  # for the trees
@@ -105,7 +105,8 @@ def _permutation_importances(
         is_test = np.arange(len(rows)) // size == start // size
         effects = category_effects(rows[~is_test], columns, among)
         ranks = {index: effect.argsort(kind="stable").argsort() for index, effect in effects.items()}
-        table = np.apply_along_axis(_binned, 0, _as_numbers(rows.table, columns, among, ranks))
+        # The trees would bin the columns too, but slowly if rows have weights.
+        table = pd.DataFrame(_as_numbers(rows.table, columns, among, ranks)).rank(pct=True).to_numpy() * _TREE_BINS // 1
         table[:, np.isnan(table[~is_test]).all(axis=0)] = 0  # the trees refuse a column without values
         binned = Rows(table, rows.targets, rows.weights)
         ensembles = _boosted_trees(binned[~is_test])
@@ -115,13 +116,6 @@ def _permutation_importances(
     residuals = np.vstack(all_residuals)
     standard_errors = rises.std(axis=1) / math.sqrt(len(residuals)) + 1e-3 * np.mean(residuals**2) + 1e-9
     return rises.mean(axis=1), standard_errors, winsorized_error(residuals, rows.weights[: len(residuals)])
-
-
-def _binned(cells: Array) -> Array:
-    """Return the cells' bins. The trees would bin them too, but slowly if rows have weights."""
-    known = known_values(cells)
-    edges = known[np.arange(_TREE_BINS) * len(known) // _TREE_BINS] if len(known) else known
-    return np.where(np.isnan(cells), np.nan, np.searchsorted(np.unique(edges), cells, "right"))
 
 
 def _boosted_trees(rows: Rows) -> list[HistGradientBoostingRegressor]:

@@ -98,8 +98,10 @@ def update(
 
     stream = replace(stream, blank=tuple(index for index in stream.blank if index not in filled))
     if n_seen >= _SETTLED:
-        reach = max(mixture.scores.max(initial=0) * mixture.usual_error, 2)  # the recent errors, or two deviations
-        far = outliers.far_from_known(mixture.targets.scaled(rows).targets, synthetic.targets, reach)
+        # Ordinary targets reach as far as the predictions, the recent errors, or two standard deviations.
+        errors = mixture.scores.max(initial=0) * mixture.usual_error
+        reach = abs(synthetic.targets).max(axis=0, initial=max(errors, 2))
+        far = outliers.far_beyond(mixture.targets.scaled(rows).targets, reach)
         rows = _without_outliers(stream, rows, far, settings.drop_outliers)
     if not len(rows):
         return mixture, stream
