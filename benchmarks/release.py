@@ -17,9 +17,11 @@ from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
 
 ROOT = Path(__file__).parents[1]
-RELEASE = os.environ.get("LCS_FAST_BESIDE", "1cd62dd")
+RELEASE = os.environ.get("LCS_FAST_BESIDE", "183d810")
 TURNS = 5
-XCSF_ROWS, GASSIST_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge"), ("MX11", "pen")
+XCSF_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge")
+GASSIST_ROWS = ("MX11", "pen")
+XCS_ROWS = ("XCS: 20 bits", "XCS: 6 real inputs", "XCS: maze4")
 SINE_ROWS = tuple(f"sine, n = {n}" for n in (3, 5, 7, 10))
 
 # Workers choose their lcs_fast as they start, so nothing here imports it sooner.
@@ -30,12 +32,19 @@ def _job(name):
     """A function (seed, **operators) that learns, and returns a number that depends on all that it did."""
     from benchmarks import datasets
     from benchmarks.suite.workloads import peer_workloads, samples, sine_workloads
-    from lcs_fast import XCSF, GAssist, GAssistParams, problems
+    from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSParams, problems
 
     if name in XCSF_ROWS + SINE_ROWS:
         params, dim, function = (peer_workloads() | sine_workloads())[name]
         X, y = samples(dim, function, 100_000 if name in XCSF_ROWS else 50_000)
         return lambda seed, **options: XCSF(params, dim, seed=seed, **options).learn(X, y).sum()
+    if name in XCS_ROWS:
+        problem, params, episodes = [
+            (problems.Multiplexer(20), XCSParams(population_size=2000), 100_000),
+            (problems.Multiplexer(6, real=True), XCSParams(population_size=2000, condition="rectangle"), 50_000),
+            (problems.Maze.named("maze4"), XCSParams.maze(), 3000),
+        ][XCS_ROWS.index(name)]
+        return lambda seed: XCS.for_problem(problem, params, seed=seed).learn_problem(problem, episodes).rewards.sum()
     if name == "MX11":
         params, table = GAssistParams.paper(n_generations=300), (*problems.multiplexer(11), [True] * 11)
     else:
@@ -84,13 +93,13 @@ def beside_release():
 
     with _released_source() as folder:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _import_from, (folder,)) as released:
-            for name in XCSF_ROWS + SINE_ROWS + GASSIST_ROWS:
+            for name in XCSF_ROWS + SINE_ROWS + XCS_ROWS + GASSIST_ROWS:
                 theirs = lambda seed, name=name: released.submit(_run, name, seed).result()  # noqa: E731
-                turns = 1 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
+                turns = 3 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
                 yield row(name, *_race(theirs, functools.partial(_run, name), turns))
-        for program in ("xcsf", "gassist"):
+        for program in ("xcsf", "xcs", "gassist"):
             both = (functools.partial(compilation, program, source) for source in (folder, ROOT))
-            yield row(f"{program}: cold compilation", *_race(*both, turns=3))
+            yield row(f"{program}: cold compilation", *_race(*both, turns=1))
 
 
 _FIRST_RESULT = """

@@ -1,11 +1,9 @@
 """The options that say which table to read, and how."""
 
-import functools
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -76,21 +74,3 @@ class ProblemOptions(FileOptions):
             drop_unlabelled=self.drop_unlabelled,
             groups=self.groups,
         )
-
-
-def spread_source(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of the command's `source` dataclass as parameters of the command itself."""
-    parameters = list(inspect.signature(command).parameters.values())
-    place = [parameter.name for parameter in parameters].index("source")
-    group = parameters[place].annotation
-    fields = inspect.signature(group).parameters
-
-    @functools.wraps(command)
-    def spread(**values: Any) -> None:
-        source = group(**{name: values.pop(name) for name in fields})
-        command(source=source, **values)
-
-    listed = [p.replace(kind=p.KEYWORD_ONLY) for p in (*parameters[:place], *parameters[place + 1 :], *fields.values())]
-    vars(spread)["__signature__"] = inspect.Signature(listed)
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in listed}
-    return spread
