@@ -231,7 +231,7 @@ class TableEstimator(Model, BaseEstimator):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(self.__dict__)
         return twin
 
     def __getstate__(self) -> State:
@@ -244,8 +244,8 @@ class TableEstimator(Model, BaseEstimator):
     def __setstate__(self, attributes: State) -> None:
         if "_state" not in attributes:
             attributes = self._upgrade_pickle(attributes)
-        vars(self).update(attributes)
-        if state := vars(self).pop("_state"):
+        self.__dict__.update(attributes)
+        if state := self.__dict__.pop("_state"):
             self._read_state(migrate(type(self).__name__, state, self.migrations))
 
 

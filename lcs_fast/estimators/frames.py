@@ -6,11 +6,12 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
 
 
-def as_frame(X: Any, estimator: Any, numeric: Collection[int] = ()) -> Any:
-    """`numeric` are the positions of the columns that a fitted model reads as numbers."""
+def as_frame(X: Any, estimator: BaseEstimator, numeric: Collection[int] = ()) -> pd.DataFrame:
+    """Return X as a frame. `numeric` has the positions of the columns that a fitted model reads as numbers."""
     if isinstance(X, pd.DataFrame):
         return _without_arrow_columns(X)
     typed = nw.from_native(X, pass_through=True)
@@ -27,7 +28,7 @@ def as_frame(X: Any, estimator: Any, numeric: Collection[int] = ()) -> Any:
 
 
 def mask_of(values: Any) -> Any:
-    """Where a masked array is masked, or a list that holds masked rows or `numpy.ma.masked`. It may be one False."""
+    """Flag the masked cells of an array, or of a list with masked rows or cells. Without any, it may be one False."""
     if not isinstance(values, list | tuple):
         return np.ma.getmask(values) if np.ma.isMaskedArray(values) else np.False_
     cells = np.asarray(values, object)
@@ -38,18 +39,18 @@ def mask_of(values: Any) -> Any:
     return mask
 
 
-def _without_arrow_columns(frame: Any) -> Any:
+def _without_arrow_columns(frame: pd.DataFrame) -> pd.DataFrame:
     arrow = [i for i, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.ArrowDtype)]
     if not arrow:
         return frame
     columns = {i: column.array for i, (_, column) in enumerate(frame.items())}
     for i in arrow:
-        columns[i] = _values(nw.from_native(columns[i].__arrow_array__(), series_only=True), False)
+        columns[i] = _values(nw.from_native(columns[i].__arrow_array__(), series_only=True), was_numeric=False)
     return pd.DataFrame(columns, frame.index).set_axis(frame.columns, axis=1)
 
 
-def _values(column: Any, was_numeric: bool) -> Any:
-    """Goes column by column because polars' own `to_pandas` needs pyarrow."""
+def _values(column: nw.Series[Any], was_numeric: bool) -> Any:
+    """Return a column's values for pandas. polars' own `to_pandas` would need pyarrow."""
     kind = column.dtype
     if kind.is_temporal() and was_numeric:  # earlier releases learned from the days or ticks that polars stores
         return column.cast(nw.Int32 if kind == nw.Date else nw.Int64).to_numpy()

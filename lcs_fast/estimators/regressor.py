@@ -83,7 +83,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         The absolute error, in y's units, at which a local model is accurate enough. "auto" is the noise, as
         estimated on held-out rows.
     n_iterations : int or "auto"
-        How many rows to learn from, in shuffled passes. "auto" goes on while the error on held-out rows falls.
+        How many rows to learn from, drawn at random. "auto" goes on while the error on held-out rows falls.
     validation_fraction : float
         The share of the rows that is held out until the last step. A small table gives up to twice as much.
     condensation : float
@@ -112,7 +112,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
     target_error_ : float
         The target error that was used, in y's units.
     validation_errors_ : list of float
-        The mean squared error on the held-out rows at each check, relative to y's variance.
+        The mean squared error on the held-out rows after each stage, relative to y's variance.
     seed_ : int
         The `random_state` that repeats the fit.
     columns_ : tuple

@@ -199,3 +199,9 @@ def test_a_robust_fit_resists_many_wrong_targets_and_the_default_keeps_the_mean(
     assert held_out_score(quick(drop_outliers=True), X, spoilt) > 0.99
     claims = (random.random(len(X)) < 0.07) * random.exponential(100, len(X))
     assert quick().fit(X, claims).predict(X).mean() == pytest.approx(claims.mean(), rel=0.1)
+
+
+def test_a_robust_fit_keeps_far_targets_that_share_a_region(recwarn):
+    flag = np.arange(len(X)) % 100 == 0
+    model = quick(drop_outliers=True).fit(np.column_stack([X, flag]), X[:, 0] + 1000 * flag)
+    assert model.predict([[0.5, 0.5, 1]]) == pytest.approx(1000.5, rel=0.01) and not recwarn

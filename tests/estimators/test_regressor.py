@@ -122,3 +122,20 @@ def test_256_inputs_do_not_cover_for_ever(recwarn):
     wide = np.random.default_rng(0).random((300, 256))
     assert small(population_size=20, n_iterations=600, predictor="linear_nlms").fit(wide, wide[:, 0]).n_iter_ == 600
     assert not recwarn
+
+
+@pytest.mark.parametrize("max_models", [None, 1])
+@pytest.mark.parametrize("n_kinds", [2, 3, 9])
+def test_the_table_of_local_models_reproduces_predictions_for_categories_and_gaps(n_kinds, max_models):
+    codes = np.arange(600) % (n_kinds + 1)
+    frame = pd.DataFrame({"kind": pd.Categorical.from_codes(codes - 1, list("abcdefghi")[:n_kinds]), "x": X[:, 0]})
+    frame.loc[::7, "x"] = np.nan
+    y = codes**2 + frame.x.fillna(-100) / 50
+    whole_space = {"min_stretch": 2.0, "theta_ga": 1e12}
+    model = small(n_iterations=100, max_models=max_models, params=whole_space).fit(frame, y)
+    (_, local), *others = model.local_models().iterrows()
+    rows = frame[frame.x.notna()][:20]
+    names = [f"kind={kind}" if isinstance(kind, str) else "kind is missing" for kind in rows.kind]
+    effects = np.array([local.get(f"slope[{name}]", 0) for name in names])
+    assert not others
+    assert local.intercept + effects + local["slope[x]"] * rows.x.to_numpy() == pytest.approx(model.predict(rows))

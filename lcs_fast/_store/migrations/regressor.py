@@ -11,9 +11,9 @@ _PICKLED = ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector", "_mixtu
 
 
 def from_1_to_2(state: State) -> State:
-    """State format 1's scaler as features. It had an input for each number or category, and no bounds or intervals."""
-    axes = []
-    terms = []
+    """Turn format 1's scaler into features. It had an input for each number or category, and no bounds or intervals."""
+    axes: list[State] = []
+    terms: list[State] = []
     summaries = []
     shares = np.linspace(0, 1, 256)
     stored = zip(state["scaler"]["fills"], np.sort(state["scaler"]["knots"]), strict=True)

@@ -108,7 +108,7 @@ class BatchFit:
     def steps(self) -> Iterator[Coefficients]:
         """Yield the start, and then the result of each step. The first are short, for tables that are nearly linear."""
         fitted = self._start
-        change = 0.0
+        change = np.zeros_like(fitted.models)
         length = 0.25
         while True:
             residuals = self.rows.residuals(fitted)

@@ -1,5 +1,7 @@
 """Which local models hold which rows, as a sparse matrix in blocks."""
 
+import functools
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -35,4 +37,5 @@ class MatchSets:
 
     def sums_by_model(self, values: Array) -> Array:
         """Add up, for each model, the `values` of the rows that it holds."""
-        return sum(block.T @ part for block, part in zip(self._blocks, in_blocks(values), strict=True))
+        sums = (block.T @ part for block, part in zip(self._blocks, in_blocks(values), strict=True))
+        return functools.reduce(np.add, sums)

@@ -42,7 +42,7 @@ def unexplained(rows: Rows, residuals: Array) -> Array:
 
 def far_beyond(targets: Array, reach: Array) -> Array:
     """Flag the rows of which a scaled target lies beyond a wide gap from the range ±`reach`."""
-    return (abs(targets) > (1 + 2 * _GAP) * reach).any(axis=1)
+    return (abs(targets) / reach).max(axis=1) > 1 + 2 * _GAP
 
 
 def name(targets: Array, dropped: bool) -> None:
