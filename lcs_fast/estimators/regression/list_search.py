@@ -98,9 +98,14 @@ class ListSearch:
     def refined(self, rules: Rules) -> Rules:
         """Fit each rule's bounds and then its model again, at a price that follows the error."""
         self._price = self._price_share * max(row_losses(rules).sum(), 1e-8 * len(self._data))
+        moved = rules.copy()
         for position in range(len(rules) - 1):
-            rules[position] = self._with_best_tests(rules, position)
-        return self._refitted(rules)
+            moved[position] = self._with_best_tests(moved, position)
+        moved = self._refitted(moved)
+        # Where a bound holds the predictions, a rule can look idle although it keeps those rows out of a later fit.
+        if len(moved) < len(rules) and self._cost(moved) > 2 * self._cost(rules):
+            return self._refitted(rules)
+        return moved
 
     def _cost(self, rules: Rules) -> np.float32:
         """Return the loss plus the price of the list. Single precision keeps rounding errors from breaking ties."""
