@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold
 from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import XCSFRegressor, regressor
-from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, selection, synthetic
+from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, outliers, selection, synthetic
 
 MOST_MODELS = 25
 
@@ -186,8 +186,21 @@ def _squares(random):
     return X[:6000], y[:6000], X[6000:], y[6000:]
 
 
-def _fitted_error(X, y, new, truth):
-    return root_mean_squared_error(truth, XCSFRegressor(random_state=0).fit(X, y).predict(new))
+def _large_flag(random):
+    X = np.column_stack([random.random(4000), np.arange(4000) % 100 == 0])
+    y = X[:, 0] + 1000 * X[:, 1]
+    return X[:3000], y[:3000], X[3000:], y[3000:]
+
+
+def _far_input(random):
+    """Return a line with one far row, and new rows on the way to it."""
+    x = np.append(random.random(500), 1000)
+    new = 1000 * random.random(500)
+    return x[:, None], 2 * x + random.normal(0, 0.5, len(x)), new[:, None], 2 * new
+
+
+def _fitted_error(X, y, new, truth, **arguments):
+    return root_mean_squared_error(truth, XCSFRegressor(random_state=0, **arguments).fit(X, y).predict(new))
 
 
 def _streamed_error(random):
@@ -211,6 +224,16 @@ def regressor_safeguards():
             "the sum of 20 squares",
             lambda random: _fitted_error(*_squares(random)),
             mock.patch.object(input_encoding, "hinges", lambda *_: []),
+        ),
+        "a tree before dropping outliers": (
+            "a flag on 1% of the rows adds 1,000",
+            lambda random: _fitted_error(*_large_flag(random), drop_outliers=True),
+            mock.patch.object(outliers, "_form_a_region", lambda *_: False),
+        ),
+        "a line before dropping outliers": (
+            "a noisy line with one row 1,000 ranges away; new rows up to there",
+            lambda random: _fitted_error(*_far_input(random), drop_outliers=True),
+            mock.patch.object(outliers, "_is_missed", lambda *_: True),
         ),
         "synthetic rows": (
             "a stream of sin(6 x0) + x1, sorted by x0, in 40 batches",
