@@ -93,7 +93,7 @@ class Fit:
         self.groups = groups[first_rows(cases)]
         count = count_held_out(groups, self.settings.validation_fraction)
         self.training = scaled[count:].averaged(cases[count:])
-        held_out = scaled[: count or None]
+        held_out = scaled[:count] if count else scaled
         # One far-off input among the held-out rows must not decide how closely all others are fitted.
         self.held_out = replace(held_out, table=held_out.table.clip(*range_of(self.training.table)))
 
@@ -166,7 +166,8 @@ class Fit:
             fit = self._batch_fit(self.rows, inputs)
             steps = list(itertools.islice(fit.steps(), validation.steps + 1))
             self.residuals = fit.rows.residuals(steps[-1])
-            wrong = refits < _MOST_REFITS and self._wrong_regions(fit.rows.residuals(steps[:3][-1]))
+            early = steps[min(2, validation.steps)]
+            wrong = self._wrong_regions(fit.rows.residuals(early)) if refits < _MOST_REFITS else []
             if not wrong:
                 self._install(fit, steps[-1], inputs, validation)
                 return

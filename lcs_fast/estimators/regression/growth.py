@@ -95,7 +95,9 @@ def add_features(
         own_terms = [term for term in inputs.all_terms if term.column == index]
         if own_terms:
             new_terms += _further_terms(index, column, own_terms, cells)
-        if index in axes if own_terms else np.isnan(cells).all():
+            if index in axes:
+                continue
+        elif np.isnan(cells).all():
             continue
         if own_terms or index in were_blank:  # the summary of a blank column is all gaps
             cells = np.append(inputs.summaries[:, index], cells)

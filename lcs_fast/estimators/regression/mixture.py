@@ -125,7 +125,7 @@ class Mixture:
 
     def without_samples(self) -> Self:
         """Return the model to store. An engine that aligns remembers its samples, so synthetic ones replace those."""
-        alignment = self.engine.params.alignment and self.engine.export_state()["alignment"]
+        alignment = self.engine.export_state()["alignment"]
         if not alignment:
             return self
         table = drawn_from(self.inputs.summaries, len(alignment["memory"]), np.random.default_rng(self.engine.seed))
