@@ -34,7 +34,6 @@ from lcs_fast.estimators.regression.validation import Validation, validate
 
 _FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
 _WORTH_A_STAGE = 0.01  # as a share of the held-out error
-_USUAL_WORK = 30_000  # gains that an iteration updates
 _NO_ERROR = 1e-7
 _CHUNK = 4096  # iterations between reports
 _MOST_VALIDATED = 100_000  # rows in the batch fits that choose the iterations and the steps
@@ -115,7 +114,7 @@ class Fit:
             self.reporter.say(f"{self._progress()}, relative validation error {error:.4f}")
             stages.append((validation, rebuilt(mixture.engine)))
             self.errors.append(error)
-            if len(stages) > 1 and error >= (1 - self._required_gain()) * self.errors[-2] - _NO_ERROR:
+            if len(stages) > 1 and error >= (1 - _WORTH_A_STAGE) * self.errors[-2] - _NO_ERROR:
                 break
             if self.settings.follows_noise and validation.usual_error < noise:
                 noise = validation.usual_error
@@ -132,11 +131,6 @@ class Fit:
         while ends[0] >= 2 * _FIRST_STAGE:
             ends.insert(0, ends[0] // 2)
         return ends
-
-    def _required_gain(self) -> float:
-        """Return the share of the error that a stage must remove. It is more where iterations are costly."""
-        work = self.mixture.engine.curve.match_set[-1] * (len(self.mixture.inputs.terms) + 1) ** 2
-        return _WORTH_A_STAGE * max(work / _USUAL_WORK, 1)
 
     def _learn_until(self, end: int) -> None:
         """Run iterations on training rows that are drawn by their weights."""
