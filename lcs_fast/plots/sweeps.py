@@ -36,7 +36,7 @@ def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: 
     if not rows:
         raise ValueError("the sweep has no finished cell to plot")
     kind = kind_for(rows[0])
-    found = found_column(rows[0])
+    found = found_column(rows[0]) or ""
     settings = itertools.takewhile(lambda name: name not in (found, *kind.findings), rows[0])
     values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in settings}
     # Of settings that follow from each other, the grid listed the one with the fewest values.

@@ -52,7 +52,7 @@ def _curves(record: Record) -> Iterator[Result]:
 def _trail(record: Record) -> Iterator[Result]:
     for cell in record.cells():
         for line in cell.trail:
-            named = {cell.found if name == "value" else name: value for name, value in line.items()}
+            named: dict[Any, Any] = {cell.found if name == "value" else name: value for name, value in line.items()}
             yield {"cell": cell.number, **cell.label, **named}
 
 

@@ -23,10 +23,13 @@ def pack_order(run: Run) -> bytes:
     """Pickle a run without its components, so that loading it executes it."""
     bare = dataclasses.replace(run, task=run.task.with_components(None))
     order = _Order(pickle.dumps((bare, run.task.identity)))
-    return pickle.dumps(order, 5, buffer_callback=[].append)  # the buffer stays out, and the components take its place
+    left_out: list[pickle.PickleBuffer] = []  # the components take this buffer's place
+    return pickle.dumps(order, 5, buffer_callback=left_out.append)
 
 
 class _Order(bytes):
+    """A pickled run, whose own pickle loads as the run's result."""
+
     def __reduce__(self) -> tuple[Any, ...]:
         return execute_order, (INSTALLATION, pickle.PickleBuffer(b""), bytes(self))
 
