@@ -18,7 +18,7 @@ from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.labels import encode_labels
 from lcs_fast._base.text import printable
 from lcs_fast._base.weights import check_sample_weight
-from lcs_fast._store.codec import Within, decode, encode
+from lcs_fast._store.codec import Within, decode
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.classifier import STEPS, upgrade_pickle
 from lcs_fast.estimators.messages import Reporter
@@ -163,9 +163,6 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         def keep_list(engine: GAssist) -> None:
             lists.append(draft._with_category_names(engine.decision_list))
             draft._learned = _Vote(lists, dtype, params.n_strata, engine.history, engine.size_path)
-            draft._learned = replace(
-                draft._learned, size_path=decode(SizePath | None, encode(engine.size_path))
-            )  # MOVED
 
         for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))

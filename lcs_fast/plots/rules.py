@@ -19,7 +19,6 @@ def plot_rule_coverage(model: Any, ax: Any = None) -> Any:
 
     Takes a classifier, its list, or a regressor with `max_models`. Up to 40 rules are written out, with their counts.
     """
-    model = getattr(model, "decision_list", model)  # MOVED
     if not hasattr(model, "rule_lists"):
         raise ValueError("plot_rule_coverage needs a list of rules, or a fitted model that predicts with one")
     rules = model.rule_lists()[0]
@@ -55,7 +54,7 @@ def plot_size_path(model: Any, ax: Any = None) -> Any:
     path = getattr(model, "size_path_", None) or getattr(model, "size_path", None)
     if path is None:
         raise ValueError("plot_size_path needs a fitted model whose list of rules was validated on held-out rows")
-    columns = {name: v for name, v in vars(path).items() if v is not None}  # MOVED
+    columns = path.columns()
     # The axis shows what the user can cap.
     size = "rules" if "terms" in columns else "conditions"
     sizes = columns[size]

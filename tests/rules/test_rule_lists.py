@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lcs_fast import plots
 from lcs_fast._store.codec import decode, encode
 from lcs_fast.rules import (
     Attribute,
@@ -67,6 +68,15 @@ def test_a_frames_columns_are_matched_by_name_unless_it_has_none():
         rules.predict(pd.DataFrame({"a": [1], "c": [2]}))
     with pytest.raises(ValueError, match="give the table to its estimator"):
         LABELS.predict(pd.DataFrame(TABLE, columns=["age", "city"]))
+
+
+def test_a_figure_takes_either_list_by_itself():
+    for rules in (LABELS, FORMULAS):
+        ax = plots.plot_rule_coverage(rules)
+        assert sum(bar.get_width() for bar in ax.patches) == 10
+        assert ax.get_yticklabels()[0].get_text() == f"age >= 40 and city = Rome\n→ {rules.outcome(rules.rules[0])}"
+    with pytest.raises(ValueError, match="needs a list of rules"):
+        plots.plot_rule_coverage(TABLE)
 
 
 def test_json_keeps_whole_counts_and_open_ends():
