@@ -1,6 +1,5 @@
 """The regressor's tables of docs/accuracy.md: beside boosting and Cubist, and what its parts gain."""
 
-import functools
 import sys
 import time
 import warnings
@@ -15,8 +14,8 @@ from sklearn.model_selection import KFold
 
 from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
-from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, selection, synthetic
+from lcs_fast.estimators import XCSFRegressor, regressor
+from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, outliers, selection, synthetic
 
 MOST_MODELS = 25
 
@@ -134,10 +133,6 @@ def regressor_options():
         "rotating ellipsoids with alignment": (rotating, plain),
         "`condensation=0.3`": ({"condensation": 0.3}, plain),
         f"`max_models={MOST_MODELS}`": ({"max_models": MOST_MODELS}, plain),
-        "the same without the population's regions": (
-            {"max_models": MOST_MODELS},
-            functools.partial(mock.patch.object, list_search, "_TRIED_REGIONS", 0),
-        ),
     }
     for label, (arguments, change) in variants.items():
         with change():
@@ -145,6 +140,37 @@ def regressor_options():
         scores = {name: model.score(*folds[name][2:]) for name, model in models.items()}
         scores["mean"], size = np.mean(list(scores.values())), np.mean([model.n_models_ for model in models.values()])
         yield {"variant": label} | {name: f"{score:.3f}" for name, score in scores.items()} | {"models": f"{size:,.0f}"}
+
+
+def list_options():
+    """Each fold is evolved once, and each variant of the search makes its list from that population."""
+    variants = {
+        "defaults": mock.MagicMock(),
+        "no rule starts from a region": mock.patch.object(list_search, "_TRIED_REGIONS", 0),
+        "no rule starts from half of a rule": mock.patch.object(list_search, "_TRIED_SPLITS", 0),
+        "a test need not beat chance": mock.patch.object(list_search, "_STANDARD_ERRORS", 0),
+    }
+    results = {label: [] for label in variants}
+    for name in datasets.REGRESSION:
+        for seed, (X, y, new, truth) in enumerate(_folds(*datasets.load(name))):
+            with mock.patch.object(regressor, "fit_list", return_value=None) as skipped:
+                table = XCSFRegressor(max_models=MOST_MODELS, random_state=seed).fit(X, y)._table(new)
+            for label, change in variants.items():
+                with change:
+                    rules = regressor.fit_list(*skipped.call_args.args).models
+                results[label].append((r2_score(truth, rules.predict(table)), rules.n_conditions))
+    for label, folds in results.items():
+        scores, conditions = np.transpose(folds)
+        changes = pd.Series(scores - np.transpose(results["defaults"])[0])
+        yield {
+            "variant": label,
+            "R²": f"{scores.mean():.3f}",
+            "change": f"{changes.mean():+.3f}",
+            "its standard error": f"{changes.sem():.3f}",
+            "folds better": (changes > 1e-4).sum(),
+            "folds worse": (changes < -1e-4).sum(),
+            "conditions": f"{conditions.mean():.0f}",
+        }
 
 
 def _rare_flag(random):
@@ -160,8 +186,21 @@ def _squares(random):
     return X[:6000], y[:6000], X[6000:], y[6000:]
 
 
-def _fitted_error(X, y, new, truth):
-    return root_mean_squared_error(truth, XCSFRegressor(random_state=0).fit(X, y).predict(new))
+def _large_flag(random):
+    X = np.column_stack([random.random(4000), np.arange(4000) % 100 == 0])
+    y = X[:, 0] + 1000 * X[:, 1]
+    return X[:3000], y[:3000], X[3000:], y[3000:]
+
+
+def _far_input(random):
+    """Return a line with one far row, and new rows on the way to it."""
+    x = np.append(random.random(500), 1000)
+    new = 1000 * random.random(500)
+    return x[:, None], 2 * x + random.normal(0, 0.5, len(x)), new[:, None], 2 * new
+
+
+def _fitted_error(X, y, new, truth, **arguments):
+    return root_mean_squared_error(truth, XCSFRegressor(random_state=0, **arguments).fit(X, y).predict(new))
 
 
 def _streamed_error(random):
@@ -186,6 +225,16 @@ def regressor_safeguards():
             lambda random: _fitted_error(*_squares(random)),
             mock.patch.object(input_encoding, "hinges", lambda *_: []),
         ),
+        "a tree before dropping outliers": (
+            "a flag on 1% of the rows adds 1,000",
+            lambda random: _fitted_error(*_large_flag(random), drop_outliers=True),
+            mock.patch.object(outliers, "_form_a_region", lambda *_: False),
+        ),
+        "a line before dropping outliers": (
+            "a noisy line with one row 1,000 ranges away; new rows up to there",
+            lambda random: _fitted_error(*_far_input(random), drop_outliers=True),
+            mock.patch.object(outliers, "_is_missed", lambda *_: True),
+        ),
         "synthetic rows": (
             "a stream of sin(6 x0) + x1, sorted by x0, in 40 batches",
             _streamed_error,
@@ -201,5 +250,5 @@ def regressor_safeguards():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    tables = regression, further, regressor_options, regressor_safeguards
+    tables = regression, further, regressor_options, list_options, regressor_safeguards
     main(__doc__, "accuracy.md", {table.__name__: table for table in tables})
