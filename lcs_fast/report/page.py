@@ -14,7 +14,7 @@ from typing import Any
 import matplotlib
 
 from lcs_fast._base.text import column_names, format_cell
-from lcs_fast.plots.sweeps import described
+from lcs_fast.plots import sweeps as drawing
 from lcs_fast.report import statistics
 from lcs_fast.report.figures import Drawing, curve_figures, result_figures
 from lcs_fast.report.study import Study
@@ -90,7 +90,7 @@ def _overview(study: Study) -> Iterator[str]:
         yield _tag("p", f"{failed:,} of the cells failed; the table of cells says why.", "warning")
     fixed = {name: values[0] for name, values in grid.axes.items() if name not in study.axes}
     cells = f"{size:,} cells" if size > 1 else "one cell"
-    yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {described(fixed)}, seed = {grid.seed}.")
+    yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {drawing.described(fixed)}, seed = {grid.seed}.")
     for axis, values in study.axes.items():
         shown = values if len(values) <= _MOST_VALUES else [*values[:_MOST_VALUES], "…"]
         yield _tag("p", f"{axis}: {'; '.join(map(format_cell, shown))}")

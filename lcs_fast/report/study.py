@@ -5,7 +5,7 @@ import math
 from typing import Any, NamedTuple
 
 from lcs_fast._base.checks import known_names
-from lcs_fast.plots.sweeps import Estimate, is_numeric
+from lcs_fast.plots import sweeps as drawing
 from lcs_fast.sweeps import CellKind, Record, StoredCell, independent_runs, is_proportion, standard_error
 
 _NORMAL_95 = 1.959964
@@ -18,7 +18,7 @@ class Point:
         runs = cell.row["runs_averaged"]
         deviation = cell.row.get(f"{result}_sd")
         self.cell = cell
-        self.estimate = Estimate.of(setting, cell.row, result)
+        self.estimate = drawing.Estimate.of(setting, cell.row, result)
         self.setting, self.value, low, high = self.estimate
         self.searched = result == cell.found
         self.theory = kind.learner.theory(result, cell.row) if cell.found and cell.found == kind.searched else {}
@@ -74,4 +74,4 @@ class Study:
         return list(groups.values())
 
     def _rank(self, axis: str) -> tuple[bool, ...]:
-        return axis != "operators", is_numeric(self.axes[axis]), len(self.axes[axis]) > 2
+        return axis != "operators", drawing.is_numeric(self.axes[axis]), len(self.axes[axis]) > 2

@@ -188,6 +188,7 @@ def test_another_process_recognises_the_function_though_the_script_grew(tmp_path
         (f"{FRAME}def f(X): return frame(X).eval('@K * a').to_numpy()", "it calls eval"),
         (f"{FRAME}from pandas import eval as value\ndef f(X): return value('2 * K') + X[:, 0]", "it calls eval"),
         ("from importlib import import_module as load\ndef f(X): return load('math').e * X[:, 0]", "import_module"),
+        ("import builtins\ndef f(X): return builtins.eval('X[:, 0]')", "it calls eval"),
         ("g = (k for k in range(10**9))\ndef f(X): return X[:, 0] + 0 * next(g)", "it holds a generator"),
         ("a = []\nfor _ in range(9999): a = [a]\ndef f(X): return X[:, len(a)]", "nested too deeply"),
     ],

@@ -27,7 +27,7 @@ class OutputFolder:
         The folder, which need not exist yet. Names are relative to it, with `/` between their parts.
     """
 
-    def __init__(self, path: Path, *_: object) -> None:  # MOVED: the second argument goes
+    def __init__(self, path: Path) -> None:
         self.path = path
         self._ledger = path / LEDGER
         if not self._ledger.exists() and (files := list(files_of_old_release(path))):

@@ -75,6 +75,3 @@ class Outputs:
 
     def _save(self, name: str, rows: Mapping[int, Result]) -> None:
         self._folder.write(name, csv_bytes([row for _, row in sorted(rows.items())]))
-
-
-sweep_folder = OutputFolder  # MOVED

@@ -51,8 +51,8 @@ class Fingerprint:
         }
         called = walk.library_functions.union(*(function.bare_names for function in walk.functions))
         unfollowed = (called & _UNFOLLOWABLE) | (walk.names & {"import_module"}) | (libraries & {"numexpr"})
-        if "pandas" in libraries:
-            unfollowed |= walk.names & {"eval"}
+        if "pandas" in libraries or "builtins" in walk.names:  # they have such functions as attributes
+            unfollowed |= walk.names & _UNFOLLOWABLE
         doubts = walk.doubts | {f"it calls {name}" for name in unfollowed}
         frozen = {_frozen_doubt(function, own) for function in walk.compiled} - {""}
         readers = filter(_READERS.fullmatch, walk.names | called)
