@@ -163,7 +163,7 @@ def test_a_run_does_not_write_over_its_inputs(reported, cli):
         (*replaying, "--save", reported / "runs.sqlite"),
     ):
         code, _, message = cli("run", *flags)
-        assert code == 2 and "is an input of this run" in message
+        assert code == 2 and "is an input of this command" in message
     assert contents(reported) == before
 
 
