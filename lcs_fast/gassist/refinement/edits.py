@@ -118,10 +118,8 @@ def _propose(
 
 @routine
 def _draw_attributes(cumulative_odds: Array, candidates: Array, random: Array) -> int:
-    """Write all attributes, or if they are too many, distinct ones by stratified sampling. Return how many."""
+    """Return the number of candidates. They are all attributes, or else distinct ones by stratified sampling."""
     if len(cumulative_odds) == len(candidates):
-        for attribute in range(len(candidates)):
-            candidates[attribute] = attribute
         return len(candidates)
     count = attribute = 0
     for point in range(len(candidates)):

@@ -8,7 +8,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.refinement.editable_list import ERROR_PENALTY
-from lcs_fast.rules import Condition, Rule, class_shares, gap_threshold
+from lcs_fast.rules import Condition, Rule, class_shares, shortest_between, threshold_between
 
 
 def exact_thresholds(data: TrainingData, rules: list[Rule], deciding: Array, counts: Array) -> list[Rule]:
@@ -36,6 +36,7 @@ def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: A
     """Move each bound between its neighbours. `gains` are what each of the rows gains by passing."""
     column = data.table[:, condition.attribute].astype(np.float64)
     values = column[rows]
+    whole = data.attributes[condition.attribute].whole
     bounds = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf]
     for place in range(1, len(bounds) - 1):
         low, present, high = bounds[place - 1 : place + 2]
@@ -51,5 +52,9 @@ def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: A
             distinct = np.unique(column[(column >= low) & (column < high)])
             gap = int(np.searchsorted(distinct, present))
         if 0 < gap < len(distinct):
-            bounds[place] = gap_threshold(distinct, gap, data.attributes[condition.attribute].whole)
+            below, above = distinct[gap - 1 : gap + 1].tolist()
+            if whole and not ((column > below) & (column < above)).any():  # Rounding moves no whole number.
+                bounds[place] = shortest_between(below, above)
+            else:
+                bounds[place] = threshold_between(below, above, whole)
     return replace(condition, ranges=tuple(zip(bounds[1:-1:2], bounds[2:-1:2], strict=True)))
