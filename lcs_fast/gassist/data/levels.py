@@ -4,6 +4,7 @@ In both stages, compiled code knows a rule as its *exclusions*: pairs of columns
 levels between them (see `kernels.decision_lists`). This is the one place where they meet the users' conditions.
 """
 
+import functools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class Levels:
     def __len__(self) -> int:
         return len(self.thresholds) + 1 + self.has_missing_level
 
-    @property
+    @functools.cached_property
     def edges(self) -> Array:
         """The bounds of the levels, apart from that of a missing number."""
         return np.array([-math.inf, *self.thresholds, math.inf])

@@ -79,9 +79,9 @@ def make_encoding(kind_of_grids: str, data: TrainingData, attributes: Iterable[i
 def exclusions_of(encoding: Encoding, genes: Array) -> Array:
     """Return the pair of columns around each bin that a rule rejects."""
     edges = encoding.grid_columns[np.arange(len(genes)), genes >> GRID_SHIFT]
-    fails = genes[:, None] >> np.arange(WORD_VALUES) & 1 == 0
-    pairs = np.lib.stride_tricks.sliding_window_view(edges, 2, axis=1)[fails]
-    return pairs[pairs[:, 1] > 0]  # The others lie beyond their word's last bin.
+    ends = edges[:, 1:]  # They are 0 beyond a word's last bin.
+    fails = (genes[:, None] >> np.arange(WORD_VALUES) & 1 == 0) & (ends > 0)
+    return np.column_stack([edges[:, :-1][fails], ends[fails]])
 
 
 @kernel

@@ -4,7 +4,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import bit, popcount
 from lcs_fast._compiler.simd.lanes import LANE_BITS
-from lcs_fast.gassist.ga.encoding import Encoding, count_test_parts, grid_of, locate_part
+from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_test_parts, grid_of, locate_part
 from lcs_fast.gassist.ga.genes import new_numeric_test, random_other_class
 from lcs_fast.gassist.ga.ilas import Windows
 from lcs_fast.gassist.ga.pool import new_rule
@@ -46,14 +46,14 @@ def initialise(settings: GAssistSettings, encoding: Encoding, windows: Windows, 
 def _draw_tests(settings: GAssistSettings, encoding: Encoding, random: Array, genes: Array) -> None:
     fill(genes, 0)
     for attribute, n_values in enumerate(encoding.n_values):
+        word = encoding.first_word[attribute]
         if n_values == 0:
-            word = encoding.first_word[attribute]
             genes[word] = new_numeric_test(
                 random, encoding.grid_bins[word], settings.max_intervals, settings.one_probability
             )
         for value in range(n_values):
-            word, bits = locate_part(encoding, genes, attribute, value)
-            genes[word] |= bits * (random_uniform(random) < settings.one_probability)
+            passes = random_uniform(random) < settings.one_probability
+            genes[word + value // WORD_VALUES] |= int(passes) << (value % WORD_VALUES)
 
 
 @kernel
