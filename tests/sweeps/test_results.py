@@ -78,6 +78,18 @@ def test_a_replay_refuses_what_would_give_another_model(tmp_path):
     assert model.curve.error[-1] == runs.error.iloc[-1]
 
 
+@pytest.mark.parametrize("condensation", [0, 0.37, 1])
+def test_a_replay_recovers_the_settings_that_the_store_holds_only_indirectly(tmp_path, condensation):
+    low = -0.123456789012345  # has more digits than a row shows
+    spec = {"gradient": 0.1, "preset": "lean", "input_range": (low, 2), "population_size": 60, "iterations": 7500}
+    run_sweep(spec | {"condensation": condensation, "runs": 1}, tmp_path)
+    (run,) = read_sweep(tmp_path, "stored").itertuples()
+    model = replay(tmp_path, run.run)
+    assert model.input_range[0].tolist() == [low, low]
+    assert model.params.condensation_start == {0: None, 0.37: 4000, 1: 0}[condensation]
+    assert model.params.pruning_iterations == run.pruning_iterations
+
+
 XCSF_RUN = {"n_min": 5, "population_size": 30, "iterations": 1000, "runs": 1}
 XCS_RUN = {"problem": "mx6", "population_size": 30, "episodes": 1000, "runs": 1}
 
@@ -116,6 +128,8 @@ def test_a_fold_of_the_users_table_is_replayed(tmp_path):
     assert right == pytest.approx((2 * run.train_accuracy + run.test_accuracy) / 3)
     with pytest.raises(ValueError, match="give it as data"):
         replay(tmp_path, run.run)
+    with pytest.raises(ValueError, match="mx6 is not the data that this run learned"):
+        replay(tmp_path, run.run, data="mx6")
 
 
 def test_results_are_read_during_a_sweep_and_an_earlier_grid_never_looks_current(tmp_path):
