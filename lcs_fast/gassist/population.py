@@ -4,6 +4,8 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.lists import evolved_list
 from lcs_fast.gassist.ga.run import Evolution, decode_list
@@ -24,14 +26,24 @@ class ListPopulation(Sequence[DecisionList]):
     """
 
     def __init__(self, evolution: Evolution) -> None:
-        self._rows = evolution.ranked_rows()
-        scores = evolution.state.scores[self._rows]
+        rows = evolution.ranked_rows()
+        scores = evolution.state.scores[rows]
         self.fitness: Array = scores["fitness"].copy()
         self.accuracy: Array = scores["accuracy"].copy()
         self._data = evolution.data
-        self._decode = functools.partial(
-            decode_list, evolution.layout, evolution.encoding, evolution.state.lists.snapshot()
+        # The run goes on changing its buffers. Of the pool, only the beginning is in use.
+        lists = evolution.state.lists
+        length = lists.length[rows]
+        rules = lists.rules[rows, : length.max()]
+        end = rules.max(where=np.arange(length.max()) < length[:, None], initial=0) + 1
+        copy = lists._replace(
+            rules=rules,
+            length=length,
+            default=lists.default[rows],
+            genes=lists.genes[:end].copy(),
+            label=lists.label[:end].copy(),
         )
+        self._decode = functools.partial(decode_list, evolution.layout, evolution.encoding, copy)
         self._decoded: dict[int, DecisionList] = {}
 
     def __len__(self) -> int:
@@ -42,7 +54,7 @@ class ListPopulation(Sequence[DecisionList]):
         if isinstance(place, range):
             return [self[each] for each in place]
         if place not in self._decoded:
-            self._decoded[place] = evolved_list(self._data, *self._decode(self._rows[place]))
+            self._decoded[place] = evolved_list(self._data, *self._decode(place))
         return self._decoded[place]
 
     def __repr__(self) -> str:

@@ -29,11 +29,11 @@ def decode_rules(encoding: Encoding, state: GAssistState) -> None:
     count = 0
     for rule in decoded.distinct[: state.progress.n_distinct]:
         start = phenotypes.starts[count]
-        length, intervals, restrictions = _decode(encoding, state.lists.genes[rule], phenotypes.exclusions[start:])
+        end, intervals, restrictions = _decode(encoding, state.lists.genes[rule], phenotypes.exclusions, start)
         decoded.theory_length[rule] = nominal_bits + intervals + len(encoding.numeric_words) + restrictions
         decoded.size[rule] = nominal_bits + intervals + 1
-        phenotypes.starts[count + 1] = start + length
-        phenotypes.length[count] = length
+        phenotypes.starts[count + 1] = end
+        phenotypes.length[count] = end - start
         phenotypes.label[count] = state.lists.label[rule]
         phenotype = _first_equal(phenotypes, count, hash_bits)
         decoded.phenotype[rule] = phenotype
@@ -44,9 +44,9 @@ def decode_rules(encoding: Encoding, state: GAssistState) -> None:
 
 
 @kernel
-def _decode(encoding: Encoding, genes: Array, exclusions: Array) -> tuple[int, int, int]:
-    """Write a rule's exclusions. Return their number, that of its intervals, and the code of its restrictions."""
-    length = intervals = restrictions = 0
+def _decode(encoding: Encoding, genes: Array, exclusions: Array, end: int) -> tuple[int, int, int]:
+    """Append a rule's exclusions at `end`. Return their new end, its intervals, and the code of its restrictions."""
+    intervals = restrictions = 0
     for first in range(0, len(genes), 64):
         # Few tests reject anything, so find those without branches.
         restricting = ZERO
@@ -68,11 +68,11 @@ def _decode(encoding: Encoding, genes: Array, exclusions: Array) -> tuple[int, i
                 carried = failing + (failing & -failing)  # The carry clears the lowest run and marks its end.
                 low = columns[trailing_zeros(failing)]
                 high = columns[trailing_zeros(carried)]
-                exclusions[length, 0] = low
-                exclusions[length, 1] = high
-                length += low != high  # Bins that hold no training value need no work.
+                exclusions[end, 0] = low
+                exclusions[end, 1] = high
+                end += low != high  # Bins that hold no training value need no work.
                 failing &= carried
-    return length, intervals, restrictions
+    return end, intervals, restrictions
 
 
 @kernel

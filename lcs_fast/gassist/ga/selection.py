@@ -34,12 +34,13 @@ def select_parents(settings: GAssistSettings, state: GAssistState) -> None:
     counting_sort(niche_of, niches.starts, niches.members)
     fill(niches.left, 0)
 
+    parents = state.scores[first:]
     share = size // n_niches
     for place in range(size):
         niche = place // share if place < share * n_niches else -1
         while niche < 0 or niches.starts[niche] == niches.starts[niche + 1]:
             niche = random_below(state.random, n_niches)
-        winner = first + _tournament(settings, state, state.scores[first:], niche)
+        winner = first + _tournament(settings, state, parents, niche)
         other = random_below(state.random, place + 1)
         niches.selected[place] = niches.selected[other]
         niches.selected[other] = winner

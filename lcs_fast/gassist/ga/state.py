@@ -7,7 +7,7 @@ one champion for each stratum.
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,14 +65,6 @@ class Chromosomes(NamedTuple):
     last_used: Array  # the generation, plus 2
     free: Array  # a stack of unused rules
     progress: Progress
-
-    def snapshot(self) -> "Chromosomes":
-        """Return a copy for reading. It leaves out the end of the pool, which is large and unused."""
-        # If a generation was cut short, the parents may use rules beyond `pool_end`.
-        used = self.rules[np.arange(self.rules.shape[1]) < self.length[:, None]]
-        size = max(used.max() + 1, self.progress.pool_end, len(self.rules))
-        arrays: list[Any] = [array[:size].copy() for array in self[:-1]]
-        return Chromosomes(*arrays, self.progress)  # type: ignore[call-arg]
 
 
 class Score:
@@ -205,8 +197,9 @@ def new_tallies(n_lists: int, width: int, n_weights: int) -> Tallies:
 def widened(settings: GAssistSettings, encoding: Encoding, state: GAssistState) -> GAssistState:
     """Return the same state between two generations, with room for lists twice as long."""
     wider = new_state(settings, encoding, state.tallies.correct.shape[1], 2 * state.lists.rules.shape[1], state.random)
-    for old, new in zip(state.lists.snapshot()[:-1], wider.lists[:-1], strict=True):
-        new[tuple(map(slice, old.shape))] = old
+    size = max(state.progress.pool_end, len(state.scores))  # The end of the pool is large and unused.
+    for old, new in zip(state.lists[:-1], wider.lists[:-1], strict=True):
+        new[tuple(map(slice, old[:size].shape))] = old[:size]
     lists = wider.lists._replace(progress=state.progress)
     return state._replace(lists=lists, decoded=wider.decoded, phenotypes=wider.phenotypes, tallies=wider.tallies)
 
