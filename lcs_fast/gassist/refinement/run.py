@@ -48,9 +48,9 @@ class Refinement:
         self._weights = self._sample.weights()
         self._layout, self._table = make_table(self._sample)
 
-        self._evolved: Array = np.zeros(len(evolved), SEARCH_RULE)
+        self._evolved = np.zeros(len(evolved), SEARCH_RULE)
         for rule, record in zip(evolved, self._evolved, strict=True):
-            encode_rule(rule.conditions, data, self._layout, record)
+            encode_rule(rule.conditions, data, self._layout, record)  # type: ignore[arg-type]
         self._editors = [self._editor(self._weights, self._evolved)]  # The first is the best so far.
         self._rules_for_rare_classes: list[Rule] = []
         self._smoothing = 1.0
