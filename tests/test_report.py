@@ -13,7 +13,7 @@ from lcs_fast.report import statistics, write_report
 from lcs_fast.report.figures import result_figures
 from lcs_fast.report.study import Study
 from lcs_fast.sweeps import Dataset, read_sweep, run_sweep
-from lcs_fast.sweeps.storage.record import Record
+from lcs_fast.sweeps.storage.reading import StoredSweep
 
 REPEATED = {"n_min": [5, 10, 20], "population_size": 100, "beta": [0.1, 0.5], "iterations": 3000, "runs": 4}
 
@@ -33,8 +33,8 @@ class Page(HTMLParser):
 
 
 def rows_of(folder, table):
-    with Record(folder) as record:
-        return table(Study(record, None))
+    with StoredSweep(folder) as sweep:
+        return table(Study(sweep, None))
 
 
 def test_differences_and_exponents_are_scipys(tmp_path):

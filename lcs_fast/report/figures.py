@@ -9,8 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.plots import style
-from lcs_fast.plots import sweeps as drawing
+from lcs_fast.plots import described, draw_lines, is_numeric, literal, scale_y, wrapped
 from lcs_fast.report.statistics import margin
 from lcs_fast.report.study import Point, Series, Study
 from lcs_fast.sweeps import standard_error
@@ -41,15 +40,15 @@ def result_figures(study: Study) -> Iterator[Drawing]:
 
 
 def _against(study: Study, result: str, axis: str, everything: list[Series]) -> Drawing:
-    numeric = drawing.is_numeric(study.axes[axis])
+    numeric = is_numeric(study.axes[axis])
     settings = study.axes[axis][: None if numeric else _MOST_CATEGORIES]
     # Lines that share a panel differ in the compared setting, if possible.
     names = sorted(everything[0].others, key=lambda name: name == study.compared)
     outer = names[:-1] if len(everything) > _CROWDED else []
     groups: dict[str, dict[str, list[Point]]] = defaultdict(dict)  # by the panel's title and the line's label
     for others, points in everything:
-        title = drawing.described({name: others.pop(name) for name in outer})
-        groups[title][drawing.described(others)] = [point for point in points if numeric or point.setting in settings]
+        title = described({name: others.pop(name) for name in outer})
+        groups[title][described(others)] = [point for point in points if numeric or point.setting in settings]
     labels = list(dict.fromkeys(label for group in groups.values() for label in group))[:MOST_LINES]
 
     figure = _panels(list(groups), axis, result)
@@ -60,9 +59,7 @@ def _against(study: Study, result: str, axis: str, everything: list[Series]) -> 
             shown += len(points)
             if numeric:
                 _draw_theory(ax, points)
-        drawing.draw_lines(
-            ax, {label: [point.estimate for point in points] for label, points in lines.items()}, settings
-        )
+        draw_lines(ax, {label: [point.estimate for point in points] for label, points in lines.items()}, settings)
     _add_legend(figure)
     omitted = _omitted(shown, sum(len(series.points) for series in everything))
     return Drawing(f"{result}-by-{axis}", f"{result} against {axis}, with 95% intervals.{omitted}", figure)
@@ -72,7 +69,7 @@ def _draw_theory(ax: Any, points: list[Point]) -> None:
     if points and all(point.theory for point in points):
         for label, dashes in zip(points[0].theory, ("k--", "k:", "k-."), strict=False):
             x, y = np.transpose(sorted((point.setting, point.theory[label]) for point in points))
-            ax.plot(x, y, dashes, linewidth=1, label=style.literal(label))
+            ax.plot(x, y, dashes, linewidth=1, label=literal(label))
 
 
 def curve_figures(study: Study) -> Iterator[Drawing]:
@@ -85,14 +82,14 @@ def curve_figures(study: Study) -> Iterator[Drawing]:
     # The name of each column, with that of the steps that it stands against.
     columns = {name: next(iter(curves[0])) for _, _, curves in lines for name in list(curves[0])[1:]}
     for name, step in columns.items():
-        figure = _panels([drawing.described(series.others) for series in groups], step, name)
+        figure = _panels([described(series.others) for series in groups], step, name)
         for panel, point, curves in lines:
             if name in curves[0]:
                 colour = f"C{study.axes[study.compared].index(point.setting)}" if study.compared else "C0"
-                label = drawing.described({study.compared: point.setting}) if study.compared else ""
+                label = described({study.compared: point.setting}) if study.compared else ""
                 _draw_band(figure.axes[panel], [(curve[step], curve[name]) for curve in curves], point, colour, label)
         for ax in figure.axes:
-            drawing.scale_y(ax)
+            scale_y(ax)
             ax.locator_params(axis="x", nbins=4)
         _add_legend(figure)
         caption = f"{name} during learning: the mean over each cell's runs, with its 95% interval as a band."
@@ -102,7 +99,7 @@ def curve_figures(study: Study) -> Iterator[Drawing]:
 
 
 def _curves_of(study: Study, point: Point) -> list[Curve]:
-    runs = [run for opening, run in study.record.runs_of(point.cell) if opening["averaged"]]
+    runs = [run for columns, run in study.sweep.runs_of(point.cell) if columns["averaged"]]
     curves = (run.curve for run in runs[:_MOST_CURVES])
     return [curve for curve in curves if any(map(len, curve.values()))]
 
@@ -113,7 +110,7 @@ def _draw_band(ax: Any, runs: list[tuple[Array, Array]], point: Point, colour: s
     values = np.array([np.interp(steps, *run) for run in runs])
     with np.errstate(all="ignore"):
         mean = values.mean(axis=0)
-        ax.plot(steps, mean, "-" if len(steps) > 1 else "o", color=colour, label=drawing.wrapped(label))
+        ax.plot(steps, mean, "-" if len(steps) > 1 else "o", color=colour, label=wrapped(label))
         if len(runs) > 1:
             reach = margin(standard_error(values.std(axis=0, ddof=1), len(runs), point.cell.overlap), len(runs) - 1)
             ax.fill_between(steps, mean - reach, mean + reach, color=colour, alpha=0.25, linewidth=0)
@@ -125,8 +122,8 @@ def _panels(titles: Sequence[str], x: str, y: str) -> Figure:
     rows = math.ceil(count / columns)
     figure = Figure((6.4, 4.2) if count == 1 else (3.9 * columns, 3.1 * rows + 0.4), layout="constrained")
     for place, title in enumerate(titles[:count], 1):
-        figure.add_subplot(rows, columns, place, xlabel=style.literal(x), ylabel=style.literal(y)).set_title(
-            drawing.wrapped(title), size=10
+        figure.add_subplot(rows, columns, place, xlabel=literal(x), ylabel=literal(y)).set_title(
+            wrapped(title), size=10
         )
     return figure
 

@@ -14,11 +14,11 @@ from typing import Any
 import matplotlib
 
 from lcs_fast._base.text import column_names, format_cell
-from lcs_fast.plots import sweeps as drawing
+from lcs_fast.plots import described
 from lcs_fast.report import statistics
 from lcs_fast.report.figures import Drawing, curve_figures, result_figures
 from lcs_fast.report.study import Study
-from lcs_fast.sweeps import FIGURES, REPORT, OutputFolder, Record, Result, interval_columns
+from lcs_fast.sweeps import FIGURES, REPORT, OutputFolder, Result, StoredSweep, interval_columns
 
 _MOST_ROWS = 500
 _MOST_VALUES = 20  # of an axis
@@ -54,11 +54,11 @@ def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> 
         and otherwise the last that is not a number, or has two values, or varies at all.
     """
     files: dict[str, bytes] = {}
-    with Record(out) as record:
-        study = Study(record, compare)
+    with StoredSweep(out) as sweep:
+        study = Study(sweep, compare)
         if not study.ended:
             raise ValueError(f"no cell of the sweep in {out} has finished yet")
-        folder = OutputFolder(record.path.parent)
+        folder = OutputFolder(sweep.path.parent)
         folder.claim(REPORT)
         folder.claim_subfolder(FIGURES)
         title = _text(folder.path.resolve().name)
@@ -90,7 +90,7 @@ def _overview(study: Study) -> Iterator[str]:
         yield _tag("p", f"{failed:,} of the cells failed; the table of cells says why.", "warning")
     fixed = {name: values[0] for name, values in grid.axes.items() if name not in study.axes}
     cells = f"{size:,} cells" if size > 1 else "one cell"
-    yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {drawing.described(fixed)}, seed = {grid.seed}.")
+    yield _tag("p", f"{grid.kind.learner.title} in {cells}, with {described(fixed)}, seed = {grid.seed}.")
     for axis, values in study.axes.items():
         shown = values if len(values) <= _MOST_VALUES else [*values[:_MOST_VALUES], "…"]
         yield _tag("p", f"{axis}: {'; '.join(map(format_cell, shown))}")
@@ -133,9 +133,9 @@ def _runs(study: Study) -> Iterator[str]:
     rows = []
     versions = Counter[str]()
     for cell in study.ended:
-        for opening, run in study.record.runs_of(cell):
+        for columns, run in study.sweep.runs_of(cell):
             versions[run.versions or "an earlier lcs_fast, which kept no curves"] += 1
-            rows.append({name: opening[name] for name in ("cell", cell.found, "run") if name} | {"seed": run.seed})
+            rows.append({name: columns[name] for name in ("cell", cell.found, "run") if name} | {"seed": run.seed})
     yield _tag("h2", "Runs")
     for version, count in versions.most_common():
         yield _tag("p", f"{count:,} by {version}.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from lcs_fast.plots import sweeps as drawing
+from lcs_fast.plots import described, is_numeric
 from lcs_fast.report.study import Point, Study
 from lcs_fast.sweeps import Result, proportion_interval
 
@@ -24,8 +24,8 @@ def exponents(study: Study) -> Iterator[Result]:
     for result in study.results:
         for axis, settings in study.axes.items():
             for others, points in study.series(result, axis):
-                if drawing.is_numeric(settings) and _has_exponent(points):
-                    yield {"result": result, "against": axis, "where": drawing.described(others)} | _exponent(points)
+                if is_numeric(settings) and _has_exponent(points):
+                    yield {"result": result, "against": axis, "where": described(others)} | _exponent(points)
 
 
 def _has_exponent(points: Sequence[Point]) -> bool:
@@ -70,7 +70,7 @@ def comparisons(study: Study) -> list[Result]:
             for other in points[1:]:
                 first = points[0]
                 if first.setting == study.axes[study.compared][0] and other.searched == first.searched:
-                    row = {"result": result, "where": drawing.described(others), "with": other.setting}
+                    row = {"result": result, "where": described(others), "with": other.setting}
                     row |= {"its value": other.value, "baseline": first.value, "verdict": "no test"}
                     rows.append(row | _difference(first, other))
     tested = [row for row in rows if "p" in row]

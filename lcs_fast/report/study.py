@@ -5,8 +5,8 @@ import math
 from typing import Any, NamedTuple
 
 from lcs_fast._base.checks import known_names
-from lcs_fast.plots import sweeps as drawing
-from lcs_fast.sweeps import CellKind, Record, StoredCell, independent_runs, is_proportion, standard_error
+from lcs_fast.plots import Estimate, is_numeric
+from lcs_fast.sweeps import CellKind, StoredCell, StoredSweep, independent_runs, is_proportion, standard_error
 
 _NORMAL_95 = 1.959964
 
@@ -18,7 +18,7 @@ class Point:
         runs = cell.row["runs_averaged"]
         deviation = cell.row.get(f"{result}_sd")
         self.cell = cell
-        self.estimate = drawing.Estimate.of(setting, cell.row, result)
+        self.estimate = Estimate.of(setting, cell.row, result)
         self.setting, self.value, low, high = self.estimate
         self.searched = result == cell.found
         self.theory = kind.learner.theory(result, cell.row) if cell.found and cell.found == kind.searched else {}
@@ -43,10 +43,10 @@ class Series(NamedTuple):
 class Study:
     """The cells of a sweep, the settings that it varied, and the results to report."""
 
-    def __init__(self, record: Record, compare: str | None) -> None:
-        self.record = record
-        self.grid = record.grid()
-        self.ended = [cell for cell in record.cells() if cell.ended]
+    def __init__(self, sweep: StoredSweep, compare: str | None) -> None:
+        self.sweep = sweep
+        self.grid = sweep.grid()
+        self.ended = [cell for cell in sweep.cells() if cell.ended]
         self.cells = [cell for cell in self.ended if "failure" not in cell.row]
         self.axes = {name: values for name, values in self.grid.axes.items() if len(values) > 1}
         # For each cell's number, its place along each axis.
@@ -74,4 +74,4 @@ class Study:
         return list(groups.values())
 
     def _rank(self, axis: str) -> tuple[bool, ...]:
-        return axis != "operators", drawing.is_numeric(self.axes[axis]), len(self.axes[axis]) > 2
+        return axis != "operators", is_numeric(self.axes[axis]), len(self.axes[axis]) > 2

@@ -30,8 +30,8 @@ from lcs_fast.sweeps.storage.outputs import PARTIAL as PARTIAL
 from lcs_fast.sweeps.storage.outputs import PLOT as PLOT
 from lcs_fast.sweeps.storage.outputs import REPORT as REPORT
 from lcs_fast.sweeps.storage.outputs import RESULTS as RESULTS
-from lcs_fast.sweeps.storage.record import Record as Record
-from lcs_fast.sweeps.storage.record import StoredCell as StoredCell
+from lcs_fast.sweeps.storage.reading import StoredCell as StoredCell
+from lcs_fast.sweeps.storage.reading import StoredSweep as StoredSweep
 from lcs_fast.sweeps.subjects import kind_for as kind_for
 from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS as SEARCH_DEFAULTS
 from lcs_fast.sweeps.subjects.base import CellKind as CellKind

@@ -10,10 +10,10 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
 from lcs_fast.sweeps.grid import Grid, Spec
 from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.scheduler import CellState, Progress, run_grid
+from lcs_fast.sweeps.scheduler import Progress, run_grid
 from lcs_fast.sweeps.storage.database import FILE_NAME
 from lcs_fast.sweeps.storage.store import Store
-from lcs_fast.sweeps.subjects.base import Task
+from lcs_fast.sweeps.subjects.task import Task
 from lcs_fast.sweeps.threads import interruptibly
 
 Folder = str | os.PathLike[str] | None
@@ -108,8 +108,8 @@ def run_cell(
     if len(grid) != 1:
         raise ValueError("settings must be single values here; use a sweep for lists")
     scheduler = run_grid(grid, None, resolve_jobs(jobs), None, progress, keep=keep)
-    if scheduler.first_error:
-        raise scheduler.first_error
+    if error := grid.cell(0).error:
+        raise error
     return scheduler.rows[0]
 
 
@@ -128,11 +128,10 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
     tasks = []
     folder = user_path(out) if out is not None and (user_path(out) / FILE_NAME).exists() else None
     with Store(folder, writing=False) as store:
-        for number, cell in grid.legal_cells() if folder else grid.sample.items():
-            state = CellState(number, cell)
-            tasks += [run.task for run in state.advance(store).values()][:1]
-            stored += state.planned_runs - state.waiting
-            left += state.runs_left
+        for cell in grid.legal_cells() if folder else grid.sample.values():
+            tasks += [run.task for run in cell.advance(store.get).values()][:1]
+            stored += len(cell.keys) - cell.waiting
+            left += cell.runs_left
     if not folder:
         left = round(left * len(grid) / len(grid.sample))
     return SweepEstimate(len(grid), stored, left, left * _seconds_per_run(tasks) if tasks else 0.0)

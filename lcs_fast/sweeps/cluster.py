@@ -14,7 +14,6 @@ from typing import Any
 import cloudpickle
 
 from lcs_fast._base.checks import needs_extra
-from lcs_fast.sweeps.components import Components
 from lcs_fast.sweeps.pools import Pool, PoolLostError
 from lcs_fast.sweeps.runs import Result, Run
 from lcs_fast.sweeps.threads import in_background, interruptibly
@@ -57,7 +56,7 @@ class DaskPool(Pool):
         self._client = executor._client  # Dask offers no public way to its client
         self._address = self._client.scheduler.address if self._client.scheduler else "an unknown address"
         self.loss = f"lost the Dask scheduler at {self._address}"  # Dask then cancels all that is pending
-        self._sent: dict[Components, Future[bytes]] = {}
+        self._sent: dict[tuple[Any, ...], Future[bytes]] = {}
         self._answered = self._had_workers = time.monotonic()
         self._closed = threading.Event()
         in_background(self._listen)
@@ -72,7 +71,7 @@ class DaskPool(Pool):
             failed.set_exception(error)
             return failed
 
-    def _send(self, components: Components) -> Future[bytes]:
+    def _send(self, components: tuple[Any, ...]) -> Future[bytes]:
         if components not in self._sent:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")

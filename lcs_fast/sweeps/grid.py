@@ -13,9 +13,9 @@ import numpy as np
 from lcs_fast._base.checks import known_names, whole_number
 from lcs_fast._base.parameters import optional_parameters
 from lcs_fast._base.writing import user_path
+from lcs_fast.sweeps.axes import listed
 from lcs_fast.sweeps.cells import Cell, make_cell
 from lcs_fast.sweeps.cells.findings import SPREADS
-from lcs_fast.sweeps.components import listed
 from lcs_fast.sweeps.runs import Result, digest
 from lcs_fast.sweeps.subjects import all_kinds, kind_for
 from lcs_fast.sweeps.subjects.base import ARGUMENT, RESERVED, CellKind, shown_value
@@ -64,10 +64,11 @@ class Grid:
     def __len__(self) -> int:
         return self._size
 
-    def legal_cells(self) -> Iterator[tuple[int, Cell]]:
+    def legal_cells(self) -> Iterator[Cell]:
+        """Give all cells but those whose settings are illegal."""
         for number in range(self._size):
             with contextlib.suppress(ValueError):
-                yield number, self.cell(number)
+                yield self.cell(number)
 
     def cell(self, number: int) -> Cell:
         """Raise `ValueError` for an illegal combination that the sample missed."""

@@ -9,7 +9,6 @@ from typing import Any
 
 import cloudpickle
 
-from lcs_fast.sweeps.components import Components
 from lcs_fast.sweeps.runs import RefusedError, Result, Run, execute
 from lcs_fast.sweeps.threads import DaemonThreads
 from lcs_fast.sweeps.workers import INSTALLATION, pack_order
@@ -56,7 +55,7 @@ class Pool:
 class _Job:
     """An executor of threads calls it as it is. One that pickles it gets the form that a worker checks."""
 
-    def __init__(self, run: Run, pack: Callable[[Components], bytes]) -> None:
+    def __init__(self, run: Run, pack: Callable[[Any], bytes]) -> None:
         self._run = run
         self._pack = pack
 
@@ -71,7 +70,7 @@ class _Job:
 class ThreadPool(Pool):
     """Executes runs on threads of its own, which it can stop. `keep` is given each finished model."""
 
-    def __init__(self, jobs: int, keep: Callable[[Any], object] | None | None) -> None:
+    def __init__(self, jobs: int, keep: Callable[[Any], object] | None) -> None:
         self.capacity = 4 * jobs
         self._threads = DaemonThreads(jobs)
         self._stopping = threading.Event()

@@ -8,8 +8,8 @@ import numpy as np
 
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import Result
-from lcs_fast.sweeps.storage.record import Record, StoredRun
-from lcs_fast.sweeps.subjects.base import Task
+from lcs_fast.sweeps.storage.reading import StoredRun, StoredSweep
+from lcs_fast.sweeps.subjects.task import Task
 
 
 def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
@@ -50,11 +50,11 @@ def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any
 
 def _candidates(out: str | os.PathLike[str], run: str | int) -> list[StoredRun]:
     """Return the runs with that id or seed. They differ at most in the user's code, which moves no seed."""
-    with Record(out) as record:
+    with StoredSweep(out) as sweep:
         if re.fullmatch(r"r[0-9a-f]{6,32}", str(run)):
-            found = list(record.runs("key GLOB ?", f"{str(run)[1:]}*"))
+            found = list(sweep.runs("key GLOB ?", f"{str(run)[1:]}*"))
         elif seed := re.fullmatch(r"(\d{1,18})(\.0)?", str(run)):  # a row of a DataFrame may hold it as a float
-            found = list(record.runs("seed = ? ORDER BY rowid DESC", int(seed[1])))
+            found = list(sweep.runs("seed = ? ORDER BY rowid DESC", int(seed[1])))
         else:
             raise ValueError(f'run must be the "run" or the "seed" of a stored run, not {run!r:.80}')
     if not found:

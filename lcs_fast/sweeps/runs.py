@@ -5,7 +5,7 @@ import hashlib
 import json
 import platform
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from lcs_fast._base.version import BUILD
 from lcs_fast.sweeps.curves import pack_curve
 
 if TYPE_CHECKING:
-    from lcs_fast.sweeps.subjects.base import Task
+    from lcs_fast.sweeps.subjects.task import Task
 
 Result = dict[str, Any]
 Stop = Callable[[], bool]
@@ -38,13 +38,11 @@ class Evidence:
 @dataclass(frozen=True)
 class Run:
     task: "Task"
-    sweep_seed: int
     index: int
-    value: float | None = None  # of the setting that its cell searches
 
     @functools.cached_property
     def bare_key(self) -> str:
-        return digest(f"{self.task.identity} {self.sweep_seed} {self.index}".encode())
+        return digest(f"{self.task.identity} {self.task.sweep_seed} {self.index}".encode())
 
     @functools.cached_property
     def key(self) -> str:
@@ -54,10 +52,6 @@ class Run:
     @property
     def seed(self) -> int:
         return int(self.bare_key[:13], 16)  # 52 bits survive JSON and spreadsheets
-
-
-# Yields the runs it needs next, is sent their results, and returns the cell's row.
-Plan = Generator[list[Run], list[Result], Result]
 
 
 class GaveUpError(RuntimeError):

@@ -12,53 +12,12 @@ from lcs_fast.sweeps.cells.cell import Cell
 from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.pools import Pool, ThreadPool
-from lcs_fast.sweeps.runs import GaveUpError, Result, Run, RunFailedError, not_numbers
+from lcs_fast.sweeps.runs import Result, Run, RunFailedError, not_numbers
 from lcs_fast.sweeps.storage.outputs import Outputs
 from lcs_fast.sweeps.storage.store import Store
 from lcs_fast.sweeps.threads import POLL_SECONDS
 
 Progress = Callable[[int, int], object]  # runs finished so far, and the expected total
-
-
-class CellState:
-    """A cell's way through its plan."""
-
-    def __init__(self, number: int, cell: Cell) -> None:
-        self.number = number
-        self.cell = cell
-        self.results: list[Any] = []  # of the plan's latest runs, with None for those that it waits for
-        self.waiting = 0
-        self.planned_runs = 0
-        self.seconds = 0.0
-        self.row: Result | None = None
-        self.error: Exception | None = None
-        self._plan = cell.plan()
-
-    def advance(self, store: Store) -> dict[int, Run]:
-        """Follow the plan as far as stored runs allow, and return the runs that it then lacks, by their places."""
-        while self.error is None:
-            self.seconds += sum(result["seconds"] for result in self.results)
-            try:
-                runs = self._plan.send(self.results or None)  # type: ignore[arg-type]
-            except StopIteration as end:
-                self.row = end.value
-                return {}
-            except (GaveUpError, ValueError) as error:  # a search can reach a value that is not legal
-                self.error = error
-                break
-            self.planned_runs += len(runs)
-            self.results = list(map(store.get, runs))
-            missing = {place: run for place, run in enumerate(runs) if self.results[place] is None}
-            self.waiting = len(missing)
-            if missing:
-                return missing
-        self.row = self.cell.label | {"failure": str(self.error)}
-        return {}
-
-    @property
-    def runs_left(self) -> int:
-        """For a search this is a guess."""
-        return self.waiting + max(0, self.cell.expected_runs - self.planned_runs) if self.waiting else 0
 
 
 class Scheduler:
@@ -67,15 +26,16 @@ class Scheduler:
     def __init__(self, grid: Grid, store: Store) -> None:
         self.rows: dict[int, Result] = {}  # of the cells that have ended
         self.seconds = [0.0] * len(grid)
-        self.first_error: Exception | None = None
         self.computed = 0
         self._grid = grid
         self._store = store
         self._unopened = deque(range(len(grid)))
-        self._open: set[CellState] = set()
+        self._open: dict[int, Cell] = {}
         self._ready: deque[Run] = deque()
-        self._wanted: dict[str, list[tuple[CellState, int]]] = {}  # by key, since cells can share a run
+        # For each run's key, the cells that wait for it, each with the run's place in its results.
+        self._wanted: dict[str, list[tuple[int, int]]] = {}
         self._finished = 0
+        self._expected = grid.runs_per_cell * len(grid)  # the runs to compute, of which some have finished
 
     def first_missing_run(self) -> Run | None:
         """End the cells whose runs are all stored, up to the first that lacks one."""
@@ -98,8 +58,7 @@ class Scheduler:
                 elif has_room and self._unopened:
                     self._open_cell()
                 else:
-                    left = sum(state.runs_left for state in self._open) + self._grid.runs_per_cell * len(self._unopened)
-                    progress(self._finished, self._finished + round(left))
+                    progress(self._finished, round(self._expected))
                     try:
                         future = finished.get(timeout=POLL_SECONDS)
                     except queue.Empty:
@@ -112,26 +71,29 @@ class Scheduler:
 
     def _open_cell(self) -> None:
         number = self._unopened.popleft()
+        self._expected -= self._grid.runs_per_cell
         try:
-            state = CellState(number, self._grid.cell(number))
+            self._open[number] = cell = self._grid.cell(number)
         except ValueError as error:
             self.rows[number] = self._grid.kind.shown(self._grid.settings(number)) | {"failure": str(error)}
             self._store.put_cell(number, self.rows[number], True, {})
         else:
-            self._open.add(state)
-            self._advance(state)
+            self._expected += cell.runs_left
+            self._advance(number)
 
-    def _advance(self, state: CellState) -> None:
-        for place, run in state.advance(self._store).items():
+    def _advance(self, number: int) -> None:
+        cell = self._open[number]
+        self._expected -= cell.runs_left
+        for place, run in cell.advance(self._store.get).items():
             if run.key not in self._wanted:
                 self._ready.append(run)
-            self._wanted.setdefault(run.key, []).append((state, place))
-        if state.row:
-            self._open.remove(state)
-            self.rows[state.number] = state.row
-            self.seconds[state.number] = state.seconds
-            self.first_error = self.first_error or state.error
-        self._store.put_cell(state.number, state.row or state.cell.label, bool(state.row), state.cell.record())
+            self._wanted.setdefault(run.key, []).append((number, place))
+        self._expected += cell.runs_left
+        if cell.row:
+            del self._open[number]
+            self.rows[number] = cell.row
+            self.seconds[number] = cell.seconds
+        self._store.put_cell(number, cell.row or cell.label, bool(cell.row), cell.record())
 
     def _record(self, pool: Pool, future: Future[Result], run: Run) -> None:
         outcome: Result | RunFailedError
@@ -146,14 +108,13 @@ class Scheduler:
         else:
             self._store.put(run, outcome)
             self.computed += 1
-        for state, place in self._wanted.pop(run.key):
+        for number, place in self._wanted.pop(run.key):
             self._finished += 1
-            state.results[place] = outcome
-            state.waiting -= 1
-            if not state.waiting:
-                # The first failure in the plan's order, whichever came in first.
-                state.error = next((result for result in state.results if isinstance(result, Exception)), None)
-                self._advance(state)
+            cell = self._open[number]
+            cell.results[place] = outcome
+            cell.waiting -= 1
+            if not cell.waiting:
+                self._advance(number)
 
 
 def run_grid(
@@ -181,7 +142,7 @@ def run_grid(
             if recompute or not store.holds_grid(record):
                 outputs.retire()
             if recompute:  # at once, so that no old run is left to serve if the sweep is stopped
-                store.drop(cell.task.evidence for _, cell in grid.legal_cells())
+                store.drop(cell.task.evidence for cell in grid.legal_cells())
             store.begin_grid(record)
         with outputs.saving(scheduler.rows) if outputs else contextlib.nullcontext():
             if first := scheduler.first_missing_run():

@@ -4,7 +4,6 @@ It executes a run as `pickle.loads(order, buffers=[components])`. Only bytes and
 a scheduler nor a worker of another version fails before the run can report the cause.
 """
 
-import dataclasses
 import functools
 import pickle
 import sys
@@ -12,7 +11,6 @@ import threading
 from typing import Any
 
 from lcs_fast._base.version import BUILD
-from lcs_fast.sweeps.components import Components
 from lcs_fast.sweeps.runs import RefusedError, Result, Run, execute
 
 INSTALLATION = f"lcs_fast {BUILD} on Python {sys.version_info.major}.{sys.version_info.minor}"
@@ -21,8 +19,7 @@ _verifying = threading.Lock()
 
 def pack_order(run: Run) -> bytes:
     """Pickle a run without its components, so that loading it executes it."""
-    bare = dataclasses.replace(run, task=run.task.with_components(None))
-    order = _Order(pickle.dumps((bare, run.task.identity)))
+    order = _Order(pickle.dumps((run, run.task.identity)))
     left_out: list[pickle.PickleBuffer] = []  # the components take this buffer's place
     return pickle.dumps(order, 5, buffer_callback=left_out.append)
 
@@ -40,9 +37,10 @@ def execute_order(client: str, packed_components: bytes, order: bytes) -> Result
         raise RefusedError(f"it has {INSTALLATION}, and the client {client}. Install the same, and restart it")
     try:
         with _verifying:
-            bare, identity = pickle.loads(order)
+            run, identity = pickle.loads(order)
             components, verified = _unpack(bytes(packed_components))
-            task = bare.task.with_components(components)
+            task = run.task
+            task.restore(components)
             if task.evidence.text not in verified:
                 task.verify()
                 verified.add(task.evidence.text)
@@ -56,10 +54,10 @@ def execute_order(client: str, packed_components: bytes, order: bytes) -> Result
         raise RefusedError(f"it cannot load the function ({type(error).__name__}: {error}). {advice}") from None
     if task.identity != identity:
         raise RefusedError("it has another version of the algorithm, or other defaults, than the client")
-    return execute(dataclasses.replace(bare, task=task))
+    return execute(run)
 
 
 @functools.lru_cache(maxsize=32)
-def _unpack(packed: bytes) -> tuple[Components, set[str]]:
-    """The set takes the evidence that has been verified. Each sweep's bytes differ, by the nonces of their code."""
+def _unpack(packed: bytes) -> tuple[Any, set[str]]:
+    """The set takes the evidence that has been verified. The nonces of the user's code keep sweeps apart."""
     return pickle.loads(packed), set()

@@ -25,7 +25,7 @@ from distributed import Client
 import lcs_fast
 from lcs_fast.sweeps import Dataset, cluster, estimate_sweep, run_sweep, workers
 from lcs_fast.sweeps.grid import Grid
-from lcs_fast.sweeps.runs import RefusedError
+from lcs_fast.sweeps.runs import RefusedError, Run
 from tests.sweeps.watching import assert_same_tables, wait_for_runs
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8").splitlines()
@@ -227,7 +227,7 @@ def test_a_process_pool_checks_the_function_too(monkeypatch):
 
 
 def test_a_worker_derives_the_runs_identity_itself(monkeypatch):
-    (run,) = next(Grid(ONE_RUN | {"n_min": 5}).cell(0).plan())
+    run = Run(Grid(ONE_RUN | {"n_min": 5}).cell(0).task, 0)
     order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.components)
     assert pickle.loads(order, buffers=[parcel])["errors"]
     monkeypatch.setattr("lcs_fast.registry.xcsf.XCSFLearner.version", -1)

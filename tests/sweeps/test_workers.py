@@ -11,7 +11,7 @@ import pytest
 
 from lcs_fast.sweeps import run_sweep, workers
 from lcs_fast.sweeps.grid import Grid
-from lcs_fast.sweeps.runs import RefusedError
+from lcs_fast.sweeps.runs import RefusedError, Run
 
 SPEC = {"population_size": 30, "iterations": 1000, "runs": 1}
 HEADER = """
@@ -80,7 +80,7 @@ def imported(tmp_path, monkeypatch):
 
 def packed(function):
     """What a worker calls to execute a run."""
-    (run,) = next(Grid(SPEC | {"function": function}).cell(0).plan())
+    run = Run(Grid(SPEC | {"function": function}).cell(0).task, 0)
     order, parcel = workers.pack_order(run), cloudpickle.dumps(run.task.components)
     return lambda: pickle.loads(order, buffers=[parcel])
 

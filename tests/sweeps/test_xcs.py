@@ -119,3 +119,10 @@ def test_the_commands(cli, tmp_path):
     assert_same_state(load(model), replay(tmp_path / "out", run))
     assert "steps" in cli("run", "--problem", tmp_path / "map.txt", "--iterations", 1000)[1]
     assert cli("fit", tmp_path / "rows.csv", "--learner", "xcs", "--out", model)[0] == 2
+
+
+def test_recomputing_with_a_measure_keeps_the_runs_of_other_problems(tmp_path):
+    spec = SMALL | {"measures": {"size": lambda model: model.macroclassifiers}}
+    run_sweep(spec | {"problem": [Multiplexer(6), Multiplexer(11)]}, tmp_path)
+    run_sweep(spec | {"problem": Multiplexer(6)}, tmp_path, recompute=True)
+    assert run_sweep(spec | {"problem": Multiplexer(11)}, tmp_path).computed_runs == 0

@@ -6,12 +6,12 @@ import time
 from pandas.testing import assert_frame_equal
 
 from lcs_fast.sweeps import read_sweep
-from lcs_fast.sweeps.storage.record import Record
+from lcs_fast.sweeps.storage.reading import StoredSweep
 
 
 def stored_runs(folder):
-    with contextlib.suppress(OSError), Record(folder) as record:
-        return sum(1 for _ in record.runs())
+    with contextlib.suppress(OSError), StoredSweep(folder) as sweep:
+        return sum(1 for _ in sweep.runs())
     return 0
 
 

@@ -15,4 +15,4 @@ def make_cell(kind: CellKind, settings: Settings, seed: int) -> Cell:
         raise ValueError(f'{of_search[0]} belongs to a search, and the mode is "repeat"')
     if mode == "bisect":
         return SearchCell(kind, settings, seed)
-    return Cell(kind, kind.task_class(kind, settings, seed), seed)
+    return Cell(kind.task_class(kind, settings, seed))

@@ -1,11 +1,14 @@
 """A cell that repeats the runs of one task."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from lcs_fast.sweeps.cells.findings import findings_of
-from lcs_fast.sweeps.runs import Plan, Result, Run
+from lcs_fast.sweeps.runs import GaveUpError, Result, Run, RunFailedError
+from lcs_fast.sweeps.search.trials import Request, Steps
 from lcs_fast.sweeps.subjects import kind_for
-from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, CellKind, Settings, Task
+from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, Settings
+from lcs_fast.sweeps.subjects.task import Task
 
 _POPULATION = SEARCH_DEFAULTS["find"]
 
@@ -20,28 +23,69 @@ def interval_columns(name: str) -> tuple[str, str]:
     return f"{stem}_low", f"{stem}_high"
 
 
-class Use(NamedTuple):
-    """A run that a cell asked for."""
-
-    key: str
-    number: int
-    value: float | None
-    averaged: bool  # whether it went into the row
-
-
 class Cell:
-    """Its plan can be followed once, and leaves its record in `uses` and `trail`."""
+    """It follows its plan once, by calls of `advance`, and ends with a `row`."""
 
     found: str | None = None  # the column of a search's answer
 
-    def __init__(self, kind: CellKind, task: Task, seed: int) -> None:
-        self.kind = kind
+    def __init__(self, task: Task) -> None:
         self.task = task
-        self.seed = seed
         self.label = task.label
         self.expected_runs = task.runs
-        self.uses: dict[tuple[float | None, int], Use] = {}
+        self.row: Result | None = None
+        self.error: Exception | None = None
+        self.seconds = 0.0
+        self.keys: dict[Request, str] = {}  # of all runs that the plan has asked for
+        self.averaged: set[Request] = set()  # those that go into the row
         self.trail: list[Result] = []
+        self.results: list[Any] = []  # of the plan's latest runs: None until a run ends, and an exception if it fails
+        self.waiting = 0
+        self._plan = self.plan()
+
+    def plan(self) -> Steps[Result]:
+        """Ask for runs, and return the row."""
+        requests: list[Request] = [(None, index) for index in range(self.task.runs)]
+        self.averaged.update(requests)
+        findings, spreads = findings_of(self.task, (yield requests))
+        return self.label | findings | {"runs_averaged": len(requests)} | spreads
+
+    def task_at(self, value: float) -> Task:
+        """Return the task for a value of the searched setting."""
+        return self.task
+
+    def advance(self, stored: Callable[[Run], Result | None]) -> dict[int, Run]:
+        """Follow the plan as far as stored runs allow. Return the runs that it lacks, by their places in `results`."""
+        try:
+            while not self.waiting:
+                runs = self._next_runs()
+                self.results = list(map(stored, runs))
+                self.waiting = self.results.count(None)
+            return {place: run for place, run in enumerate(runs) if self.results[place] is None}
+        except StopIteration as end:
+            self.row = end.value
+        except (RunFailedError, GaveUpError, ValueError) as error:  # a search can reach a value that is not legal
+            self.error = error
+            self.row = self.label | {"failure": str(error)}
+        self.results = []
+        return {}
+
+    def _next_runs(self) -> list[Run]:
+        for result in self.results:
+            if isinstance(result, RunFailedError):  # the first in the plan's order, whichever came in first
+                raise result
+        self.seconds += sum(result["seconds"] for result in self.results)
+        numbers: Any = list(map(self.task.kind.numbers, self.results)) or None  # a plan is begun with None
+        runs = []
+        for value, index in self._plan.send(numbers):
+            run = Run(self.task_at(value), index)
+            self.keys[value, index] = run.key
+            runs.append(run)
+        return runs
+
+    @property
+    def runs_left(self) -> int:
+        """For a search this is a guess."""
+        return 0 if self.row else self.waiting + max(0, self.expected_runs - len(self.keys))
 
     def record(self) -> Result:
         """Return what the store keeps beside the row."""
@@ -49,17 +93,6 @@ class Cell:
             "settings": list(self.label),
             "found": self.found,
             "overlap": self.task.overlap,
-            "uses": list(self.uses.values()),
+            "uses": [(key, index, value, (value, index) in self.averaged) for (value, index), key in self.keys.items()],
             "trail": self.trail,
         }
-
-    def plan(self) -> Plan:
-        runs = [Run(self.task, self.seed, index) for index in range(self.task.runs)]
-        self._note(runs, averaged=True)
-        results = yield runs
-        findings, spreads = findings_of(self.kind, self.task, list(map(self.kind.numbers, results)))
-        return self.label | findings | {"runs_averaged": len(runs)} | spreads
-
-    def _note(self, runs: list[Run], averaged: bool) -> None:
-        for run in runs:
-            self.uses[run.value, run.index] = Use(run.key, run.index, run.value, averaged)

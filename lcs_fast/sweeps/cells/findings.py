@@ -8,13 +8,15 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.search.trials import Answer, same_length
-from lcs_fast.sweeps.subjects.base import CellKind, Task
+from lcs_fast.sweeps.subjects.base import CellKind
+from lcs_fast.sweeps.subjects.task import Task
 
 SPREADS = ("_sd", "_low", "_high")
 
 
-def findings_of(kind: CellKind, task: Task, numbers: list[Result]) -> tuple[Result, Result]:
+def findings_of(task: Task, numbers: list[Result]) -> tuple[Result, Result]:
     """Return the means with what follows from them, and the spreads."""
+    kind = task.kind
     columns: dict[str, list[float]] = {}
     for run in numbers:
         for name, value in run.items():

@@ -1,19 +1,19 @@
 """A cell that searches for the value of one more setting."""
 
 import dataclasses
-import functools
 import math
 from typing import Any
 
 from lcs_fast._base.checks import known_names, one_of, real_number, whole_number
 from lcs_fast.sweeps.cells.cell import Cell, interval_columns
 from lcs_fast.sweeps.cells.findings import findings_of, numbers_at
-from lcs_fast.sweeps.runs import GaveUpError, Plan, Result, Run
+from lcs_fast.sweeps.runs import GaveUpError, Result
 from lcs_fast.sweeps.search import adaptive, bisection
 from lcs_fast.sweeps.search.criterion import Criterion
 from lcs_fast.sweeps.search.scale import Scale
-from lcs_fast.sweeps.search.trials import Answer, Request, Steps, Trial, Trials
-from lcs_fast.sweeps.subjects.base import ARGUMENT, SEARCH_DEFAULTS, CellKind, Settings, Task
+from lcs_fast.sweeps.search.trials import Answer, Steps, Trials
+from lcs_fast.sweeps.subjects.base import ARGUMENT, SEARCH_DEFAULTS, CellKind, Settings
+from lcs_fast.sweeps.subjects.task import Task
 
 _LARGEST_POPULATION = 131_072
 _BLIND_START = 100  # of an adaptive search that the theory has no estimate for
@@ -29,6 +29,7 @@ class SearchCell(Cell):
         self.kind = kind
         self.seed = seed
         self._settings = settings
+        self._tasks: dict[float, Task] = {}
         chosen = {**SEARCH_DEFAULTS, **settings}
         self._method = one_of("search", chosen["search"], ("bisect", "adaptive"))
         self._find = self._setting_to_find(str(chosen["find"]))
@@ -41,14 +42,14 @@ class SearchCell(Cell):
                 f'a search on {kind.learner.title} needs a criterion, such as "{kind.plotted[-1]} >= 0.95"'
             )
         self.scale, self._start = self._scale_and_start(chosen)
-        super().__init__(kind, self._task_at(None if isinstance(self._start, str) else self._start), seed)
+        super().__init__(self._new_task(None if isinstance(self._start, str) else self._start))
 
-        measures = [code.label for code in settings.get("measures", ())]
+        measures = [code.label for code in self.task.measures]
         self._criterion = Criterion.parse(criterion, self.task.measured + measures, kind.parameters)
-        self._criterion.bound_in(self.task.params)
+        self._criterion.bound_in(self.task.params)  # raises if it is not set
         for name in ("lowest", "highest"):
             if name in settings:
-                self._task_at(getattr(self.scale, name)).check()
+                self._new_task(getattr(self.scale, name)).check()
 
         # A setting that follows from others may depend on the answer.
         unknown = [] if self._find == kind.searched else [name for name in kind.implied if name not in settings]
@@ -58,25 +59,14 @@ class SearchCell(Cell):
         else:
             self.expected_runs *= _USUAL_BATCHES.get(self._start, 8)
 
-    def plan(self) -> Plan:
-        task_at = functools.cache(self._task_at)
-
-        def attempt(requests: list[Request]) -> Steps[list[Trial]]:
-            batch = [Run(task_at(value), self.seed, index, value) for value, index in requests]
-            self._note(batch, averaged=False)
-            results = yield batch
-            return [
-                Trial(value, index, self.kind.numbers(result), self._criterion.bound_in(task_at(value).params))
-                for (value, index), result in zip(requests, results, strict=True)
-            ]
-
-        trials = Trials(attempt, self._criterion, self._legal_scale(), self.task.runs, self.trail)
+    def plan(self) -> Steps[Result]:
+        trials = Trials(self._criterion, self._bound_at, self._legal_scale(), self.task.runs, self.trail)
         answer = yield from self._search(trials)
         if answer is None:
             raise GaveUpError(self._reason_to_give_up(trials.scale))
-        self._note([Run(task_at(trial.value), self.seed, trial.index, trial.value) for trial in answer.trials], True)
-        task = task_at(answer.value)
-        findings, spreads = findings_of(self.kind, task, numbers_at(answer))
+        self.averaged = {(trial.value, trial.index) for trial in answer.trials}
+        task = self.task_at(answer.value)
+        findings, spreads = findings_of(task, numbers_at(answer))
         low, high = interval_columns(self.found)
         return {
             **_without(task.label, self.found),
@@ -100,9 +90,17 @@ class SearchCell(Cell):
             return adaptive.search(trials, _BLIND_START if estimate is None else estimate)
         return bisection.by_doubling(trials) if estimate is None else bisection.from_estimate(trials, estimate)
 
-    def _task_at(self, value: float | None) -> Task:
+    def task_at(self, value: float) -> Task:
+        if value not in self._tasks:
+            self._tasks[value] = self._new_task(value)
+        return self._tasks[value]
+
+    def _new_task(self, value: float | None) -> Task:
         searched = {} if value is None else {self._find: value}
         return self.kind.task_class(self.kind, {**self._settings, **searched}, self.seed)
+
+    def _bound_at(self, value: float) -> float:
+        return self._criterion.bound_in(self.task_at(value).params)
 
     def _setting_to_find(self, name: str) -> str:
         kind = self.kind
@@ -149,7 +147,7 @@ class SearchCell(Cell):
     def _default(self) -> Any:
         kind = self.kind
         if self._find in kind.parameters:
-            return getattr(self._task_at(None).params, self._find)
+            return getattr(self._new_task(None).params, self._find)
         arguments = kind.arguments_of(self._settings[kind.subject])
         return kind.defaults.get(self._find) or arguments.get(self._find.removeprefix(ARGUMENT))
 
@@ -183,7 +181,7 @@ class SearchCell(Cell):
         value = limit
         while value not in (legal, illegal):
             try:
-                self._task_at(value).check()
+                self._new_task(value).check()
                 legal = value
             except ValueError:
                 illegal = value

@@ -13,12 +13,15 @@ from lcs_fast.sweeps.search.line import Line
 from lcs_fast.sweeps.search.scale import Scale
 
 Value = TypeVar("Value")
-Steps = Generator[Any, Any, Value]  # whatever it yields and is sent passes between `Trials.attempt` and the scheduler
-Request = tuple[float, int]  # a value, and the number of the run
+Request = tuple[Any, int]  # the value of the searched setting, or None, and the number of a run
+# A generator that yields the runs which it needs next, is sent their numbers, and in the end returns a `Value`.
+Steps = Generator[list[Request], list[Result], Value]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """A finished run at one value, with the bound that the criterion has there."""
+
     value: float
     index: int
     numbers: Result
@@ -27,6 +30,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Answer:
+    """What a search found."""
+
     value: float
     interval: tuple[float | None, float | None]  # an end is None where the search's limits leave it open
     trials: Sequence[Trial]  # those that describe a model of this value
@@ -34,8 +39,10 @@ class Answer:
 
 @dataclass
 class Trials:
-    attempt: Callable[[list[Request]], Steps[list[Trial]]]
+    """Asks for a search's runs, and remembers them."""
+
     criterion: Criterion
+    bound_at: Callable[[float], float]
     scale: Scale
     runs: int  # in a batch, which the criterion judges
     trail: list[Result] = field(default_factory=list)
@@ -43,7 +50,12 @@ class Trials:
     verdicts: dict[float, bool] = field(default_factory=dict)
 
     def make(self, requests: list[Request], method: str) -> Steps[list[Trial]]:
-        trials = yield from self.attempt(requests)
+        """Make these runs as one step, and add a line to the trail for each of their values."""
+        numbers = yield requests
+        trials = [
+            Trial(value, index, found, self.bound_at(value))
+            for (value, index), found in zip(requests, numbers, strict=True)
+        ]
         self.made.update(zip(requests, trials, strict=True))
         step = self.trail[-1]["step"] + 1 if self.trail else 1
         for value in sorted({trial.value for trial in trials}):

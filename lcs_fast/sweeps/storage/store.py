@@ -3,9 +3,9 @@
 import functools
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from lcs_fast._base.text import printable
 from lcs_fast.sweeps.runs import Evidence, Result, Run, not_numbers
@@ -63,7 +63,7 @@ class Store(Database):
             run.task.evidence.text,
             checksum(run.key.encode(), text.encode()),
             result["versions"],
-            json.dumps(run.task.recipe | {"sweep_seed": run.sweep_seed, "index": run.index}),
+            json.dumps(run.task.recipe | {"index": run.index}),
             result["curve"] if self._on_disk else None,
         )
         if self._recompute:
@@ -99,18 +99,21 @@ class Store(Database):
         if "roles" not in now.parts and self.execute("SELECT 1 FROM runs WHERE key = ?", run.bare_key):
             about = now.about or "some runs"
             self._tell(f"Computing {about} again: what an earlier lcs_fast stored is not certainly the same.")
-        earlier = [text for about, text in self._evidence_at_start if about == now.about.encode()]
+        earlier = self._evidence_at_start.get(now.about.encode())
         if earlier and not now.doubts and now.text.encode() not in earlier:
-            changes = (told for part, told in _CHANGES.items() if f'"{now.parts[part]}"' not in str(earlier[-1]))
-            if change := next(changes, None):
-                self._tell(f"Computing {now.about} again: {change} since its runs were stored.")
+            for part, change in _CHANGES.items():
+                if f'"{now.parts[part]}"' not in str(earlier[-1]):
+                    self._tell(f"Computing {now.about} again: {change} since its runs were stored.")
+                    break
 
     @functools.cached_property
-    def _evidence_at_start(self) -> list[Any]:
-        """The users' functions in the store with their evidence, the latest last."""
-        return self.execute(
-            "SELECT function, evidence FROM runs WHERE function != '' GROUP BY 1, 2 ORDER BY max(rowid)"
-        )
+    def _evidence_at_start(self) -> dict[bytes, list[bytes]]:
+        """For each of the users' functions in the store, the evidence of its runs, the latest last."""
+        query = "SELECT function, evidence FROM runs WHERE function != '' GROUP BY 1, 2 ORDER BY max(rowid)"
+        found = defaultdict(list)
+        for function, evidence in self.rows(query):
+            found[function].append(evidence)
+        return found
 
 
 def _warn(message: str) -> None:

@@ -20,9 +20,9 @@ from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast.michigan import BLOCK, CURVE_WINDOW, block_random
 from lcs_fast.problems import linear, robot_arm
 from lcs_fast.registry import Learner
-from lcs_fast.sweeps.components import swept_samplers
+from lcs_fast.sweeps.axes import swept_samplers
 from lcs_fast.sweeps.runs import RefusedError, Result, identity_of, learning_curve
-from lcs_fast.sweeps.subjects.base import ARGUMENT, CellKind, Settings, Task
+from lcs_fast.sweeps.subjects.base import ARGUMENT, CellKind, Settings
 from lcs_fast.sweeps.subjects.function_settings import (
     BUILT_IN_FUNCTIONS,
     InputRange,
@@ -32,6 +32,7 @@ from lcs_fast.sweeps.subjects.function_settings import (
     swept_ranges,
 )
 from lcs_fast.sweeps.subjects.sampling import SampledFunction
+from lcs_fast.sweeps.subjects.task import Task
 from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.sweeps.usercode import Code
 
@@ -44,7 +45,7 @@ class FunctionTask(Task):
     def __init__(self, kind: CellKind, settings: Settings, sweep_seed: int) -> None:
         super().__init__(kind, settings, sweep_seed)
         chosen = {**kind.defaults, **settings}
-        function = chosen["function"]
+        function = self.subject
         self.preset = chosen.get("preset")
         self.n_inputs = whole_number("dim", chosen["dim"], 1, 1000)
         self.noise = real_number("noise", chosen["noise"], "[0, 1e12]")
@@ -58,29 +59,30 @@ class FunctionTask(Task):
         self.input_range = chosen["input_range"]
         if self.input_range == ((0,), (1,)) and function.value is not robot_arm:
             self.input_range = None  # the default has the same runs when it is spelled out
-        is_uniform = not (self.input_range or self.components.sampler)
+        is_uniform = not (self.input_range or self.sampler)
         self.named_arguments = self._named_arguments(chosen, is_uniform)
         self.own_arguments = {key.removeprefix(ARGUMENT): chosen[key] for key in chosen if key.startswith(ARGUMENT)}
         sampled = self.sampled
         check_arguments(function, sampled.arguments)
         self.probe = sampled.known_probe()
+        self.values_digest = self.probe.exact_digest
 
         described = {"dim": self.n_inputs, **sampled.arguments}
         if self.input_range:
             described["input_range"] = tuple(self.input_range)
         about = f"{function.label} with " + ", ".join(f"{name}={value}" for name, value in described.items())
-        self.evidence = self.components.evidence(about, self.probe.exact_digest, **self.learner.evidence(self.params))
+        self.evidence = self._evidence(about, function.name)
 
         self.n_min = None
         if function.value is linear and is_uniform:
             structure = theory.linear_structure(sampled.arguments["gradient"], self.n_inputs)
             self.n_min = self._minimal_population(structure, digits=12)
-        opening = {"function": function.label, "dim": self.n_inputs, **self.named_arguments, "n_min": self.n_min}
-        self.label = opening | self.label | opening  # these come first, with their checked values
+        checked = {"function": function.label, "dim": self.n_inputs, **self.named_arguments, "n_min": self.n_min}
+        self.label = checked | self.label | checked  # these come first, and replace the values as they were given
 
     def _named_arguments(self, chosen: Settings, is_uniform: bool) -> dict[str, float]:
         given = {name: chosen[name] for name in (*_NAMED_ARGUMENTS, "n_min") if chosen[name] is not None}
-        if chosen["function"].value is linear:
+        if self.subject.value is linear:
             if ("gradient" in given) == ("n_min" in given):
                 raise ValueError("the linear function needs either gradient or n_min, and not both")
             if "n_min" in given:
@@ -100,15 +102,13 @@ class FunctionTask(Task):
     @property
     def sampled(self) -> SampledFunction:
         arguments = self.named_arguments | self.own_arguments
-        components = self.components
-        return SampledFunction(components.subject, components.sampler, self.n_inputs, self.input_range, arguments)
+        return SampledFunction(self.subject, self.sampler, self.n_inputs, self.input_range, arguments)
 
     def subject_identity(self) -> Result:
-        function = {"name": self.components.subject.name, "content": self.probe.outcome, **self.named_arguments}
+        function = {"name": self.subject.name, "content": self.probe.outcome, **self.named_arguments}
         if self.own_arguments:
             function["arguments"] = self.own_arguments
-        sampler = self.components.sampler
-        optional = {"input_range": self.input_range, "noise": self.noise, "sampler": sampler and sampler.name}
+        optional = {"input_range": self.input_range, "noise": self.noise, "sampler": self.sampler.name}
         return {
             "function": identity_of(**function),
             "dim": self.n_inputs,
@@ -118,10 +118,10 @@ class FunctionTask(Task):
         }
 
     def verify(self) -> None:
-        self.components.verify(self.probe.values is not None)
+        super().verify()
         if self.probe.outcome and not self.probe.agrees_with(self.sampled.probe()):
             raise RefusedError(
-                f"its {self.components.subject.label} has other values than the client's. Give the workers the same "
+                f"its {self.subject.label} has other values than the client's. Give the workers the same "
                 "files, libraries and environment, and restart them"
             )
 
@@ -133,12 +133,12 @@ class FunctionTask(Task):
             n_predictor_inputs=self.probe.n_predictor_inputs,
             input_range=self.sampled.ends(),
             seed=seed,
-            operators=self.components.own_operators,
+            operators=self.operators.value,
         )
         model.warns = False  # a search tries hopeless sizes on purpose
         return model
 
-    def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> None:
+    def train(self, model: Any, index: int, callback: Callable[[Any], bool]) -> None:
         """Sample t depends only on the model's seed and on t."""
         sampled = self.sampled
         values = functools.partial(sampled.values, n_outputs=self.probe.n_outputs)
@@ -187,7 +187,7 @@ class FunctionTask(Task):
         if self.n_min:
             found["optimal_volume"] = 1 / self.n_min
             found["population_factor"] = self.params.population_size / self.n_min
-            found["macroclassifier_factor"] = means[next(iter(self.learner.findings))] / self.n_min
+            found["macroclassifier_factor"] = means[self.kind.size] / self.n_min
         return found
 
     def estimate(self) -> float | None:

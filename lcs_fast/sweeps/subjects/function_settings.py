@@ -9,9 +9,9 @@ import numpy as np
 
 from lcs_fast._base.checks import known_names, real_number
 from lcs_fast.problems import FUNCTIONS, RobotArm, robot_arm
-from lcs_fast.sweeps.components import listed
+from lcs_fast.sweeps.axes import listed
 from lcs_fast.sweeps.runs import distinct_labels
-from lcs_fast.sweeps.usercode import Code, found_function, label_of, name_of
+from lcs_fast.sweeps.usercode import Code, UserCode, found_function, label_of, name_of
 
 BUILT_IN_FUNCTIONS: dict[str, Any] = FUNCTIONS | {"robot_arm": robot_arm}
 
@@ -42,7 +42,7 @@ def _swept_function(item: Any, label: str) -> Code:
         return Code(BUILT_IN_FUNCTIONS[name], name, name)
     if not callable(item) and ":" not in str(item):
         known_names("function", [item], [*BUILT_IN_FUNCTIONS, "module:name"])
-    return Code.of_user(found_function("function", item), name, label)
+    return UserCode(found_function("function", item), name, label)
 
 
 def _name(item: Any) -> str:

@@ -17,10 +17,11 @@ from lcs_fast._base.writing import user_path
 from lcs_fast.michigan import CURVE_WINDOW
 from lcs_fast.problems import NAMED_MAZES, Checkerboard, Maze, Multiplexer, Parity, Problem
 from lcs_fast.registry import Learner
-from lcs_fast.sweeps.components import labelled
+from lcs_fast.sweeps.axes import labelled
 from lcs_fast.sweeps.runs import Result, digest
-from lcs_fast.sweeps.subjects.base import CellKind, Settings, Task
-from lcs_fast.sweeps.usercode import Code, imported, name_of
+from lcs_fast.sweeps.subjects.base import CellKind, Settings
+from lcs_fast.sweeps.subjects.task import Task
+from lcs_fast.sweeps.usercode import Code, UserCode, imported, name_of
 
 _MODULE_AND_NAME = re.compile(r"[\w.]+:\w+")
 _GENERATED: dict[str, Callable[..., Problem]] = {
@@ -40,7 +41,7 @@ def _swept_problems(given: Any) -> list[Code]:
         problem = _named_problem(name) if name else item
         if not isinstance(problem, Problem):
             raise ValueError(f"problem must be a Problem or a name such as {_EXAMPLES}, not {problem!r:.80}")
-        make = Code if _is_built_in(problem) else Code.of_user
+        make = Code if _is_built_in(problem) else UserCode
         problems.append(make(problem, name, label))
     return problems
 
@@ -72,7 +73,7 @@ class ProblemTask(Task):
     def __init__(self, kind: CellKind, settings: Settings, sweep_seed: int) -> None:
         super().__init__(kind, settings, sweep_seed)
         self.params = self.learner.make_params(settings)
-        self.evidence = self.components.evidence(settings["problem"].label, **self.learner.evidence(self.params))
+        self.evidence = self._evidence(self.subject.label, self._content())
         self.episodes = whole_number(
             "episodes", settings.get("episodes", kind.defaults["episodes"]), CURVE_WINDOW, 10**9
         )
@@ -83,32 +84,33 @@ class ProblemTask(Task):
 
     @property
     def problem(self) -> Any:
-        return self.components.subject.value
+        return self.subject.value
 
     @property
     def recipe(self) -> Result:
-        subject = self.components.subject
-        return {"problem": subject.label, "problem_from": subject.name} | super().recipe
+        return {"problem": self.subject.label, "problem_from": self.subject.name} | super().recipe
 
     def subject_identity(self) -> Result:
+        return {"problem": self._content(), "episodes": self.episodes}
+
+    def _content(self) -> str:
         """A problem is known by a digest of all but its code, and so has the same runs under any name."""
         problem = self.problem
         sizes = problem.n_inputs, problem.n_actions, problem.max_steps, problem.n_state, problem.data.shape
         outline = repr((problem.start.__name__, problem.step.__name__, sizes))
         numbers = np.append(problem.data, problem.input_range or ()).astype("<f8")
-        return {"problem": digest(outline.encode() + numbers.tobytes()), "episodes": self.episodes}
+        return digest(outline.encode() + numbers.tobytes())
 
     def new_model(self, seed: int) -> Any:
-        operators = self.components.own_operators
-        model = self.learner.engine.for_problem(self.problem, self.params, seed=seed, operators=operators)
+        model = self.learner.engine.for_problem(self.problem, self.params, seed=seed, operators=self.operators.value)
         model.warns = False  # a search tries hopeless sizes on purpose
         return model
 
     def try_model(self, model: Any) -> None:
-        if self.components.subject.fingerprint:  # the user's problem may not compile
+        if isinstance(self.subject, UserCode):  # the user's problem may not compile
             model.learn_problem(self.problem, 0)
 
-    def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Any:
+    def train(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Any:
         return model.learn_problem(self.problem, self.episodes, callback=callback, every=None)
 
     def share_done(self, model: Any) -> float:
@@ -144,13 +146,8 @@ class ProblemKind(CellKind):
 
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner)
-        self.measured = self.findings = self.spread = (
-            "shortfall",
-            "optimal_share",
-            "reward",
-            "steps",
-            *learner.findings,
-        )
+        self.measured = ("shortfall", "optimal_share", "reward", "steps", *learner.findings)
+        self.findings = self.spread = self.measured
 
     def least_searched(self, subject: Code) -> int:
         return 2 * subject.value.n_actions

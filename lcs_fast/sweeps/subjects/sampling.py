@@ -15,7 +15,7 @@ from lcs_fast.problems import RobotArm, robot_arm
 from lcs_fast.sweeps.runs import digest
 from lcs_fast.sweeps.subjects.function_settings import InputRange
 from lcs_fast.sweeps.threads import interruptibly
-from lcs_fast.sweeps.usercode import Code
+from lcs_fast.sweeps.usercode import Code, UserCode
 
 _PROBED_POINTS = 2048
 
@@ -46,7 +46,7 @@ class SampledFunction:
     """X are the inputs of the conditions, and Z those of the local models if they have their own."""
 
     function: Code
-    sampler: Code | None
+    sampler: Code
     n_inputs: int
     input_range: InputRange | None
     arguments: dict[str, Any] = field(hash=False)
@@ -80,7 +80,7 @@ class SampledFunction:
 
     def known_probe(self) -> Probe:
         """Return the probe, for which the user's code is called only once in a sweep, and built-in code not at all."""
-        if self.function.fingerprint or self.sampler:
+        if isinstance(self.function, UserCode) or self.sampler:
             return _remembered_probe(self, repr(self.arguments))
         if self.function.value is robot_arm:
             return Probe(2, self.n_inputs)

@@ -15,9 +15,10 @@ from lcs_fast._base.labels import encode_labels, stratify
 from lcs_fast.problems import GENERATED_TABLES, Dataset, generated_dataset
 from lcs_fast.registry import Learner
 from lcs_fast.rules import check_table
-from lcs_fast.sweeps.components import listed
+from lcs_fast.sweeps.axes import listed
 from lcs_fast.sweeps.runs import Result, digest, distinct_labels
-from lcs_fast.sweeps.subjects.base import CellKind, Settings, Task
+from lcs_fast.sweeps.subjects.base import CellKind, Settings
+from lcs_fast.sweeps.subjects.task import Task
 
 
 class Table:
@@ -47,10 +48,9 @@ def _swept_tables(given: Any) -> list[Table]:
 class TableTask(Task):
     def __init__(self, kind: CellKind, settings: Settings, sweep_seed: int) -> None:
         super().__init__(kind, settings, sweep_seed)
-        table = settings["data"]
+        table = self.subject
         self.params = self.learner.make_params(settings)
-        self.evidence = self.components.evidence(table.label, **table.evidence, **self.learner.evidence(self.params))
-        self.fold_seed = sweep_seed  # so that all cells of a table are compared on the same folds
+        self.evidence = self._evidence(table.label, table.content, **table.evidence)
         self.folds = whole_number("folds", settings.get("folds", 1), 1, len(table.y))
         self.runs *= self.folds
         if self.folds > 1:
@@ -60,21 +60,21 @@ class TableTask(Task):
 
     @property
     def recipe(self) -> Result:
-        return {"data": self.components.subject.label} | super().recipe
+        return {"data": self.subject.label} | super().recipe
 
     def subject_identity(self) -> Result:
-        return {"data": self.components.subject.content, "folds": self.folds}
+        return {"data": self.subject.content, "folds": self.folds}
 
     def new_model(self, seed: int) -> Any:
-        return self.learner.engine(self.params, seed=seed, operators=self.components.own_operators)
+        return self.learner.engine(self.params, seed=seed, operators=self.operators.value)
 
     def try_model(self, model: Any) -> None:
-        table = self.components.subject
+        table = self.subject
         n_rows = len(table.y) * max(self.folds - 1, 1) // self.folds
-        self.learner.check_on_table(self.params, self.components.own_operators, table.label, n_rows)
+        self.learner.check_on_table(self.params, self.operators.value, table.label, n_rows)
 
-    def teach(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Array:
-        table = self.components.subject
+    def train(self, model: Any, index: int, callback: Callable[[Any], bool]) -> Array:
+        table = self.subject
         training = ~self._held_out(index)
         model.fit(table.X[training], table.y[training], table.nominal, callback=callback, every=None)
         return training
@@ -84,7 +84,7 @@ class TableTask(Task):
         return len(steps) / getattr(self.params, self.learner.length, 1)
 
     def score(self, model: Any, index: int, training: Array) -> Result:
-        table = self.components.subject
+        table = self.subject
         right = model.predict(table.X) == table.y
         result = {"train_accuracy": float(right[training].mean())}
         if self.folds > 1:
@@ -92,7 +92,7 @@ class TableTask(Task):
         return result
 
     def test_data(self, model: Any, index: int) -> tuple[Array, Array]:
-        table = self.components.subject
+        table = self.subject
         rows = self._held_out(index) | (self.folds == 1)
         return table.X[rows], table.y[rows]
 
@@ -101,8 +101,8 @@ class TableTask(Task):
 
     def _held_out(self, index: int) -> Array:
         repetition, fold = divmod(index, self.folds)
-        random = np.random.default_rng([self.fold_seed, repetition])
-        return (stratify(self.components.subject.labels, self.folds, random) == fold) & (self.folds > 1)
+        random = np.random.default_rng([self.sweep_seed, repetition])  # so that all cells have the same folds
+        return (stratify(self.subject.labels, self.folds, random) == fold) & (self.folds > 1)
 
 
 class TableKind(CellKind):

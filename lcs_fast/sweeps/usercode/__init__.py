@@ -1,5 +1,6 @@
 """Recognises the user's functions and operators, so that a stored run or a worker never stands for other code."""
 
-from lcs_fast.sweeps.usercode.code import Code, found_function, imported, label_of, name_of
+from lcs_fast.sweeps.usercode.code import Code, found_function, imported, label_of, name_of, takes
+from lcs_fast.sweeps.usercode.fingerprint import UserCode
 
-__all__ = ["Code", "found_function", "imported", "label_of", "name_of"]
+__all__ = ["Code", "UserCode", "found_function", "imported", "label_of", "name_of", "takes"]

@@ -1,63 +1,28 @@
-"""A function, sampler, measure or set of operators that a sweep was given, as it stood when the sweep began."""
+"""Settings whose values are code: how they are found, named and labelled."""
 
 import functools
 import importlib
+import inspect
 import os
 import reprlib
-import secrets
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from lcs_fast.sweeps.runs import RefusedError
-from lcs_fast.sweeps.usercode.fingerprint import Fingerprint, Imported
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Code:
-    """A value of a setting that is code, built in or the user's."""
+    """A function, problem, sampler, measure or set of operators. It is false if it stands for the lack of one."""
 
-    value: Any
-    name: str  # a function's seeds derive from it
-    label: str
-    fingerprint: Fingerprint | None = None  # None for what is built in
-    imported: tuple[Imported, ...] = ()  # the client's, before the first call and when pickled
-    nonce: str = field(default_factory=secrets.token_hex)  # in doubt, keeps any stored run from matching
+    value: Any = None
+    name: str = ""  # a function's seeds derive from it
+    label: str = ""  # what a row shows
 
-    @classmethod
-    def of_user(cls, value: Any, name: str, label: str) -> Self:
-        """Recognise a user's code, before any call can change its state."""
-        fingerprint = Fingerprint.of(value)
-        return cls(value, name, label, fingerprint, (fingerprint.imported(),))
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker that has called the function may have filled a cache, as the client has by now."""
-        if self.fingerprint is None:
-            return vars(self)
-        return vars(self) | {"imported": (*self.imported, self.fingerprint.imported())}
-
-    def verify(self, probed: bool) -> None:
-        """On a worker: raise `RefusedError` unless what it imports is the client's.
-
-        If the function's values are `probed` as well, only its code and its plain constants must agree. What only
-        one side has was made by a call, since the code is the same.
-        """
-        found = self.fingerprint.imported() if self.fingerprint else {}
-        differing = [
-            name
-            for name, (digest, is_plain) in found.items()
-            if (is_plain or not probed)
-            and all(name in client and client[name][0] != digest for client in self.imported)
-        ]
-        if differing:
-            raise RefusedError(
-                f"its {self.label} differs from the client's in {', '.join(differing[:3])}. After an edit, give the "
-                "workers the same files and restart them. If you set that value at run time, or calls change it, pass "
-                "it as an argument with functools.partial, so that the client's copy is sent"
-            )
+    def __bool__(self) -> bool:
+        return self.value is not None
 
 
 def imported(what: str, name: str) -> Any:
@@ -79,6 +44,17 @@ def found_function(what: str, given: Any) -> Any:
     if not callable(function):
         raise ValueError(f"the {what} {reprlib.repr(given)} is not a function")
     return function
+
+
+def takes(function: Any, count: int) -> bool:
+    """Whether a function can be called with so many positional arguments."""
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions have no signature
+        return count == 1
+    return True
 
 
 def name_of(function: Any) -> str:

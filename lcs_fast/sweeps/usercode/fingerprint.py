@@ -2,18 +2,19 @@
 
 import importlib
 import re
+import secrets
 import sys
 import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import cloudpickle
 import numpy as np
 from numba.extending import is_jitted
 
-from lcs_fast.sweeps.runs import distinct_labels
+from lcs_fast.sweeps.runs import RefusedError, distinct_labels
+from lcs_fast.sweeps.usercode.code import Code
 from lcs_fast.sweeps.usercode.origins import library_digest, module_digest
 from lcs_fast.sweeps.usercode.walk import Variable, Walk, digest_parts
 
@@ -21,49 +22,76 @@ from lcs_fast.sweeps.usercode.walk import Variable, Walk, digest_parts
 Imported = dict[str, tuple[str, bool]]
 
 _READERS = re.compile(r"open|load|loadtxt|loadmat|genfromtxt|fromfile|memmap|read_[a-z]+|environ|getenv|urlopen")
-_UNFOLLOWABLE = {"eval", "exec", "globals", "__import__", "import_module"}
+_EVALUATORS = {"eval", "exec", "globals", "__import__", "import_module"}
 _PLAIN = (type(None), int, float, complex, str, bytes, np.generic)
 _compiled_with: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()  # the state, where it is known
 
 
-@dataclass(frozen=True)
-class Fingerprint:
-    """A user's function or operators at one moment."""
+class UserCode(Code):
+    """The user's own code, as it stood when the sweep began. Make it before any call, which could change its state.
 
-    digests: dict[str, str]  # of its code as loaded, its state, its modules' sources and its libraries
-    doubts: list[str]  # why equal digests would not prove an equal function
-    doubts_unless_probed: list[str]  # further ones, which the function's values would settle
-    own_modules: set[str]
-    references: list[tuple[str, str]]  # module and name of what a worker imports for itself
+    Attributes
+    ----------
+    digests : dict of str to str
+        Those of its code as loaded, its state, its modules' sources and its libraries.
+    doubts : list of str
+        The reasons why equal digests would not prove an equal function.
+    doubts_unless_probed : list of str
+        Further reasons, which the function's values would settle.
+    nonce : str
+        In doubt, it keeps any stored run from matching.
+    """
 
-    @classmethod
-    def of(cls, value: Any) -> Self:
-        """Take it before any call, which could change the state."""
+    def __init__(self, value: Any, name: str, label: str) -> None:
+        super().__init__(value, name, label)
         walk = Walk()
         state = walk.state_of(value)
-        own = walk.origins.own
-        libraries = walk.origins.libraries
-        digests = {
+        own = self._own_modules = walk.origins.own
+        self.digests = {
             "code": digest_parts(sorted(walk.codes)),
             "state": state,
             "source": digest_parts(map(module_digest, sorted(own - {"__main__"}))),  # a script also holds the grid
-            "libraries": digest_parts(map(library_digest, sorted(libraries))),
+            "libraries": digest_parts(map(library_digest, sorted(walk.origins.libraries))),
         }
+        self.nonce = secrets.token_hex()
+
         called = walk.library_functions.union(*(function.bare_names for function in walk.functions))
-        unfollowed = (called & _UNFOLLOWABLE) | (walk.names & {"import_module"}) | (libraries & {"numexpr"})
-        if "pandas" in libraries or "builtins" in walk.names:  # they have such functions as attributes
-            unfollowed |= walk.names & _UNFOLLOWABLE
-        doubts = walk.doubts | {f"it calls {name}" for name in unfollowed}
+        self.doubts = sorted(walk.doubts | {f"it calls {name}" for name in _evaluators(walk, called)})
         frozen = {_frozen_doubt(function, own) for function in walk.compiled} - {""}
         readers = filter(_READERS.fullmatch, walk.names | called)
         reading = {f"it uses {name}, so read that data beforehand, into a variable" for name in readers}
-        references = sorted(reference for reference in walk.references if _travels_by_name(reference[0]))
-        return cls(digests, sorted(doubts), sorted(frozen | reading), own, references)
+        self.doubts_unless_probed = sorted(frozen | reading)
 
-    def imported(self) -> Imported:
+        self._references = sorted(reference for reference in walk.references if _travels_by_name(reference[0]))
+        self._on_client = [self._imported()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker that has called the function may have filled a cache, as the client has by now."""
+        return vars(self) | {"_on_client": [*self._on_client, self._imported()]}
+
+    def verify(self, probed: bool) -> None:
+        """On a worker: raise `RefusedError` unless what it imports is the client's.
+
+        If the function's values are `probed` as well, only its code and its plain constants must agree. What only
+        one side has was made by a call, since the code is the same.
+        """
+        differing = [
+            name
+            for name, (digest, is_plain) in self._imported().items()
+            if (is_plain or not probed)
+            and all(name in client and client[name][0] != digest for client in self._on_client)
+        ]
+        if differing:
+            raise RefusedError(
+                f"its {self.label} differs from the client's in {', '.join(differing[:3])}. After an edit, give the "
+                "workers the same files and restart them. If you set that value at run time, or calls change it, pass "
+                "it as an argument with functools.partial, so that the client's copy is sent"
+            )
+
+    def _imported(self) -> Imported:
         """Digest this process's copy of what travels by name, without the variables that calls assign."""
-        walk = Walk(self.own_modules)
-        for module, name in self.references:
+        walk = Walk(self._own_modules)
+        for module, name in self._references:
             walk.read_globals(vars(importlib.import_module(module)), [name])
         walk.state_of(None)
         assigned = {name for function in walk.functions for name in function.assigned()}
@@ -71,6 +99,14 @@ class Fingerprint:
         labels = distinct_labels([f"{owner}.{name.lstrip('.')}" for owner, name, _ in steady])
         digests = [(walk.digest(variable.value), _is_plain(variable.value)) for variable in steady]
         return {"its code": (digest_parts(sorted(walk.codes)), True), **dict(zip(labels, digests, strict=True))}
+
+
+def _evaluators(walk: Walk, called: set[str]) -> set[str]:
+    """Return the ways in which the code runs text, or reaches a variable by a name that it does not spell out."""
+    libraries = walk.origins.libraries
+    if "pandas" in libraries or "builtins" in walk.names:  # they have such functions as attributes
+        called = called | walk.names
+    return (called & _EVALUATORS) | (walk.names & {"import_module"}) | (libraries & {"numexpr"})
 
 
 def _travels_by_name(module: str) -> bool:

@@ -75,7 +75,7 @@ class StoredGrid:
     measures: list[str]
 
 
-class Record(Database):
+class StoredSweep(Database):
     """Reads a sweep's folder, which may be in use."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
