@@ -6,7 +6,7 @@ from typing import Any
 
 from lcs_fast.plots.lines import Estimate, Row, described, draw_lines
 from lcs_fast.plots.style import axes, literal
-from lcs_fast.sweeps import found_column, kind_for
+from lcs_fast.sweeps import CellKind, found_column, kind_for
 
 _MOST_IN_LEGEND = 12
 
@@ -18,12 +18,7 @@ def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: 
         raise ValueError("the sweep has no finished cell to plot")
     kind = kind_for(rows[0])
     found = found_column(rows[0]) or ""
-    settings = itertools.takewhile(lambda name: name not in (found, *kind.findings), rows[0])
-    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in settings}
-    # Of settings that follow from each other, the grid listed the one with the fewest values.
-    alike = [name for name in reversed(kind.implied) if any(values.get(name, ()))]
-    redundant = sorted(alike, key=lambda name: len(values[name]))[1:]
-    varied = [name for name in values if len(values[name]) > 1 and name not in redundant]
+    varied = _varied_settings(rows, kind, found)
     x = x or next((name for name in (*kind.axes, *reversed(varied)) if name in varied), kind.subject)
     # The first of the main results that the most rows have.
     y = y or max((found, *kind.plotted), key=lambda name: sum(name in row for row in rows))
@@ -39,3 +34,13 @@ def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: 
     if 1 < len(lines) <= _MOST_IN_LEGEND:
         ax.legend(fontsize=8)
     return ax
+
+
+def _varied_settings(rows: Sequence[Row], kind: CellKind, found: str) -> list[str]:
+    """Return the settings that the grid listed several values of. In a row they stand before the first result."""
+    settings = itertools.takewhile(lambda name: name not in (found, *kind.findings), rows[0])
+    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in settings}
+    # Of settings that follow from each other, the grid listed the one with the fewest values.
+    alike = [name for name in reversed(kind.implied) if any(values.get(name, ()))]
+    redundant = sorted(alike, key=lambda name: len(values[name]))[1:]
+    return [name for name in values if len(values[name]) > 1 and name not in redundant]

@@ -35,18 +35,19 @@ def result_figures(study: Study) -> Iterator[Drawing]:
     """Draw each result against each axis."""
     for result in study.results:
         for axis in study.axes:
-            if everything := study.series(result, axis):
-                yield _against(study, result, axis, everything)
+            if all_series := study.series(result, axis):
+                yield _against(study, result, axis, all_series)
 
 
-def _against(study: Study, result: str, axis: str, everything: list[Series]) -> Drawing:
+def _against(study: Study, result: str, axis: str, all_series: list[Series]) -> Drawing:
+    """Draw one result against one axis, with a line for each series."""
     numeric = is_numeric(study.axes[axis])
     settings = study.axes[axis][: None if numeric else _MOST_CATEGORIES]
     # Lines that share a panel differ in the compared setting, if possible.
-    names = sorted(everything[0].others, key=lambda name: name == study.compared)
-    outer = names[:-1] if len(everything) > _CROWDED else []
+    names = sorted(all_series[0].others, key=lambda name: name == study.compared)
+    outer = names[:-1] if len(all_series) > _CROWDED else []
     groups: dict[str, dict[str, list[Point]]] = defaultdict(dict)  # by the panel's title and the line's label
-    for others, points in everything:
+    for others, points in all_series:
         title = described({name: others.pop(name) for name in outer})
         groups[title][described(others)] = [point for point in points if numeric or point.setting in settings]
     labels = list(dict.fromkeys(label for group in groups.values() for label in group))[:MOST_LINES]
@@ -61,7 +62,7 @@ def _against(study: Study, result: str, axis: str, everything: list[Series]) -> 
                 _draw_theory(ax, points)
         draw_lines(ax, {label: [point.estimate for point in points] for label, points in lines.items()}, settings)
     _add_legend(figure)
-    omitted = _omitted(shown, sum(len(series.points) for series in everything))
+    omitted = _omitted(shown, sum(len(series.points) for series in all_series))
     return Drawing(f"{result}-by-{axis}", f"{result} against {axis}, with 95% intervals.{omitted}", figure)
 
 
@@ -75,10 +76,11 @@ def _draw_theory(ax: Any, points: list[Point]) -> None:
 def curve_figures(study: Study) -> Iterator[Drawing]:
     """Draw each column of the learning curves, with a line for each value of the compared setting."""
     groups = study.series(study.grid.kind.size, study.compared)
-    drawn = [
-        (panel, point) for panel, series in enumerate(groups[:MOST_PANELS]) for point in series.points[:MOST_LINES]
-    ]
-    lines = [(panel, point, curves) for panel, point in drawn if (curves := _curves_of(study, point))]
+    lines = []
+    for panel, series in enumerate(groups[:MOST_PANELS]):
+        for point in series.points[:MOST_LINES]:
+            if curves := _curves_of(study, point):
+                lines.append((panel, point, curves))
     # The name of each column, with that of the steps that it stands against.
     columns = {name: next(iter(curves[0])) for _, _, curves in lines for name in list(curves[0])[1:]}
     for name, step in columns.items():
@@ -122,9 +124,8 @@ def _panels(titles: Sequence[str], x: str, y: str) -> Figure:
     rows = math.ceil(count / columns)
     figure = Figure((6.4, 4.2) if count == 1 else (3.9 * columns, 3.1 * rows + 0.4), layout="constrained")
     for place, title in enumerate(titles[:count], 1):
-        figure.add_subplot(rows, columns, place, xlabel=literal(x), ylabel=literal(y)).set_title(
-            wrapped(title), size=10
-        )
+        ax = figure.add_subplot(rows, columns, place, xlabel=literal(x), ylabel=literal(y))
+        ax.set_title(wrapped(title), size=10)
     return figure
 
 

@@ -74,4 +74,5 @@ class Study:
         return list(groups.values())
 
     def _rank(self, axis: str) -> tuple[bool, ...]:
+        """Rank an axis as the one to compare: operators first, then text, then a pair of numbers."""
         return axis != "operators", is_numeric(self.axes[axis]), len(self.axes[axis]) > 2

@@ -1,6 +1,8 @@
 """Running a sweep, a single bisection, or a dry run."""
 
+import math
 import os
+import statistics
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -139,9 +141,8 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
 
 def _seconds_per_run(tasks: list[Task]) -> float:
     tasks[0].warm_up()
-    count = min(len(tasks), _MOST_TRIALS)
+    step = math.ceil(len(tasks) / _MOST_TRIALS)
     try:
-        tried = [tasks[(2 * i + 1) * len(tasks) // (2 * count)] for i in range(count)]
-        return sum(interruptibly(task.estimate_seconds) for task in tried) / count
+        return statistics.fmean(interruptibly(task.estimate_seconds) for task in tasks[step // 2 :: step])
     except Exception as error:  # the user's function can raise anything
         raise ValueError(f"a trial run failed: {type(error).__name__}: {error}") from error

@@ -71,10 +71,11 @@ class Grid:
                 yield self.cell(number)
 
     def cell(self, number: int) -> Cell:
-        """Raise `ValueError` for an illegal combination that the sample missed."""
+        """Return a cell, or raise `ValueError` for an illegal combination that the sample missed."""
         return self.sample.get(number) or self._build(number)
 
     def settings(self, number: int) -> dict[str, Any]:
+        """Return one value of each axis."""
         chosen = dict.fromkeys(self.axes)
         for name, values in reversed(self.axes.items()):
             number, place = divmod(number, len(values))
@@ -147,6 +148,7 @@ def _check_setting(kind: CellKind, name: str, value: Any) -> None:
 
 
 def _refuse_foreign(kind: CellKind, name: str) -> None:
+    """Raise `ValueError` if the setting is another learner's."""
     for owner in all_kinds():
         if name in owner.settings:
             selected = owner if kind.subject == "function" else kind

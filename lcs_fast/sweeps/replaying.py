@@ -33,7 +33,7 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
 def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any]) -> tuple[StoredRun, Any]:
     """Return the stored run that the replay agrees with, and its model."""
     candidates = _candidates(out, run)
-    choices = {item.recipe.get("operators", "no operators"): item.id for item in candidates}
+    choices = {stored.recipe.get("operators", "no operators"): stored.id for stored in candidates}
     if len(choices) > 1 and "operators" not in given:
         listed = ", ".join(f"{name} with {label}" for label, name in choices.items())
         raise ValueError(f"several runs have the seed {run}: choose from {listed}")
@@ -95,5 +95,6 @@ def _task(stored: StoredRun, given: dict[str, Any]) -> Task:
 
 
 def _agree(stored: Result, again: Result) -> bool:
+    """Whether a replay gave the stored result. It takes no measures."""
     names = stored.keys() - {"seconds", "measures"}
     return all(name in again and np.allclose(stored[name], again[name], rtol=1e-9, atol=0) for name in names)

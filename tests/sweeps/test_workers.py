@@ -136,3 +136,20 @@ def test_an_installed_package_is_the_users_own_as_a_whole(tmp_path, monkeypatch)
             execute()
     finally:
         forget()
+
+
+def test_an_installed_function_stays_the_users_own_under_a_librarys_decorator(tmp_path, monkeypatch):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / "timer.py").write_text("import functools\ndef timed(f): return functools.wraps(f)(lambda X: f(X))")
+    (folder / "survey.py").write_text(HEADER + "import timer\nK = 1\ndef g(X): return K + noise(X)\nf = timer.timed(g)")
+    monkeypatch.syspath_prepend(folder)
+    try:
+        counts = []
+        for value in (1, 1, 2):
+            importlib.import_module("survey").K = value
+            counts.append(run_sweep(SPEC | {"function": "survey:f"}, tmp_path).computed_runs)
+        assert counts == [1, 0, 1]
+    finally:
+        for name in ("survey", "timer"):
+            sys.modules.pop(name, None)

@@ -145,6 +145,7 @@ class SearchCell(Cell):
         return scale, start if is_named else scale.nearest(start)
 
     def _default(self) -> Any:
+        """Return the value that the searched setting would have without a search."""
         kind = self.kind
         if self._find in kind.parameters:
             return getattr(self._new_task(None).params, self._find)
@@ -152,6 +153,7 @@ class SearchCell(Cell):
         return kind.defaults.get(self._find) or arguments.get(self._find.removeprefix(ARGUMENT))
 
     def _is_whole(self, chosen: Settings) -> bool:
+        """Whether the searched setting takes only whole numbers."""
         if self._find in self.kind.parameters:
             return self.kind.parameters[self._find].metadata["check"][0] is whole_number
         if self._find in self.kind.defaults:
@@ -160,6 +162,7 @@ class SearchCell(Cell):
         return float not in map(type, [self._default(), chosen["start"], chosen["lowest"], chosen["highest"]])
 
     def _first_value(self, lowest: float | None, highest: float | None) -> float:
+        """Return the start of a search that was given no number for it."""
         default = self._default()
         if type(default) in (int, float) and default > 0:
             return min(max(default, lowest or 0), highest or math.inf)
@@ -190,7 +193,10 @@ class SearchCell(Cell):
         return legal
 
     def _reason_to_give_up(self, scale: Scale) -> str:
-        way, limit, want = ("up", "highest", "largest") if scale.wants_smallest else ("down", "lowest", "smallest")
+        if scale.wants_smallest:
+            way, limit, want = "up", "highest", "largest"
+        else:
+            way, limit, want = "down", "lowest", "smallest"
         reason = f"no {self.found} {way} to {scale.easiest:,} met {self._criterion}; change {limit}"
         if self._find == self.kind.searched and scale.wants_smallest:
             return f"{reason}, {self.kind.length} or the criterion"

@@ -18,10 +18,12 @@ class Line:
     """
 
     def __init__(self, positions: Array, excesses: Array, runs: int) -> None:
-        self.count = count = len(positions)
+        count = len(positions)
+        self.count = count
         self.freedom = max(count - 2, 1)
         self.centre = float(positions.mean())
-        self.offsets = offsets = positions - self.centre
+        offsets = positions - self.centre
+        self.offsets = offsets
         self.squares: Any = offsets @ offsets
 
         means = excesses.mean(axis=0)
@@ -52,6 +54,7 @@ class Line:
         if self.slope >= 0:
             return None
         margin = (special.stdtrit(self.freedom, 0.975) * self.deviation) ** 2
+        # The ends are the offsets x from the centre at which a x² + 2 b x + c = 0.
         a = self.slope**2 - margin / self.squares
         b = self.slope * self.level
         c = self.level**2 - margin / self.count
@@ -71,13 +74,14 @@ class Line:
         count = self.count
         if count < 5 or not np.ptp(self.offsets):
             return False
-        apart = self.residuals / np.maximum(1 - 1 / count - self.offsets**2 / self.squares, 1e-9)
-        shares = apart * self.residuals
+        # Each run's distance from the line through the others.
+        deleted_residuals = self.residuals / np.maximum(1 - 1 / count - self.offsets**2 / self.squares, 1e-9)
+        shares = deleted_residuals * self.residuals  # by how much the residual squares fall without each run
         worst = shares.argmax()
-        others = (self.residual_squares - shares[worst]) / (count - 3)
-        slope = self.slope - apart[worst] * self.offsets[worst] / self.squares
-        unlikely = shares[worst] > others * special.stdtrit(count - 3, _ROUGH_ODDS / count / 2) ** 2
-        return unlikely and abs(apart[worst]) / count > abs(slope) * precision
+        variance = (self.residual_squares - shares[worst]) / (count - 3)
+        slope = self.slope - deleted_residuals[worst] * self.offsets[worst] / self.squares
+        unlikely = shares[worst] > variance * special.stdtrit(count - 3, _ROUGH_ODDS / count / 2) ** 2
+        return unlikely and abs(deleted_residuals[worst]) / count > abs(slope) * precision
 
     def _misses_means(self, precision: float) -> bool:
         """Apply the F test for lack of fit to the runs that share a position."""

@@ -105,15 +105,14 @@ class StoredSweep(Database):
         query = f"SELECT key, seed, settings, result, checksum, versions, recipe, curve FROM runs WHERE {condition}"
         for key, seed, identity, text, checksum, versions, recipe, curve in self.rows(query, *arguments):
             if result := intact(key, text, checksum):
-                made_by = versions and versions.decode(errors="replace")
                 yield StoredRun(
-                    key.decode("latin-1"),
-                    seed,
-                    self._parsed(identity),
-                    result,
-                    made_by,
-                    self._parsed(recipe or "{}"),
-                    curve,
+                    key=key.decode("latin-1"),
+                    seed=seed,
+                    identity=self._parsed(identity),
+                    result=result,
+                    versions=versions and versions.decode(errors="replace"),
+                    recipe=self._parsed(recipe or "{}"),
+                    packed_curve=curve,
                 )
 
     def runs_of(self, cell: StoredCell) -> Iterator[tuple[Result, StoredRun]]:

@@ -46,7 +46,10 @@ def _swept_function(item: Any, label: str) -> Code:
 
 
 def _name(item: Any) -> str:
-    return next((name for name, function in BUILT_IN_FUNCTIONS.items() if function is item), name_of(item))
+    for name, function in BUILT_IN_FUNCTIONS.items():
+        if function is item:
+            return name
+    return name_of(item)
 
 
 def parameters_of(function: Code) -> list[inspect.Parameter]:

@@ -93,7 +93,7 @@ class TableTask(Task):
 
     def test_data(self, model: Any, index: int) -> tuple[Array, Array]:
         table = self.subject
-        rows = self._held_out(index) | (self.folds == 1)
+        rows = self._held_out(index) if self.folds > 1 else np.arange(len(table.y))
         return table.X[rows], table.y[rows]
 
     def conclusions(self, means: Result, numbers: list[Result]) -> Result:
@@ -102,7 +102,8 @@ class TableTask(Task):
     def _held_out(self, index: int) -> Array:
         repetition, fold = divmod(index, self.folds)
         random = np.random.default_rng([self.sweep_seed, repetition])  # so that all cells have the same folds
-        return (stratify(self.subject.labels, self.folds, random) == fold) & (self.folds > 1)
+        in_fold = stratify(self.subject.labels, self.folds, random) == fold
+        return in_fold if self.folds > 1 else np.zeros_like(in_fold)
 
 
 class TableKind(CellKind):

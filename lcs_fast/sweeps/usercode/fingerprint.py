@@ -106,7 +106,10 @@ def _evaluators(walk: Walk, called: set[str]) -> set[str]:
     libraries = walk.origins.libraries
     if "pandas" in libraries or "builtins" in walk.names:  # they have such functions as attributes
         called = called | walk.names
-    return (called & _EVALUATORS) | (walk.names & {"import_module"}) | (libraries & {"numexpr"})
+    found = (called & _EVALUATORS) | (walk.names & {"import_module"}) | (libraries & {"numexpr"})
+    if {"sys", "modules"} <= walk.names:
+        found.add("sys.modules")
+    return found
 
 
 def _travels_by_name(module: str) -> bool:

@@ -23,7 +23,7 @@ class Origins:
 
     def __init__(self, given: Collection[str] | None) -> None:
         self._given = given
-        self._home = ""
+        self._home = ""  # the package of the swept function
         self.own: set[str] = set()
         self.libraries: set[str] = set()
 

@@ -7,6 +7,7 @@ name, count by their compiled code as opaque bytes, their members, and the globa
 import contextlib
 import copyreg
 import functools
+import gc
 import inspect
 import operator
 import pickle
@@ -36,7 +37,7 @@ _ATTRIBUTES: dict[type, str] = {
     type(threading.Lock()): "",
     type(threading.RLock()): "",
 }
-_ANY_ATTRIBUTE = {"getattr", "vars", "__dict__"}
+_ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__"}
 
 
 class Variable(NamedTuple):
@@ -130,6 +131,8 @@ class Walk:
         maker = str(kind.__module__)
         if maker.startswith("numba.experimental.jitclass"):
             return _jitclass_parts(value)
+        if callable(value) and hasattr(value, "__wrapped__"):
+            self.origins.is_own(getattr(value, "__module__", None))  # so that it is met before its decorator's package
         if callable(value) and _is_importable(value):
             if not self.origins.is_own(value.__module__):
                 self.library_functions.add(value.__qualname__)
@@ -140,6 +143,8 @@ class Walk:
             return self._class_parts(value)
         if kind is FunctionType:
             return self._function_parts(value)
+        if kind is np.ufunc:  # one from `frompyfunc` shows its function only to the garbage collector
+            return [value.__name__, *filter(callable, gc.get_referents(value))]
         if maker == "functools" and hasattr(value, "cache_info"):
             return [value.__wrapped__]
         if maker.startswith("numba.") and hasattr(value, "__wrapped__"):
@@ -156,7 +161,7 @@ class Walk:
             if callable(member) or not name.startswith(("__", "_abc_impl"))  # the rest is Python's bookkeeping
         }
         self._note(kind.__name__, members)
-        return [kind.__name__, kind.__bases__, members]
+        return [kind.__name__, type(kind), kind.__bases__, members]
 
     def _function_parts(self, function: FunctionType) -> list[Any]:
         code = function.__code__
