@@ -13,14 +13,21 @@ from lcs_fast.gassist import (
     set_part,
     set_rule_class,
 )
-from lcs_fast.michigan.conditions.dispatch import distance, holds
-from lcs_fast.michigan.deletion import vote
-from lcs_fast.michigan.ga import select
-from lcs_fast.michigan.mixing import mix
-from lcs_fast.michigan.predictors.dispatch import predict, update
-from lcs_fast.michigan.statistics import accuracy
-from lcs_fast.michigan.variation import cover, crossover, mutate
-from lcs_fast.xcs.genes import position, set_position
+from lcs_fast.michigan import (
+    accuracy,
+    cover,
+    crossover,
+    distance,
+    holds,
+    mix,
+    mutate,
+    position,
+    predict,
+    select,
+    set_position,
+    update,
+    vote,
+)
 
 __all__ = [
     "accuracy",

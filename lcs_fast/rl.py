@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import needs_extra, real_number, whole_number
-from lcs_fast.michigan.inputs import check_range
-from lcs_fast.xcs import XCS, Episodes
-from lcs_fast.xcs.inputs import check_callback, check_problem
+from lcs_fast.michigan import check_callback, check_range
+from lcs_fast.xcs import XCS, Episodes, check_problem
 
 with needs_extra("rl"):
     import gymnasium
@@ -55,7 +54,8 @@ class Environment:
         self.reward_scale = real_number("reward_scale", reward_scale, "(0, inf)")
         usual = getattr(env.spec, "max_episode_steps", None) or _MOST_STEPS
         self.max_steps = whole_number("max_steps", usual if max_steps is None else max_steps, 1, 2**62)
-        self.n_actions, space = int(env.action_space.n), env.observation_space
+        self.n_actions = int(env.action_space.n)
+        space = env.observation_space
         self.input_range: tuple[Array, Array] | None = None
         if isinstance(space, spaces.Box):
             if input_range is None and max(abs(space.low).max(), abs(space.high).max()) > _UNBOUNDED:
@@ -70,7 +70,8 @@ class Environment:
             raise ValueError(f"input_range is for Box observations, not {space}")
         self._firsts, self._counts = np.array(_digits(space), np.int64).T
         widths = [max(int(count - 1).bit_length(), 1) for count in self._counts]
-        self._owners, self.n_inputs = np.repeat(np.arange(len(widths)), widths), sum(widths)
+        self._owners = np.repeat(np.arange(len(widths)), widths)
+        self.n_inputs = sum(widths)
         self._shifts = np.concatenate([np.arange(width)[::-1] for width in widths])
 
     def encode(self, observation: Any) -> Array:
@@ -95,7 +96,8 @@ class Environment:
         """
         check_problem(model, self)
         check_callback(callback)
-        results, period = [], whole_number("every", every, 1)
+        results = []
+        period = whole_number("every", every, 1)
         for number in range(1, whole_number("episodes", episodes, 0) + 1):
             self._teach(model, explore=True)
             results.append(self._teach(model, explore=False))
@@ -106,23 +108,33 @@ class Environment:
     def evaluate(self, model: XCS, episodes: int, *, seed: int = 0) -> Episodes:
         """Episodes of the model's best actions, from which it learns nothing."""
         check_problem(model, self)
-        results = []
-        for number in range(whole_number("episodes", episodes, 0)):
-            x, earned, steps, over = self._reset(whole_number("seed", seed, 0, 2**128 - 1), 0, number), 0.0, 0, False
-            while not over:
-                x, reward, terminated, truncated = self._step(model.predict(x[None])[0], steps)
-                earned, steps, over = earned + reward, steps + 1, terminated or truncated
-            results.append((earned, steps))
-        return _as_episodes(results)
+        seed = whole_number("seed", seed, 0, 2**128 - 1)
+        numbers = range(whole_number("episodes", episodes, 0))
+        return _as_episodes([self._play(model, self._reset(seed, 0, number)) for number in numbers])
+
+    def _play(self, model: XCS, x: Array) -> tuple[float, int]:
+        """Return the sum of rewards and the length of an episode of the best actions."""
+        earned = 0.0
+        steps = 0
+        while True:
+            x, reward, terminated, truncated = self._step(model.predict(x[None])[0], steps)
+            earned += reward
+            steps += 1
+            if terminated or truncated:
+                return earned, steps
 
     def _teach(self, model: XCS, explore: bool) -> tuple[float, int]:
-        x, earned, steps = self._reset(model.seed, 1 + explore, model.iteration), 0.0, 0
+        """Return the same for an episode from which the model learns."""
+        x = self._reset(model.seed, 1 + explore, model.iteration)
+        earned = 0.0
+        steps = 0
         model.cut()
         try:
             while True:
                 x, reward, terminated, truncated = self._step(model.act(x, explore=explore), steps)
                 model.reward(self.reward_scale * reward, done=terminated)
-                earned, steps = earned + reward, steps + 1
+                earned += reward
+                steps += 1
                 if terminated or truncated:
                     model.cut(None if terminated else x)
                     return earned, steps

@@ -4,7 +4,7 @@ import pytest
 
 from lcs_fast import XCSF, XCSFParams, plots, problems
 from lcs_fast.estimators import XCSFRegressor
-from lcs_fast.xcsf.params import CONDITIONS
+from lcs_fast.michigan import SHAPES
 from tests.stored import recipes
 
 
@@ -14,7 +14,7 @@ def close_figures():
     plt.close("all")
 
 
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", SHAPES)
 def test_outlines_lie_on_the_conditions_edges(condition):
     model = XCSF(XCSFParams(population_size=30, condition=condition), 2, input_range=(0, 10), seed=1)
     model.learn_function(problems.linear, 500)

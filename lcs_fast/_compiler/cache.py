@@ -47,14 +47,15 @@ _CHECKED_FILES = hooks.attempt("cache files", _make_checked_files)
 
 
 def reachable_sources(module: str) -> tuple[str, ...]:
-    """The folders, with all below them, that the import layers let `module` reach."""
+    """The folders, with all below them, in which the import layers let `module` reach compiled code."""
     package = module.split(".")[1]
-    return "_base/", "_compiler/", "kernels/", *(() if package == "gassist" else ("michigan/",)), f"{package}/"
+    return "_base/", "_compiler/", "kernels/", "michigan/", f"{package}/"
 
 
 def name_for_cache(function: Any) -> None:
     """Numba's own check misses edits to callees in other files, and two processors must not share its index."""
-    config, llvm = numba.config, llvmlite.binding
+    config = numba.config
+    llvm = llvmlite.binding
     features = ""
     with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system
         features = llvm.get_host_cpu_features().flatten()

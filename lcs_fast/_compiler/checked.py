@@ -40,7 +40,8 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
     def decorate(function: Function) -> Function:
         if JIT_DISABLED:
             return function
-        compiled, signature = callable_from_python(function), inspect.signature(function)
+        compiled = callable_from_python(function)
+        signature = inspect.signature(function)
 
         @functools.wraps(function)
         def checked(*args: Any, **kwargs: Any) -> Any:
@@ -72,7 +73,8 @@ def require(condition: Any, message: str) -> None:
 def _check_declarations(declared: dict[str, str], arguments: dict[str, Any]) -> dict[str, int]:
     sizes: dict[str, int] = {}
     for name, declaration in declared.items():
-        parts, value = _DECLARATION.fullmatch(declaration), arguments[name]
+        parts = _DECLARATION.fullmatch(declaration)
+        value = arguments[name]
         assert parts is not None
         if parts["shape"] is None:
             if not isinstance(value, numbers.Integral):
@@ -106,7 +108,8 @@ def _check_array(name: str, array: Any, dtype: str, axes: list[str], sizes: dict
         array.dtype.isnative and not np.ma.isMaskedArray(array), f"{name} must be a plain array in native byte order"
     )
     known = ", ".join(f"{axis}={size}" for axis, size in sizes.items())
-    problem = f"{name} must have shape ({', '.join(axes)}){known and ' with ' + known}, not {array.shape}"
+    given = f" with {known}" if known else ""
+    problem = f"{name} must have shape ({', '.join(axes)}){given}, not {array.shape}"
     require(array.ndim == len(axes), problem)
     for axis, size in zip(axes, array.shape, strict=True):
         if axis.endswith("+"):

@@ -2,11 +2,13 @@
 
 - `kernel`: a small building block, inlined into its callers.
 - `routine`: a larger step, compiled once and called. A call costs up to 50 ns, since it passes each array as 7 words.
-- `entry`: a function that Python calls, cached on disk.
+- `entry`: a function that Python calls, cached on disk. An `entry_template` has one entry for each choice of types.
 """
 
+import functools
 import gc
 import logging
+import types
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -67,7 +69,8 @@ def _listen_for_compilation() -> None:
 
         def on_start(self, started: Any) -> None:
             dispatcher = started.data.get("dispatcher")
-            if what := announcements.get(dispatcher):
+            what = announcements.get(dispatcher)
+            if what:
                 logging.getLogger("lcs_fast").warning(
                     "Compiling %s. This takes about half a minute, once; later runs use the cache.", what
                 )
@@ -140,16 +143,37 @@ def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Fun
     return decorate
 
 
-def repeated(compiled: Any) -> Callable[..., Any]:
-    """An entry for short calls. Its types never change, and Numba would take longer to find them than a step takes."""
+def entry_template(announce: str = "") -> Callable[[Any], Callable[..., Any]]:
+    """Like `entry`, for a function whose types depend on some classes. `function(*classes)` gives their entry.
 
+    Each has a cache of its own, which covers the package of the first class. `announce` is formatted with the classes.
+    """
+
+    def decorate(function: Any) -> Callable[..., Any]:
+        entries: dict[tuple[type, ...], Any] = {}
+
+        def entry_for(*classes: type) -> Any:
+            if classes not in entries:
+                copy = types.FunctionType(function.__code__, function.__globals__)
+                copy.__module__ = classes[0].__module__
+                copy.__qualname__ += "".join(f"_{kind.__name__}" for kind in classes)
+                entries.setdefault(classes, _unchecked(entry(announce.format(*classes))(copy)))
+            return entries[classes]
+
+        return functools.update_wrapper(entry_for, function)
+
+    return decorate
+
+
+def _unchecked(compiled: Any) -> Callable[..., Any]:
+    """An entry's types never change, and Numba would take longer to find them than a step of learning takes."""
     known: list[Any] = []
 
     def call(*arguments: Any) -> Any:
         if known:
             return known[0](*arguments)
         result = compiled(*arguments)
-        known.append(compiled if JIT_DISABLED else compiled.get_overload(compiled.signatures[0]))
+        known.append(compiled.get_overload(compiled.signatures[0]))
         return result
 
-    return call
+    return compiled if JIT_DISABLED else call

@@ -7,7 +7,8 @@ import llvmlite.binding
 from lcs_fast._compiler import hooks
 from lcs_fast._compiler.lowering import COMPILER
 
-_ENVIRONMENT, _OURS = "_ZN08NumbaEnv", "_ZN8lcs_fast"
+_ENVIRONMENT = "_ZN08NumbaEnv"
+_OURS = "_ZN8lcs_fast"
 
 
 def _make_compiler() -> Any:
@@ -40,7 +41,8 @@ def _make_compiler() -> Any:
 def _make_entry_compiler() -> Any:
     from numba.core.codegen import JITCodeLibrary
 
-    linked, add_attribute = llvmlite.binding.Linkage.linkonce_odr, llvmlite.binding.ValueRef.add_function_attribute
+    linked = llvmlite.binding.Linkage.linkonce_odr
+    add_attribute = llvmlite.binding.ValueRef.add_function_attribute
     keep_machine_code = JITCodeLibrary.enable_object_caching
     # The llvmlite of Numba 0.62 gives the attribute to the return value, which would fail only in a compilation.
     trial = llvmlite.binding.parse_assembly("define i32 @trial() { ret i32 0 }")
@@ -54,7 +56,8 @@ def _make_entry_compiler() -> Any:
             for function in self._final_module.functions:
                 if function.linkage == linked and function.name.startswith(_OURS):
                     # The loader would give even a private function to any later caller that knows its name.
-                    function.linkage, function.name = "internal", f"{function.name}.{self.name}"
+                    function.linkage = "internal"
+                    function.name = f"{function.name}.{self.name}"
                     if not any(b"alwaysinline" in attribute for attribute in function.attributes):
                         add_attribute(function, "noinline")
             super()._optimize_final_module()

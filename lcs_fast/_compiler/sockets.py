@@ -22,13 +22,16 @@ from numba.extending import intrinsic
 from lcs_fast._base.operators import SIGNATURES
 from lcs_fast._compiler.jit import JIT_DISABLED, callable_by_address, internal, kernel
 
-INTEGER, REAL, NOTHING = types.int64, types.float64, types.none
+INTEGER = types.int64
+REAL = types.float64
+NOTHING = types.none
 SLOTS = types.Array(types.uint32, 1, "C", readonly=True)
 VECTOR = types.Array(types.float64, 1, "C", readonly=True)
 OUTPUT = types.Array(types.float64, 1, "C")
 OUTPUTS = types.Array(types.float64, 2, "C")
 RANDOM = types.Array(types.uint64, 1, "C")
-PAIR, FLAG = types.UniTuple(types.int64, 2), types.boolean
+PAIR = types.UniTuple(types.int64, 2)
+FLAG = types.boolean
 OUTCOME = types.Tuple((REAL, FLAG))
 
 _WORD = ir.IntType(64)
@@ -44,7 +47,9 @@ class Plug:
     """
 
     def __init__(self, socket: "Socket", function: Any, view: Any, first: Any = None) -> None:
-        self.socket, self.function, self.view = socket, function, view
+        self.socket = socket
+        self.function = function
+        self.view = view
         if JIT_DISABLED:
             self.address = id(self)
             _without_jit[self.address] = self
@@ -73,8 +78,12 @@ class Socket:
         checks_indices: bool = False,
     ) -> None:
         self.checks_indices = checks_indices  # unless the function says otherwise
-        self.signature, self.noun = signature or SIGNATURES[role], noun  # for messages
-        self.role, self.arguments, self.result, self.loop = role, arguments, result, loop
+        self.signature = signature or SIGNATURES[role]  # for messages
+        self.noun = noun
+        self.role = role
+        self.arguments = arguments
+        self.result = result
+        self.loop = loop
         self.operator_types = operator_types or (*arguments, result)
         self.call = _call_without_jit if JIT_DISABLED else _caller(types.Tuple(arguments), result)
 
@@ -85,7 +94,8 @@ def blaming(running: Callable[[], str], noun: str = "operator") -> Iterator[None
     try:
         yield
     except Exception as error:
-        if name := running():
+        name = running()
+        if name:
             error.args = (f"the {noun} {name} failed: {error}",)
         raise
 
@@ -114,7 +124,8 @@ def _call_without_jit(address: int, *arguments: Any) -> Any:
 def _caller(arguments: Any, result: Any) -> Any:
     def call(typing: Any, address: Any, *given: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            convention, kinds = context.call_conv, (INTEGER, arguments)
+            convention = context.call_conv
+            kinds = (INTEGER, arguments)
             code = builder.load(builder.inttoptr(values[0], _WORD.as_pointer()))
             adapter = builder.inttoptr(code, convention.get_function_type(result, kinds).as_pointer())
             status, value = convention.call_function(builder, adapter, result, kinds, values)
@@ -130,7 +141,8 @@ def _caller(arguments: Any, result: Any) -> Any:
 def _view_loader(view: Any) -> Any:
     def load(typing: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            table, places = builder.inttoptr(values[0], _WORD.as_pointer()), iter(range(1, 2**31))
+            table = builder.inttoptr(values[0], _WORD.as_pointer())
+            places = iter(range(1, 2**31))
 
             def word() -> Any:
                 loaded = builder.load(builder.gep(table, [_WORD(next(places))]))
@@ -153,7 +165,9 @@ def _part_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -
         number = builder.load(builder.inttoptr(word(), context.get_data_type(kind).as_pointer()))
         number.set_metadata("invariant.load", builder.module.add_metadata([]))
         return context.data_model_manager[kind].from_data(builder, number)
-    array, data, shape = context.make_array(kind)(context, builder), word(), [word() for _ in range(kind.ndim)]
+    array = context.make_array(kind)(context, builder)
+    data = word()
+    shape = [word() for _ in range(kind.ndim)]
     strides = [_WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for size in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], size))
@@ -195,7 +209,8 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
         ) from None
     if not _fits(returned, result):
         raise TypeError(f"the {socket.noun} {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
-    body, load = kernel(socket.loop(operator)) if socket.loop else operator, _view_loader(view)
+    body = kernel(socket.loop(operator)) if socket.loop else operator
+    load = _view_loader(view)
 
     def adapter(address: int, arguments: Any) -> Any:
         return body(load(address), *_borrowed(arguments))

@@ -1,19 +1,28 @@
 """Choosing among kernels.
 
-A `switch` serves every kind in a table, so that no choice of kinds needs another compilation. An `extensible` kernel
-is chosen by the learner's types, so that no learner compiles or runs another's code.
+A `switch` chooses while the code runs, so that no choice needs another compilation. A `generic` kernel chooses by a
+type while the code is compiled, so that nobody compiles or runs what they do not use.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numba
 from numba import types
 from numba.extending import intrinsic
 
-from lcs_fast._compiler.jit import JIT_DISABLED, kernel
+from lcs_fast._compiler.jit import JIT_DISABLED, Function, kernel
 
 _UNKNOWN = "an unknown kind"
+
+
+def _call(context: Any, builder: Any, function: Any, call: Any, kinds: tuple[Any, ...], values: Any) -> Any:
+    """Generate a call of `function`, with the signature `call`, on a tuple of values of these `kinds`."""
+    arguments = [
+        context.cast(builder, builder.extract_value(values, place), kind, call.args[place])
+        for place, kind in enumerate(kinds)
+    ]
+    return context.get_function(numba.typeof(function), call)(builder, arguments)
 
 
 def switch(functions: Sequence[Any]) -> Any:
@@ -25,23 +34,23 @@ def switch(functions: Sequence[Any]) -> Any:
         return functions[kind](*arguments)
 
     def choose(typing: Any, kind: Any, *arguments: Any) -> Any:
-        calls = {f: typing.resolve_function_type(numba.typeof(f), arguments, {}) for f in dict.fromkeys(functions)}
+        calls = {f: typing.resolve_function_type(numba.typeof(f), arguments, {}) for f in functions}
         result = typing.unify_types(*(call.return_type for call in calls.values()))
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            unknown, end = builder.append_basic_block("unknown"), builder.append_basic_block("chosen")
-            given = [builder.extract_value(values[1], place) for place in range(len(arguments))]
+            unknown = builder.append_basic_block("unknown")
+            end = builder.append_basic_block("chosen")
+            blocks = {function: builder.append_basic_block("kind") for function in calls}
             branch = builder.switch(values[0], unknown)
+            for place, function in enumerate(functions):
+                branch.add_case(values[0].type(place), blocks[function])
             with builder.goto_block(unknown):
                 context.call_conv.return_user_exc(builder, ValueError, (_UNKNOWN,))
             with builder.goto_block(end):
                 returned = builder.phi(context.get_value_type(result))
             for function, call in calls.items():
-                builder.position_at_end(builder.append_basic_block("kind"))
-                for place in (place for place, entry in enumerate(functions) if entry is function):
-                    branch.add_case(values[0].type(place), builder.block)
-                cast = [context.cast(builder, *parts) for parts in zip(given, arguments, call.args, strict=True)]
-                value = context.get_function(numba.typeof(function), call)(builder, cast)
+                builder.position_at_end(blocks[function])
+                value = _call(context, builder, function, call, arguments, values[1])
                 returned.add_incoming(context.cast(builder, value, call.return_type, result), builder.block)
                 builder.branch(end)
             builder.position_at_end(end)
@@ -52,43 +61,26 @@ def switch(functions: Sequence[Any]) -> Any:
     return choose_in_python if JIT_DISABLED else intrinsic(choose)
 
 
-_variants: dict[Any, dict[type | None, Any]] = {}
+def generic(function: Function) -> Function:
+    """A kernel that calls the method of its own name on its first argument, a NamedTuple whose methods are kernels.
 
+    Compiled code cannot call such a method itself. The decorated body serves the classes that lack the method.
+    """
+    default = kernel(function)
 
-def extensible(function: Any) -> Any:
-    """A kernel (population, ...) that a learner can replace through `extends`. The choice is made while compiling."""
-    variants: dict[type | None, Any] = {None: kernel(function)}
+    def method_of(kind: type) -> Any:
+        return getattr(kind, function.__name__, None) or default
 
-    def choose_in_python(population: Any, *arguments: Any) -> Any:
-        return variants.get(type(population.params), variants[None])(population, *arguments)
+    def choose_in_python(*arguments: Any) -> Any:
+        return method_of(type(arguments[0]))(*arguments)
 
-    def choose(typing: Any, population: Any, *arguments: Any) -> Any:
-        settings = population.types[population.fields.index("params")].instance_class
-        chosen, kinds = numba.typeof(variants.get(settings, variants[None])), (population, *arguments)
-        call = typing.resolve_function_type(chosen, kinds, {})
+    def choose(typing: Any, *arguments: Any) -> Any:
+        method = method_of(arguments[0].instance_class)
+        call = typing.resolve_function_type(numba.typeof(method), arguments, {})
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            given = [values[0], *(builder.extract_value(values[1], place) for place in range(len(arguments)))]
-            cast = [context.cast(builder, *parts) for parts in zip(given, kinds, call.args, strict=True)]
-            return context.get_function(chosen, call)(builder, cast)
+            return _call(context, builder, method, call, arguments, values[0])
 
-        return call.return_type(population, types.StarArgTuple.from_types(arguments)), generate
+        return call.return_type(types.StarArgTuple.from_types(arguments)), generate
 
-    hook = choose_in_python if JIT_DISABLED else intrinsic(choose)
-    _variants[hook] = variants
-    return hook
-
-
-def extends(hook: Any, *settings: type) -> Callable[[Any], Any]:
-    """The decorated kernel stands for `hook` where `population.params` is of one of these classes."""
-
-    def register(function: Any) -> Any:
-        _variants[hook] |= dict.fromkeys(settings, compiled := kernel(function))
-        return compiled
-
-    return register
-
-
-def usual(hook: Any) -> Any:
-    """The kernel that an `extensible` one was declared with."""
-    return _variants[hook][None]
+    return choose_in_python if JIT_DISABLED else intrinsic(choose)  # type: ignore[return-value]

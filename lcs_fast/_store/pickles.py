@@ -18,6 +18,7 @@ _FORMER_MODULES: dict[str, dict[str, str | None]] = {
         "DecisionList": "rules.DecisionList",
         "Rule": "rules.Rule",
     },
+    "lcs_fast.xcsf.snapshot": {"LearningCurve": "xcsf.ErrorCurve", "Population": "xcsf.Population"},
     "lcs_fast.sweeps.datasets": {"Dataset": "sweeps.Dataset"},
 }
 

@@ -87,7 +87,8 @@ def _check_lanes(**arguments: Any) -> None:
 def _check_rules(rules: Array, exclusions: Array, starts: Array, **arguments: Any) -> None:
     _check_lanes(**arguments)
     require(len(starts) > arguments["sizes"]["R"], "starts needs one entry more than matches has rows")
-    first, end = starts[:-1][rules], starts[1:][rules]
+    first = starts[:-1][rules]
+    end = starts[1:][rules]
     ordered = (first >= 0) & (first <= end) & (end <= len(exclusions))
     require(ordered.all(), f"starts must not fall, and must lie in 0..{len(exclusions)}")
 

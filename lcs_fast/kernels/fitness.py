@@ -35,19 +35,27 @@ def update_errors(
     copies = 0
     for slot in members:
         copies += signed(numerosity[slot])
-    move_errors(members, observed, beta, copies, experience, error, set_size)
+    move_errors(members, observed, beta, True, copies, experience, error, set_size)
     return copies
 
 
 @kernel
 def move_errors(
-    members: Array, observed: Array, beta: float, copies: int, experience: Array, error: Array, set_size: Array
+    members: Array,
+    observed: Array,
+    beta: float,
+    averaging: bool,
+    copies: int,
+    experience: Array,
+    error: Array,
+    set_size: Array,
 ) -> None:
+    """Set sizes start as plain means, at the rate 1/experience. With `averaging`, so do errors."""
     for position in range(len(members)):
         slot = members[position]
         experience[slot] += 1
         rate = larger(1.0 / experience[slot], beta)
-        error[slot] += rate * (observed[position] - error[slot])
+        error[slot] += (rate if averaging else beta) * (observed[position] - error[slot])
         set_size[slot] += rate * (copies - set_size[slot])
 
 
@@ -117,7 +125,8 @@ def _set_shares(
 
 @kernel
 def move_fitness(members: Array, fitness: Array, shares: Array, total: float, beta: float) -> float:
-    inverse, change = 1.0 / total, 0.0
+    inverse = 1.0 / total
+    change = 0.0
     for position in range(len(members)):
         slot = members[position]
         step = beta * (shares[position] * inverse - fitness[slot])

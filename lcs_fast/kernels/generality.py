@@ -50,7 +50,8 @@ def _axis_in_frame(shape: int, stretches: Array, rotations: Array, a: int, b: in
 
 @routine
 def _holds(shape: int, centres: Array, stretches: Array, rotations: Array, a: int, b: int) -> bool:
-    n, limit = centres.shape[1], 1.0 + 1e-12  # equality counts, whatever the rounding
+    n = centres.shape[1]  # equality counts, whatever the rounding
+    limit = 1.0 + 1e-12
     if not is_round(shape):
         for i in range(n):
             corner = abs(local_coordinate(shape, centres, stretches, rotations, a, centres[b], i))

@@ -62,10 +62,12 @@ def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
     pair = 0
     for i in range(n):
         for j in range(i + 1, n):
-            cos, sin = math.cos(angles[slot, pair]), math.sin(angles[slot, pair])
+            cos = math.cos(angles[slot, pair])
+            sin = math.sin(angles[slot, pair])
             pair += 1
             for column in range(n):
-                upper, lower = rotations[slot, i, column], rotations[slot, j, column]
+                upper = rotations[slot, i, column]
+                lower = rotations[slot, j, column]
                 rotations[slot, i, column] = cos * upper - sin * lower
                 rotations[slot, j, column] = sin * upper + cos * lower
 
@@ -73,15 +75,19 @@ def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
 @kernel
 def set_angles(rotation: Array, angles: Array) -> None:
     """The reverse of `set_rotation` for one matrix, up to the sign of its last column. Overwrites the matrix."""
-    n, pair = len(rotation), 0
+    n = len(rotation)
+    pair = 0
     for i in range(n):
         for j in range(i + 1, n):
             angles[pair] = math.atan2(-rotation[i, j], rotation[i, i]) % (2 * math.pi)
-            cos, sin = math.cos(angles[pair]), math.sin(angles[pair])
+            cos = math.cos(angles[pair])
+            sin = math.sin(angles[pair])
             pair += 1
             for row in range(i, n):
-                left, right = rotation[row, i], rotation[row, j]
-                rotation[row, i], rotation[row, j] = cos * left - sin * right, sin * left + cos * right
+                left = rotation[row, i]
+                right = rotation[row, j]
+                rotation[row, i] = cos * left - sin * right
+                rotation[row, j] = sin * left + cos * right
     if rotation[n - 1, n - 1] < 0.0:  # a reflection is left in the last row; this moves it to the last column
         for i in range(n - 1):
             pair = (i + 1) * (2 * n - i - 2) // 2 - 1  # that of the axes i and n − 1

@@ -26,15 +26,17 @@ from lcs_fast._compiler.simd.bits import (
 )
 from lcs_fast._compiler.simd.lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
 from lcs_fast._compiler.simd.memory import aligned_array, prefetch
-from lcs_fast._compiler.simd.ticks import TICK_ROW, none_above
+from lcs_fast._compiler.simd.vectors import loader, none_above
 from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_conditions, half_extent, rotates
 
 _TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle
 _LAST_TICK = 32_000
-_AXES_PER_ROW = TICK_ROW // 2
+_TICK_ROW = 16  # one vector instruction compares so many
+_AXES_PER_ROW = _TICK_ROW // 2
 _FARTHEST_CENTRE = 1000.0  # beyond it, a box's margin may exceed a tick
 _BLIND_WRITES = 3
 _CACHED_SLOTS = 8192  # the edges of more outgrow the second-level cache
+_load_ticks = loader(_TICK_ROW)
 
 
 class MatchIndex(NamedTuple):
@@ -69,10 +71,12 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
     groups = -(-whole_number("n_inputs", n_inputs, 1) // _AXES_PER_ROW)
     # With more inputs or fewer slots conditions are wider, so fine bins cost more upkeep and filter no better.
     # For rectangles a false candidate is cheap, too: the ticks reject it.
-    bins = 64 if n_inputs <= 3 else 16 if shape == RECTANGLE and capacity <= _CACHED_SLOTS else 32
-    edges = aligned_array((groups, capacity, TICK_ROW), np.int16)
+    bins = 16 if shape == RECTANGLE and capacity <= _CACHED_SLOTS else 32
+    if n_inputs <= 3:
+        bins = 64
+    edges = aligned_array((groups, capacity, _TICK_ROW), np.int16)
     for axis in range(n_inputs):
-        group, place = divmod(2 * axis, TICK_ROW)
+        group, place = divmod(2 * axis, _TICK_ROW)
         edges[group, :, place : place + 2] = _LAST_TICK  # an empty box
     return MatchIndex(
         cells=lane_array(blocks, n_inputs * bins),
@@ -82,7 +86,7 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
         far_centre=np.zeros(1, bool),
         found=lane_array(blocks),
         columns=np.zeros(n_inputs, np.uint32),
-        point=aligned_array((groups, 2, TICK_ROW), np.int16),
+        point=aligned_array((groups, 2, _TICK_ROW), np.int16),
         sums=np.zeros((2, capacity)),
         bins=bins,
         reach=float(reach),
@@ -106,7 +110,9 @@ def share_index(index: MatchIndex) -> MatchIndex:
 
 def check_index(index: MatchIndex, **arguments: Any) -> None:
     require(isinstance(index, MatchIndex), "index must come from new_index")
-    (groups, capacity, _), n, blocks = index.edges.shape, len(index.columns), len(index.live)
+    (groups, capacity, _) = index.edges.shape
+    n = len(index.columns)
+    blocks = len(index.live)
     require(
         index.cells.shape[:2] == (blocks, n * index.bins)
         and len(index.found) == blocks
@@ -163,14 +169,20 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
     >>> match_index(index, *conditions, np.array([0.4]), np.zeros(2, int))
     1
     """
-    (block, word), mask, bins = word_place(slot >> 6), bit(slot), index.bins
+    block, word = word_place(slot >> 6)
+    mask = bit(slot)
+    bins = index.bins
     for axis in range(centres.shape[1]):
         # The margin covers rounding, so that the box never misses a point that the exact test accepts.
         half = half_extent(shape, stretches, rotations, slot, axis) * index.reach * (1 + 1e-9) + 1e-12
-        centre, (group, place) = centres[slot, axis], _axis_place(axis)
-        low, high, edges = _tick_of(centre - half), _tick_of(centre + half), index.edges[group, slot]
+        centre = centres[slot, axis]
+        group, place = _axis_place(axis)
+        low = _tick_of(centre - half)
+        high = _tick_of(centre + half)
+        edges = index.edges[group, slot]
         changed = _bins_between(low, high, bins) ^ _bins_between(signed(edges[place]), -signed(edges[place + 1]), bins)
-        edges[place], edges[place + 1] = low, -high
+        edges[place] = low
+        edges[place + 1] = -high
         index.far_centre[0] |= not abs(centre) < _FARTHEST_CENTRE
         while changed:
             index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
@@ -201,10 +213,13 @@ def index_remove(index: MatchIndex, slot: int) -> None:
 @kernel
 def locate(index: MatchIndex, x: Array) -> None:
     for axis in range(len(x)):
-        tick, (group, place) = _tick_of(x[axis]), _axis_place(axis)
+        tick = _tick_of(x[axis])
+        group, place = _axis_place(axis)
         index.columns[axis] = axis * index.bins + _bin_of(tick, index.bins)
-        index.point[group, 0, place], index.point[group, 0, place + 1] = tick, -tick
-        index.point[group, 1, place], index.point[group, 1, place + 1] = tick - 2, -tick - 2
+        index.point[group, 0, place] = tick
+        index.point[group, 0, place + 1] = -tick
+        index.point[group, 1, place] = tick - 2
+        index.point[group, 1, place + 1] = -tick - 2
 
 
 @kernel
@@ -225,7 +240,8 @@ def mark_words(index: MatchIndex, first: int) -> np.uint64:
     occupied = ZERO
     for offset in range(0, min(index.used_words[0] - first, 64), LANE_WORDS):
         block = word_place(first + offset)[0]
-        slots, cells = load(index.live, block), index.cells[block]
+        slots = load(index.live, block)
+        cells = index.cells[block]
         for column in index.columns:
             slots = both(slots, load(cells, column))
         store(index.found, block, slots)
@@ -264,23 +280,29 @@ def surely_holds(index: MatchIndex, slot: int) -> bool:
     """Whether the ticks alone show that the slot's own box holds the point last given to `list_candidates`."""
     sure = _is_tight(index)
     for group in range(len(index.edges)):
-        sure &= none_above(index.edges[group], slot, index.point[group], 1)
+        sure &= none_above(_load_ticks(index.edges, (group, slot, 0)), _load_ticks(index.point, (group, 1, 0)))
     return sure
 
 
 @kernel
 def screen_candidates(index: MatchIndex, candidates: Array, kept: Array) -> tuple[int, bool]:
     """Write those whose boxes hold the point to `kept`. Returns their number, and whether all surely do."""
-    count, sure = len(candidates), _is_tight(index)
+    count = len(candidates)
+    sure = _is_tight(index)
     for group in range(len(index.edges)):
-        edges, point, slots = index.edges[group], index.point[group], (kept if group else candidates)[:count]
-        for position in range(count if len(edges) > _CACHED_SLOTS else 0):
-            prefetch(edges, slots[position])
+        edges = index.edges[group]
+        point = _load_ticks(index.point, (group, 0, 0))
+        inner_point = _load_ticks(index.point, (group, 1, 0))
+        slots = (kept if group else candidates)[:count]
+        if len(edges) > _CACHED_SLOTS:
+            for slot in slots:
+                prefetch(edges, slot, 0)
         count = well_inside = 0
         for position in range(len(slots)):
             slot = kept[count] = slots[position]
-            count += none_above(edges, slot, point, 0)
-            well_inside += none_above(edges, slot, point, 1)
+            box = _load_ticks(edges, (signed(slot), 0))
+            count += none_above(box, point)
+            well_inside += none_above(box, inner_point)
         sure &= well_inside == count
     return count, sure
 
@@ -291,7 +313,8 @@ def screen_holders(
 ) -> int:
     """Write to `kept` the members whose boxes may hold the condition of `slot`, or if it rotates, its centre."""
     for axis in range(centres.shape[1]):
-        half, (group, place) = 0.0 if rotates(shape) else stretches[slot, axis], _axis_place(axis)
+        half = 0.0 if rotates(shape) else stretches[slot, axis]
+        group, place = _axis_place(axis)
         # One tick of slack covers rounding.
         index.point[group, 0, place] = _tick_of(centres[slot, axis] - half) + 1
         index.point[group, 0, place + 1] = 1 - _tick_of(centres[slot, axis] + half)

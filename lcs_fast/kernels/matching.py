@@ -39,16 +39,18 @@ def _keep_within(
 
     Axes are the outer loop: one long loop over members is three times faster than a short loop for each.
     """
-    total, along = index.sums[0], index.sums[1]
+    total = index.sums[0]
+    along = index.sums[1]
     for position in range(count):
         total[position] = 0.0
     for axis in range(len(x)):
-        for i in range(len(x) if rotates(shape) else 0):
-            value = x[i]
-            for position in range(count):
-                slot = members[position]
-                part = rotations[slot, i, axis] * (value - centres[slot, i])
-                along[position] = along[position] + part if i else part
+        if rotates(shape):
+            for i in range(len(x)):
+                value = x[i]
+                for position in range(count):
+                    slot = members[position]
+                    part = rotations[slot, i, axis] * (value - centres[slot, i])
+                    along[position] = along[position] + part if i else part
         value = x[axis]
         for position in range(count):
             slot = members[position]
@@ -133,10 +135,13 @@ def _offer(
         return count, held
     place = count
     while place > 0 and distances[place - 1] > d:
-        members[place], distances[place] = members[place - 1], distances[place - 1]
+        members[place] = members[place - 1]
+        distances[place] = distances[place - 1]
         place -= 1
-    members[place], distances[place] = slot, d
-    count, held = count + 1, held + int(numerosity[slot])
+    members[place] = slot
+    distances[place] = d
+    count = count + 1
+    held = held + int(numerosity[slot])
     while count > 1 and held - int(numerosity[members[count - 1]]) >= copies:
         count -= 1
         held -= int(numerosity[members[count]])

@@ -9,7 +9,8 @@ from lcs_fast._compiler.simd.vectors import minus, over, padding_loader, plus, s
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels.geometry import is_round, rotates
 
-_BATCH, _WIDEST = 32, 8
+_BATCH = 32
+_WIDEST = 8
 WORK_SHAPE = _BATCH, _WIDEST
 
 
@@ -20,7 +21,8 @@ def _in_vectors_of(width: int) -> Any:
     def measure(conditions: Any, slots: Array, x: Array, distances: Array, work: Array) -> None:
         shape, centres, stretches, rotations = conditions
         for start in range(0, len(slots), _BATCH):
-            batch, totals = slots[start : start + _BATCH], distances[start:]
+            batch = slots[start : start + _BATCH]
+            totals = distances[start:]
             for first in range(0, len(x), width):
                 for j in range(len(batch)):
                     slot = signed(batch[j])

@@ -98,7 +98,8 @@ def rls_update(
     >>> weights.round(6).tolist()
     [[[3.0, 2.0]]]
     """
-    k, matrix = len(features), gains[slot]
+    k = len(features)
+    matrix = gains[slot]
     in_quads = k - k % _QUAD
     # V is symmetric, so Vφ is a sum of its rows, four columns at a time.
     for first in range(0, in_quads, _QUAD):
@@ -114,8 +115,10 @@ def rls_update(
     spread = 0.0
     for i in range(k):
         spread += scratch[i] * features[i]
-    for i in range(k if forgetting < 1.0 else 0):
-        forgetting = 1.0 if matrix[i, i] > _LARGEST_GAIN else forgetting
+    if forgetting < 1.0:
+        for i in range(k):
+            if matrix[i, i] > _LARGEST_GAIN:
+                forgetting = 1.0
     inverse = 1.0 / (forgetting + abs(spread))  # rounding can leave φᵀVφ just below 0
     for output in range(len(y)):
         residuals[output] = y[output] - linear_output(weights, slot, output, features)
@@ -130,7 +133,8 @@ def rls_update(
         along = scratch[column]
         for i in range(k):
             matrix[i, column] -= along * scratch[i] * inverse
-    for i in range(k if forgetting != 1.0 else 0):
-        for j in range(k):
-            matrix[i, j] /= forgetting
+    if forgetting != 1.0:
+        for i in range(k):
+            for j in range(k):
+                matrix[i, j] /= forgetting
     return forgetting * inverse

@@ -25,7 +25,10 @@ def random_bits(state: Array) -> np.uint64:
     >>> random_bits(random_state(1)) == int(np.random.SFC64(1).random_raw())
     True
     """
-    a, b, c, counter = state[0], state[1], state[2], state[3]
+    a = state[0]
+    b = state[1]
+    c = state[2]
+    counter = state[3]
     result = a + b + counter
     state[0] = b ^ (b >> np.uint64(11))
     state[1] = c + (c << np.uint64(3))

@@ -84,7 +84,8 @@ def stored_votes(wheel: Array) -> int:
 def resum_range(wheel: Array, first: int, last: int) -> None:
     """Bring the sums above the nodes from `first` to `last` up to date."""
     while first >= 64:
-        first, last = first >> 3, last >> 3
+        first = first >> 3
+        last = last >> 3
         for node in range(first, last + 1):
             wheel[node] = _sum_children(wheel, node)
 
@@ -112,7 +113,8 @@ def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     >>> spin_wheel(random_state(1), wheel)
     70
     """
-    base, slot_bits = stored_votes(wheel), 0
+    base = stored_votes(wheel)
+    slot_bits = 0
     for position in range(len(members)):
         slot = signed(members[position])
         wheel[base + slot] = votes[position]
@@ -124,11 +126,14 @@ def set_votes(wheel: Array, members: Array, votes: Array) -> None:
 def resum_members(wheel: Array, members: Array, bound: int) -> None:
     """Bring the sums above the members, of which none exceeds `bound`, up to date."""
     base = stored_votes(wheel)
-    first, last = base, base + bound
+    first = base
+    last = base + bound
     # Follow each member up the tree until a whole level has fewer nodes than there are members.
     shift = 0
     while first >= 64 and (last >> 3) - (first >> 3) >= len(members):
-        first, last, shift = first >> 3, last >> 3, shift + 3
+        first = first >> 3
+        last = last >> 3
+        shift = shift + 3
         for slot in members:
             node = (base + signed(slot)) >> shift
             wheel[node] = _sum_children(wheel, node)
@@ -144,18 +149,23 @@ def spin_wheel(state: Array, wheel: Array) -> int:
     >>> sorted({spin_wheel(state, wheel) for _ in range(50)})
     [0, 2]
     """
-    base, total = stored_votes(wheel), _sum_children(wheel, 1)
+    base = stored_votes(wheel)
+    total = _sum_children(wheel, 1)
     while 0.0 < total < np.inf:
-        node, target = 1, random_uniform(state) * total
+        node = 1
+        target = random_uniform(state) * total
         while node < base:
             first = node * 8
             # Counting the partial sums up to the target has no branch to mispredict.
-            running, skipped, child = 0.0, 0.0, 0
+            running = 0.0
+            skipped = 0.0
+            child = 0
             for offset in range(7):
                 running += wheel[first + offset]
                 child += running <= target
                 skipped = larger(running if running <= target else 0.0, skipped)
-            node, target = first + child, target - skipped
+            node = first + child
+            target = target - skipped
         if wheel[node] > 0.0:  # rounding can overshoot into an empty slot
             return node - base
     return -1

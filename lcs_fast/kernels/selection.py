@@ -44,27 +44,23 @@ def select_tournament_pair(
     (0, 0)
     """
     scale = math.log1p(-fraction) if fraction < 1.0 else 0.0
-    return select_by_rank(state, members, fitness, numerosity, scale, scratch)
-
-
-@kernel
-def select_by_rank(
-    state: Array, members: Array, fitness: Array, numerosity: Array, scale: float, scratch: Array
-) -> tuple[int, int]:
     copies = 0
     for position in range(len(members)):
         slot = members[position]
         own_copies = signed(numerosity[slot])
         scratch[position] = fitness[slot] / own_copies
         copies += own_copies
-    first_rank, second_rank = _draw_rank(state, copies, scale), _draw_rank(state, copies, scale)
+    first_rank = _draw_rank(state, copies, scale)
+    second_rank = _draw_rank(state, copies, scale)
     first = second = passed = 0
     while passed <= max(first_rank, second_rank):
-        best, best_value = 0, -1.0
+        best = 0
+        best_value = -1.0
         for position in range(len(members)):
             best = position if scratch[position] > best_value else best
             best_value = larger(scratch[position], best_value)
-        slot, scratch[best] = signed(members[best]), -1.0
+        slot = signed(members[best])
+        scratch[best] = -1.0
         first = slot if passed <= first_rank else first
         second = slot if passed <= second_rank else second
         passed += signed(numerosity[slot])

@@ -32,7 +32,8 @@ class Sieve(NamedTuple):
 def new_sieve(capacity: int, n_inputs: int) -> Sieve:
     """One with a capacity of 0 passes everything."""
     # From about seven inputs on, a further axis costs more than the exact tests that it spares.
-    words, axes = -(-capacity // 64), n_inputs if n_inputs <= 6 else 4
+    words = -(-capacity // 64)
+    axes = n_inputs if n_inputs <= 6 else 4
     rows = aligned_array((words, axes, n_inputs + 1, 64), np.float32)
     return Sieve(rows, np.zeros(words, np.uint64), np.zeros(n_inputs, np.float32))
 
@@ -40,7 +41,9 @@ def new_sieve(capacity: int, n_inputs: int) -> Sieve:
 @routine
 def sieve_insert(sieve: Sieve, centres: Array, stretches: Array, rotations: Array, slot: int) -> None:
     """The centre must lie in the unit cube."""
-    n, axes, word = centres.shape[1], sieve.rows.shape[1], slot >> 6
+    n = centres.shape[1]
+    axes = sieve.rows.shape[1]
+    word = slot >> 6
     # With |x_i − 1/2| ≤ 1, each u is off by under 1.5(n + 3)√n/s roundings. So thinner axes are widened.
     thinnest = (n + 3) * 1.5 * math.sqrt(n * axes) * _ROUNDING / (_MARGIN / 2)
     sieve.widened[word] &= ~bit(slot)
@@ -50,7 +53,8 @@ def sieve_insert(sieve: Sieve, centres: Array, stretches: Array, rotations: Arra
         for other in range(n):
             rank += (stretches[slot, other], other) < (stretches[slot, axis], axis)
         if rank < axes:
-            scale, offset = 1.0 / max(stretches[slot, axis], thinnest), 0.0
+            scale = 1.0 / max(stretches[slot, axis], thinnest)
+            offset = 0.0
             for i in range(n):
                 sieve.rows[word, rank, i, slot & 63] = rotations[slot, i, axis] * scale
                 offset += rotations[slot, i, axis] * scale * (0.5 - centres[slot, i])
@@ -78,7 +82,8 @@ def sift_candidates(
 
     With `accept`, those that surely match are not listed but stay marked in the index, for `list_accepted`.
     """
-    (rows, widened, point), usable = sieve, len(sieve.rows) > 0
+    (rows, widened, point) = sieve
+    usable = len(sieve.rows) > 0
     for i in range(len(x)):
         point[i] = x[i] - 0.5
         usable &= abs(x[i] - 0.5) <= 1.0
@@ -88,7 +93,8 @@ def sift_candidates(
         occupied = mark_words(index, first)
         while occupied:
             word = first + trailing_zeros(occupied)
-            slots, sure = index.found[word_place(word)], ZERO
+            slots = index.found[word_place(word)]
+            sure = ZERO
             if usable and popcount(slots) >= _FEWEST_WORTH_SIEVING:
                 total = _squares(rows, word, 0, point)
                 for axis in range(1, rows.shape[1]):

@@ -66,7 +66,9 @@ def digest_of(bits: np.uint64) -> np.uint32:
 def take_slot(slots: Slots, slot: int, digest: np.uint32) -> None:
     """Enter a free slot, under a digest of what makes it the same as another."""
     bucket = signed(digest) & (len(slots.buckets) - 1)
-    slots.hashes[slot], slots.chain[slot], slots.buckets[bucket] = digest, slots.buckets[bucket], slot
+    slots.hashes[slot] = digest
+    slots.chain[slot] = slots.buckets[bucket]
+    slots.buckets[bucket] = slot
     slots.taken[slot >> 6] |= bit(slot)
     slots.bounds.end = max(slots.bounds.end, slot + 1)
 

@@ -32,8 +32,9 @@ def as_positions(conditions: ArrayLike) -> Array:
     require(not isinstance(conditions, str), "conditions must be a list, even of one string")
     texts = np.asarray(conditions, object)
     if texts.ndim == 1 and all(isinstance(text, str) for text in texts):
-        if odd := next((text for text in texts if len(text) != len(texts[0]) or set(text) - set(_SYMBOLS)), None):
-            raise ValueError(f"conditions must be equally long and consist of 0, 1 and #, unlike {odd!r:.80}")
+        for text in texts:
+            if len(text) != len(texts[0]) or set(text) - set(_SYMBOLS):
+                raise ValueError(f"conditions must be equally long and consist of 0, 1 and #, unlike {text!r:.80}")
         conditions = [[_SYMBOLS[symbol] for symbol in text] for text in texts]
     positions = numeric_array("conditions", conditions)
     require(positions.ndim == 2, "conditions must be a list of strings such as '01#', or a table of 0, 1 and -1")
@@ -99,10 +100,12 @@ def ternary_insert(index: MatchIndex, tested: Array, bits: Array, slot: int) -> 
     >>> match_ternary(index, np.array([0.0, 1.0, 1.0]), np.zeros(2, int))
     1
     """
-    (block, word), mask = word_place(slot >> 6), bit(slot)
+    block, word = word_place(slot >> 6)
+    mask = bit(slot)
     for group in range(len(index.columns)):
         shift = np.uint64(4 * group & 63)
-        tests, values = tested[slot, group >> 4] >> shift & _NIBBLE, bits[slot, group >> 4] >> shift & _NIBBLE
+        tests = tested[slot, group >> 4] >> shift & _NIBBLE
+        values = bits[slot, group >> 4] >> shift & _NIBBLE
         accepted = _ACCEPTED[16 * signed(tests) + signed(values)]
         changed = np.uint64((signed(accepted) ^ signed(index.edges[group >> 4, slot, group & 15])) & 0xFFFF)
         index.edges[group >> 4, slot, group & 15] = accepted
@@ -113,7 +116,8 @@ def ternary_insert(index: MatchIndex, tested: Array, bits: Array, slot: int) -> 
 
 
 def _check_match(index: MatchIndex, x: Array, members: Array, **_: Any) -> None:
-    n, capacity = _checked_inputs(index), index.edges.shape[1]
+    n = _checked_inputs(index)
+    capacity = index.edges.shape[1]
     require(len(x) == n, f"x must have the index's {n} inputs")
     require(np.isin(x, (0, 1)).all(), "x must hold only 0 and 1")
     require(min(len(members), np.iinfo(members.dtype).max) >= capacity, f"members must have room for {capacity} slots")

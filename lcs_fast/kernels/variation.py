@@ -17,7 +17,8 @@ from lcs_fast.kernels.geometry import set_rotation
 from lcs_fast.kernels.random import random_bits, random_uniform
 
 # Mutation is a random walk in log(stretch), which would reach 0 or infinity in a long enough run.
-SMALLEST_STRETCH, LARGEST_STRETCH = 1e-12, 1e9
+SMALLEST_STRETCH = 1e-12
+LARGEST_STRETCH = 1e9
 _FULL_TURN = 2 * math.pi
 
 GENES = {
@@ -72,7 +73,8 @@ def _swap_half(state: Array, alleles: Array, first: int, second: int) -> None:
     coins = ONE
     for i in range(alleles.shape[1]):
         coins = random_bits(state) if i & 63 == 0 else coins >> ONE
-        a, b = alleles[first, i], alleles[second, i]
+        a = alleles[first, i]
+        b = alleles[second, i]
         alleles[first, i] = b if coins & ONE else a
         alleles[second, i] = a if coins & ONE else b
 

@@ -1,83 +1,124 @@
 """Recording the learning curve."""
 
-import functools
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array, new_record
+from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import routine
+from lcs_fast._store.migrations.snapshots import complete_curve
+from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.deletion import rebuild_wheel
-from lcs_fast.michigan.sockets import CALL, RUNNING
-from lcs_fast.michigan.state import MichiganState, Workspace
+from lcs_fast.michigan.sockets import OBSERVE, all_between, call_observe, fill
+from lcs_fast.michigan.state import MichiganState, Record, Workspace
 
 CURVE_WINDOW = 1000  # iterations per point, as in the paper
 
+# A point's first numbers. The learner's own follow, and then the user's columns. Only XCSF fills the third.
 POINT_FIELDS = ("error", "macroclassifiers", "stretch_product", "match_set", "covers", "ga_runs", "subsumptions")
-# Two sums over the current window, and three of the core's counters as it began.
-WINDOW = dict.fromkeys(("error", "match_set", "covers", "ga_runs", "subsumptions"), 0.0)
+_ERROR, _MACROCLASSIFIERS, STRETCH_PRODUCT, _MATCH_SET, _COVERS, _GA_RUNS, _SUBSUMPTIONS = range(7)
 
-_call_observe, _OBSERVE = CALL["observe"], RUNNING["observe"]
+
+@dataclass
+class Window(Record):
+    """Two sums over the iterations since the last point, and three of the counters as they stood then."""
+
+    error: float = 0.0
+    match_set: float = 0.0
+    covers: float = 0.0
+    ga_runs: float = 0.0
+    subsumptions: float = 0.0
 
 
 class Recording(NamedTuple):
-    window: Any  # a record of WINDOW
-    points: Array  # records of POINT_FIELDS and the learner's own, with room for more
-    columns: Array  # (points, the user's columns)
+    """A learning curve while it grows."""
+
+    window: Any  # a record of `Window`, or of the learner's extension of it
+    points: Array  # a row for each, and room for more
+    first_column: int  # where the user's columns begin
+
+    def with_room(self, iterations: int) -> Self:
+        """Return a recording that can hold the points of so many iterations."""
+        needed = iterations // CURVE_WINDOW
+        if needed <= len(self.points):
+            return self
+        return self._replace(points=np.pad(self.points, ((0, needed), (0, 0))))
 
 
-def new_recording(point_fields: tuple[str, ...], window: dict[str, float], n_columns: int) -> Recording:
-    return Recording(new_record(**window), np.zeros(0, _point_type(point_fields)), np.zeros((0, n_columns)))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curve:
+    """A copy of a learning curve, with one point per window of 1,000 iterations in each array.
 
+    Attributes
+    ----------
+    iteration
+        At which the window ended.
+    error
+        The mean distance between a target and its prediction, in the window.
+    macroclassifiers, match_set
+        The population's size at the window's end, and the mean number of macroclassifiers in a match set.
+    covers, ga_runs, subsumptions
+        How often each happened in the window.
+    columns
+        What the operator `observe` wrote, by name.
+    """
 
-@functools.cache
-def _point_type(fields: tuple[str, ...]) -> np.dtype[Any]:
-    return np.dtype((np.record, [(name, np.float64) for name in fields]))
+    iteration: Array
+    error: Array
+    macroclassifiers: Array
+    match_set: Array
+    covers: Array
+    ga_runs: Array
+    subsumptions: Array
+    columns: dict[str, Array] = field(default_factory=dict)
 
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(complete_curve(saved))
 
-def with_room(recording: Recording, iterations: int) -> Recording:
-    window, points, columns = recording
-    if (needed := iterations // CURVE_WINDOW) <= len(points):
-        return recording
-    more_points, more_columns = (
-        np.zeros(len(points) + needed, points.dtype),
-        np.zeros((len(points) + needed, columns.shape[1])),
-    )
-    more_points[: len(points)], more_columns[: len(points)] = points, columns
-    return Recording(window, more_points, more_columns)
+    def table(self, *names: str) -> dict[str, Array]:
+        """Return these arrays and then the user's columns, as `own_NAME` where the name is taken."""
+        own = {f"own_{name}" if name in names else name: values for name, values in self.columns.items()}
+        return {name: getattr(self, name) for name in names} | own
 
 
 @routine
-def close_window(state: MichiganState, work: Workspace, recording: Recording) -> None:
-    """Record a point, and clear the rounding errors of the running fitness sum."""
-    pop, counters, plugs, end = state.classifiers, state.counters, work.plugs, state.slots.bounds.end
-    place = counters.iteration // CURVE_WINDOW - 1
+def close_window(state: MichiganState, work: Workspace, recording: Recording, x: Array) -> int:
+    """Check the operators, record a point, and return its row. `x` is the latest input."""
+    pop = state.classifiers
+    counters = state.counters
+    plugs = work.plugs
+    end = state.slots.bounds.end
+    audit_operators(state, work, x)
+
+    row = counters.iteration // CURVE_WINDOW - 1
+    point = recording.points[row]
     if plugs.observe:
-        plugs.running = _OBSERVE
-        for column in range(recording.columns.shape[1]):
-            recording.columns[place, column] = math.nan
-        _call_observe(plugs.observe, recording.columns[place])
-        for value in recording.columns[place]:
-            if math.isnan(value):
-                raise ValueError("it wrote NaN, or left a column unwritten")
+        columns = point[recording.first_column :]
+        fill(columns, math.nan)
+        plugs.running = OBSERVE
+        call_observe(plugs.observe, columns)
+        if not all_between(columns, -math.inf, math.inf):
+            raise ValueError("it wrote NaN, or left a column unwritten")
         plugs.running = 0
         if plugs.vote:  # it may read fields that the observer has changed
             rebuild_wheel(pop, work, state.wheel, end, counters.wheel_mean)
-    fitness = stretch_products = 0.0
+
+    counters.fitness_sum = 0.0  # summed anew, which clears its rounding errors
     for slot in range(end):
         if pop.numerosity[slot] > 0:
-            product = 1.0
-            for axis in range(pop.stretches.shape[1]):
-                product *= pop.stretches[slot, axis]
-            stretch_products += product * pop.numerosity[slot]
-            fitness += pop.fitness[slot]
-    counters.fitness_sum = fitness
+            counters.fitness_sum += pop.fitness[slot]
 
-    point, window = recording.points[place], recording.window
-    point.error, point.match_set = window.error / CURVE_WINDOW, window.match_set / CURVE_WINDOW
-    point.macroclassifiers, point.stretch_product = counters.macroclassifiers, stretch_products / counters.copies
-    point.covers, point.ga_runs = counters.covers - window.covers, counters.ga_runs - window.ga_runs
-    point.subsumptions = counters.subsumptions - window.subsumptions
+    window = recording.window
+    point[_ERROR] = window.error / CURVE_WINDOW
+    point[_MACROCLASSIFIERS] = counters.macroclassifiers
+    point[_MATCH_SET] = window.match_set / CURVE_WINDOW
+    point[_COVERS] = counters.covers - window.covers
+    point[_GA_RUNS] = counters.ga_runs - window.ga_runs
+    point[_SUBSUMPTIONS] = counters.subsumptions - window.subsumptions
     window.error = window.match_set = 0.0
-    window.covers, window.ga_runs, window.subsumptions = counters.covers, counters.ga_runs, counters.subsumptions
+    window.covers = counters.covers
+    window.ga_runs = counters.ga_runs
+    window.subsumptions = counters.subsumptions
+    return row

@@ -5,12 +5,9 @@ that is a little too high, and a draw is rejected in proportion to the excess. T
 fall as the mean rises.
 """
 
-from typing import Any
-
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
-from lcs_fast._compiler.switch import extensible
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import (
@@ -23,18 +20,17 @@ from lcs_fast.kernels.roulette import (
     stored_votes,
 )
 from lcs_fast.kernels.slots import delete_copy
-from lcs_fast.michigan.sockets import CALL, RUNNING
-from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
+from lcs_fast.michigan.sockets import VOTE, all_between, call_vote
+from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
 
 _HEADROOM = 1.04  # more means rarer rebuilds and more rejected draws
 _MOST_REJECTIONS = 100_000  # a stored vote can be 1/δ times too high
 _FALLING_VOTE = "a vote must not fall when mean_fitness rises, and may depend on nothing else but its own classifier"
 _STALE_VOTE = "a vote changed while its classifier was in no match set; it may depend only on that classifier"
-_call_vote, _VOTE = CALL["vote"], RUNNING["vote"]
 
 
 @kernel
-def vote(population: Any, slot: int, mean_fitness: float) -> float:
+def vote(population: Classifiers, slot: int, mean_fitness: float) -> float:
     """The vote of eq. 7: the set size times the numerosity, and more for an experienced classifier of low fitness."""
     return deletion_vote(
         population.set_size[slot],
@@ -48,12 +44,10 @@ def vote(population: Any, slot: int, mean_fitness: float) -> float:
 
 
 @routine
-def _votes_as_told(plugs: Any, slots: Array, mean: float, votes: Array) -> None:
-    plugs.running, sound = _VOTE, True
-    _call_vote(plugs.vote, slots, votes, mean)
-    for position in range(len(slots)):
-        sound &= (votes[position] >= 0.0) & (votes[position] < 1e290)
-    if not sound:
+def _votes_by_user(plugs: Plugs, slots: Array, mean: float, votes: Array) -> None:
+    plugs.running = VOTE
+    call_vote(plugs.vote, slots, votes, mean)
+    if not all_between(votes[: len(slots)], 0.0, 1e290):
         raise ValueError("it returned NaN, infinity or a negative number")
     plugs.running = 0
 
@@ -65,16 +59,17 @@ def _vote_of(pop: Classifiers, work: Workspace, slot: int, mean: float) -> float
     if pop.numerosity[slot] == 0 or mean == 0.0:  # neither is any of the operator's business
         return 0.0
     work.others[0] = slot
-    _votes_as_told(work.plugs, work.others[:1], mean, work.values)
+    _votes_by_user(work.plugs, work.others[:1], mean, work.values)
     return work.values[0]
 
 
 @kernel
-def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
+def refresh_votes(pop: Classifiers, plugs: Plugs, wheel: Array, mean: float, members: Array, votes: Array) -> None:
     if rarely(plugs.vote):
-        refresh_told_votes(plugs, wheel, mean, members, votes)
+        refresh_user_votes(plugs, wheel, mean, members, votes)
         return
-    stored, slot_bits = wheel[stored_votes(wheel) :], 0
+    stored = wheel[stored_votes(wheel) :]
+    slot_bits = 0
     for slot in members:
         stored[slot] = vote(pop, slot, mean)
         slot_bits |= signed(slot)
@@ -82,18 +77,18 @@ def refresh_votes(pop: Classifiers, plugs: Any, wheel: Array, mean: float, membe
 
 
 @routine
-def refresh_told_votes(plugs: Any, wheel: Array, mean: float, members: Array, votes: Array) -> None:
+def refresh_user_votes(plugs: Plugs, wheel: Array, mean: float, members: Array, votes: Array) -> None:
     if mean > 0.0:  # otherwise the wheel will be built before its first use
-        _votes_as_told(plugs, members, mean, votes)
+        _votes_by_user(plugs, members, mean, votes)
         set_votes(wheel, members, votes)
 
 
 @routine
-def check_told_votes(pop: Classifiers, work: Workspace, wheel: Array, mean: float, living: Array) -> None:
-    _votes_as_told(work.plugs, living, mean, work.values)
+def check_user_votes(work: Workspace, wheel: Array, mean: float, living: Array) -> None:
+    _votes_by_user(work.plugs, living, mean, work.values)
     for position in range(len(living)):
         if work.values[position] != wheel[stored_votes(wheel) + signed(living[position])]:
-            work.plugs.running = _VOTE
+            work.plugs.running = VOTE
             raise ValueError(_STALE_VOTE)
 
 
@@ -113,15 +108,18 @@ def rebuild_wheel(pop: Classifiers, work: Workspace, wheel: Array, end: int, mea
 @kernel
 def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) -> int:
     """`taken` has lost its last copy to an earlier draw from the same votes, or is -1."""
-    wheel, plugs, rejections = state.wheel, work.plugs, 0
+    wheel = state.wheel
+    plugs = work.plugs
+    rejections = 0
     while True:
         slot = spin_wheel(state.random, wheel)
         if rarely(slot < 0):
-            plugs.running = _VOTE
+            plugs.running = VOTE
             raise ValueError("all votes are 0, so no classifier can be deleted")
-        stored, actual = wheel[stored_votes(wheel) + slot], _vote_of(state.classifiers, work, slot, mean)
+        stored = wheel[stored_votes(wheel) + slot]
+        actual = _vote_of(state.classifiers, work, slot, mean)
         if rarely(plugs.vote) and actual > stored * (1 + 1e-9):
-            plugs.running = _VOTE
+            plugs.running = VOTE
             raise ValueError(_FALLING_VOTE)
         if random_uniform(state.random) * stored <= actual:
             return slot
@@ -133,19 +131,16 @@ def draw_victim(state: MichiganState, work: Workspace, mean: float, taken: int) 
                 set_vote(wheel, taken, 0.0)
 
 
-@extensible
-def note_departure(pop: Classifiers, counters: Any, slot: int) -> None:
-    """For a learner that keeps a set of slots while others are deleted."""
-
-
 @kernel
 def remove_copy(state: MichiganState, slot: int) -> None:
-    """Leaves the wheel to the caller."""
-    pop, counters = state.classifiers, state.counters
+    """Take one copy from a slot. The caller brings the wheel up to date."""
+    pop = state.classifiers
+    counters = state.counters
     counters.copies -= 1
     if delete_copy(state.slots, pop.numerosity, slot):
         index_remove(state.index, slot)
-        note_departure(pop, counters, slot)
+        counters.departures += 1
+        pop.vacated[slot] = counters.departures
         pop.experience[slot] = 0  # so that a stale set cannot offer it as a subsumer
         counters.macroclassifiers -= 1
         counters.fitness_sum -= pop.fitness[slot]
@@ -154,7 +149,8 @@ def remove_copy(state: MichiganState, slot: int) -> None:
 @kernel
 def make_room(state: MichiganState, work: Workspace, newcomers: int) -> int:
     """Delete copies until one or two newcomers fit. Both draws see the same votes. Returns the last slot, or -1."""
-    pop, counters = state.classifiers, state.counters
+    pop = state.classifiers
+    counters = state.counters
     excess = counters.copies + newcomers - pop.params.population_size
     if excess <= 0:
         return -1
@@ -162,10 +158,11 @@ def make_room(state: MichiganState, work: Workspace, newcomers: int) -> int:
     if rarely(not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM):
         counters.wheel_mean = mean * _HEADROOM
         rebuild_wheel(pop, work, state.wheel, state.slots.bounds.end, counters.wheel_mean)
-    first, last, taken = 0, 0, -1
+    first = last = taken = -1
     for draw in range(excess):
         last = draw_victim(state, work, mean, taken)
-        first = last if draw == 0 else first
+        if draw == 0:
+            first = last
         if pop.numerosity[last] == 1:
             set_vote(state.wheel, last, 0.0)
             taken = last

@@ -7,72 +7,63 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, matrix, refuse_cells
 
-FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
-_LARGEST_VALUE = 1e100  # squares and sums of anything smaller stay finite
+MOST_INPUTS = 10_000
+_FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
+_NO_BIT = 'is not 0 or 1 (real inputs need another condition, such as "rectangle")'
 
 
 @dataclass(frozen=True, eq=False)
-class Spaces:
-    """The sizes of a model's inputs and outputs, and the range that maps to the unit cube."""
+class InputSpace:
+    """A model's inputs: bits, or real numbers in a range that maps to the unit cube."""
 
-    n_inputs: int
-    n_outputs: int
-    n_predictor_inputs: int | None
-    input_range: tuple[Array, Array]
+    low: Array
+    high: Array
+    binary: bool
 
-    def check_inputs(self, X: ArrayLike, predictor_inputs: ArrayLike | None) -> tuple[Array, Array | None]:
-        inputs = matrix("X", X, self.n_inputs)
-        if (predictor_inputs is None) != (self.n_predictor_inputs is None):
-            raise ValueError("pass predictor_inputs if, and only if, the model has n_predictor_inputs")
-        if predictor_inputs is None or self.n_predictor_inputs is None:
-            return inputs, None
-        own = matrix("predictor_inputs", predictor_inputs, self.n_predictor_inputs)
-        if len(own) != len(inputs):
-            raise ValueError(f"X has {len(inputs)} rows but predictor_inputs has {len(own)}")
-        return inputs, bounded("predictor_inputs", own, 1e12)
+    def __post_init__(self) -> None:
+        if self.binary and not self._is_unit():
+            raise ValueError('input_range is for real inputs, which need another condition, such as "rectangle"')
 
-    def check_samples(
-        self, X: ArrayLike, predictor_inputs: ArrayLike | None, y: ArrayLike
-    ) -> tuple[Array, Array | None, Array]:
-        inputs, own_inputs = self.check_inputs(X, predictor_inputs)
-        self.check_within_range(inputs, "X")
-        targets = bounded("y", matrix("y", y, self.n_outputs))
-        if len(targets) != len(inputs):
-            raise ValueError(f"X has {len(inputs)} rows but y has {len(targets)}")
-        return inputs, own_inputs, targets
+    def _is_unit(self) -> bool:
+        return not self.low.any() and (self.high == 1).all()
 
-    def check_within_range(self, inputs: Array, name: str) -> None:
-        low, high = self.input_range
-        if len(inputs) and not low.max() <= inputs.min() <= inputs.max() <= high.min():  # short rows compare slowly
-            refuse_cells(name, inputs, (inputs < low) | (inputs > high), "lies outside input_range")
+    def check(self, X: ArrayLike, learning: bool, name: str = "X") -> Array:
+        """Return the rows as a table. Only those that are learned from must lie in the range."""
+        inputs = matrix(name, X, len(self.low))
+        if self.binary:
+            refuse_cells(name, inputs, (inputs != 0) & (inputs != 1), _NO_BIT)
+        elif learning and len(inputs) and not self.low.max() <= inputs.min() <= inputs.max() <= self.high.min():
+            # That test came first because short rows compare slowly.
+            refuse_cells(name, inputs, (inputs < self.low) | (inputs > self.high), "lies outside input_range")
+        return inputs
 
-    def noise_in(self, targets: Array, noise_free: ArrayLike) -> Array:
-        clean = bounded("noise_free", matrix("noise_free", noise_free, self.n_outputs))
-        if len(clean) != len(targets):
-            raise ValueError(f"y has {len(targets)} rows but noise_free has {len(clean)}")
-        return kernel_array(kernel_array(targets) - clean)
-
-    def prepare(self, inputs: Array, own_inputs: Array | None, rows: slice) -> tuple[Array, Array]:
-        """What conditions see, and what predictors see."""
-        low, high = self.input_range
-        unit = kernel_array(inputs[rows])
-        if low.any() or (high != 1).any():
+    def scale(self, inputs: Array, learning: bool) -> Array:
+        """Return checked rows in the unit cube's coordinates."""
+        unit = kernel_array(inputs)
+        if self.binary:
+            return unit
+        if not self._is_unit():
             with np.errstate(over="ignore"):
-                unit = (unit - low) / (high - low)
-        return unit, unit if own_inputs is None else kernel_array(own_inputs[rows])
+                unit = (unit - self.low) / (self.high - self.low)
+        return unit if learning else unit.clip(-_FARTHEST_INPUT, _FARTHEST_INPUT)
 
 
 def kernel_array(array: Array) -> Array:
-    """The one array type that the loop is compiled for: float64, C order, writable."""
+    """Return the one type of array that the loops are compiled for: float64, C order, writable."""
     return np.require(array, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
 
 
-def bounded(name: str, array: Array, limit: float = _LARGEST_VALUE) -> Array:
-    refuse_cells(name, array, abs(array) > np.float64(limit), f"is beyond ±{limit:g}")
-    return array
+def table_beside(rows: int, name: str, values: ArrayLike, columns: int, limit: float = 1e100) -> Array:
+    """Return a table that has as many rows as X, and values within ±`limit`, so that their squares stay finite."""
+    table = matrix(name, values, columns)
+    refuse_cells(name, table, abs(table) > np.float64(limit), f"is beyond ±{limit:g}")
+    if len(table) != rows:
+        raise ValueError(f"X has {rows} rows but {name} has {len(table)}")
+    return table
 
 
 def check_range(input_range: tuple[ArrayLike, ArrayLike], n_inputs: int) -> tuple[Array, Array]:
+    """Return (low, high), each with one number per input."""
     try:
         low, high = (np.broadcast_to(np.array(end, np.float64), n_inputs) for end in input_range)
     except (TypeError, ValueError):

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array, new_record
-from lcs_fast._base.operators import Operators, check_operators, functions_of
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.operators import Operators, functions_of
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.sockets import (
@@ -33,11 +33,22 @@ from lcs_fast._compiler.sockets import (
     Socket,
     blaming,
 )
-from lcs_fast.michigan.state import Classifiers, MichiganState
+from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs
+
+LARGEST_FLOAT = float(np.finfo(float).max)
+
+
+@kernel
+def all_between(values: Array, low: float, high: float) -> bool:
+    """Whether what an operator gave lies within these bounds, which NaN does not."""
+    sound = True
+    for value in values:
+        sound &= (value >= low) & (value <= high)
+    return sound
 
 
 def _each(operator: Any) -> Any:
-    def loop(population: Any, members: Array, out: Array, *arguments: Any) -> None:
+    def loop(population: Classifiers, members: Array, out: Array, *arguments: Any) -> None:
         for position in range(len(members)):
             out[position] = operator(population, signed(members[position]), *arguments)
 
@@ -45,31 +56,32 @@ def _each(operator: Any) -> Any:
 
 
 @kernel
-def _unset(outputs: Array) -> None:
-    """So that an operator which forgets to write them is caught."""
-    for output in range(len(outputs)):
-        outputs[output] = math.nan
+def fill(values: Array, value: float) -> None:
+    """Compiled code cannot assign slices."""
+    for position in range(len(values)):
+        values[position] = value
 
 
 def _each_prediction(operator: Any) -> Any:
-    def loop(population: Any, members: Array, z: Array, outputs: Array) -> None:
+    def loop(population: Classifiers, members: Array, z: Array, outputs: Array) -> None:
         for position in range(len(members)):
-            _unset(outputs[position])
+            fill(outputs[position], math.nan)  # so that an operator which forgets to write them is caught
             operator(population, signed(members[position]), z, outputs[position])
 
     return loop
 
 
 def _each_update(operator: Any) -> Any:
-    def loop(population: Any, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
+    def loop(population: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
         for position in range(len(members)):
-            _unset(residuals[position])
+            fill(residuals[position], math.nan)
             errors[position] = operator(population, signed(members[position]), z, y, residuals[position])
 
     return loop
 
 
-_GENES = ("centres", "stretches", "angles", "rotations", "tested", "bits", "weights")
+# Each operator's socket, and the parts of the population that it may write.
+_GENES = ("conditions", "weights")
 _SOCKETS = {
     Socket("cover", (INTEGER, VECTOR, VECTOR, RANDOM)): _GENES,
     Socket("select", (SLOTS, RANDOM), PAIR): (),
@@ -90,64 +102,88 @@ _SOCKETS = {
         (INTEGER, VECTOR, VECTOR, OUTPUT, REAL),
     ): ("weights", "gains"),
 }
-ROLES = tuple(socket.role for socket in _SOCKETS)
-OPERATOR_NAMES = (*ROLES, "fields", "columns", "n_weights")
-PREDICTING = ("mix", "distance", "predict")
+(
+    call_cover,
+    call_select,
+    call_crossover,
+    call_mutate,
+    call_accuracy,
+    call_vote,
+    call_mix,
+    call_observe,
+    call_distance,
+    call_holds,
+    call_predict,
+    call_update,
+) = (socket.call for socket in _SOCKETS)
+
+# The values of `plugs.running` are bits, since a check may suspect several operators.
+_BITS = {socket.role: 1 << place for place, socket in enumerate(_SOCKETS)}
+COVER, SELECT, CROSSOVER, MUTATE, ACCURACY, VOTE, MIX, OBSERVE, DISTANCE, HOLDS, PREDICT, UPDATE = _BITS.values()
+PREDICTING = MIX | DISTANCE | PREDICT
 # Prediction changes nothing, and the others run at times that a result must not depend on.
-WRITING_FIELDS = tuple(role for role in ROLES if role not in (*PREDICTING, "vote", "holds"))
+WRITING_FIELDS = ~(PREDICTING | VOTE | HOLDS)
 
-CALL = {socket.role: socket.call for socket in _SOCKETS}
-RUNNING = {role: 1 << place for place, role in enumerate(ROLES)}  # bits, since an audit may suspect several
+OPERATOR_NAMES = (*_BITS, "fields", "columns", "n_weights")
 
 
-class Plugs:
-    """A population's operators, compiled and bound to its arrays. Compiled code takes `record`."""
+class BoundOperators:
+    """Those of the operators whose bits are in `roles`, compiled and bound to a population's arrays."""
 
-    def __init__(self, operators: Operators, state: MichiganState, roles: Collection[str] = ROLES) -> None:
-        functions, fields = functions_of(operators), tuple(operators.fields)
-        self._plugs = {
-            socket.role: Plug(socket, functions[socket.role], _view(state, fields, socket.role, writes))
+    def __init__(self, operators: Operators, state: MichiganState, roles: int) -> None:
+        _check_field_names(operators.fields, state.classifiers)
+        functions = functions_of(operators)
+        self._plugged = {
+            socket.role: Plug(socket, functions[socket.role], _view(state, operators.fields, socket.role, writes))
             for socket, writes in _SOCKETS.items()
-            if socket.role in functions and socket.role in roles
+            if socket.role in functions and _BITS[socket.role] & roles
         }
-        addresses = {role: self._plugs[role].address if role in self._plugs else 0 for role in ROLES}
-        self.record, self.failed = new_record(**addresses, running=0), False
+        self.plugs = Plugs.new(**{role: plug.address for role, plug in self._plugged.items()})
+        self.failed = False  # whether an operator caused the last exception
 
     def blaming(self) -> contextlib.AbstractContextManager[None]:
-        return blaming(self._suspects) if self._plugs else contextlib.nullcontext()
+        """Return a context that puts the running operator's name into the message of an exception."""
+        return blaming(self._suspects) if self._plugged else contextlib.nullcontext()
 
     def _suspects(self) -> str:
-        running, self.record.running = self.record.running, 0
-        plugs, self.failed = self._plugs.items(), running != 0
-        return " or ".join(f"{role}={plug.function.__name__}" for role, plug in plugs if running & RUNNING[role])
+        running = self.plugs.running
+        self.plugs.running = 0
+        self.failed = running != 0
+        named = (f"{role}={plug.function.__name__}" for role, plug in self._plugged.items() if running & _BITS[role])
+        return " or ".join(named)
 
 
-def check_for_michigan(given: Operators | None, learner: str, subsumption: bool, kind: Any = Classifiers) -> Operators:
-    operators = check_operators(given, learner, OPERATOR_NAMES)
-    if operators.distance and subsumption and not operators.holds:
-        raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
-    for name in operators.fields:
-        usable = name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
-        if not usable or name in (*kind._fields, "iteration", "count", "index"):
+def _check_field_names(fields: Collection[str], pop: Classifiers) -> None:
+    taken = {*pop._fields, *pop.conditions._fields, "iteration", "count", "index"}
+    if not pop.params.n_actions:
+        taken -= {"action", "input"}
+    for name in fields:
+        if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in taken:
             raise ValueError(f"a field needs a Python name that the population does not have yet, not {name!r}")
-    return operators
 
 
 @functools.cache
-def _view_class(names: tuple[str, ...]) -> Any:
-    return collections.namedtuple("population", ["params", "iteration", *names])
+def _view_class(*names: str) -> Any:
+    return collections.namedtuple("population", names)
 
 
-def _view(state: MichiganState, fields: tuple[str, ...], role: str, writes: Collection[str]) -> Any:
-    def shown(array: Array, writable: bool) -> Array:
-        view = array.view()
-        view.flags.writeable = writable
-        return view
+def _view(state: MichiganState, fields: Collection[str], role: str, writes: Collection[str]) -> Any:
+    """Return an operator's `population`. The conditions' arrays and the user's fields are attributes of their own."""
+    pop = state.classifiers
+    parts = {name: _shown(part, name in (*writes, "scratch")) for name, part in pop._asdict().items()}
+    parts |= parts["conditions"]._asdict()
+    place = state.counters.dtype.fields["iteration"][1]  # type: ignore[attr-defined]
+    parts["iteration"] = _shown(np.frombuffer(state.counters, np.int64, 1, place).reshape(()), False)  # type: ignore[call-overload]
+    del parts["fields"]
+    for name, field in zip(fields, pop.fields, strict=True):
+        parts[name] = _shown(field, bool(_BITS[role] & WRITING_FIELDS))
+    return _view_class(*parts)(**parts)
 
-    pop, place = state.classifiers, state.counters.dtype.fields["iteration"][1]
-    params = type(pop.params)._make([shown(np.array(value), False) for value in pop.params])
-    iteration = shown(np.frombuffer(state.counters, np.int64, 1, place).reshape(()), False)
-    names = [name for name in pop._fields if name not in ("params", "fields")]
-    arrays = [shown(getattr(pop, name), name in (*writes, "scratch")) for name in names]
-    own = [shown(np.asarray(field), role in WRITING_FIELDS) for field in pop.fields]
-    return _view_class((*names, *fields))(params, iteration, *arrays, *own)
+
+def _shown(part: Any, writable: bool) -> Any:
+    """Return views of an array or of a NamedTuple's parts. A number becomes an array without axes."""
+    if isinstance(part, tuple):
+        return part._make(_shown(inner, writable) for inner in part)  # type: ignore[attr-defined]
+    view = np.asarray(part).view()
+    view.flags.writeable = writable
+    return view

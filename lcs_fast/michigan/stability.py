@@ -1,12 +1,15 @@
 """Safeguards for the settings at which rounding would ruin a local model. Other settings run untouched."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.michigan.predictors.dispatch import KINDS
+from lcs_fast.michigan.predictors import PREDICTORS
+
+if TYPE_CHECKING:
+    from lcs_fast.michigan.params import MichiganParams
 
 _SMALLEST_OFFSET = 1e-30  # covering divides by it
 _STRONG_FORGETTING = 0.9
@@ -15,20 +18,22 @@ _LARGEST_GAIN = 1e6  # under strong forgetting; Vφ is then still exact to about
 _LARGEST_SPREAD = 1e15  # of φᵀVφ, beside which λ still counts
 
 
-def _offset_swamps(params: Any) -> bool:
+def _offset_swamps(params: "MichiganParams") -> bool:
     return params.rls_scale * params.offset**2 > _LARGEST_SPREAD
 
 
-def offset_gain(params: Any) -> float:
+def offset_gain(params: "MichiganParams") -> float:
     return min(params.rls_scale, 1e12) / params.offset**2 if _offset_swamps(params) else params.rls_scale
 
 
-def initial_gains(params: Any, size: int) -> Array:
+def initial_gains(params: "MichiganParams", size: int) -> Array:
+    """Return the matrix V of a new classifier."""
     return np.diag(np.where(np.arange(size), params.rls_scale, offset_gain(params)))
 
 
-def fragile_settings(params: Any) -> list[str]:
-    kind = KINDS[params.predictor]
+def fragile_settings(params: "MichiganParams") -> list[str]:
+    """Return the names of the parameters whose values call for a safeguard."""
+    kind = PREDICTORS[params.predictor]
     swamps = kind.has_gains and _offset_swamps(params)
     fragile = {
         "rls_forgetting": kind.has_gains and params.rls_forgetting < _STRONG_FORGETTING,
@@ -38,8 +43,8 @@ def fragile_settings(params: Any) -> list[str]:
     return [name for name, applies in fragile.items() if applies]
 
 
-def safeguards(params: Any, centred: bool) -> dict[str, Any]:
-    """Fields of `MichiganSettings`."""
+def safeguards(params: "MichiganParams", centred: bool) -> dict[str, Any]:
+    """Return the `Settings` that keep the local models sound."""
     return {
         "offset": params.offset if params.offset >= _SMALLEST_OFFSET else 0.0,
         "rls_forgetting": max(params.rls_forgetting, _STRONGEST_FORGETTING),

@@ -1,69 +1,83 @@
-"""What compiled code works on: settings as scalars, and classifiers as one array per field.
+"""What compiled code works on: classifiers as one array per field, and counters as records.
 
 Keeping a classifier's statistics in one cache line, prefetching them, or updating them in fewer passes gains under 4%:
 the loop is bound by its number of instructions.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from lcs_fast._base.arrays import Array
+from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast.kernels.index import MatchIndex
 from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.kernels.slots import Slots
 
+if TYPE_CHECKING:
+    from lcs_fast.michigan.params import Settings
+
 SPARE_SLOTS = 2  # beyond the population's: they hold offspring before these are inserted
 
+Conditions = Any  # a representation's own NamedTuple of arrays, such as `Boxes` or `Bits`
 
-class MichiganSettings(NamedTuple):
-    """A learner's parameters, each as a number."""
 
-    condition: int  # a position in conditions.KINDS
-    shape: int  # the kernels' shape that is, or that bounds, the condition
-    predictor: int  # a position in predictors.KINDS
-    n_features: int
-    centred: bool  # predictors see x − c, rather than an input of their own
-    population_size: int
-    target_error: float
-    alpha: float
-    nu: float
-    beta: float
-    initial_fitness: float
-    initial_error: float
-    min_stretch: float
-    cover_stretch: float
-    cover_shift: float
-    theta_ga: float
-    tournament_fraction: float
-    rank_scale: float  # log(1 − tournament_fraction), or 0 for 1
-    crossover_rate: float
-    mutation_rate: float
-    offspring_fitness: float
-    offspring_error: float
-    subsumption: bool
-    theta_sub: float
-    theta_del: float
-    delta: float
-    offset: float
-    nlms_rate: float
-    rls_scale: float
-    rls_forgetting: float
-    watch_gains: bool  # whether rounding could ruin RLS
-    offset_gain: float  # V₀₀ of a new classifier
-    largest_gain: float  # forgetting pauses above it
-    closest_matching: bool
-    closest_copies: int
+class Record:
+    """The base of dataclasses that declare a NumPy record, whose numbers both compiled code and Python can change.
+
+    In Python, `record["name"]` is several times as fast as `record.name`.
+    """
+
+    __getitem__: Any
+    __setitem__: Any
+
+    @classmethod
+    def new(cls, **values: float) -> Self:
+        """Return the record, with these values in place of the declared ones."""
+        return new_record(**vars(cls(**values)))
+
+
+@dataclass
+class Counters(Record):
+    """A run's totals."""
+
+    iteration: int = 0
+    copies: int = 0
+    macroclassifiers: int = 0
+    condensing: int = 0
+    covers: int = 0
+    ga_runs: int = 0
+    subsumptions: int = 0
+    fitness_sum: float = 0.0
+    wheel_mean: float = 0.0  # the mean fitness that the wheel's votes assume; 0 means that it must be built anew
+    departures: int = 0  # how often a slot has lost its last copy
+
+
+@dataclass
+class Plugs(Record):
+    """The address of each of the user's operators, or 0 for the built-in one."""
+
+    cover: int = 0
+    select: int = 0
+    crossover: int = 0
+    mutate: int = 0
+    accuracy: int = 0
+    vote: int = 0
+    mix: int = 0
+    observe: int = 0
+    distance: int = 0
+    holds: int = 0
+    predict: int = 0
+    update: int = 0
+    running: int = 0  # a bit for each operator that is to blame if an exception is raised now
 
 
 @bundled
 class Classifiers(NamedTuple):
     """One row ("slot") per macroclassifier. Operators get a view of this as `population`."""
 
-    params: MichiganSettings
-    centres: Array
-    stretches: Array
-    angles: Array
-    rotations: Array
+    params: "Settings"
+    conditions: Conditions
+    action: Array  # all 0 for a learner without actions
     weights: Array
     gains: Array
     fitness: Array
@@ -72,35 +86,19 @@ class Classifiers(NamedTuple):
     numerosity: Array  # 0 marks a free slot
     experience: Array
     time_stamp: Array
+    vacated: Array  # the count of departures when the slot last became free, by which a waiting set is pruned
     fields: Array  # (the user's fields, slots)
+    origins: Array  # the points that local models subtract from their input. It has no rows if they subtract nothing
+    input: Array  # the one for which the action set was formed
     scratch: Array  # for use within one operator; each thread has its own
-
-
-def slot_arrays(pop: Any) -> tuple[str, ...]:
-    """The names of the arrays with a row per slot, in these or in a learner's extension of them."""
-    return pop._fields[1 : pop._fields.index("fields")]
-
-
-SLOT_ARRAYS = slot_arrays(Classifiers)
-
-# The wheel's votes assume a mean fitness of `wheel_mean`; 0 means that it must be built anew.
-COUNTERS = {
-    "iteration": 0,
-    "copies": 0,
-    "macroclassifiers": 0,
-    "condensing": 0,
-    "covers": 0,
-    "ga_runs": 0,
-    "subsumptions": 0,
-    "fitness_sum": 0.0,
-    "wheel_mean": 0.0,
-}
 
 
 @bundled
 class MichiganState(NamedTuple):
+    """A population, and the structures that find things in it."""
+
     classifiers: Classifiers
-    counters: Any  # a record of COUNTERS
+    counters: Counters
     random: Array
     # The rest follows from the above.
     slots: Slots
@@ -113,7 +111,7 @@ class MichiganState(NamedTuple):
 class Workspace(NamedTuple):
     """What one thread needs within an iteration. Values are by position in `members`."""
 
-    plugs: Any  # a record: each operator's address, or 0 for the built-in one, and which is `running`
+    plugs: Plugs
     members: Array
     weights: Array  # in the mixture
     outputs: Array  # (members, outputs): predictions, or while learning, y − p before the update

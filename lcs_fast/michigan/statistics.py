@@ -1,36 +1,39 @@
 """A set's errors, sizes and fitness (eqs. 2 to 5)."""
 
-from typing import Any
-
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, rarely
 from lcs_fast.kernels import fitness
 from lcs_fast.michigan.deletion import refresh_votes
-from lcs_fast.michigan.sockets import CALL, RUNNING
-from lcs_fast.michigan.state import MichiganState, Workspace
-
-_call_accuracy, _ACCURACY = CALL["accuracy"], RUNNING["accuracy"]
+from lcs_fast.michigan.sockets import ACCURACY, call_accuracy
+from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
 
 
 @kernel
-def accuracy(population: Any, slot: int) -> float:
+def accuracy(population: Classifiers, slot: int) -> float:
     """κ of eq. 4: 1 up to the target error, and α·(ε0/ε)^ν above it."""
     params = population.params
     return fitness.accuracy(population.error[slot], params.target_error, params.alpha, params.nu)
 
 
 @kernel
-def update_statistics(state: MichiganState, work: Workspace, members: Array) -> tuple[int, int]:
-    """Takes the members' errors from `work.errors`. Returns the set's size in copies, and their time stamps' sum."""
-    pop, params, shares = state.classifiers, state.classifiers.params, work.values
-    beta, copies, stamps = params.beta, 0, 0
+def update_statistics(state: MichiganState, work: Workspace, members: Array, averaging: bool) -> tuple[int, int]:
+    """Learn the members' errors on a sample, which are in `work.errors`. With `averaging`, errors start as plain means.
+
+    Returns the set's size in copies, and the sum of their time stamps.
+    """
+    pop = state.classifiers
+    params = state.classifiers.params
+    shares = work.values
+    beta = params.beta
+    copies = 0
+    stamps = 0
     for slot in members:
         copies += pop.numerosity[slot]
         stamps += pop.numerosity[slot] * pop.time_stamp[slot]
-    fitness.move_errors(members, work.errors, beta, copies, pop.experience, pop.error, pop.set_size)
+    fitness.move_errors(members, work.errors, beta, averaging, copies, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
-        total = _shares_as_told(work.plugs, members, pop.numerosity, shares)
+        total = _shares_by_user(work.plugs, members, pop.numerosity, shares)
     else:
         total = fitness.set_shares(
             members, pop.numerosity, pop.error, params.target_error, params.alpha, params.nu, shares
@@ -41,9 +44,11 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array) -> 
 
 
 @routine
-def _shares_as_told(plugs: Any, members: Array, numerosity: Array, shares: Array) -> float:
-    plugs.running, sound, total = _ACCURACY, True, 0.0
-    _call_accuracy(plugs.accuracy, members, shares)
+def _shares_by_user(plugs: Plugs, members: Array, numerosity: Array, shares: Array) -> float:
+    plugs.running = ACCURACY
+    sound = True
+    total = 0.0
+    call_accuracy(plugs.accuracy, members, shares)
     for position in range(len(members)):
         sound &= shares[position] >= 0.0
         shares[position] = larger(shares[position], fitness.SMALLEST_ACCURACY) * numerosity[members[position]]

@@ -3,6 +3,7 @@
 `__all__` lists what users call. The other names serve sweeps, plots and the papers' experiments.
 """
 
+from lcs_fast.michigan import Problem
 from lcs_fast.problems.arm import RobotArm
 from lcs_fast.problems.arm import robot_arm as robot_arm
 from lcs_fast.problems.datasets import GENERATED_TABLES as GENERATED_TABLES
@@ -19,7 +20,6 @@ from lcs_fast.problems.mazes import Maze
 from lcs_fast.problems.tables import address_bits_of as address_bits_of
 from lcs_fast.problems.tables import led, multiplexer
 from lcs_fast.problems.tables import multiplexer_rules as multiplexer_rules
-from lcs_fast.xcs import Problem
 
 __all__ = [
     "Checkerboard",

@@ -14,10 +14,9 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast.kernels import random_bits, random_uniform
-from lcs_fast.michigan import DONT_CARE
+from lcs_fast.michigan import DONT_CARE, Problem
 from lcs_fast.problems.agent import Agent
 from lcs_fast.problems.tables import address_bits_of, multiplexer_labels
-from lcs_fast.xcs import Problem
 
 _REWARD = 1000.0
 _TEST_ROWS = 10_000

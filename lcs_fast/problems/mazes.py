@@ -10,8 +10,8 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import known_names
 from lcs_fast.kernels import random_below
+from lcs_fast.michigan import Problem
 from lcs_fast.problems.agent import Agent
-from lcs_fast.xcs import Problem
 
 MOVES = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
 # A cell is the two bits that the animat sees.

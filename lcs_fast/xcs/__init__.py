@@ -1,10 +1,9 @@
 """XCS: classifiers with actions, which learn from rewards (Wilson 1995)."""
 
-from lcs_fast.michigan.watching import CoveringWarning
-from lcs_fast.xcs.buffers import ALGORITHM_VERSION
-from lcs_fast.xcs.model import XCS
+from lcs_fast.michigan import CoveringWarning, Problem
+from lcs_fast.xcs.model import ALGORITHM_VERSION, XCS
 from lcs_fast.xcs.params import XCSParams
-from lcs_fast.xcs.problem import Episodes, Problem
+from lcs_fast.xcs.problem import Episodes, check_problem
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
 
 __all__ = [
@@ -16,4 +15,5 @@ __all__ = [
     "RewardCurve",
     "RulePopulation",
     "XCSParams",
+    "check_problem",
 ]

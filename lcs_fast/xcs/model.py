@@ -1,37 +1,50 @@
-"""The Python face of XCS: it checks input and feeds the compiled loop in short chunks."""
+"""The Python face of XCS."""
 
-import dataclasses
 import functools
-from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import one_of, real_number, resolve_seed, whole_number
-from lcs_fast._base.guards import Method, Turns, one_at_a_time
-from lcs_fast._base.machine import must_fit_in_memory, resolve_jobs
-from lcs_fast._base.operators import Operators, describe
-from lcs_fast._base.pacing import Pace
-from lcs_fast.michigan.curve import with_room
-from lcs_fast.michigan.inputs import Spaces, check_range
-from lcs_fast.michigan.model import MichiganModel, in_pieces
-from lcs_fast.michigan.snapshot import living_rows
-from lcs_fast.xcs import snapshot, storage
-from lcs_fast.xcs.buffers import XCSBuffers, make_layout
-from lcs_fast.xcs.feed import HAND, LARGEST_REWARD, ROWS, Feed, new_feed
-from lcs_fast.xcs.inputs import Senses, check_callback, check_condition, check_problem, checked_operators
-from lcs_fast.xcs.params import TERNARY, XCSParams
-from lcs_fast.xcs.problem import MOST_ACTIONS, MOST_INPUTS, BoundProblem, Episodes, Problem, checked_copy
+from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
+from lcs_fast._base.checks import one_of, real_number, whole_number
+from lcs_fast._base.guards import Method, one_at_a_time
+from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._base.operators import Operators
+from lcs_fast._store.migrations import State
+from lcs_fast.michigan import CURVE_WINDOW
+from lcs_fast.michigan.core import Core
+from lcs_fast.michigan.model import Callback, MichiganModel
+from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
+from lcs_fast.model import LearningCurve
+from lcs_fast.xcs import snapshot
+from lcs_fast.xcs.feed import EMPTY_FEED, LARGEST_REWARD, ROWS, Cursor
+from lcs_fast.xcs.loop import POINT_FIELDS, run_steps
+from lcs_fast.xcs.matching import predict_rows
+from lcs_fast.xcs.params import TERNARY, XCSParams, XCSSettings
+from lcs_fast.xcs.problem import (
+    BoundProblem,
+    Episodes,
+    check_condition,
+    check_problem,
+)
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
-from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE
-from lcs_fast.xcs.watching import Watch
+from lcs_fast.xcs.state import (
+    ACTED,
+    CUT,
+    ENDED,
+    GOING_ON,
+    IDLE,
+    RewardWindow,
+    Step,
+    export_agent,
+    import_agent,
+    new_agent,
+)
 
-Callback = Callable[["XCS"], Any]
+# Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
+ALGORITHM_VERSION = 1
 
-_LONGEST_CHUNK = 2**15  # steps; bounds the converted copy of the inputs
-_GENES_PER_ACTION = 100  # in sizing the pieces of a prediction, whose payoffs then take under 2 MB
 _REWARDS = f"[-{LARGEST_REWARD}, {LARGEST_REWARD}]"
 
 
@@ -49,7 +62,7 @@ def _dropping_if_interrupted(method: Method) -> Method:
     return dropping  # type: ignore[return-value]
 
 
-class XCS(MichiganModel):
+class XCS(MichiganModel[XCSParams]):
     """Learns which action pays best, with rules that each predict one action's payoff (Wilson 1995).
 
     It learns from labelled rows (`learn`), from a compiled problem (`learn_problem`), or step by step (`act`).
@@ -73,7 +86,12 @@ class XCS(MichiganModel):
         Whether to warn of endless covering, and of rewards that are smaller than `target_error`.
     """
 
-    _buffers: XCSBuffers
+    _params_class = XCSParams
+    _settings_class = XCSSettings
+    _population_class = RulePopulation
+    _stored_sizes = ("n_inputs", "n_actions")
+    _window_class = RewardWindow
+    _point_fields = POINT_FIELDS
 
     def __init__(
         self,
@@ -85,20 +103,12 @@ class XCS(MichiganModel):
         seed: int | None = None,
         operators: Operators | None = None,
     ) -> None:
-        if not isinstance(params, XCSParams | None):
-            raise TypeError(f"params must be XCSParams, not {type(params).__name__}")
-        self._params = params = params or XCSParams.for_inputs(n_inputs)
-        n = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
-        low, high = ends = check_range(input_range, n)
-        if params.condition == TERNARY and (low.any() or (high != 1).any()):
-            raise ValueError('input_range is for real inputs, which need another condition, such as "rectangle"')
-        actions = whole_number("n_actions", n_actions, 1, MOST_ACTIONS)
-        self._senses = Senses(Spaces(n, 1, None, ends), params.condition == TERNARY, actions)
-        self.seed, operators = resolve_seed(seed), self._checked_operators(operators)
-        self._layout = make_layout(params, n, actions, describe(operators))
-        self._buffers = storage.new_buffers(self._layout, operators, self.seed)
-        self._pace, self._turns, self._hand = Pace(8, _LONGEST_CHUNK), Turns(), new_feed({}, source=HAND)
-        self._watch = Watch(params, actions, self._counters)
+        n_actions = whole_number("n_actions", n_actions, 1, MOST_ACTIONS)
+        super().__init__(params, n_inputs, input_range, seed, operators, n_actions=n_actions)
+        if self.params.population_size < 2 * n_actions:
+            raise ValueError(f"population_size must be at least twice the {n_actions:,} actions, to cover them all")
+        self._agent = new_agent(self._settings, Step.new(), self._random_stream(1))
+        self._hand_feed = EMPTY_FEED._replace(cursor=Cursor.new())
 
     @classmethod
     def for_problem(
@@ -119,57 +129,39 @@ class XCS(MichiganModel):
         return cls(params, problem.n_inputs, problem.n_actions, input_range=ends, seed=seed, operators=operators)
 
     @property
-    def params(self) -> XCSParams:
-        """The settings, which cannot change."""
-        return self._params
-
-    @property
-    def n_inputs(self) -> int:
-        """How many inputs the conditions see."""
-        return self._senses.spaces.n_inputs
-
-    @property
     def n_actions(self) -> int:
         """How many actions there are."""
-        return self._senses.n_actions
-
-    @property
-    def input_range(self) -> tuple[Array, Array]:
-        """(low, high), each with one number per input."""
-        return self._senses.spaces.input_range
+        return self._settings.n_actions
 
     @property
     def episodes(self) -> int:
         """How many episodes of each kind `learn_problem` has run."""
-        return int(self._buffers.memory.step["episodes"])
-
-    @property
-    def population(self) -> RulePopulation:
-        """A read-only copy of the macroclassifiers.
-
-        Assign a `RulePopulation`, or a dictionary with any of its arrays but at least `action` and `conditions` (or
-        `centres` and `stretches`), to go on from those classifiers. Conditions may be strings such as "01#", and
-        `prediction` may stand for `weights`.
-        """
-        with self._turns.take():
-            rows = living_rows(self._buffers.core.state.classifiers, self.operators.fields)
-        return RulePopulation(self.params.condition, **storage.with_positions(rows, self.n_inputs))
-
-    @population.setter
-    def population(self, classifiers: RulePopulation | Mapping[str, Any]) -> None:
-        with self._turns.take(writing=True):
-            self._buffers = storage.with_population(self._buffers, self.params, self._layout, classifiers)
+        return int(self._agent.step["episodes"])
 
     @property
     def curve(self) -> RewardCurve:
         """A copy of the learning curve."""
-        with self._turns.take():
-            return snapshot.curve_of(self._buffers.recording, self.iteration, self._layout.operators.get("columns", []))
+        arrays = self._curve_arrays()
+        del arrays["stretch_product"]
+        return RewardCurve(**arrays)
+
+    def learning_curve(self) -> LearningCurve:
+        return snapshot.learning_curve(self.curve)
 
     def rules_text(self, most: int | None = None) -> str:
         """The rules, or the `most` first, by falling numerosity. A real one shows its box in the inputs' units."""
         limit = None if most is None else whole_number("most", most, 0)
         return snapshot.rules_text(self.population, self.input_range, limit)
+
+    def summary(self) -> str:
+        return (
+            f"{self.macroclassifiers:,} rules ({self.params.condition}, {self.params.predictor})\n{self.rules_text()}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<XCS with {self.macroclassifiers} macroclassifiers after {self.iteration:,} exploring steps>"
+
+    # Learning.
 
     @one_at_a_time
     def learn(self, X: ArrayLike, y: ArrayLike, *, callback: Callback | None = None, every: int | None = 1000) -> Array:
@@ -178,17 +170,24 @@ class XCS(MichiganModel):
         Returns whether each row's best action was right, before learning from it. `callback(model)` is called whenever
         `iteration` reaches a multiple of `every`, or with None every few milliseconds. A true result stops the run.
         """
-        inputs = self._senses.check_rows(X, learning=True)
-        labels, earned = self._senses.check_labels(y, len(inputs)), np.zeros(len(inputs))
+        space = self._space
+        inputs, labels = self._check_samples(X, y)
+        self._require_idle()
+        earned = np.zeros(len(inputs))
 
         def advance(done: int, count: int) -> int:
-            rows = slice(done, done + min(count, self._pace.steps))
+            count = min(count, self._pace.steps)
+            rows = slice(done, done + count)
             if callback and done:  # it may have changed them
-                self._senses.check_labels(labels[rows], len(self._senses.check_rows(inputs[rows], learning=True)))
-            arrays = {"inputs": self._senses.prepare(inputs, rows), "labels": labels[rows].astype(np.int64)}
-            count = len(arrays["labels"])
-            with self._pace.timing(count):
-                self._take_turns(new_feed(arrays | {"rewards": earned[rows]}, source=ROWS, total=count), count)
+                self._check_samples(inputs[rows], labels[rows])
+            feed = EMPTY_FEED._replace(
+                cursor=Cursor.new(source=ROWS, total=count),
+                inputs=space.scale(inputs[rows], learning=True),
+                labels=labels[rows].astype(np.int64),
+                rewards=earned[rows],
+            )
+            with self._turns.take(writing=True), self._pace.timing(count):
+                self._iterate(run_steps, count, self._agent, feed)
             return count
 
         return earned[: self._run(advance, len(inputs), self.iteration, callback, every)] > 0
@@ -205,15 +204,18 @@ class XCS(MichiganModel):
             raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
         problem = checked_copy(problem)
         check_problem(self, problem)
+        self._require_idle()
         total = whole_number("episodes", episodes, 0, 10**12)
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
-        bound = BoundProblem(problem, None if self._senses.bits else self.input_range)
-        rewards, steps = np.zeros(total), np.zeros(total, np.int64)
+        bound = BoundProblem(problem, self.input_range)
+        rewards = np.zeros(total)
+        steps = np.zeros(total, np.int64)
 
         def advance(done: int, count: int) -> int:
-            part, budget = Episodes(rewards[done : done + count], steps[done : done + count]), self._pace.steps
-            with self._pace.timing(budget), bound.feeding(part, budget) as feed:
-                self._take_turns(feed, budget + problem.max_steps)
+            budget = self._pace.steps
+            feed = bound.feed(Episodes(rewards[done : done + count], steps[done : done + count]), budget)
+            with self._turns.take(writing=True), self._pace.timing(budget), bound.blaming():
+                self._iterate(run_steps, budget + problem.max_steps, self._agent, feed)
             return int(feed.cursor.done)
 
         done = self._run(advance, total, self.episodes, callback, every)
@@ -225,8 +227,8 @@ class XCS(MichiganModel):
         """The action for the input `x`: a random one, or without `explore` the best. Call `reward` next."""
         if self._phase == ACTED:
             raise RuntimeError("the last action has no reward yet: call reward(), or cut() to drop its episode")
-        self._take_one_turn(self._phase, x, one_of("explore", explore, (True, False)))
-        return int(self._buffers.memory.step["action"])
+        self._step_by_hand(self._phase, self._prepared(x), one_of("explore", explore, (True, False)))
+        return int(self._agent.step["action"])
 
     @_dropping_if_interrupted
     @one_at_a_time
@@ -238,10 +240,11 @@ class XCS(MichiganModel):
             raise RuntimeError("there is no action to reward: call act() first")
         self._require_operators()
         with self._turns.take(writing=True):
-            step = self._buffers.memory.step
-            step["reward"], step["phase"] = earned, ACTED if ended else GOING_ON
+            self._agent.step["reward"] = earned
             if ended:
-                self._take_one_turn(ENDED)
+                self._step_by_hand(ENDED, self._agent.input)
+            else:
+                self._agent.step["phase"] = GOING_ON
 
     @_dropping_if_interrupted
     @one_at_a_time
@@ -253,124 +256,133 @@ class XCS(MichiganModel):
         if x is None:
             self._drop_episode()
         elif self._phase == GOING_ON:
-            self._take_one_turn(CUT, x)
+            self._step_by_hand(CUT, self._prepared(x))
         else:
             raise RuntimeError("cut(x) must follow reward(..., done=False)")
 
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
         with self._turns.take(writing=True):
-            self._counters["condensing"] = 1
+            self._core.counters.condensing = 1
+
+    def _check_samples(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        inputs = self._space.check(X, learning=True)
+        labels = matrix("y", y, 1)
+        unknown = (labels < 0) | (labels > np.int64(self.n_actions - 1)) | (labels.astype(float) % 1 != 0)
+        refuse_cells("y", labels, unknown, f"is not an action from 0 to {self.n_actions - 1}")
+        if len(labels) != len(inputs):
+            raise ValueError(f"X has {len(inputs)} rows but y has {len(labels)}")
+        return inputs, labels[:, 0]
+
+    def _prepared(self, x: ArrayLike) -> Array:
+        row = np.atleast_1d(numeric_array("x", x))
+        if row.shape != (self.n_inputs,):
+            raise ValueError(f"x must be one input of shape ({self.n_inputs},), not {row.shape}")
+        return self._space.scale(self._space.check(row[None], learning=True, name="x"), learning=True)
+
+    @property
+    def _phase(self) -> int:
+        return int(self._agent.step["phase"])
+
+    def _require_idle(self) -> None:
+        if self._phase != IDLE:
+            raise RuntimeError("an episode of act() is under way: end it with reward(..., done=True) or cut()")
+
+    def _drop_episode(self) -> None:
+        with self._turns.take(writing=True):
+            self._agent.step["phase"] = IDLE
+
+    def _step_by_hand(self, phase: int, x: Array, explore: bool = False) -> None:
+        """Run one pass of the loop, for a waiting step that has this phase."""
+        self._require_operators()
+        with self._turns.take(writing=True):
+            step = self._agent.step
+            self._agent.input[:] = x
+            self._hand_feed.cursor["done"] = 0
+            self._hand_feed.cursor["explore"] = explore
+            try:
+                step["phase"] = phase
+                self._iterate(run_steps, 1, self._agent, self._hand_feed)
+            finally:
+                if step["phase"] >= ENDED:  # Ctrl-C came before the call
+                    step["phase"] = IDLE
+        self._check_progress()
+
+    def _recover(self) -> None:
+        self._core.counters.iteration = self._agent.step.finished
+        self._agent.step.phase = IDLE
+        self._core.repair()
+
+    def _check_progress(self) -> None:
+        if self.iteration < CURVE_WINDOW:  # at first, everything is new
+            return
+        super()._check_progress()
+        largest = self._agent.step["largest_reward"]
+        if 0 < largest < self.params.target_error:
+            self._warn_once(
+                RuntimeWarning,
+                f"no reward has exceeded ±{largest:g}, but target_error is {self.params.target_error:g}, so almost any "
+                "rule counts as accurate. Set it near a hundredth of the payoffs, or scale the rewards up.",
+            )
+
+    def _covering_advice(self) -> str:
+        setting = "dont_care" if self._settings.binary else "min_stretch"
+        return f"actions matched no classifier, so XCS covers instead of learning. Raise {setting} or population_size."
+
+    # Predicting.
 
     def payoffs(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
         """The prediction arrays, (rows, n_actions), with NaN for an action that no matching rule has.
 
         Where nothing matches at all, the closest rules answer.
         """
-        inputs = self._senses.check_rows(X, learning=False)
+        inputs = self._space.check(X, learning=False)
         must_fit_in_memory(8 * len(inputs) * self.n_actions, "the payoffs", "pass fewer rows at a time")
-        return self._predict_into(np.empty((len(inputs), self.n_actions)), inputs, n_jobs, lambda payoffs: payoffs)
+        payoffs = np.empty((len(inputs), self.n_actions))
+        self._in_pieces(lambda rows: self._write_payoffs(inputs[rows], payoffs[rows]), len(inputs), n_jobs)
+        return payoffs
 
     def predict(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
         """Each row's best action. One that no matching rule has counts with `initial_prediction`, as if covered."""
+        inputs = self._space.check(X, learning=False)
 
-        def best(payoffs: Array) -> Array:
+        def best_actions(rows: slice) -> Array:
+            payoffs = np.empty((len(inputs[rows]), self.n_actions))
+            self._write_payoffs(inputs[rows], payoffs)
             return np.where(np.isnan(payoffs), self.params.initial_prediction, payoffs).argmax(axis=1)
 
-        inputs = self._senses.check_rows(X, learning=False)
-        return self._predict_into(np.empty(len(inputs), np.intp), inputs, n_jobs, best)
+        return np.concatenate(self._in_pieces(best_actions, len(inputs), n_jobs))
 
-    def _predict_into(self, out: Array, inputs: Array, n_jobs: int, summary: Callable[[Array], Array]) -> Array:
-        """Fill `out` with the `summary` of the prediction arrays, of which only a piece exists at a time."""
-        threads = resolve_jobs(n_jobs, "n_jobs")
+    def _write_payoffs(self, inputs: Array, payoffs: Array) -> None:
+        self._core.predict(predict_rows, self._space.scale(inputs, learning=False), payoffs, np.empty(self.n_actions))
 
-        def fill(rows: slice) -> None:
-            piece = self._senses.prepare(inputs, rows)
-            payoffs = np.empty((len(piece), self.n_actions))
-            core.predict(core.predict_rows, piece, payoffs, np.empty(self.n_actions))
-            out[rows] = summary(payoffs)
+    # Storage.
 
-        with self._turns.take():
-            core: Any = self._fitted_core()
-            genes = self.macroclassifiers * self.n_inputs + _GENES_PER_ACTION * self.n_actions
-            in_pieces(fill, len(inputs), genes, threads)
-        return out
+    def _rows(self, slots: Array) -> dict[str, Array]:
+        return snapshot.empty_conditions(len(slots)) | super()._rows(slots)
 
-    @property
-    def _phase(self) -> int:
-        return int(self._buffers.memory.step["phase"])
+    def _export_own(self) -> State:
+        return export_agent(self._agent, self._core)
 
-    def _drop_episode(self) -> None:
-        with self._turns.take(writing=True):
-            self._buffers.memory.step["phase"] = IDLE
+    def _import_own(self, core: Core, state: State) -> dict[str, Any]:
+        return {"_agent": import_agent(state, core)}
 
-    def _checked_operators(self, operators: Operators | None) -> Operators:
-        return checked_operators(self.params, operators)
+    def _edited(self, state: State, arrays: dict[str, Any]) -> State:
+        representation = self._core.representation
+        if "weights" not in arrays:
+            rows = len(np.atleast_1d(arrays[representation.required[0]]))
+            arrays["weights"] = self._weights_for(arrays.pop("prediction", self.params.initial_prediction), rows)
+        edited = super()._edited(state, arrays)
+        if all(np.array_equal(edited[name], state[name]) for name in (*representation.required, "action")):
+            return edited
+        return edited | {"action_set": state["action_set"][:0], "step": state["step"] | {"count": 0}}
 
-    def _run(
-        self, advance: Callable[[int, int], int], total: int, first: int, callback: Callback | None, every: int | None
-    ) -> int:
-        """`advance(done, count)` takes from 1 to `count` more rows or episodes, and returns their number."""
-        self._require_operators()
-        check_callback(callback)
-        if self._phase != IDLE:
-            raise RuntimeError("an episode of act() is under way: end it with reward(..., done=True) or cut()")
-        period, done = whole_number("every", 1 if every is None else every, 1), 0
-        while done < total:
-            until_callback = period - (first + done) % period if callback and every else total
-            done += advance(done, min(total - done, until_callback))
-            if callback and (first + done) % period == 0 and callback(self):
-                break
-        self._warn(6)
-        return done
-
-    def _take_one_turn(self, phase: int, x: ArrayLike | None = None, explore: bool = False) -> None:
-        self._require_operators()
-        with self._turns.take(writing=True):
-            memory, cursor = self._buffers.memory, self._hand.cursor
-            if phase != ENDED:
-                memory.seen[:] = self._senses.prepare_one(x)  # type: ignore[arg-type]
-            cursor["done"], cursor["explore"] = 0, explore
-            self._take_turns(self._hand, 1, phase)
-        self._warn(7)
-
-    def _take_turns(self, feed: Feed, most_steps: int, phase: int = IDLE) -> None:
-        with self._turns.take(writing=True):
-            recording = with_room(self._buffers.recording, self.iteration + most_steps)
-            if recording is not self._buffers.recording:
-                self._buffers = self._buffers._replace(recording=recording)
-            self._buffers.run(feed, phase)
-
-    def _warn(self, level: int) -> None:
-        """`level` is the user's place on the stack."""
-        if self.warns:
-            self._watch.look_at(self._counters, self._buffers.memory.step, level)
-
-    def __getstate__(self) -> dict[str, Any]:
-        with self._turns.take():
-            arrays = storage.export_arrays(self._buffers)
-        return {
-            "version": storage.STATE_VERSION,
-            "params": dataclasses.asdict(self.params),
-            "n_inputs": self.n_inputs,
-            "n_actions": self.n_actions,
-            "input_range": np.array(self.input_range),
-            "seed": self.seed,
-            "operators": self._layout.operators,
-            **arrays,
-        }
-
-    @one_at_a_time
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["version"] != storage.STATE_VERSION:
-            raise ValueError(f"this XCS was saved in format {saved['version']}; upgrade lcs_fast to read it")
-        needed, operators = self._saved_operators(saved)
-        arguments = {name: saved[name] for name in ("n_inputs", "n_actions", "input_range", "seed")}
-        new = XCS(XCSParams(**saved["params"]), **arguments, operators=operators)
-        new._layout = new._layout._replace(operators=needed)
-        new._buffers = storage.import_arrays(new._layout, operators, saved)
-        new._watch = Watch(new.params, new.n_actions, new._counters)
-        self._become(new)
-
-    def __repr__(self) -> str:
-        return f"<XCS with {self.macroclassifiers} macroclassifiers after {self.iteration:,} exploring steps>"
+    def _weights_for(self, prediction: ArrayLike, rows: int) -> Array:
+        """Return the weights of local models that predict this everywhere."""
+        values = numeric_array("prediction", prediction)
+        if values.shape not in ((), (rows,)):
+            raise ValueError(f"prediction must be one number or have shape {(rows,)}, not {values.shape}")
+        weights = np.zeros((rows, *self._core.classifiers.weights.shape[1:]))
+        offset = self._settings.offset
+        weights[:, 0, 0] = values / (offset if self._settings.n_features > 1 and offset else 1)
+        return weights

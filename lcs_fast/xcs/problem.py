@@ -1,21 +1,15 @@
-"""A problem whose episodes run inside the compiled loop."""
+"""Checking a `Problem` against a model, and binding it to the loop."""
 
 import contextlib
-from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, numeric_array
-from lcs_fast._base.checks import whole_number
-from lcs_fast._base.operators import check_function
+from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.sockets import Plug, blaming
-from lcs_fast.michigan.inputs import check_range
-from lcs_fast.xcs import feed
-
-MOST_INPUTS = MOST_ACTIONS = 10_000
-_MOST_STEPS = 100_000  # Ctrl-C waits for an episode of each kind
+from lcs_fast.michigan.problem import START, STEP, Problem
+from lcs_fast.xcs.feed import EMPTY_FEED, PROBLEM, Cursor, Feed
+from lcs_fast.xcs.params import TERNARY, XCSParams
 
 
 class Episodes(NamedTuple):
@@ -25,59 +19,24 @@ class Episodes(NamedTuple):
     steps: Array
 
 
-class Problem:
-    """A task for XCS, as two `@numba.njit` functions.
-
-    Both get a `world`: `world.x` is the input, `world.state` has `n_state` more numbers, and `world.data` is `data`.
-    The first two are float64, and 0 when an episode starts. `random` is a state for `kernels.random_uniform`;
-    the seed does not govern `np.random`. Their indices are checked, unless they say `boundscheck=False`.
-
-    Parameters
-    ----------
-    start : (world, random)
-        Writes an episode's first input.
-    step : (world, action, random) -> (reward, done)
-        Carries out the action, and unless the episode is done, leaves the next input.
-    n_inputs, n_actions : int
-    input_range : (low, high), optional
-        Each one number, or one per input. Without it the inputs are bits.
-    max_steps : int
-        An episode is cut short after so many. 1 marks a single-step problem.
-    n_state : int
-    data : array, optional
-        Constants of any shape, as read-only float64.
-    """
-
-    def __init__(
-        self,
-        start: Callable[..., Any],
-        step: Callable[..., Any],
-        *,
-        n_inputs: int,
-        n_actions: int,
-        input_range: tuple[ArrayLike, ArrayLike] | None = None,
-        max_steps: int = 50,
-        n_state: int = 0,
-        data: ArrayLike = (),
-    ) -> None:
-        for socket, function in ((feed.START, start), (feed.STEP, step)):
-            check_function(socket.role, function, socket.signature, socket.noun)
-        self.start, self.step = start, step
-        self.n_inputs = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
-        self.n_actions = whole_number("n_actions", n_actions, 1, MOST_ACTIONS)
-        self.input_range = None if input_range is None else check_range(input_range, self.n_inputs)
-        self.max_steps = whole_number("max_steps", max_steps, 1, _MOST_STEPS)
-        self.n_state = whole_number("n_state", n_state, 0, 10**7)
-        self.data = np.array(numeric_array("data", data), np.float64, order="C", ndmin=1)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} with {self.n_inputs} inputs and {self.n_actions} actions>"
+def check_problem(model: Any, problem: Any) -> None:
+    """Refuse a `Problem` or an environment that the model cannot learn."""
+    if (problem.n_inputs, problem.n_actions) != (model.n_inputs, model.n_actions):
+        raise ValueError(
+            f"the problem has {problem.n_inputs} inputs and {problem.n_actions} actions, but the model has "
+            f"{model.n_inputs} and {model.n_actions}; XCS.for_problem(problem) makes one that fits"
+        )
+    check_condition(model.params, problem)
+    low, high = problem.input_range or (0, 1)
+    own_low, own_high = model.input_range
+    if (low < own_low).any() or (high > own_high).any():
+        raise ValueError("the problem's inputs reach beyond the model's input_range; use XCS.for_problem(problem)")
 
 
-def checked_copy(problem: Problem) -> Problem:
-    """Its attributes may have been assigned since it was made, and may be again by a callback."""
-    names = ("n_inputs", "n_actions", "input_range", "max_steps", "n_state", "data")
-    return Problem(problem.start, problem.step, **{name: getattr(problem, name) for name in names})
+def check_condition(params: XCSParams, problem: Any) -> None:
+    """Refuse ternary conditions for a problem with real inputs."""
+    if isinstance(params, XCSParams) and params.condition == TERNARY and problem.input_range is not None:
+        raise ValueError('the problem has real inputs, so the model needs a condition such as "rectangle"')
 
 
 class World(NamedTuple):
@@ -87,25 +46,29 @@ class World(NamedTuple):
 
 
 class BoundProblem:
-    """A problem, compiled and given a world of its own."""
+    """A problem, compiled and given a world of its own. Its inputs are scaled from `ends` to the unit cube."""
 
-    def __init__(self, problem: Problem, ends: tuple[Array, Array] | None) -> None:
-        numbers, data = np.zeros(problem.n_inputs + problem.n_state), problem.data.view()
+    def __init__(self, problem: Problem, ends: tuple[Array, Array]) -> None:
+        numbers = np.zeros(problem.n_inputs + problem.n_state)
+        data = problem.data.view()
         data.flags.writeable = False
         world = World(numbers[: problem.n_inputs], numbers[problem.n_inputs :], data)
-        self._plugs = start, step = Plug(feed.START, problem.start, world), Plug(feed.STEP, problem.step, world)
-        self._arrays = {"world": numbers} | ({} if ends is None else {"ends": np.array(ends)})
-        self._cursor = {"max_steps": problem.max_steps, "start": start.address, "step": step.address}
+        self._plugs = start, step = Plug(START, problem.start, world), Plug(STEP, problem.step, world)
+        cursor = Cursor.new(source=PROBLEM, max_steps=problem.max_steps, start=start.address, step=step.address)
+        self._feed = EMPTY_FEED._replace(cursor=cursor, world=numbers, ends=np.array(ends))
 
-    @contextlib.contextmanager
-    def feeding(self, results: Episodes, budget: int) -> Iterator[feed.Feed]:
-        """A feed of as many episodes as `results` has room for. An error of the problem's gets its function's name."""
-        arrays = self._arrays | results._asdict()
-        fed = feed.new_feed(arrays, source=feed.PROBLEM, total=len(results.steps), budget=budget, **self._cursor)
+    def feed(self, results: Episodes, budget: int) -> Feed:
+        """Return a feed of as many episodes as `results` has room for, or fewer if they take `budget` steps."""
+        cursor = self._feed.cursor
+        cursor.done = 0
+        cursor.total = len(results.steps)
+        cursor.budget = budget
+        return self._feed._replace(**results._asdict())
 
-        def running() -> str:
-            plugs = (plug for plug in self._plugs if plug.address == fed.cursor.running)
-            return "".join(f"{plug.socket.role}={plug.function.__name__}" for plug in plugs)
+    def blaming(self) -> contextlib.AbstractContextManager[None]:
+        """Return a context that puts the name of the problem's running function into the message of an exception."""
+        return blaming(self._running, START.noun)
 
-        with blaming(running, feed.START.noun):
-            yield fed
+    def _running(self) -> str:
+        plugs = (plug for plug in self._plugs if plug.address == self._feed.cursor.running)
+        return "".join(f"{plug.socket.role}={plug.function.__name__}" for plug in plugs)

@@ -1,66 +1,52 @@
-"""Moving an action set towards its payoff, and the GA within it."""
+"""Moving an action set towards its payoff, and subsumption and the GA within it."""
 
-from typing import Any
+import math
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import larger, rarely
-from lcs_fast._compiler.switch import extends
-from lcs_fast.michigan.deletion import note_departure
-from lcs_fast.michigan.ga import blends_copies, ga_is_due, run_ga
+from lcs_fast._compiler.simd.bits import rarely, signed
+from lcs_fast.kernels.roulette import set_vote
+from lcs_fast.michigan.deletion import make_room, refresh_vote, remove_copy
+from lcs_fast.michigan.ga import breed, ga_is_due, insert_offspring
+from lcs_fast.michigan.matching import is_reliable, subsumes
 from lcs_fast.michigan.mixing import fitness_weight
 from lcs_fast.michigan.predictors.constant import learning_rate
 from lcs_fast.michigan.predictors.dispatch import predict_members, update_members
-from lcs_fast.michigan.state import MichiganState, Workspace
+from lcs_fast.michigan.representations import interface as representation
+from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.xcs.matching import has_plain_constants
-from lcs_fast.xcs.state import BitSettings, BoxSettings, Memory
-from lcs_fast.xcs.subsumption import absorb_in_set
-
-
-@extends(note_departure, BitSettings, BoxSettings)
-def _stamp_departure(pop: Any, counters: Any, slot: int) -> None:
-    counters.departures += 1
-    pop.vacated[slot] = counters.departures
-
-
-@extends(blends_copies, BitSettings, BoxSettings)
-def _only_crossover_blends(pop: Any) -> bool:
-    return False
-
-
-@extends(learning_rate, BitSettings, BoxSettings)
-def _averaging_rate(pop: Any, slot: int) -> float:
-    return larger(pop.params.averaging / (pop.experience[slot] + 1), pop.params.beta)
+from lcs_fast.xcs.state import Agent
 
 
 @kernel
-def reinforce(state: MichiganState, work: Workspace, memory: Memory, payoff: float) -> None:
-    pop: Any = state.classifiers
-    step, count = memory.step, memory.step.count
+def reinforce(state: MichiganState, work: Workspace, agent: Agent, payoff: float) -> None:
+    """Update the waiting action set, and run the GA in it if that is due."""
+    pop = state.classifiers
+    step = agent.step
+    count = step.count
     if state.counters.departures != step.formed_at:
-        count = _keep_survivors(pop.vacated, memory.members[:count], step.formed_at)
+        count = _keep_survivors(pop.vacated, agent.action_set[:count], step.formed_at)
     if count == 0:
         return
-    members = memory.members[:count]
+    members = agent.action_set[:count]
     if has_plain_constants(pop, work):
         _teach_constants(pop, work.errors, members, payoff)
     else:
-        _teach_models(pop, work, members, payoff, memory.target)
-    if rarely(not pop.params.averaging):
-        _undo_averaging(pop, work.errors, members)
-    copies, stamps = update_statistics(state, work, members)
+        _teach_models(pop, work, members, payoff, agent.target)
+    copies, stamps = update_statistics(state, work, members, pop.params.averaging)
     if rarely(pop.params.action_set_subsumption):
-        members, stamps = members[: absorb_in_set(state, work, members)], 0
+        members = members[: _subsume_in_set(state, work, members)]
+        stamps = 0
         for slot in members:
             stamps += pop.numerosity[slot] * pop.time_stamp[slot]
     if step.explored and ga_is_due(pop, copies, stamps, state.counters.iteration):
-        run_ga(state, work, None, members, pop.input)
+        _run_ga(state, work, members)
 
 
 @kernel
 def _keep_survivors(vacated: Array, members: Array, formed_at: int) -> int:
-    """A slot that was vacated since the set was formed is empty, or holds a stranger."""
+    """A slot that was vacated since the set was formed is empty, or holds another classifier."""
     count = 0
     for slot in members:
         members[count] = slot
@@ -69,16 +55,7 @@ def _keep_survivors(vacated: Array, members: Array, formed_at: int) -> int:
 
 
 @kernel
-def _undo_averaging(pop: Any, errors: Array, members: Array) -> None:
-    """The core moves ε at the rate max(β, 1/experience). With a nearer target, that is a step of β."""
-    for position in range(len(members)):
-        error, share = pop.error[members[position]], pop.params.beta * (pop.experience[members[position]] + 1)
-        if share < 1.0:
-            errors[position] = error + share * (errors[position] - error)
-
-
-@kernel
-def _total_fitness(pop: Any, members: Array) -> float:
+def _total_fitness(pop: Classifiers, members: Array) -> float:
     total = 0.0
     for slot in members:
         total += fitness_weight(pop, slot)
@@ -86,12 +63,13 @@ def _total_fitness(pop: Any, members: Array) -> float:
 
 
 @kernel
-def _gradient(pop: Any, slot: int, total_fitness: float) -> float:
+def _gradient(pop: Classifiers, slot: int, total_fitness: float) -> float:
     return fitness_weight(pop, slot) / total_fitness if pop.experience[slot] else 1.0
 
 
 @kernel
-def _teach_constants(pop: Any, errors: Array, members: Array, payoff: float) -> None:
+def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: float) -> None:
+    """Leaves the errors from before the update in `errors`."""
     total_fitness = _total_fitness(pop, members) if pop.params.gradient else 0.0
     for position in range(len(members)):
         slot = members[position]
@@ -103,19 +81,67 @@ def _teach_constants(pop: Any, errors: Array, members: Array, payoff: float) -> 
 
 
 @routine
-def _teach_models(pop: Any, work: Workspace, members: Array, payoff: float, target: Array) -> None:
+def _teach_models(pop: Classifiers, work: Workspace, members: Array, payoff: float, target: Array) -> None:
     """Leaves the errors from before the update in `work.errors`."""
-    residuals, total_fitness = work.weights, _total_fitness(pop, members)
-    if pop.params.gradient:
+    gradient = pop.params.gradient
+    residuals = work.weights
+    total_fitness = _total_fitness(pop, members)
+    if gradient:
         predict_members(pop, work, members, pop.input)
         for position in range(len(members)):
             residuals[position] = payoff - work.outputs[position, 0]
     # A predictor's step is linear in its residual, so a nearer target scales it. Each member then has its own.
-    together = 1 if pop.params.gradient else len(members)
+    together = 1 if gradient else len(members)
     for first in range(0, len(members), together):
         target[0] = payoff
-        if pop.params.gradient:
+        if gradient:
             target[0] -= (1.0 - _gradient(pop, members[first], total_fitness)) * residuals[first]
         update_members(pop, work, members[first : first + together], pop.input, target)
     for position in range(len(members)):
-        work.errors[position] = abs(residuals[position] if pop.params.gradient else work.outputs[position, 0])
+        work.errors[position] = abs(residuals[position] if gradient else work.outputs[position, 0])
+
+
+@routine
+def _subsume_in_set(state: MichiganState, work: Workspace, members: Array) -> int:
+    """The most general reliable member absorbs those that it holds. Keeps the others, and returns their number."""
+    pop = state.classifiers
+    counters = state.counters
+    general = -1
+    widest = -math.inf
+    for slot in members:
+        if is_reliable(pop, slot) and representation.generality(pop.conditions, slot) > widest:
+            general = signed(slot)
+            widest = representation.generality(pop.conditions, slot)
+    if general < 0:
+        return len(members)
+    count = 0
+    for slot in members:
+        if signed(slot) != general and subsumes(pop, work.plugs, general, slot):
+            pop.numerosity[general] += pop.numerosity[slot]
+            pop.numerosity[slot] = 1
+            counters.copies += 1  # the last one moves, and is not lost
+            counters.subsumptions += 1
+            remove_copy(state, slot)
+            set_vote(state.wheel, slot, 0.0)
+        else:
+            members[count] = slot
+            count += 1
+    refresh_vote(pop, work, state.wheel, counters.wheel_mean, general)
+    return count
+
+
+@kernel
+def _run_ga(state: MichiganState, work: Workspace, members: Array) -> None:
+    """Only a parent subsumes an offspring."""
+    pop = state.classifiers
+    spare = pop.params.population_size
+    parents = breed(state, work, members, False)
+    make_room(state, work, 2)
+    for child in range(spare, spare + 2):
+        subsumer = -1
+        for parent in parents:
+            suits = pop.params.subsumption & (pop.action[parent] == pop.action[child])
+            if suits and subsumes(pop, work.plugs, parent, child):
+                subsumer = parent
+                break
+        insert_offspring(state, work, child, subsumer)

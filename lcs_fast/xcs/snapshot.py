@@ -1,14 +1,21 @@
 """Copies of a model's population and learning curve, and its rules as text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.kernels.ternary import DONT_CARE
-from lcs_fast.michigan.curve import CURVE_WINDOW, Recording
-from lcs_fast.michigan.snapshot import Population
-from lcs_fast.xcs.params import TERNARY
+from lcs_fast.michigan import Population
+from lcs_fast.michigan.curve import Curve
+from lcs_fast.michigan.representations import REPRESENTATIONS
+from lcs_fast.model import LearningCurve
+
+_LABELS = {
+    "iteration": "exploring steps",
+    "reward": "reward per exploiting episode",
+    "steps": "steps per exploiting episode",
+    "error": "error of the predicted payoff",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,97 +38,68 @@ class RulePopulation(Population):
         """Each constant prediction, or the first weight of a computed one."""
         return self.weights[:, 0, 0]
 
-    def distances(self, x: Array) -> Array:
-        """Each condition's distance to `x`, which for a ternary one is its failed tests. Below 1 is a match."""
-        if self.condition != TERNARY:
-            return super().distances(x)
-        return ((self.conditions != DONT_CARE) & (self.conditions != x)).sum(axis=1).astype(float)
 
-    def volumes(self, clipped: bool = False) -> Array:
-        """Each condition's volume, which for a ternary one is the share of all inputs that it matches."""
-        if self.condition != TERNARY:
-            return super().volumes(clipped)
-        return 0.5 ** (self.conditions != DONT_CARE).sum(axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class RewardCurve:
-    """One point per window of 1,000 exploring steps, in each array.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RewardCurve(Curve):
+    """XCS's `Curve`, whose iterations are exploring steps, and whose `error` is that of their predicted payoffs.
 
     Attributes
     ----------
-    iteration
-        The exploring step at which the window ended.
     reward, steps
-        The mean sum of rewards and length of the exploiting episodes that ended in it, or NaN if none did.
+        The mean sum of rewards and length of the exploiting episodes that ended in the window, or NaN if none did.
         A labelled row counts as one, with what the best action would have earned.
-    error
-        The mean distance between an exploring step's payoff and its prediction.
-    macroclassifiers, match_set
-        The population's size at the window's end, and the mean size of a match set.
-    covers, ga_runs, subsumptions
-        How often each happened in the window.
-    columns
-        What the operator `observe` wrote, by name.
     """
 
-    iteration: Array
     reward: Array
     steps: Array
-    error: Array
-    macroclassifiers: Array
-    match_set: Array
-    covers: Array
-    ga_runs: Array
-    subsumptions: Array
-    columns: dict[str, Array] = field(default_factory=dict)
 
 
-def curve_of(recording: Recording, iterations: int, columns: list[str]) -> RewardCurve:
-    points = recording.points[: iterations // CURVE_WINDOW]
-    copied = ("reward", "steps", "error", "match_set", "covers", "ga_runs", "subsumptions")
-    return RewardCurve(
-        iteration=CURVE_WINDOW * np.arange(1, len(points) + 1),
-        macroclassifiers=points["macroclassifiers"].astype(np.int64),
-        columns=dict(zip(columns, recording.columns[: len(points)].T.copy(), strict=True)),
-        **{name: points[name].copy() for name in copied},
-    )
+def empty_conditions(rows: int) -> dict[str, Array]:
+    """Return the arrays of both kinds of condition, as a population has those that it does not use."""
+    boxes = dict.fromkeys(("centres", "stretches", "angles"), np.zeros((rows, 0)))
+    return boxes | {"rotations": np.zeros((rows, 0, 0)), "conditions": np.zeros((rows, 0), np.int8)}
+
+
+def learning_curve(curve: RewardCurve) -> LearningCurve:
+    """Return the windows in which exploiting episodes ended, or if there are none, all windows with their error.
+
+    The score is the reward, unless the episodes differ more in length.
+    """
+    columns = curve.table("iteration", "reward", "steps", "error", "macroclassifiers")
+    ended = ~np.isnan(curve.steps)
+    score = "error"
+    if ended.any():
+        columns = {name: values[ended] for name, values in columns.items()}
+        rewards = columns["reward"]
+        steps = columns["steps"]
+        score = "steps" if np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max() else "reward"
+    return LearningCurve(columns=columns, score=score, size="macroclassifiers", labels=_LABELS)
 
 
 def rules_text(population: RulePopulation, input_range: tuple[Array, Array], most: int | None) -> str:
+    """Return a table of the `most` rules with the highest numerosity."""
     rules = population.subset(np.lexsort((-population.fitness, -population.numerosity))[:most])
-    columns = {
-        "rule": [
-            f"{text} → {action}" for text, action in zip(_conditions(rules, input_range), rules.action, strict=True)
-        ],
-        "payoff" if rules.weights.shape[2] == 1 else "weights": [
-            " ".join(map(_short, weights)) for weights in rules.weights[:, 0]
-        ],
-        "error": list(map(_short, rules.error)),
-        "fitness": [f"{fitness:.3f}" for fitness in rules.fitness],
-        "copies": list(map(str, rules.numerosity)),
-        "experience": list(map(str, rules.experience)),
-    }
-    padded = []
-    for name, cells in columns.items():
-        width = max(map(len, [name, *cells]))
-        padded.append([cell.ljust(width) if name == "rule" else cell.rjust(width) for cell in (name, *cells)])
-    lines = ["  ".join(cells) for cells in zip(*padded, strict=True)]
-    return "\n".join(lines + [f"… and {len(population) - len(rules):,} more"] * (len(rules) < len(population)))
+    conditions = REPRESENTATIONS[rules.condition].describe(rules, *input_range)
+    table = [
+        ["rule", "payoff" if rules.weights.shape[2] == 1 else "weights", "error", "fitness", "copies", "experience"]
+    ]
+    for row, condition in enumerate(conditions):
+        table.append(
+            [
+                f"{condition} → {rules.action[row]}",
+                " ".join(map(_short, rules.weights[row, 0])),
+                _short(rules.error[row]),
+                f"{rules.fitness[row]:.3f}",
+                str(rules.numerosity[row]),
+                str(rules.experience[row]),
+            ]
+        )
+    rule_width, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    lines = ["  ".join([rule.ljust(rule_width), *map(str.rjust, numbers, widths)]) for rule, *numbers in table]
+    if len(rules) < len(population):
+        lines.append(f"… and {len(population) - len(rules):,} more")
+    return "\n".join(lines)
 
 
 def _short(value: float) -> str:
     return f"{round(value, 6) + 0.0:.4g}"
-
-
-def _conditions(rules: RulePopulation, input_range: tuple[Array, Array]) -> list[str]:
-    if rules.condition == TERNARY:
-        return ["".join("01#"[position] for position in row) for row in rules.conditions]
-    (low, high), reach = input_range, rules.half_extents()
-    sides = np.stack([rules.centres - reach, rules.centres + reach], axis=2).clip(0, 1)
-    ends = low[:, None] + sides * (high - low)[:, None]
-    shape = "" if rules.condition == "rectangle" else f"{rules.condition} within "
-    return [
-        shape + " ".join("#" if whole else f"[{a:.4g}, {b:.4g}]" for (a, b), whole in zip(box, spans, strict=True))
-        for box, spans in zip(ends, np.ptp(sides, axis=2) == 1, strict=True)
-    ]

@@ -1,60 +1,101 @@
-"""What XCS adds to the shared core's state."""
+"""What XCS adds to the shared core's state: the step that waits for its payoff."""
 
-from collections import namedtuple
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from lcs_fast._base.arrays import Array
+import numpy as np
+
+from lcs_fast._base.arrays import Array, as_dictionary, shaped_like
 from lcs_fast._compiler.bundles import bundled
-from lcs_fast.michigan import curve, state
-
-_SETTINGS = (
-    *state.MichiganSettings._fields,
-    *("n_inputs", "n_actions", "reward", "discount", "exploration", "gradient", "initial_prediction", "dont_care"),
-    *("averaging", "action_set_subsumption", "condensation_start"),
-)
-# Two classes, so that the loop for bits compiles no geometry.
-BitSettings: Any = namedtuple("BitSettings", _SETTINGS)  # type: ignore[misc]
-BoxSettings: Any = namedtuple("BoxSettings", _SETTINGS)  # type: ignore[misc]
-
-# `Classifiers`, with a ternary condition in `tested` and `bits`; the arrays of the other kind of condition are empty.
-# `input` is the one for which the action set was formed, and `vacated` the count of departures at a slot's last one.
-_ARRAYS = ("params", *state.SLOT_ARRAYS, "action", "tested", "bits", "fields", "scratch", "input", "vacated")
-Rules: Any = bundled(namedtuple("Rules", _ARRAYS))
-
-COUNTERS = state.COUNTERS | {"departures": 0}
+from lcs_fast._store.migrations import State
+from lcs_fast.michigan.core import Core
+from lcs_fast.michigan.curve import Window
+from lcs_fast.michigan.params import Settings
+from lcs_fast.michigan.state import SPARE_SLOTS, Record
+from lcs_fast.michigan.storage import import_random, import_record
 
 # A step's phases. After its reward the episode goes on, has ended, or was cut short in a state that has a future.
 IDLE, ACTED, GOING_ON, ENDED, CUT = range(5)
 
-STEP = {
-    "phase": IDLE,
-    "action": 0,
-    "explored": 0,
-    "predicted": 0.0,
-    "reward": 0.0,
-    "matched": 0,  # the sizes of its match set and its action set
-    "count": 0,
-    "formed_at": 0,  # the count of departures then
-    "earned": 0.0,  # by the episode so far
-    "length": 0,
-    "exploring_steps": 0,
-    "episodes": 0,  # of each kind, on compiled problems
-    "finished": 0,  # the last iteration that no operator interrupted
-    "largest_reward": 0.0,
-}
 
-POINT_FIELDS = (*curve.POINT_FIELDS, "reward", "steps")
-WINDOW = curve.WINDOW | dict.fromkeys(("reward", "steps", "episodes"), 0.0)  # sums over exploiting episodes
+@dataclass
+class Step(Record):
+    """The latest step, its episode so far, and a few totals of the run."""
+
+    phase: int = IDLE
+    action: int = 0
+    explored: int = 0
+    predicted: float = 0.0
+    reward: float = 0.0
+    matched: int = 0  # the size of its match set
+    count: int = 0  # the size of its action set
+    formed_at: int = 0  # the count of departures when they were formed
+    earned: float = 0.0  # by the episode's earlier steps
+    length: int = 0
+    exploring_steps: int = 0
+    episodes: int = 0  # of each kind, on compiled problems
+    finished: int = 0  # the last iteration that no operator interrupted
+    largest_reward: float = 0.0
+
+
+@dataclass
+class RewardWindow(Window):
+    """Adds sums over the exploiting episodes that have ended."""
+
+    reward: float = 0.0
+    steps: float = 0.0
+    episodes: float = 0.0
 
 
 @bundled
-class Memory(NamedTuple):
+class Agent(NamedTuple):
     """What lasts from one step to the next, and a step's scratch space."""
 
-    step: Any  # a record of STEP
-    members: Array  # the action set
+    step: Step
+    action_set: Array
     random: Array  # a compiled problem's own stream
-    seen: Array  # the present input
+    input: Array  # the present one
     payoffs: Array  # the prediction array
-    totals: Array
-    target: Array  # (1,)
+    totals: Array  # a number for each action, for the current kernel alone
+    target: Array  # (1,): a payoff, as the predictors take it
+
+
+def new_agent(params: Settings, step: Step, random: Array) -> Agent:
+    return Agent(
+        step=step,
+        action_set=np.zeros(params.population_size + SPARE_SLOTS, np.uint32),
+        random=random,
+        input=np.zeros(params.n_inputs),
+        payoffs=np.zeros(params.n_actions),
+        totals=np.zeros(params.n_actions),
+        target=np.zeros(1),
+    )
+
+
+def export_agent(agent: Agent, core: Core) -> State:
+    """Return the step, with those members of its action set that have not been deleted."""
+    step = agent.step
+    members = agent.action_set[: 0 if step.phase == IDLE else step.count].astype(np.int64)
+    members = members[core.classifiers.vacated[members] <= step.formed_at]
+    return {
+        "step": as_dictionary(step) | {"count": len(members), "formed_at": int(core.counters.departures)},
+        "action_set": members,
+        "input": core.classifiers.input.copy(),
+        "problem_random": agent.random.copy(),
+    }
+
+
+def import_agent(saved: State, core: Core) -> Agent:
+    """Return the agent that `export_agent` described, after checking it, and give the new core its input."""
+    step = import_record(Step, saved["step"], "(-inf, inf)")
+    members = saved["action_set"]
+    x = shaped_like("input", saved["input"], core.classifiers.input)
+    listed = members.dtype.kind == "i" and members.shape == (step.count,) and np.isin(members, saved["slots"]).all()
+    in_step = (step.formed_at, step.finished) == (core.counters.departures, core.counters.iteration)
+    in_range = step.phase <= GOING_ON and step.explored <= 1 and ((x >= 0) & (x <= 1)).all()
+    if not (listed and in_step and in_range and (np.diff(members) > 0).all()):
+        raise ValueError("its unfinished step is damaged")
+    core.classifiers.input[:] = x
+    agent = new_agent(core.classifiers.params, step, import_random(saved["problem_random"]))
+    agent.action_set[: len(members)] = members
+    return agent

@@ -18,9 +18,11 @@ from lcs_fast.xcsf.neighbours import nearest_others
 
 LEAST_SCALE = 1 / 300  # float32 must still tell neighbours apart along the other directions
 _IDLE_SCALE = 1 / 8
-_ROUNDS, _QUERIES, _NEIGHBOURS = 8, 4096, 4
+_ROUNDS = 8
+_QUERIES = 4096
+_NEIGHBOURS = 4
 _CLOSEST_SHARE = 1 / 32
-_SIGNIFICANT = 3.0  # in units of `_Look.noise`; chance gives an eigenvalue of up to about 2
+_SIGNIFICANT = 3.0  # in units of `_Dependence.noise`; chance gives an eigenvalue of up to about 2
 _SETTLED = 1.15
 
 
@@ -46,8 +48,8 @@ class Directions:
         return int(np.count_nonzero(self.scales > _IDLE_SCALE))
 
 
-class _Look(NamedTuple):
-    """What some pairs of neighbours show."""
+class _Dependence(NamedTuple):
+    """How the change in y depends on the direction of the step, among some pairs of neighbours."""
 
     excess: Array  # (n, n): by what share Δy² exceeds its mean along each direction of the whitened steps
     noise: float
@@ -60,23 +62,27 @@ class _Look(NamedTuple):
 def improved(known: Directions, X: Array, Y: Array, detrend: bool) -> Directions:
     """With `detrend`, a linear trend does not count, as linear local models follow it anyway."""
     distinct = np.sort(np.unique(X, axis=0, return_index=True)[1])
-    fresh, X, Y = len(distinct) == len(X), X[distinct] - 0.5, _standardised(X[distinct], Y[distinct], detrend)
+    fresh = len(distinct) == len(X)
+    Y = _standardised(X[distinct], Y[distinct], detrend)
+    X = X[distinct] - 0.5
     if not Y.any() or len(X) < 10 * X.shape[1]:
         return known
     for turn in range(_ROUNDS):
         points = np.einsum("ri,ai->ra", X, known.metric)
         rows = (turn * _QUERIES + np.arange(min(_QUERIES, len(X)))) % len(X)
-        look = _look(points, Y, _pairs(points, rows, _NEIGHBOURS), known.active)
-        known, excess = replace(known, length=look.length), _significant(look.excess, look.noise, shrink=True)
-        if not excess.any() and look.unrelated > 0.5:  # most neighbours lie too far apart to tell anything
-            look = _look(points, Y, _closest_pairs(points), known.active)
+        seen = _measure(points, Y, _pairs(points, rows, _NEIGHBOURS), known.active)
+        known = replace(known, length=seen.length)
+        excess = _significant(seen.excess, seen.noise, shrink=True)
+        if not excess.any() and seen.unrelated > 0.5:  # most neighbours lie too far apart to tell anything
+            seen = _measure(points, Y, _closest_pairs(points), known.active)
             if turn == 0 and fresh:
-                known = replace(known, evidence=known.evidence + look.excess, looks=known.looks + 1)
-                look = look._replace(excess=known.evidence / known.looks, noise=look.noise / math.sqrt(known.looks))
-            excess = _significant(look.excess, look.noise, shrink=False)
+                known = replace(known, evidence=known.evidence + seen.excess, looks=known.looks + 1)
+                seen = seen._replace(excess=known.evidence / known.looks, noise=seen.noise / math.sqrt(known.looks))
+            excess = _significant(seen.excess, seen.noise, shrink=False)
         if not excess.any():
             break
-        before, known = known, _stretched(known, look, excess)
+        before = known
+        known = _stretched(known, seen, excess)
         if np.linalg.cond(known.metric @ (before.axes.T / before.scales)) < _SETTLED:
             break
     return known
@@ -85,7 +91,8 @@ def improved(known: Directions, X: Array, Y: Array, detrend: bool) -> Directions
 def _standardised(X: Array, Y: Array, detrend: bool) -> Array:
     """With a total variance of 1, or all 0 if only rounding errors are left."""
     Y = Y / (abs(Y).max() or 1.0)
-    X, Y = X - X.mean(axis=0), Y - Y.mean(axis=0)
+    X = X - X.mean(axis=0)
+    Y = Y - Y.mean(axis=0)
     if detrend:
         slopes = np.linalg.lstsq(np.einsum("ri,rj->ij", X, X), np.einsum("ri,ro->io", X, Y))[0]
         Y = Y - np.einsum("ri,io->ro", X, slopes)
@@ -95,7 +102,8 @@ def _standardised(X: Array, Y: Array, detrend: bool) -> Array:
 
 def _pairs(points: Array, rows: Array, count: int) -> tuple[Array, Array]:
     """Each pair once, so that none counts as two pieces of evidence."""
-    own, others = np.repeat(rows, count), nearest_others(points, rows, count).ravel()
+    own = np.repeat(rows, count)
+    others = nearest_others(points, rows, count).ravel()
     return np.divmod(np.unique(np.minimum(own, others) * len(points) + np.maximum(own, others)), len(points))
 
 
@@ -106,9 +114,11 @@ def _closest_pairs(points: Array) -> tuple[Array, Array]:
     return first[kept], second[kept]
 
 
-def _look(points: Array, Y: Array, pairs: tuple[Array, Array], active: int) -> _Look:
-    steps, changes = points[pairs[0]] - points[pairs[1]], ((Y[pairs[0]] - Y[pairs[1]]) ** 2).sum(axis=1)
-    (count, n), mean = steps.shape, max(changes.mean(), 1e-30)
+def _measure(points: Array, Y: Array, pairs: tuple[Array, Array], active: int) -> _Dependence:
+    steps = points[pairs[0]] - points[pairs[1]]
+    changes = ((Y[pairs[0]] - Y[pairs[1]]) ** 2).sum(axis=1)
+    count, n = steps.shape
+    mean = max(changes.mean(), 1e-30)
     spreads, axes = np.linalg.eigh(np.einsum("pi,pj->ij", steps, steps) / count)
     whitening = (axes / np.sqrt(np.maximum(spreads, 1e-8 * spreads[-1] + 1e-100))) @ axes.T
     units = np.einsum("pi,ij->pj", steps, whitening)
@@ -118,7 +128,7 @@ def _look(points: Array, Y: Array, pairs: tuple[Array, Array], active: int) -> _
     length = min(max(math.sqrt((steps[:, :active] ** 2).sum(axis=1).mean() / mean), 1e-6), 1e3)
     extents = np.einsum("ri,ij->rj", points, axes).var(axis=0)
     unseen = axes.T[(extents > 1e-12) & (spreads < 1e-3 * np.minimum(extents, spreads[-1]))]
-    return _Look(excess, weights.std() * math.sqrt(n / count), whitening, mean / 2, length, unseen)
+    return _Dependence(excess, weights.std() * math.sqrt(n / count), whitening, mean / 2, length, unseen)
 
 
 def _significant(excess: Array, noise: float, shrink: bool) -> Array:
@@ -127,15 +137,17 @@ def _significant(excess: Array, noise: float, shrink: bool) -> Array:
     return (axes * (np.sign(values) * beyond if shrink else values * (beyond > 0))) @ axes.T
 
 
-def _stretched(known: Directions, look: _Look, excess: Array) -> Directions:
-    n, (values, axes) = len(excess), np.linalg.eigh(excess)
+def _stretched(known: Directions, seen: _Dependence, excess: Array) -> Directions:
+    n = len(excess)
+    values, axes = np.linalg.eigh(excess)
     # For a linear function, a direction with the share g of the squared gradient has an excess of 2(ng − 1)/(n + 2).
     # Pairs that are as good as unrelated dilute it.
-    factors = np.sqrt(np.clip(1 + values * (n + 2) / 2 / max(1 - look.unrelated, 0.1), 1 / 4, n))
-    change = np.linalg.solve(look.whitening, (axes * factors) @ axes.T @ look.whitening)
+    factors = np.sqrt(np.clip(1 + values * (n + 2) / 2 / max(1 - seen.unrelated, 0.1), 1 / 4, n))
+    change = np.linalg.solve(seen.whitening, (axes * factors) @ axes.T @ seen.whitening)
     metric = change @ known.metric
-    if len(look.unseen):  # nothing shows that these are idle, so they count as much as any
-        unseen, most = np.linalg.qr((look.unseen @ known.metric).T)[0], np.linalg.norm(metric, 2)
+    if len(seen.unseen):  # nothing shows that these are idle, so they count as much as any
+        unseen = np.linalg.qr((seen.unseen @ known.metric).T)[0]
+        most = np.linalg.norm(metric, 2)
         metric = np.vstack([metric - metric @ unseen @ unseen.T, most * unseen.T])
     _, scales, axes = np.linalg.svd(metric)
     return Directions(axes.copy(), np.maximum(scales / scales[0], LEAST_SCALE), known.length, np.zeros((n, n)), 0)

@@ -1,27 +1,28 @@
 """XCSF's iteration (Stalph et al. 2012, section 2), and prediction."""
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry, kernel
+from lcs_fast._compiler.jit import entry_template, kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
-from lcs_fast.kernels.index import MatchIndex
-from lcs_fast.kernels.sieve import Sieve
-from lcs_fast.michigan.audit import audit_operators
-from lcs_fast.michigan.conditions.dispatch import match, match_closest
-from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
-from lcs_fast.michigan.ga import add_cover, ga_is_due, run_ga
-from lcs_fast.michigan.mixing import error_without, predict_mixed, teach_and_mix
+from lcs_fast.kernels.mixing import weighted_sum
+from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, Recording, close_window
+from lcs_fast.michigan.ga import ga_is_due
+from lcs_fast.michigan.matching import match, match_closest
+from lcs_fast.michigan.mixing import fitness_weight, predict_mixed, weigh_members
+from lcs_fast.michigan.predictors.dispatch import is_single_constant, update_members
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
-from lcs_fast.michigan.straightening import Frame
+from lcs_fast.xcsf.curve import total_stretch_product
+from lcs_fast.xcsf.ga import add_cover, run_ga
 from lcs_fast.xcsf.pruning import Pruning, prune
+from lcs_fast.xcsf.straightening import Frame
 
 
-@entry(announce="XCSF")
+@entry_template(announce="XCSF")
 def learn_rows(
     state: MichiganState,
     work: Workspace,
-    pruning: Pruning,
     recording: Recording,
+    pruning: Pruning,
     frame: Frame,
     memory: Array,
     inputs: Array,
@@ -31,20 +32,23 @@ def learn_rows(
     errors: Array,
 ) -> None:
     """One iteration per row. `noise` is empty, or what the errors leave out of each target."""
-    pop, counters = state.classifiers, state.counters
+    pop = state.classifiers
+    counters = state.counters
     for row in range(len(inputs)):
-        x, z, y = inputs[row], predictor_inputs[row], targets[row]
+        x = inputs[row]
+        y = targets[row]
         counters.iteration += 1
-        prunes = pruning.share > 0.0 and counters.condensing > 0 and counters.copies > 0
+        prunes = pop.params.pruned_share > 0.0 and counters.condensing > 0 and counters.copies > 0
 
-        count = form_match_set(pop, state.index, state.sieve, work, x, counters.condensing, prunes)
+        count = form_match_set(state, work, x, prunes)
         if rarely(count == 0):
-            work.members[0], count = add_cover(state, work, x, y), 1
+            work.members[0] = add_cover(state, work, x, y)
+            count = 1
         members = work.members[:count]
-        errors[row] = teach_and_mix(pop, work, members, x, z, y)
+        errors[row] = teach_and_mix(pop, work, members, x, predictor_inputs[row], y)
         if rarely(len(noise)):
-            errors[row] = error_without(noise[row], work.weights[:count], work.outputs)
-        copies, stamps = update_statistics(state, work, members)
+            errors[row] = _error_without(noise[row], work.weights[:count], work.outputs)
+        copies, stamps = update_statistics(state, work, members, True)
 
         if rarely(prunes):
             prune(state, pruning, members, work.weights[:count], work.outputs)
@@ -56,38 +60,83 @@ def learn_rows(
         recording.window.error += errors[row]
         recording.window.match_set += count
         if rarely(counters.iteration % CURVE_WINDOW == 0):
-            audit_operators(state, work, x)
-            close_window(state, work, recording)
+            point = close_window(state, work, recording, x)
+            total = total_stretch_product(pop.conditions.stretches, pop.numerosity[: state.slots.bounds.end])
+            recording.points[point, STRETCH_PRODUCT] = total / counters.copies
 
 
-@entry()
+@entry_template()
 def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor_inputs: Array, out: Array) -> None:
-    pop = state.classifiers
     for row in range(len(inputs)):
-        count = form_match_set(pop, state.index, state.sieve, work, inputs[row], state.counters.condensing, True)
-        predict_mixed(pop, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
+        count = form_match_set(state, work, inputs[row], True)
+        predict_mixed(state.classifiers, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
 
 
-@entry()
-def match_rows(state: MichiganState, work: Workspace, inputs: Array, slots: Array, ends: Array) -> None:
-    """The classifiers that predict each row, one set after another. `ends` says where each set ends."""
-    end, pop = 0, state.classifiers
+@entry_template()
+def match_rows(state: MichiganState, work: Workspace, inputs: Array, slots: Array, starts: Array) -> None:
+    """The classifiers that predict each row, one set after another. Row i's set begins at `starts[i]`."""
     for row in range(len(inputs)):
-        count = form_match_set(pop, state.index, state.sieve, work, inputs[row], state.counters.condensing, True)
+        count = form_match_set(state, work, inputs[row], True)
         for position in range(count):
-            slots[end + position] = work.members[position]
-        ends[row] = end = end + count
+            slots[starts[row] + position] = work.members[position]
+        starts[row + 1] = starts[row] + count
 
 
 @kernel
-def form_match_set(
-    pop: Classifiers, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array, condensing: int, else_closest: bool
-) -> int:
-    if not (pop.params.closest_matching and condensing):
-        count = match(pop, index, sieve, work, x)
+def form_match_set(state: MichiganState, work: Workspace, x: Array, else_closest: bool) -> int:
+    if not (state.classifiers.params.closest_matching and state.counters.condensing):
+        count = match(state, work, x)
         if count or not else_closest:
             return count
-    return match_closest(pop, index, sieve, work, x)
+    return match_closest(state, work, x)
+
+
+@kernel
+def teach_and_mix(pop: Classifiers, work: Workspace, members: Array, x: Array, z: Array, y: Array) -> float:
+    """Update the members' predictors, and return the error that their mixture had before.
+
+    Mixing the residuals spares a pass for the predictions. Fills `work.weights`, `work.outputs` and `work.errors`.
+    """
+    single = is_single_constant(pop, work) and not rarely(work.plugs.update)
+    if single and not rarely(work.plugs.mix):
+        return _teach_constants(pop, work, members, y[0], False)
+    weigh_members(pop, work, members, x)
+    if single:
+        return _teach_constants(pop, work, members, y[0], True)
+    update_members(pop, work, members, z, y)
+    error = total_weight = 0.0
+    for output in range(len(y)):
+        mixed, total_weight = weighted_sum(work.weights[: len(members)], work.outputs, output)
+        error += abs(mixed)
+    return error / total_weight
+
+
+@kernel
+def _teach_constants(pop: Classifiers, work: Workspace, members: Array, target: float, weighed: bool) -> float:
+    """`teach_and_mix` in one pass, for one constant output. With `weighed`, `work.weights` is already filled."""
+    beta = pop.params.beta
+    error = total_weight = 0.0
+    for position in range(len(members)):
+        slot = members[position]
+        weight = work.weights[position] if weighed else fitness_weight(pop, slot)
+        residual = target - pop.weights[slot, 0, 0]
+        pop.weights[slot, 0, 0] += beta * residual
+        work.weights[position] = weight
+        work.outputs[position, 0] = residual
+        work.errors[position] = abs(residual) * (1.0 - beta)
+        error += weight * residual
+        total_weight += weight
+    return abs(error) / total_weight
+
+
+@routine
+def _error_without(noise: Array, weights: Array, residuals: Array) -> float:
+    """After `teach_and_mix`: the mixture's error against the targets less their noise."""
+    error = 0.0
+    for output in range(len(noise)):
+        mixed, total_weight = weighted_sum(weights, residuals, output)
+        error += abs(mixed / total_weight - noise[output])
+    return error
 
 
 @kernel

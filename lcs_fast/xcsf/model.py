@@ -1,42 +1,42 @@
-"""The Python face of XCSF: it checks input and feeds the compiled loop in short chunks."""
+"""The Python face of XCSF."""
 
-import dataclasses
-from collections.abc import Callable, Mapping
+import functools
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array, matrix
-from lcs_fast._base.checks import resolve_seed, whole_number
-from lcs_fast._base.guards import Turns, one_at_a_time
-from lcs_fast._base.machine import resolve_jobs
-from lcs_fast._base.operators import Operators, describe
-from lcs_fast._base.pacing import Pace
-from lcs_fast.kernels.random import random_state
-from lcs_fast.michigan import sampling
-from lcs_fast.michigan.curve import with_room
-from lcs_fast.michigan.inputs import Spaces, bounded, check_range, kernel_array
-from lcs_fast.michigan.model import MichiganModel
-from lcs_fast.michigan.snapshot import Population, living_rows
-from lcs_fast.michigan.sockets import check_for_michigan
-from lcs_fast.xcsf import storage
-from lcs_fast.xcsf.buffers import XCSFBuffers, make_layout
+from lcs_fast._base.checks import real_number, whole_number
+from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.operators import Operators
+from lcs_fast._store.migrations import State
+from lcs_fast._store.migrations.xcsf import STEPS
+from lcs_fast.michigan import PREDICTORS, SHAPES, sampling
+from lcs_fast.michigan.core import Core
+from lcs_fast.michigan.inputs import InputSpace, kernel_array, table_beside
+from lcs_fast.michigan.model import Callback, MichiganModel
+from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.storage import check_rows
+from lcs_fast.model import LearningCurve
+from lcs_fast.xcsf import predicting
+from lcs_fast.xcsf.alignment import Alignment
 from lcs_fast.xcsf.condensation import condensing
+from lcs_fast.xcsf.curve import ErrorCurve
 from lcs_fast.xcsf.loop import learn_rows
-from lcs_fast.xcsf.params import XCSFParams
-from lcs_fast.xcsf.predicting import jacobians, match_sets, predictions
-from lcs_fast.xcsf.snapshot import LearningCurve, curve_of
-from lcs_fast.xcsf.watching import DivergenceWatch, covering_watch
+from lcs_fast.xcsf.params import XCSFParams, XCSFSettings
+from lcs_fast.xcsf.pruning import new_pruning
 
-Callback = Callable[["XCSF"], Any]
-Samples = tuple[Array, Array, Array, Array]  # conditions' inputs in the unit cube, predictors' inputs, targets, noise
+# Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
+ALGORITHM_VERSION = 1
 
-_LONGEST_CHUNK = 2**15  # rows; bounds the converted copy of the inputs
 _NO_NOISE = np.empty((0, 0))
+_ABSURD = 1e4  # an error of this many times the largest target
 
 
-class XCSF(MichiganModel):
+class XCSF(MichiganModel[XCSFParams]):
     """Approximates a function online, with overlapping local models (Stalph et al. 2012).
 
     Parameters
@@ -60,7 +60,10 @@ class XCSF(MichiganModel):
         Whether to warn of endless covering and of unstable local models.
     """
 
-    _buffers: XCSFBuffers
+    migrations = STEPS
+    _params_class = XCSFParams
+    _settings_class = XCSFSettings
+    _stored_sizes = ("n_inputs", "n_outputs", "n_predictor_inputs")
 
     def __init__(
         self,
@@ -73,71 +76,55 @@ class XCSF(MichiganModel):
         seed: int | None = None,
         operators: Operators | None = None,
     ) -> None:
-        if not isinstance(params, XCSFParams | None):
-            raise TypeError(f"params must be XCSFParams, not {type(params).__name__}")
-        self._params = params = params or XCSFParams.for_inputs(n_inputs)
-        n, outputs = whole_number("n_inputs", n_inputs, 1, 10_000), whole_number("n_outputs", n_outputs, 1, 10_000)
-        own = None if n_predictor_inputs is None else whole_number("n_predictor_inputs", n_predictor_inputs, 1)
-        self._spaces, self.seed = Spaces(n, outputs, own, check_range(input_range, n)), resolve_seed(seed)
-        operators = self._checked_operators(operators)
-        self._layout = make_layout(params, n, outputs, own, describe(operators))
-        random = random_state(np.random.SeedSequence(self.seed, spawn_key=(0,)))
-        self._buffers = storage.new_buffers(params, self._layout, operators, random)
-        self._pace, self._turns = Pace(8, _LONGEST_CHUNK), Turns()
-        self._watches = covering_watch(params, self._counters), DivergenceWatch(params)
-
-    @property
-    def params(self) -> XCSFParams:
-        """The settings, which cannot change."""
-        return self._params
-
-    @property
-    def n_inputs(self) -> int:
-        """How many inputs the conditions see."""
-        return self._spaces.n_inputs
+        sizes = {"n_outputs": whole_number("n_outputs", n_outputs, 1, 10_000)}
+        if n_predictor_inputs is not None:
+            sizes["n_predictor_inputs"] = whole_number("n_predictor_inputs", n_predictor_inputs, 1)
+        super().__init__(params, n_inputs, input_range, seed, operators, **sizes)
+        self._pruning = new_pruning(self.params, 1.0)
+        self._alignment = Alignment.new(self._settings)
+        self._largest_target = 0.0
 
     @property
     def n_outputs(self) -> int:
         """How many values the local models predict."""
-        return self._spaces.n_outputs
+        return self._settings.n_outputs
 
     @property
     def n_predictor_inputs(self) -> int | None:
         """How many inputs of their own the local models have, or None if they see the conditions' inputs."""
-        return self._spaces.n_predictor_inputs
+        return self._settings.n_predictor_inputs or None
 
     @property
-    def input_range(self) -> tuple[Array, Array]:
-        """(low, high), each with one number per input."""
-        return self._spaces.input_range
-
-    @input_range.setter
-    def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
-        self._spaces = dataclasses.replace(self._spaces, input_range=check_range(ends, self.n_inputs))
-
-    @property
-    def population(self) -> Population:
-        """A read-only copy of the macroclassifiers.
-
-        Assign a `Population`, or a dictionary with any of its arrays but at least `centres` and `stretches`, to go on
-        from those classifiers. They are checked first, and identical conditions are merged.
-        """
-        with self._turns.take():
-            return Population(
-                self.params.condition, **living_rows(self._buffers.core.state.classifiers, self.operators.fields)
-            )
-
-    @population.setter
-    def population(self, classifiers: Population | Mapping[str, Any]) -> None:
-        with self._turns.take(writing=True):
-            self._buffers = storage.with_population(self._buffers, self.params, self._layout, classifiers)
-
-    @property
-    def curve(self) -> LearningCurve:
+    def curve(self) -> ErrorCurve:
         """A copy of the learning curve."""
-        columns = self._layout.operators.get("columns", [])
-        with self._turns.take():
-            return curve_of(self._buffers.recording, self.iteration, self.params.condition, self.n_inputs, columns)
+        arrays = self._curve_arrays()
+        volume = arrays.pop("stretch_product")
+        with np.errstate(over="ignore"):
+            volume[np.isfinite(volume)] *= math.exp(
+                min(SHAPES[self.params.condition].log_unit_volume(self.n_inputs), 700)
+            )
+        return ErrorCurve(**arrays, volume=volume)
+
+    def learning_curve(self) -> LearningCurve:
+        return LearningCurve(
+            columns=self.curve.table("iteration", "error", "macroclassifiers"),
+            score="error",
+            size="macroclassifiers",
+            labels={"error": "mean absolute error"},
+            target=self.params.target_error,
+        )
+
+    def summary(self) -> str:
+        return f"{self.macroclassifiers:,} local models ({self.params.condition}, {self.params.predictor})"
+
+    def figures(self) -> list[str]:
+        has_surface = self.n_inputs == 2 and not self._needed_operators  # no file holds the operators themselves
+        return super().figures() + (["plot_conditions", "plot_surface"] if has_surface else [])
+
+    def __repr__(self) -> str:
+        return f"<XCSF with {self.macroclassifiers} macroclassifiers after {self.iteration:,} iterations>"
+
+    # Learning.
 
     @one_at_a_time
     def learn(
@@ -158,22 +145,29 @@ class XCSF(MichiganModel):
         With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
         those. The model learns from `y` alone.
         """
-        spaces = self._spaces
-        inputs, own_inputs, targets = spaces.check_samples(X, predictor_inputs, y)
-        noise = _NO_NOISE if noise_free is None else spaces.noise_in(targets, noise_free)
-        errors, first = np.empty(len(inputs)), self.iteration
+        space = self._space
+        inputs, own_inputs = self._check_inputs(X, predictor_inputs, learning=True)
+        targets = table_beside(len(inputs), "y", y, self.n_outputs)
+        noise = _NO_NOISE
+        if noise_free is not None:
+            noise = kernel_array(
+                kernel_array(targets) - table_beside(len(inputs), "noise_free", noise_free, self.n_outputs)
+            )
+        errors = np.empty(len(inputs))
 
-        def take(count: int) -> Samples:
-            rows = slice(self.iteration - first, self.iteration - first + count)
-            if callback and rows.start:
+        def advance(done: int, count: int) -> int:
+            rows = slice(done, done + self._next_chunk(count))
+            if callback and done:
                 try:
-                    spaces.check_samples(inputs[rows], None if own_inputs is None else own_inputs[rows], targets[rows])
+                    self._check_inputs(inputs[rows], None if own_inputs is None else own_inputs[rows], learning=True)
+                    table_beside(len(inputs[rows]), "y", targets[rows], self.n_outputs)
                 except ValueError as error:
-                    raise ValueError(f"the samples from row {rows.start} changed during the call: {error}") from None
-            return *spaces.prepare(inputs, own_inputs, rows), kernel_array(targets[rows]), noise[rows]
+                    raise ValueError(f"the samples from row {done} changed during the call: {error}") from None
+            x, z = _prepared(space, inputs, own_inputs, rows, learning=True)
+            errors[rows] = self._learn_chunk(x, z, kernel_array(targets[rows]), noise[rows])
+            return len(x)
 
-        self._run(take, len(inputs), errors, callback, every)
-        return errors[: self.iteration - first]
+        return errors[: self._run(advance, len(inputs), self.iteration, callback, every)]
 
     @one_at_a_time
     def learn_function(
@@ -189,34 +183,93 @@ class XCSF(MichiganModel):
         An `@njit` function gets one point, (n,); any other gets many, (rows, n). Errors go to `curve`.
         `callback` and `every` are as for `learn`.
         """
-        if self.n_predictor_inputs is not None:
+        if self.n_predictor_inputs:
             raise ValueError("a model with predictor inputs of its own learns from arrays: use learn()")
-        current, points, values = -1, np.empty(0), np.empty(0)
 
-        def take(count: int) -> Samples:
-            nonlocal current, points, values
+        @functools.lru_cache(maxsize=1)
+        def samples(block: int) -> tuple[Array, Array]:
+            points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
+            values = table_beside(len(points), "the function's result", values, self.n_outputs)
+            return points, kernel_array(values).copy()  # the function may reuse its array when a callback calls it
+
+        def advance(done: int, count: int) -> int:
             block, start = divmod(self.iteration, sampling.BLOCK)
-            if block != current:
-                points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
-                # Copied, since the function may reuse its array when a callback calls it.
-                current, values = block, kernel_array(bounded("the function's result", values)).copy()
-            rows = slice(start, start + count)
-            return points[rows], points[rows], values[rows], _NO_NOISE
+            rows = slice(start, start + self._next_chunk(count))
+            points, values = samples(block)
+            return len(self._learn_chunk(points[rows], points[rows], values[rows], _NO_NOISE))
 
-        self._run(take, whole_number("iterations", iterations, 0, 2**62), None, callback, every)
+        self._run(advance, whole_number("iterations", iterations, 0, NEVER), self.iteration, callback, every)
 
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
         self._require_operators()
         with self._turns.take(writing=True):
             if not self.condensing:
-                self._buffers = self._buffers._replace(core=condensing(self._buffers.core, self.params))
+                self._core = condensing(self._core, self.params)
+
+    def _check_inputs(self, X: ArrayLike, own: ArrayLike | None, learning: bool) -> tuple[Array, Array | None]:
+        inputs = self._space.check(X, learning)
+        if (own is None) != (self.n_predictor_inputs is None):
+            raise ValueError("pass predictor_inputs if, and only if, the model has n_predictor_inputs")
+        if own is None:
+            return inputs, None
+        return inputs, table_beside(len(inputs), "predictor_inputs", own, self._settings.n_predictor_inputs, 1e12)
+
+    def _next_chunk(self, most: int) -> int:
+        """Estimate the directions if that is due, and return how many samples can be learned in one go."""
+        most = min(most, self._pace.steps)
+        now = self.iteration
+        if now < self._settings.condensation_start:
+            most = min(most, self._settings.condensation_start - now)
+        if not self.params.alignment or self.condensing:
+            return most
+        if now >= self._alignment.next_estimate:
+            alignment = self._alignment.estimated(self.params, now, self._settings.centred)
+            with self._turns.take(writing=True):
+                self._alignment = alignment
+        return min(most, self._alignment.next_estimate - now)
+
+    def _learn_chunk(self, x: Array, z: Array, y: Array, noise: Array) -> Array:
+        """Run the compiled loop on prepared samples, and return their errors."""
+        if self.iteration >= self._settings.condensation_start and not self.condensing:
+            self.start_condensation()
+        errors = np.empty(len(x))
+        with self._turns.take(writing=True), self._pace.timing(len(x)):
+            alignment = self._alignment
+            self._iterate(learn_rows, len(x), self._pruning, alignment.frame, alignment.memory, x, z, y, noise, errors)
+        if self.warns and PREDICTORS[self.params.predictor].has_offset:
+            self._check_stability(y, errors.max())
+        return errors
+
+    def _recover(self) -> None:
+        if self._core.bound.failed:
+            self._core.counters.iteration -= 1
+            self._core.repair()
+
+    def _check_stability(self, targets: Array, worst_error: float) -> None:
+        """Warn if errors dwarf the targets, despite the safeguards."""
+        self._largest_target = max(self._largest_target, abs(targets).max())
+        if worst_error > _ABSURD * self._largest_target * self.n_outputs > 0:
+            names = ["offset", "rls_scale", "rls_forgetting"] if self._core.classifiers.gains.size else ["offset"]
+            settings = ", ".join(f"{name}={getattr(self.params, name):g}" for name in names)
+            self._warn_once(
+                RuntimeWarning,
+                f"XCSF's local models are unstable with {settings}: an error reached {worst_error:.3g}, for targets "
+                f"up to {self._largest_target:.3g}. Move them towards their defaults, and scale any predictor_inputs "
+                "to about 1.",
+            )
+
+    def _covering_advice(self) -> str:
+        return (
+            "samples matched no classifier, so XCSF covers instead of learning. Raise min_stretch (1 spans the input "
+            "range for rectangles, sqrt(n_inputs) for the other shapes) or population_size."
+        )
+
+    # Predicting.
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
         """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
-        inputs, threads = self._spaces.check_inputs(X, predictor_inputs), resolve_jobs(n_jobs, "n_jobs")
-        with self._turns.take():
-            out = predictions(self._fitted_core(), self._spaces, *inputs, threads)
+        out = self._apply(predicting.predictions, X, predictor_inputs, n_jobs=n_jobs)
         return out[:, 0] if self.n_outputs == 1 else out
 
     def jacobian(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None) -> Array:
@@ -224,91 +277,56 @@ class XCSF(MichiganModel):
 
         For a model with predictor inputs they are with respect to those, at `predictor_inputs` or else at 0.
         """
-        if predictor_inputs is None and self.n_predictor_inputs:
-            predictor_inputs = np.zeros((len(matrix("X", X, self.n_inputs)), self.n_predictor_inputs))
-        inputs = self._spaces.check_inputs(X, predictor_inputs)
-        with self._turns.take():
-            return jacobians(self._fitted_core(), self._spaces, *inputs)
+        own = self.n_predictor_inputs
+        if own and predictor_inputs is None:
+            predictor_inputs = np.zeros((len(matrix("X", X, self.n_inputs)), own))
+        out = self._apply(predicting.jacobians, X, predictor_inputs, effort=2 * (own or self.n_inputs))
+        return out if own else out / (self._space.high - self._space.low)
 
     def match_sets(self, X: ArrayLike) -> Any:
-        """A sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
-        points = self._spaces.prepare(matrix("X", X, self.n_inputs), None, slice(None))[0]
-        with self._turns.take():
-            return match_sets(self._fitted_core(), points)
+        """A SciPy sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
+        from scipy.sparse import vstack
 
-    _match_sets = match_sets  # MOVED
+        x = self._space.scale(self._space.check(X, learning=False), learning=False)
+        return vstack(self._in_pieces(lambda rows: predicting.match_sets(self._core, x[rows]), len(x)), format="csr")
 
-    def _checked_operators(self, operators: Operators | None) -> Operators:
-        return check_for_michigan(operators, "XCSF", self.params.subsumption)
+    def _apply(self, function: Callable[..., Array], X: ArrayLike, own: ArrayLike | None, **options: int) -> Array:
+        """Return `function(core, x, z)` of all rows, computed piece by piece."""
+        space = self._space
+        inputs, own_inputs = self._check_inputs(X, own, learning=False)
 
-    def _run(
-        self,
-        take: Callable[[int], Samples],
-        total: int,
-        errors: Array | None,
-        callback: Callback | None,
-        every: int | None,
-    ) -> None:
-        """Feed the loop `total` samples. `take(count)` returns from 1 to `count` of the next ones."""
-        self._require_operators()
-        every = None if every is None else whole_number("every", every, 1)
-        first, (covering, divergence) = self.iteration, self._watches
-        while (done := self.iteration - first) < total:
-            count = min(total - done, self._pace.next_chunk(first + done, every if callback else None))
-            if (start := self.params.condensation_start) is not None and first + done < start:
-                count = min(count, start - first - done)
-            samples = take(min(count, self._update_alignment()))
-            if start is not None and first + done >= start and not self.condensing:
-                self.start_condensation()
-            count = len(samples[0])
-            chunk_errors = np.empty(count) if errors is None else errors[done : done + count]
-            with self._turns.take(writing=True), self._pace.timing(count):
-                recording = with_room(self._buffers.recording, first + done + count)
-                core, pruning, _, alignment = self._buffers = self._buffers._replace(recording=recording)
-                core.iterate(learn_rows, pruning, recording, alignment.frame, alignment.memory, *samples, chunk_errors)
-            if self.warns:
-                divergence.look_at(samples[2], chunk_errors)
-            if callback and self.iteration % (every or 1) == 0 and callback(self):
-                break
-        if self.warns:
-            covering.look_at(self._counters)
+        def predict(rows: slice) -> Array:
+            return function(self._core, *_prepared(space, inputs, own_inputs, rows, learning=False))
 
-    def _update_alignment(self) -> int:
-        """Estimate the directions if that is due, and return the iterations until it next is."""
-        if not self.params.alignment or self.condensing:
-            return _LONGEST_CHUNK
-        if self.iteration >= self._buffers.alignment.next_estimate:
-            alignment = self._buffers.alignment.estimated(self.params, self.iteration, self.n_predictor_inputs is None)
-            with self._turns.take(writing=True):
-                self._buffers = self._buffers._replace(alignment=alignment)
-        return self._buffers.alignment.next_estimate - self.iteration
+        return np.concatenate(self._in_pieces(predict, len(inputs), **options))
 
-    def __getstate__(self) -> dict[str, Any]:
-        with self._turns.take():
-            arrays = storage.export_arrays(self._buffers)
+    # Storage.
+
+    def _export_own(self) -> State:
         return {
-            "version": storage.STATE_VERSION,
-            "params": dataclasses.asdict(self.params),
-            "n_inputs": self.n_inputs,
-            "n_outputs": self.n_outputs,
-            "n_predictor_inputs": self.n_predictor_inputs,
-            "input_range": np.array(self.input_range),
-            "seed": self.seed,
-            "operators": self._layout.operators,
-            **arrays,
+            "benefit": self._pruning.benefit[self._core.classifiers.numerosity > 0],
+            "fading": float(self._pruning.progress.fading),
+            "alignment": self._alignment.exported(self.iteration),
         }
 
-    @one_at_a_time
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        saved = storage.migrated(saved)
-        needed, operators = self._saved_operators(saved)
-        arguments = ("n_inputs", "n_outputs", "n_predictor_inputs", "input_range", "seed")
-        new = XCSF(XCSFParams(**saved["params"]), **{name: saved[name] for name in arguments}, operators=operators)
-        new._layout = new._layout._replace(operators=needed)
-        new._buffers = storage.import_arrays(new.params, new._layout, operators, saved)
-        scale = float(np.median(abs(saved["weights"]).max(axis=(1, 2)))) if new.macroclassifiers else 0.0
-        new._watches = covering_watch(new.params, new._counters), DivergenceWatch(new.params, scale)
-        self._become(new)
+    def _import_own(self, core: Core, state: State) -> dict[str, Any]:
+        slots = state["slots"]
+        pruning = new_pruning(self.params, real_number("fading", state["fading"], "[1e-100, 1]"))
+        pruning.benefit[slots] = check_rows("benefit", state["benefit"], pruning.benefit[slots])
+        usual_weight = np.median(abs(state["weights"]).max(axis=(1, 2))) if len(slots) else 0.0
+        return {
+            "_pruning": pruning,
+            "_alignment": Alignment.new(self._settings).imported(state["alignment"], core.counters.iteration),
+            "_largest_target": max(self._largest_target, usual_weight),
+        }
 
-    def __repr__(self) -> str:
-        return f"<XCSF with {self.macroclassifiers} macroclassifiers after {self.iteration:,} iterations>"
+    def _edited(self, state: State, arrays: dict[str, Any]) -> State:
+        edited = super()._edited(state, arrays)
+        rows = len(edited["slots"])
+        return edited if rows == len(state["slots"]) else edited | {"benefit": np.zeros(rows), "fading": 1.0}
+
+
+def _prepared(space: InputSpace, inputs: Array, own: Array | None, rows: slice, learning: bool) -> tuple[Array, Array]:
+    """Return what the conditions see of these rows, and what the local models see."""
+    x = space.scale(inputs[rows], learning)
+    return x, x if own is None else kernel_array(own[rows])

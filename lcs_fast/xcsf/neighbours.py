@@ -33,10 +33,14 @@ def _scan(blocks: Array, queries: Array, found: Array, squares: Array) -> None:
                 total = plus(total, times(step, step))
             closer = bits_below(total, squares[query, last])
             while closer:
-                lane, place = trailing_zeros(closer), last
-                square, closer = element(total, lane), closer & (closer - ONE)
+                lane = trailing_zeros(closer)
+                place = last
+                square = element(total, lane)
+                closer = closer & (closer - ONE)
                 if square > 0.0 and square < squares[query, last]:
                     while place > 0 and squares[query, place - 1] > square:
-                        squares[query, place], found[query, place] = squares[query, place - 1], found[query, place - 1]
+                        squares[query, place] = squares[query, place - 1]
+                        found[query, place] = found[query, place - 1]
                         place -= 1
-                    squares[query, place], found[query, place] = square, 64 * block + lane
+                    squares[query, place] = square
+                    found[query, place] = 64 * block + lane

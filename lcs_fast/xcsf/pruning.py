@@ -1,41 +1,46 @@
 """Condensation by pruning: instead of running the GA, keep removing the classifier that the mixture misses least."""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from lcs_fast._base.arrays import Array, new_record
+from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast.kernels.mixing import weighted_sum
 from lcs_fast.michigan.deletion import remove_copy
-from lcs_fast.michigan.state import MichiganState
+from lcs_fast.michigan.state import SPARE_SLOTS, MichiganState, Record
 from lcs_fast.xcsf.params import XCSFParams
 
 # Benefits fade by e^-5 while N classifiers go, since each removal changes what the neighbours are worth.
 _FORGETTING = 5.0
 
 
+@dataclass
+class Progress(Record):
+    fading: float = 1.0  # by how much all benefits have faded
+    ranked: int = 0  # how many classifiers the tree holds
+
+
 class Pruning(NamedTuple):
-    share: float  # of N, down to which it prunes; 0 for never
-    iterations: int
     benefit: Array  # what each classifier has lately saved in system error, over `progress.fading`
     winners: Array  # a tournament tree: each node's slot of least benefit, or -1. The second half has the slots
-    progress: Any  # `fading` is by how much all benefits have faded, and `ranked` how many classifiers the tree holds
+    progress: Progress
 
 
-def new_pruning(params: XCSFParams, benefit: Array, fading: float) -> Pruning:
-    winners = np.zeros(2 << len(benefit).bit_length() if params.pruned_share else 0, np.int32)
-    return Pruning(
-        params.pruned_share, params.pruning_iterations, benefit, winners, new_record(fading=fading, ranked=0)
-    )
+def new_pruning(params: XCSFParams, fading: float) -> Pruning:
+    rows = params.population_size + SPARE_SLOTS
+    winners = np.zeros(2 << rows.bit_length() if params.pruned_share else 0, np.int32)
+    return Pruning(np.zeros(rows), winners, Progress.new(fading=fading))
 
 
 @kernel
 def _credit(pruning: Pruning, members: Array, weights: Array, residuals: Array, target_error: float) -> None:
     """Add to each member's benefit how much larger the system error would have been without it."""
-    benefit, boost = pruning.benefit, 1.0 / pruning.progress.fading
+    benefit = pruning.benefit
+    boost = 1.0 / pruning.progress.fading
     if len(members) == 1:
         benefit[members[0]] += boost * min(target_error, 1e100)  # about what a neighbour's prediction would add
         return
@@ -50,7 +55,8 @@ def _credit(pruning: Pruning, members: Array, weights: Array, residuals: Array, 
 @kernel
 def _winner(winners: Array, benefit: Array, node: int) -> int:
     """The lower slot wins a tie."""
-    left, right = signed(winners[2 * node]), signed(winners[2 * node + 1])
+    left = signed(winners[2 * node])
+    right = signed(winners[2 * node + 1])
     return right if left < 0 or (right >= 0 and benefit[right] < benefit[left]) else left
 
 
@@ -68,17 +74,22 @@ def _rank_again(winners: Array, benefit: Array, slot: int) -> None:
     """Most slots lose within a level or two, and nothing above that changes."""
     node = (len(winners) // 2 + slot) >> 1
     while node:
-        before, winners[node] = winners[node], _winner(winners, benefit, node)
+        before = winners[node]
+        winners[node] = _winner(winners, benefit, node)
         node = 0 if winners[node] == before != slot else node >> 1
 
 
 @routine
 def prune(state: MichiganState, pruning: Pruning, members: Array, weights: Array, residuals: Array) -> None:
-    """Remove classifiers at the steady rate at which all N would be gone after `pruning.iterations`."""
-    pop, counters, (_, span, benefit, winners, progress) = state.classifiers, state.counters, pruning
+    """Remove classifiers at the steady rate at which all N would be gone after `pruning_iterations`."""
+    pop = state.classifiers
+    counters = state.counters
+    span = pop.params.pruning_iterations
+    benefit, winners, progress = pruning
     _credit(pruning, members, weights, residuals, pop.params.target_error)
-    size, now = pop.params.population_size, counters.iteration % span
-    spare = counters.macroclassifiers - max(int(pruning.share * size), 1)
+    size = pop.params.population_size
+    now = counters.iteration % span
+    spare = counters.macroclassifiers - max(int(pop.params.pruned_share * size), 1)
     if spare <= 0:
         return
     if progress.ranked != counters.macroclassifiers:

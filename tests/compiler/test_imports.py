@@ -9,7 +9,7 @@ import pytest
 
 import lcs_fast.xcsf
 from lcs_fast._base import version
-from lcs_fast._compiler import cache, hooks, jit
+from lcs_fast._compiler import cache, hooks
 
 PACKAGE = Path(lcs_fast.__file__).parent
 FILES = {
@@ -20,7 +20,9 @@ TREES = {module: ast.parse(path.read_text(encoding="utf-8")) for module, path in
 WITH_ENTRIES = sorted(
     module
     for module, tree in TREES.items()
-    if any(isinstance(node, ast.Call) and ast.unparse(node.func) in ("entry", "jit.entry") for node in ast.walk(tree))
+    if any(
+        isinstance(node, ast.Call) and ast.unparse(node.func) in ("entry", "entry_template") for node in ast.walk(tree)
+    )
 )
 
 
@@ -63,15 +65,16 @@ def cached_name(module):
 
 
 def test_the_search_finds_entries_and_indirect_imports():
-    registered = {entry.py_func.__module__ for entry in jit.announcements}
-    assert "lcs_fast.xcsf.loop" in registered and registered <= set(WITH_ENTRIES)
+    assert {"lcs_fast.xcsf.loop", "lcs_fast.xcsf.neighbours", "lcs_fast.michigan.population"} <= set(WITH_ENTRIES)
     far = {"lcs_fast.michigan.predictors.quadratic_rls", "lcs_fast._compiler.simd.vectors"}
     assert far <= reachable("lcs_fast.xcsf.loop")
 
 
 @pytest.mark.parametrize("module", WITH_ENTRIES)
 def test_an_edit_to_any_file_that_an_entry_can_import_renames_its_cache(module, monkeypatch):
-    files, name = sorted(map(file_of, reachable(module))), cached_name(module)
+    plain = "_store/", "model.py", "rules/"  # they compile nothing, and compiled code takes nothing from them
+    files = sorted(file for file in map(file_of, reachable(module)) if not file.startswith(plain))
+    name = cached_name(module)
     assert [file for file in files if not file.startswith(cache.reachable_sources(module))] == []
     for file in files:
         with monkeypatch.context() as patch:

@@ -1,8 +1,10 @@
+from typing import NamedTuple
+
 import numba
 import pytest
 
 from lcs_fast._compiler.jit import kernel
-from lcs_fast._compiler.switch import switch
+from lcs_fast._compiler.switch import generic, switch
 
 
 @kernel
@@ -30,3 +32,25 @@ def test_each_kind_gets_its_function_and_an_unknown_kind_is_an_error(functions, 
     for unknown in (len(functions), -1, 63, 64):
         with pytest.raises(ValueError, match="unknown kind"):
             call(unknown)
+
+
+@generic
+def area(figure, scale):
+    return -1.0
+
+
+class SwitchSquare(NamedTuple):
+    side: float
+
+    @kernel
+    def area(self, scale):
+        return scale * self.side**2
+
+
+class SwitchLine(NamedTuple):
+    side: float
+
+
+def test_a_generic_kernel_calls_its_arguments_method_or_else_its_own_body():
+    call = numba.njit(lambda figure: area(figure, 2))
+    assert (call(SwitchSquare(3.0)), call(SwitchLine(3.0))) == (18, -1)

@@ -8,16 +8,15 @@ from hypothesis import strategies as st
 
 from lcs_fast import XCSF, XCSFParams, kernels, problems
 from lcs_fast.kernels.geometry import set_angles
+from lcs_fast.michigan import SHAPES
 from lcs_fast.xcsf import loop
-from lcs_fast.xcsf.params import CONDITIONS
 from tests.helpers import seeds
 from tests.kernels import naive
 
 
 @numba.njit
 def _match_set(state, work, x, else_closest):
-    condensing = state.counters.condensing
-    count = loop.form_match_set(state.classifiers, state.index, state.sieve, work, x, condensing, else_closest)
+    count = loop.form_match_set(state, work, x, else_closest)
     return work.members[:count].copy()
 
 
@@ -25,16 +24,16 @@ def _match_set(state, work, x, else_closest):
 @given(seeds, st.integers(1, 12), st.sampled_from([1, 70, 300]), st.sampled_from([-11, -4, -2, -0.5]), st.booleans())
 def test_match_sets_are_exact_however_close_the_boundary(shape, seed, n, size, thinnest, condensing):
     random = np.random.default_rng(seed)
-    model = XCSF(XCSFParams(population_size=400, condition=CONDITIONS[shape], predictor="constant"), n)
+    model = XCSF(XCSFParams(population_size=400, condition=list(SHAPES)[shape], predictor="constant"), n)
     stretches = 10 ** random.uniform(-0.5, 1, (size, n))
     stretches[np.arange(size), random.integers(n, size=size)] = 10 ** random.uniform(thinnest, 0, size)
     angles = random.uniform(0, 7, (size, n * (n - 1) // 2 * (shape >= 2)))
     model.population = {"centres": random.random((size, n)), "stretches": stretches, "angles": angles}
     if condensing:
         model.start_condensation()
-    core, population = model._buffers.core, model.population
-    pop, members = core.state.classifiers, np.zeros(402, np.int64)
-    conditions = shape, pop.centres, pop.stretches, pop.rotations, pop.numerosity
+    core, population = model._core, model.population
+    pop, members = core.classifiers.conditions, np.zeros(402, np.int64)
+    conditions = shape, pop.centres, pop.stretches, pop.rotations, core.classifiers.numerosity
     for slot in random.integers(size, size=12):
         u = random.normal(size=n) * np.minimum(0.1 / stretches[slot], 1)
         u[stretches[slot].argmin()] = 1
@@ -71,7 +70,7 @@ def test_pruning_always_removes_the_least_benefit(size):
     model.warns = False
     model.learn_function(problems.crossed_ridge, 5000)
     model.start_condensation()
-    benefit, numerosity = model._buffers.pruning.benefit, model._buffers.core.state.classifiers.numerosity
+    benefit, numerosity = model._pruning.benefit, model._core.state.classifiers.numerosity
     while model.macroclassifiers > max(size // 100, 1):
         living = np.flatnonzero(numerosity)
         model.learn_function(problems.crossed_ridge, 1)

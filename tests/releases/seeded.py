@@ -15,8 +15,8 @@ from lcs_fast.gassist.model import ALGORITHM_VERSION as GASSIST_VERSION
 from lcs_fast.gassist.model import REFINEMENT_VERSION
 from lcs_fast.sweeps import Dataset, run_sweep
 from lcs_fast.sweeps.cells.findings import SPREADS
-from lcs_fast.xcs.buffers import ALGORITHM_VERSION as XCS_VERSION
-from lcs_fast.xcsf.buffers import ALGORITHM_VERSION as XCSF_VERSION
+from lcs_fast.xcs import ALGORITHM_VERSION as XCS_VERSION
+from lcs_fast.xcsf import ALGORITHM_VERSION as XCSF_VERSION
 from tests.releases.interface import write_lines
 from tests.stored import recipes
 

@@ -17,7 +17,7 @@ def test_covering_many_actions_follows_the_twin_though_deletion_takes_members(pr
     model, twin = pair(6, 25, 1, population_size=50, dont_care=0.3, predictor=predictor)
     wander((model, twin), 6, 25, 0, 30)
     assert_same_rules(model, twin)
-    assert model._counters.covers > 500
+    assert model._core.counters.covers > 500
 
 
 LINES_OF_TWO_STEPS = """

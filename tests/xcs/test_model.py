@@ -13,7 +13,7 @@ from lcs_fast import XCS, XCSF, NotFittedError, XCSParams, load, save
 from lcs_fast.plots import plot_learning_curve
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity
 from lcs_fast.xcs import CoveringWarning
-from lcs_fast.xcs.feed import new_feed
+from lcs_fast.xcs.feed import EMPTY_FEED
 from tests.helpers import assert_same_state, ctrl_c_when
 from tests.xcs.test_step import wander
 
@@ -83,7 +83,7 @@ def test_real_rules_are_printed_in_the_inputs_units():
         ({"conditions": ["01#"], "action": 0}, "shape"),
         ({"conditions": ["01#1#x"], "action": 0}, "0, 1 and #"),
         ({"conditions": [[0, 1, 255, 0, 0, 0]], "action": 0}, "not 0, 1 or -1"),
-        ({"conditions": ["######"], "action": 2}, "action must lie in 0..1"),
+        ({"conditions": ["######"], "action": 2}, r"action must lie in \[0, 1\]"),
         ({"conditions": ["######"]}, "conditions and action"),
         (XCSF().population, "condition is rotating_ellipsoid"),
     ],
@@ -208,8 +208,9 @@ def test_the_loop_gets_the_same_types_from_any_model():
                 {"predictor": "linear_rls", "rls_forgetting": 0.5, "tournament_fraction": 1, "offset": 0},
             ):
                 model = trained(condition=condition, condensation_start=5, **changes)
-                for core, *others in (model._buffers, copy.copy(model)._buffers):
-                    kinds.add(numba.typeof((core.state, core.work, *others, new_feed({}))))
+                for each in (model, copy.copy(model)):
+                    arguments = each._core.state, each._core.work, each._recording, each._agent, EMPTY_FEED
+                    kinds.add(numba.typeof(arguments))
         assert len(kinds) == 1
 
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import XCS, XCSParams, kernels
+from lcs_fast.michigan import PREDICTORS, SHAPES
 from lcs_fast.problems import Maze, Multiplexer, Problem
-from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
 from tests.helpers import assert_same_state, seeds
 from tests.xcs.naive import PlainXCS
 from tests.xcsf.naive import features
@@ -47,7 +47,7 @@ def test_single_steps_follow_the_twin(variant):
     for x, label in zip(X, y, strict=True):
         twin.reward(1000.0 * (twin.act(x, True) == label), True)
     assert_same_rules(model, twin)
-    assert model._counters.ga_runs > 100 and model._counters.departures > 50
+    assert model._core.counters.ga_runs > 100 and model._core.counters.departures > 50
 
 
 def wander(learners, n_inputs, n_actions, seed, steps):
@@ -138,7 +138,7 @@ def test_on_a_single_step_problem_exploiting_teaches_nothing():
 
 
 @pytest.mark.parametrize("predictor", PREDICTORS)
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", SHAPES)
 def test_with_real_inputs_each_action_mixes_its_own_rules_and_only_its_set_learns(condition, predictor):
     params = XCSParams(population_size=150, condition=condition, predictor=predictor)
     model, random = XCS(params, 2, 3, input_range=(-1, 1), seed=1), np.random.default_rng(0)

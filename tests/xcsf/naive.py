@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from lcs_fast.xcsf.params import CONDITIONS
+from lcs_fast.michigan import SHAPES
 from tests.kernels import naive
 
 
@@ -17,7 +17,7 @@ def features(params, z):
 
 def distances(params, pop, x):
     conditions = zip(pop["centres"], pop["stretches"], pop["rotations"], strict=True)
-    return np.array([naive.distance(CONDITIONS.index(params.condition), *condition, x) for condition in conditions])
+    return np.array([naive.distance(list(SHAPES).index(params.condition), *condition, x) for condition in conditions])
 
 
 def predict(params, pop, members, x, own_input=None):

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lcs_fast import XCSF, XCSFParams, kernels, load, problems, save
-from lcs_fast.michigan.straightening import Frame, straighten
 from lcs_fast.xcsf.alignment import MEMORY
 from lcs_fast.xcsf.directions import Directions, improved
 from lcs_fast.xcsf.neighbours import nearest_others
+from lcs_fast.xcsf.straightening import Frame, straighten
 from tests.helpers import assert_same_state, seeds
 
 
@@ -67,8 +67,8 @@ def test_repeated_rows_are_no_evidence():
 
 
 @numba.njit
-def _straighten(frame, random, pop):
-    straighten(frame, random, pop, 0)
+def _straighten(frame, random, boxes):
+    straighten(frame, random, boxes, 0, np.zeros(len(frame.axes)))
 
 
 @given(seeds, st.integers(2, 7), st.data())
@@ -77,7 +77,7 @@ def test_straightening_splits_the_axes_and_leaves_a_straight_condition_as_it_is(
     model = XCSF(XCSFParams(population_size=2), n)
     stretches, angles = 10 ** random.uniform(-2, 1, (1, n)), random.uniform(0, 7, (1, n * (n - 1) // 2))
     model.population = {"centres": random.random((1, n)), "stretches": stretches, "angles": angles}
-    pop, frame = model._buffers.core.state.classifiers, Frame(active, axes, np.where(np.arange(n) < active, 99, 1e-9))
+    pop, frame = model._core.classifiers.conditions, Frame(active, axes, np.where(np.arange(n) < active, 99, 1e-9))
     place = axes[:active] @ pop.centres[0]
 
     def form():

@@ -6,9 +6,7 @@ import pytest
 
 from lcs_fast import XCSF, XCSFParams, kernels, operators, problems
 from lcs_fast.kernels.index import screen_holders
-from lcs_fast.michigan import deletion
-from lcs_fast.michigan.state import SLOT_ARRAYS
-from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
+from lcs_fast.michigan import PREDICTORS, SHAPES, deletion
 from tests.helpers import assert_frequencies
 from tests.kernels import naive as naive_kernels
 from tests.xcsf import naive
@@ -19,7 +17,7 @@ def two_outputs(X):
 
 
 def state_of(model):
-    return model._buffers.core.state
+    return model._core.state
 
 
 def without_ga(model):
@@ -31,7 +29,7 @@ def without_ga(model):
 
 @pytest.mark.parametrize("variant", ["plain", "one output", "own input", "condensing"])
 @pytest.mark.parametrize("predictor", PREDICTORS)
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", SHAPES)
 def test_learning_and_predicting_follow_the_twin(condition, predictor, variant):
     random, outputs = np.random.default_rng(0), 1 if variant == "one output" else 2
     params = XCSFParams(population_size=150, condition=condition, predictor=predictor, offset=0.7, target_error=0.05)
@@ -59,7 +57,7 @@ def test_learning_and_predicting_follow_the_twin(condition, predictor, variant):
                 naive.learn(params, pop, members, X[row], y[row], z)
             )
             learned = model.__getstate__()
-            for name in SLOT_ARRAYS:
+            for name in model.population._arrays():
                 np.testing.assert_allclose(learned[name], pop[name], rtol=1e-6, atol=1e-8, err_msg=name)
             compared += 1
     assert compared > 10
@@ -95,7 +93,7 @@ def test_identical_offspring_merge_and_accurate_parents_subsume():
     assert sizes[0] < 0.8 * sizes[1]
 
 
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", SHAPES)
 @pytest.mark.parametrize("size", [2, 3, 130])
 def test_bookkeeping_stays_exact(condition, size):
     model = XCSF(XCSFParams(population_size=size, condition=condition, theta_ga=5, mutation_rate=0.1), 2, seed=2)
@@ -136,22 +134,27 @@ def test_deletion_frequencies(excess):
             pop.set_size[i], pop.numerosity[i], pop.fitness[i], pop.experience[i], mean, 20, 0.1
         )
     assert (pop.fitness / np.maximum(pop.numerosity, 1) < 0.1 * mean)[pop.experience >= 20].any()
-    assert_frequencies(_victims(state, model._buffers.core.work, excess * mean, mean, 300_000), odds)
+    assert_frequencies(_victims(state, model._core.work, excess * mean, mean, 300_000), odds)
     assert (state.counters.wheel_mean == mean) == (excess == 1e9)
 
 
 @numba.njit
 def _generality(shape, pop, index, a, b):
-    kernels.index_insert(index, shape, pop.centres, pop.stretches, pop.rotations, a)
-    offered = screen_holders(index, shape, pop.centres, pop.stretches, b, np.array([a]), np.array([-1]))
+    boxes = pop.conditions
+    kernels.index_insert(index, shape, boxes.centres, boxes.stretches, boxes.rotations, a)
+    offered = screen_holders(index, shape, boxes.centres, boxes.stretches, b, np.array([a]), np.array([-1]))
     holds = operators.holds(pop, a, b)
     return holds, holds and offered == 1
 
 
 @pytest.mark.parametrize("shape", range(4))
 def test_generality_agrees_with_trying_the_corners(shape):
-    model, random = (XCSF(XCSFParams(population_size=40, condition=CONDITIONS[shape]), 3), np.random.default_rng(shape))
-    pop = state_of(model).classifiers
+    model, random = (
+        XCSF(XCSFParams(population_size=40, condition=list(SHAPES)[shape]), 3),
+        np.random.default_rng(shape),
+    )
+    classifiers = state_of(model).classifiers
+    pop = classifiers.conditions
     pop.centres[:], pop.stretches[:] = (
         random.random((42, 3)),
         random.uniform(0.5, 1, (42, 3)) * 10 ** random.uniform(-1, 0.5, (42, 1)),
@@ -160,7 +163,7 @@ def test_generality_agrees_with_trying_the_corners(shape):
         pop.rotations[:] = [naive_kernels.rotation(angles, 3) for angles in random.uniform(0, 7, (42, 3))]
     conditions = pop.centres, pop.stretches, pop.rotations
     expected = [naive_kernels.more_general(shape, *conditions, a, b) for a in range(25) for b in range(25)]
-    assert [_generality(shape, pop, state_of(model).index, a, b) for a in range(25) for b in range(25)] == [
+    assert [_generality(shape, classifiers, state_of(model).index, a, b) for a in range(25) for b in range(25)] == [
         (e, e) for e in expected
     ]
     assert 50 < sum(expected) < 500
@@ -173,11 +176,11 @@ def test_crossover_and_mutation_have_their_distributions():
         operators.mutate(pop, 2, random)
 
     model = XCSF(XCSFParams(population_size=4, mutation_rate=0.5), 2, seed=1)
-    pop, swapped, factors, steps, turns = state_of(model).classifiers, [], [], [], []
+    pop, swapped, factors, steps, turns = state_of(model).classifiers.conditions, [], [], [], []
     for _ in range(3000):
         pop.centres[:3], pop.stretches[:3], pop.angles[:3] = ([[0], [1], [0.5]], [[1], [2], [0.1]], [[0], [1], [3]])
         pop.rotations[2] = naive_kernels.rotation([3], 2)
-        vary(pop, state_of(model).random)
+        vary(state_of(model).classifiers, state_of(model).random)
         assert (pop.centres[0] + pop.centres[1] == 1).all()
         swapped.append(int(pop.centres[0].sum() + pop.stretches[0].sum() - 2 + pop.angles[0, 0]))
         steps.append(naive_kernels.rotation([3], 2)[:, 0] @ (pop.centres[2] - 0.5) / 0.1)

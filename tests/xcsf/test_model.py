@@ -1,5 +1,6 @@
 """XCSF as users meet it."""
 
+import dataclasses
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 
 from lcs_fast import XCSF, NotFittedError, XCSFParams, problems
+from lcs_fast.michigan.core import Core
 from lcs_fast.xcsf import CoveringWarning
 from tests.helpers import assert_same_state, ctrl_c_when
 
@@ -231,3 +233,46 @@ def test_errors_against_noise_free_values_are_those_of_the_predictions(params, o
     assert np.array_equal(judged.predict(X), plain.predict(X))
     with pytest.raises(ValueError, match="noise_free has 3"):
         judged.learn(X, noisy, noise_free=clean[:3])
+
+
+def test_the_compiled_code_gets_the_same_types_from_any_model_and_any_array(monkeypatch):
+    """It is called without Numba's check of them."""
+    kinds, run = {}, Core.run
+
+    def noting_types(core, template, *arguments):
+        kinds.setdefault(template.__name__, set()).add(numba.typeof((core.state, core.work, *arguments)))
+        run(core, template, *arguments)
+
+    monkeypatch.setattr(Core, "run", noting_types)
+    inputs = np.random.default_rng(0).random((2100, 2))
+    read_only = np.broadcast_to(inputs, inputs.shape)
+    cases = [
+        (XCSFParams.lean, {"compaction": True}, inputs),
+        (XCSFParams.aligned, {"rls_forgetting": 0.5, "offset": 0}, np.asfortranarray(inputs)),
+        (XCSFParams, {"predictor": "quadratic_rls", "tournament_fraction": 1}, inputs.astype(np.float32)),
+        (XCSFParams.paper, {}, read_only),
+    ]
+    for preset, changes, rows in cases:
+        for own, ends in ((None, (0, 1)), (2, (-1, 2))):
+            params = preset(population_size=50, condensation_start=2080, **changes)
+            model = XCSF(params, 2, n_outputs=2, n_predictor_inputs=own, input_range=ends, seed=1)
+            model.warns = False
+            options = {"predictor_inputs": rows} if own else {}
+            model.learn(rows, rows, noise_free=rows, **options)
+            for each in (model, pickle.loads(pickle.dumps(model))):
+                each.warns = False
+                each.learn(rows, rows, **options)
+                each.predict(rows, **options)
+                each.jacobian(rows, **options)
+                each.match_sets(rows)
+    assert len(kinds) == 5 and {len(types) for types in kinds.values()} == {1}
+
+
+def test_match_sets_are_the_classifiers_that_match():
+    model = XCSF(XCSFParams.paper(), input_range=(0, 10))
+    model.population = {"centres": [[0.2], [0.5]], "stretches": 0.2}
+    assert model.match_sets([1, 3.5, 6]).toarray().tolist() == [[1, 0], [1, 1], [0, 1]]
+
+
+def test_help_explains_every_parameter():
+    assert all(field.name in XCSFParams.__doc__ for field in dataclasses.fields(XCSFParams))

@@ -11,8 +11,8 @@ import pytest
 from benchmarks.suite.wrapped import XCSF_OPERATORS
 from lcs_fast import XCSF, Operators, XCSFParams, operators, problems
 from lcs_fast.kernels import random_uniform
+from lcs_fast.michigan import PREDICTORS, SHAPES
 from lcs_fast.xcsf.loop import learn_rows
-from lcs_fast.xcsf.params import CONDITIONS, PREDICTORS
 from tests.helpers import assert_frequencies, python
 
 X = np.random.default_rng(0).random((4000, 2))
@@ -37,7 +37,7 @@ def test_a_wrapped_operator_changes_nothing(name):
         np.testing.assert_equal(outcome(learned(params, **XCSF_OPERATORS[name])), outcome(learned(params)))
 
 
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", SHAPES)
 @pytest.mark.parametrize("predictor", PREDICTORS)
 @pytest.mark.parametrize(
     "changes",
@@ -187,3 +187,22 @@ def test_a_new_operator_adds_nothing_to_the_cache_and_runs_as_plain_python_too()
     assert (compiled.returncode, compiled.stderr) == (0, "")
     assert cached() == before != {}
     assert python(NEW_OPERATOR, NUMBA_DISABLE_JIT="1").stdout == compiled.stdout
+
+
+@numba.njit
+def note_the_input(population, slot, x, y, random):
+    operators.cover(population, slot, x, y, random)
+    population.input[slot] = x[0]
+
+
+@numba.njit
+def count_actions(population, slot, random):
+    operators.mutate(population, slot, random)
+    population.action[slot] += 0.5
+
+
+def test_fields_may_have_the_names_that_only_xcs_uses():
+    model = learned(cover=note_the_input, mutate=count_actions, fields={"input": -1, "action": 0})
+    own = model.population.fields
+    assert np.isin(own["input"], X[:, 0]).all() and own["action"].max() > 1
+    assert (model.predict(X) == learned().predict(X)).all()

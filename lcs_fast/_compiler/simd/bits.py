@@ -22,6 +22,12 @@ def instruction(typer: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
     return lambda python_body: python_body if JIT_DISABLED else intrinsic(typer)
 
 
+def call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """For intrinsics: generate a call of one of LLVM's own functions."""
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values)
+
+
 def element_address(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
     """For intrinsics: a pointer into an array, which NUMBA_BOUNDSCHECK checks like any other access."""
     view = context.make_array(kind)(context, builder, array)
@@ -62,10 +68,7 @@ def signed(value: Any) -> int:
 def _rarely(typing: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         flag = context.is_true(builder, signature.args[0], args[0])
-        kind = ir.FunctionType(flag.type, [flag.type] * 2)
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1"), [flag, flag.type(0)]
-        )
+        return call_llvm(builder, "expect.i1", flag.type, flag, flag.type(0))
 
     return types.boolean(value), generate
 

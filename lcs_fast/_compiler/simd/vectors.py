@@ -1,4 +1,4 @@
-"""A vector: a fixed number of floats that stay in registers. LLVM maps it onto the widest that the processor has.
+"""A vector: a fixed number of floats or integers that stay in the processor's widest registers.
 
 Each operation rounds as the same one on single numbers would. Without the JIT a vector is an array.
 """
@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.simd.bits import element_address, instruction
+from lcs_fast._compiler.simd.bits import call_llvm, element_address, instruction
 
 Place = tuple[int, ...]  # the indices of a vector's first element, in an array whose last axis is contiguous
 
@@ -24,19 +24,19 @@ _INT32 = ir.IntType(32)
 
 class _Vector(types.Type):
     def __init__(self, dtype: Any, width: int) -> None:
-        self.dtype, self.width = dtype, width
-        self.llvm = ir.VectorType(ir.DoubleType() if dtype == types.float64 else ir.FloatType(), width)
+        self.dtype = dtype
+        self.width = width
         super().__init__(name=f"lcs_fast.Vector({dtype}, {width})")
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, kind.llvm)
+        super().__init__(manager, kind, ir.VectorType(manager[kind.dtype].get_value_type(), kind.width))
 
 
 def _holds_vectors(kind: Any) -> bool:
-    return isinstance(kind, types.Array) and isinstance(kind.dtype, types.Float) and kind.layout == "C"
+    return isinstance(kind, types.Array) and kind.layout == "C"
 
 
 def _indices(array: Any) -> Any:
@@ -45,7 +45,7 @@ def _indices(array: Any) -> Any:
 
 def _pointer(context: Any, builder: Any, array: Any, values: Any, vector: _Vector) -> Any:
     address = element_address(context, builder, array, values[0], cgutils.unpack_tuple(builder, values[1]))
-    return builder.bitcast(address, vector.llvm.as_pointer())
+    return builder.bitcast(address, context.get_value_type(vector).as_pointer())
 
 
 def _repeated(builder: Any, value: Any, width: int) -> Any:
@@ -59,7 +59,7 @@ def loader(width: int) -> Callable[[Array, Place], Array]:
 
     def typer(typing: Any, array: Any, place: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return builder.load(_pointer(context, builder, array, values, signature.return_type), align=4)
+            return builder.load(_pointer(context, builder, array, values, signature.return_type), align=2)
 
         return (_Vector(array.dtype, width)(array, _indices(array)), generate) if _holds_vectors(array) else None
 
@@ -72,15 +72,15 @@ def padding_loader(width: int) -> Callable[[Array, Place, float], Array]:
 
     def typer(typing: Any, array: Any, place: Any, padding: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            vector, last = signature.return_type, array.ndim - 1
+            vector = signature.return_type
+            last = array.ndim - 1
             length = builder.extract_value(context.make_array(array)(context, builder, values[0]).shape, last)
             left = builder.sub(length, builder.extract_value(values[1], last))
             lanes = ir.VectorType(left.type, width)(list(range(width)))
             wanted = builder.icmp_signed("<", lanes, _repeated(builder, left, width))
-            pointer, rest = _pointer(context, builder, array, values, vector), _repeated(builder, values[2], width)
-            kind = ir.FunctionType(vector.llvm, [pointer.type, _INT32, wanted.type, vector.llvm])
-            function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.load.v{width}f64.p0")
-            return builder.call(function, [pointer, _INT32(8), wanted, rest])
+            pointer = _pointer(context, builder, array, values, vector)
+            rest = _repeated(builder, values[2], width)
+            return call_llvm(builder, f"masked.load.v{width}f64.p0", rest.type, pointer, _INT32(8), wanted, rest)
 
         signature = _Vector(types.float64, width)(array, _indices(array), types.float64)
         return (signature, generate) if _holds_vectors(array) and array.dtype == types.float64 else None
@@ -92,7 +92,7 @@ def padding_loader(width: int) -> Callable[[Array, Place, float], Array]:
 
 def _store(typing: Any, array: Any, place: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, array, values, vector), align=4)
+        builder.store(values[2], _pointer(context, builder, array, values, vector), align=2)
 
     fits = _holds_vectors(array) and array.dtype == vector.dtype
     return (types.none(array, _indices(array), vector), generate) if fits else None
@@ -103,7 +103,7 @@ def store(array: Array, place: Place, vector: Array) -> None:
     array[place[:-1]][place[-1] :][: len(vector)] = vector
 
 
-def _pairwise(build: Callable[[Any, Any, Any], Any], plain: Any, result: Any = None) -> Callable[[Array, Any], Any]:
+def pairwise(build: Callable[[Any, Any, Any], Any], plain: Any, result: Any = None) -> Callable[[Array, Any], Any]:
     """A function of a vector and either another or a number."""
 
     def typer(typing: Any, a: Any, b: Any) -> Any:
@@ -115,18 +115,46 @@ def _pairwise(build: Callable[[Any, Any, Any], Any], plain: Any, result: Any = N
     return instruction(typer)(lambda a, b: plain(a, np.asarray(b, a.dtype)))
 
 
+def reduction(build: Callable[[Any, Any], Any], plain: Any, result: Any) -> Callable[[Array], Any]:
+    """A function from a vector to one number of the type `result`."""
+
+    def typer(typing: Any, vector: Any) -> Any:
+        return result(vector), lambda context, builder, signature, values: build(builder, values[0])
+
+    return instruction(typer)(plain)
+
+
+def as_word(builder: Any, flags: Any) -> Any:
+    """Generate the word that has a bit for each of a vector's flags."""
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+
+
+def word_of_flags(flags: Array) -> np.uint64:
+    """Return what `as_word` generates, for runs without the JIT."""
+    return np.uint64(sum(1 << int(place) for place in np.flatnonzero(flags)))
+
+
 def _bits_below(builder: Any, a: Any, b: Any) -> Any:
-    return builder.zext(builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(a.type.count)), ir.IntType(64))
+    return as_word(builder, builder.fcmp_ordered("<", a, b))
 
 
-plus = _pairwise(ir.IRBuilder.fadd, operator.add)
-minus = _pairwise(ir.IRBuilder.fsub, operator.sub)
-times = _pairwise(ir.IRBuilder.fmul, operator.mul)
-over = _pairwise(ir.IRBuilder.fdiv, operator.truediv)
-maximum = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), np.maximum)
-bits_below = _pairwise(
-    _bits_below, lambda a, b: np.uint64(sum(1 << int(i) for i in np.flatnonzero(a < b))), types.uint64
-)
+def _none_above(builder: Any, a: Any, b: Any) -> Any:
+    return cgutils.is_false(builder, as_word(builder, builder.icmp_signed(">", a, b)))
+
+
+def _total_of_four(builder: Any, vector: Any) -> Any:
+    halves = builder.fadd(vector, builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, 4)([2, 3, 0, 1])))
+    return builder.fadd(builder.extract_element(halves, _INT32(0)), builder.extract_element(halves, _INT32(1)))
+
+
+plus = pairwise(ir.IRBuilder.fadd, operator.add)
+minus = pairwise(ir.IRBuilder.fsub, operator.sub)
+times = pairwise(ir.IRBuilder.fmul, operator.mul)
+over = pairwise(ir.IRBuilder.fdiv, operator.truediv)
+maximum = pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), np.maximum)
+bits_below = pairwise(_bits_below, lambda a, b: word_of_flags(a < b), types.uint64)
+none_above = pairwise(_none_above, lambda a, b: bool((a <= b).all()), types.boolean)  # for signed integers
+total_of_four = reduction(_total_of_four, lambda v: (v[0] + v[2]) + (v[1] + v[3]), types.float64)
 
 
 def _element(typing: Any, vector: Any, position: Any) -> Any:
@@ -149,17 +177,3 @@ def _prepend(typing: Any, first: Any, vector: Any) -> Any:
 @instruction(_prepend)
 def prepend(first: float, vector: Array) -> Array:
     return np.append(first, vector)
-
-
-def _total_of_four(typing: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        swapped = builder.shuffle_vector(args[0], args[0], ir.VectorType(_INT32, 4)([2, 3, 0, 1]))
-        halves = builder.fadd(args[0], swapped)
-        return builder.fadd(builder.extract_element(halves, _INT32(0)), builder.extract_element(halves, _INT32(1)))
-
-    return vector.dtype(vector), generate
-
-
-@instruction(_total_of_four)
-def total_of_four(vector: Array) -> float:
-    return float((vector[0] + vector[2]) + (vector[1] + vector[3]))

@@ -17,16 +17,6 @@ from lcs_fast.estimators.regression.summaries import drawn_from, range_of
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.xcsf import XCSF
 
-if not hasattr(XCSF, "export_state"):  # MOVED
-
-    def _imported(state: Any) -> XCSF:  # MOVED
-        engine = object.__new__(XCSF)  # MOVED
-        engine.__setstate__(state)  # MOVED
-        return engine  # MOVED
-
-    XCSF.export_state = XCSF.__getstate__  # MOVED
-    XCSF.import_state = staticmethod(_imported)  # MOVED
-
 _STEEPEST = 4.0  # mean deviations, by which the slope at the edge of the data may differ from the mean one
 
 

@@ -7,11 +7,13 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast.kernels.predictors import rls_update
+from lcs_fast.michigan.state import Classifiers
 
 
 @dataclass(frozen=True)
 class PredictorKind:
-    name: str
+    """A kind of local model."""
+
     n_features: Callable[[int], int]  # given the number of inputs
     features: Any  # a kernel (population, slot, z, features) that writes φ
     # A kernel (population, slot, features, y, residuals). It writes y − p, learns, and returns the share that remains.
@@ -21,11 +23,11 @@ class PredictorKind:
 
 
 @kernel
-def linear_features(pop: Any, slot: int, z: Array, features: Array) -> None:
+def linear_features(pop: Classifiers, slot: int, z: Array, features: Array) -> None:
     """φ = (x0, z). Centring keeps RLS well conditioned."""
     features[0] = pop.params.offset
     for i in range(len(z)):
-        features[1 + i] = z[i] - pop.centres[slot, i] if pop.params.centred else z[i]
+        features[1 + i] = z[i] - pop.origins[slot, i] if pop.params.centred else z[i]
 
 
 @kernel
@@ -40,29 +42,33 @@ def cover_weights(weights: Array, slot: int, y: Array, offset: float) -> None:
 def reset_gains(gains: Array, slot: int, offset_gain: float, scale: float) -> None:
     for i in range(gains.shape[1]):
         for j in range(gains.shape[1]):
-            gains[slot, i, j] = 0.0 if i != j else scale if i else offset_gain
+            gains[slot, i, j] = 0.0
+        gains[slot, i, i] = scale if i else offset_gain
 
 
 @routine
-def restart(weights: Array, gains: Array, params: Any, slot: int, y: Array) -> None:
-    cover_weights(weights, slot, y, params.offset)
-    reset_gains(gains, slot, params.offset_gain, params.rls_scale)
+def restart(weights: Array, gains: Array, slot: int, y: Array, offset: float, offset_gain: float, scale: float) -> None:
+    cover_weights(weights, slot, y, offset)
+    reset_gains(gains, slot, offset_gain, scale)
 
 
 @kernel
-def least_squares(pop: Any, slot: int, features: Array, y: Array, residuals: Array) -> float:
-    params, k = pop.params, len(features)
-    forgetting, watched = params.rls_forgetting, k if params.watch_gains else 0
-    for i in range(watched):
-        forgetting = 1.0 if pop.gains[slot, i, i] > params.largest_gain else forgetting
+def least_squares(pop: Classifiers, slot: int, features: Array, y: Array, residuals: Array) -> float:
+    params = pop.params
+    k = len(features)
+    forgetting = params.rls_forgetting
+    if params.watch_gains:
+        for i in range(k):
+            if pop.gains[slot, i, i] > params.largest_gain:
+                forgetting = 1.0
     remaining = rls_update(pop.weights, pop.gains, slot, features, y, forgetting, residuals, pop.scratch[k:])
-    if watched:
+    if params.watch_gains:
         restart_if_ruined(pop, slot, y, k)
     return remaining
 
 
 @kernel
-def restart_if_ruined(pop: Any, slot: int, y: Array, k: int) -> None:
+def restart_if_ruined(pop: Classifiers, slot: int, y: Array, k: int) -> None:
     for i in range(k):
         if not pop.gains[slot, i, i] > 0.0:  # V is no longer positive definite, so each update would do harm
-            restart(pop.weights, pop.gains, pop.params, slot, y)
+            restart(pop.weights, pop.gains, slot, y, pop.params.offset, pop.params.offset_gain, pop.params.rls_scale)

@@ -1,14 +1,13 @@
 """A quadratic model, learned by recursive least squares."""
 
-from typing import Any
-
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
 from lcs_fast.michigan.predictors.kind import PredictorKind, least_squares, linear_features
+from lcs_fast.michigan.state import Classifiers
 
 
 @kernel
-def _features(pop: Any, slot: int, z: Array, features: Array) -> None:
+def _features(pop: Classifiers, slot: int, z: Array, features: Array) -> None:
     """The linear features, and then z_i·z_j for i ≤ j."""
     linear_features(pop, slot, z, features)
     position = 1 + len(z)
@@ -18,4 +17,4 @@ def _features(pop: Any, slot: int, z: Array, features: Array) -> None:
             position += 1
 
 
-KIND = PredictorKind("quadratic_rls", lambda n: 1 + n + n * (n + 1) // 2, _features, least_squares, has_gains=True)
+KIND = PredictorKind(lambda n: 1 + n + n * (n + 1) // 2, _features, least_squares, has_gains=True)

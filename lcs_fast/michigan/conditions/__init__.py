@@ -1,1 +1,0 @@
-"""Conditions: a file for each kind, and `dispatch`, which lists them and serves the core."""

@@ -1,0 +1,125 @@
+"""The Python side of a population: making its arrays, binding operators to them, and calling compiled code on them."""
+
+import copy
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast.kernels import measuring
+from lcs_fast.kernels.index import share_index
+from lcs_fast.kernels.roulette import new_wheel
+from lcs_fast.kernels.slots import new_slots
+from lcs_fast.michigan.params import Settings
+from lcs_fast.michigan.population import fill_lookups
+from lcs_fast.michigan.predictors import PREDICTORS, linear_rls
+from lcs_fast.michigan.representations import Representation
+from lcs_fast.michigan.sockets import PREDICTING, BoundOperators
+from lcs_fast.michigan.state import SPARE_SLOTS, Classifiers, Counters, MichiganState, Workspace
+
+_BYTES_PER_SLOT = 200  # of its statistics, its bookkeeping and its share of a workspace
+_ALL_ROLES = -1
+
+
+def new_classifiers(representation: Representation, params: Settings, operators: Operators) -> Classifiers:
+    """Return an empty population, after checking that it fits in memory."""
+    rows = params.population_size + SPARE_SLOTS
+    n_weights = max(params.n_features, operators.n_weights)
+    n_gains = n_weights if list(PREDICTORS.values())[params.predictor_number].has_gains else 0
+    model_bytes = 8 * (params.n_outputs * (n_weights + 1) + n_gains**2)
+    must_fit_in_memory(
+        rows * (_BYTES_PER_SLOT + model_bytes + representation.bytes_per_slot(params.n_inputs)),
+        f"population_size={params.population_size:,} with {params.n_inputs} inputs",
+        "lower population_size, or choose a simpler condition or predictor",
+    )
+    conditions = representation.new(rows, params.n_inputs)
+    counts = ("action", "numerosity", "experience", "time_stamp", "vacated")
+    return Classifiers(
+        params=params,
+        conditions=conditions,
+        weights=aligned_array((rows, params.n_outputs, n_weights), float),
+        gains=aligned_array((rows, n_gains, n_gains), float),
+        fields=np.zeros((len(operators.fields), rows)),
+        origins=conditions.centres if params.centred else np.zeros((0, 0)),
+        input=np.zeros(params.n_inputs),
+        scratch=np.zeros(max(rows, 2 * n_weights, params.n_inputs)),
+        **{name: aligned_array((rows,), float) for name in ("fitness", "error", "set_size")},
+        **{name: aligned_array((rows,), np.int64) for name in counts},
+    )
+
+
+@dataclass(eq=False)
+class Core:
+    """A population that is ready to run. Its lookups are made anew from the fields, also by `dataclasses.replace`."""
+
+    representation: Representation
+    classifiers: Classifiers
+    counters: Counters
+    random: Array
+    operators: Operators
+
+    def __post_init__(self) -> None:
+        pop = self.classifiers
+        size = pop.params.population_size
+        for_closest = bool(self.counters.condensing and pop.params.closest_matching)
+        index, sieve = self.representation.new_lookups(pop.conditions, for_closest)
+        self._idle: list[Core] = []
+        self._bind(
+            MichiganState(pop, self.counters, self.random, new_slots(size), index, sieve, new_wheel(size)), _ALL_ROLES
+        )
+        if self.counters.macroclassifiers:
+            self.run(fill_lookups)
+
+    def _bind(self, state: MichiganState, roles: int) -> None:
+        rows, n_outputs, _ = state.classifiers.weights.shape
+        self.state = state
+        self.bound = BoundOperators(self.operators, state, roles)
+        self.work = Workspace(
+            plugs=self.bound.plugs,
+            members=np.empty(rows, np.uint32),
+            weights=np.empty(rows),
+            outputs=np.empty((rows, n_outputs)),
+            errors=np.empty(rows),
+            others=np.empty(rows, np.uint32),
+            values=np.empty(rows),
+            batch=aligned_array(linear_rls.WORK_SHAPE, float),
+            squares=aligned_array(measuring.WORK_SHAPE, float),
+            initial_fields=np.array(list(self.operators.fields.values()), float),
+        )
+
+    def run(self, template: Any, *arguments: Any) -> None:
+        """Call an `entry_template` as (state, work, *arguments). Their types are not checked, and must never vary."""
+        compiled = template(type(self.classifiers.params), type(self.classifiers.conditions))
+        with self.bound.blaming():
+            compiled(self.state, self.work, *arguments)
+
+    def predict(self, template: Any, *arguments: Any) -> None:
+        """`run` for any number of threads: each borrows a core with the same population and its own scratch space."""
+        try:
+            core = self._idle.pop()
+        except IndexError:
+            state = self.state
+            pop = state.classifiers._replace(scratch=np.empty_like(state.classifiers.scratch))
+            sieve = state.sieve._replace(point=np.empty_like(state.sieve.point))
+            core = copy.copy(self)
+            core._idle = []  # a cycle of references would keep the arrays alive
+            core._bind(state._replace(classifiers=pop, index=share_index(state.index), sieve=sieve), PREDICTING)
+        core.run(template, *arguments)
+        self._idle.append(core)
+
+    def repair(self) -> None:
+        """Bring whatever an operator spoilt within its limits, and make the lookups anew."""
+        pop = self.classifiers
+        limits = {**self.representation.limits, "action": (0, max(pop.params.n_actions - 1, 0))}
+        for name, part in (pop._asdict() | pop.conditions._asdict()).items():
+            if isinstance(part, np.ndarray):
+                part[~np.isfinite(part)] = 0
+            if name in limits:
+                part.clip(*limits[name], out=part)
+        self.counters.wheel_mean = 0.0
+        vars(self).update(vars(dataclasses.replace(self)))

@@ -1,1 +1,0 @@
-from lcs_fast.michigan.sampling import BLOCK, block_random, evaluate  # noqa: F401  # MOVED
