@@ -21,7 +21,7 @@ from lcs_fast.michigan import BLOCK, CURVE_WINDOW, block_random
 from lcs_fast.problems import linear, robot_arm
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.axes import swept_samplers
-from lcs_fast.sweeps.runs import RefusedError, Result, identity_of, learning_curve
+from lcs_fast.sweeps.runs import RefusedError, Result, identity_of
 from lcs_fast.sweeps.subjects.base import ARGUMENT, CellKind, Settings
 from lcs_fast.sweeps.subjects.function_settings import (
     BUILT_IN_FUNCTIONS,
@@ -165,7 +165,7 @@ class FunctionTask(Task):
         return model.iteration / self.iterations
 
     def score(self, model: Any, index: int, record: None) -> Result:
-        curve = learning_curve(model)
+        curve = model.learning_curve()
         errors = curve.columns[curve.score]
         first = self.judged_from
         before = slice(max(2 * first - len(errors), 0), max(first, 1))  # as long a stretch as the final phase
