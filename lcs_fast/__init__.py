@@ -12,16 +12,20 @@ if TYPE_CHECKING:
     from lcs_fast._base.version import __version__ as __version__
     from lcs_fast._saving import load, save
     from lcs_fast.gassist import GAssist, GAssistParams
+    from lcs_fast.rules import Attribute, Condition, Rule
     from lcs_fast.xcs import XCS, XCSParams
     from lcs_fast.xcsf import XCSF, XCSFParams
 
 __all__ = [
     "XCS",
     "XCSF",
+    "Attribute",
+    "Condition",
     "GAssist",
     "GAssistParams",
     "NotFittedError",
     "Operators",
+    "Rule",
     "XCSFParams",
     "XCSParams",
     "load",
@@ -31,10 +35,13 @@ __all__ = [
 _HOMES = {
     "XCS": "xcs",
     "XCSF": "xcsf",
+    "Attribute": "rules",
+    "Condition": "rules",
     "GAssist": "gassist",
     "GAssistParams": "gassist",
     "NotFittedError": "_base.checks",
     "Operators": "_base.operators",
+    "Rule": "rules",
     "XCSFParams": "xcsf",
     "XCSParams": "xcs",
     "load": "_saving",
