@@ -1,12 +1,11 @@
 """Saving and loading engines and estimators."""
 
 import contextlib
-import copy
 import os
 import signal
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from lcs_fast._base.operators import Operators
 from lcs_fast._base.writing import user_path
@@ -44,17 +43,12 @@ def _keeping_ctrl_c() -> Iterator[None]:
 
 
 @_keeping_ctrl_c()
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write an engine or a fitted estimator to `path`.
 
     An existing file is replaced only by one that loads, and keeps its permissions. A symbolic link is followed.
     """
-    kind = kind_of(model)
-    if isinstance(model, Model):
-        state = model.export_state()
-    else:  # MOVED
-        state = copy.copy(model)._export() if hasattr(model, "_export") else model.__getstate__()
-    content = {"kind": kind, "state": state}
+    content = {"kind": kind_of(model), "state": model.export_state()}
     write_archive(
         path, content, lambda stream: _read(stream, f"the model was not saved to {path}, as it would not load")
     )
@@ -75,22 +69,12 @@ def load(path: str | os.PathLike[str], *, operators: Operators | None = None) ->
     return model
 
 
-def _read(stream: Any, complaint: str) -> Any:
+def _read(stream: IO[bytes], complaint: str) -> Any:
     try:
         content = read_archive(stream)
-        return _build(model_class(content["kind"]), content["state"])
+        return model_class(content["kind"]).import_state(content["state"])
     except ImportError:
         raise
     except Exception as error:  # damage can surface as nearly any exception, in any layer
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{complaint}: {cause}") from error
-
-
-def _build(kind: Any, state: dict[str, Any]) -> Any:  # MOVED
-    if issubclass(kind, Model):
-        return kind.import_state(state)
-    if hasattr(kind, "_restore"):
-        return kind._restore(state)
-    engine: Any = object.__new__(kind)
-    engine.__setstate__(state)
-    return engine

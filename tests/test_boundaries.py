@@ -14,7 +14,10 @@ FILES = {file.relative_to(ROOT).as_posix(): ast.parse(file.read_text("utf-8")) f
 PACKAGES = {folder.parent.name for folder in ROOT.glob("*/__init__.py")}
 
 OPEN_TO_ALL = {"_base", "_compiler", "_store"}
-MAY_NAME_LEARNERS = ("__init__.py", "operators.py", "registry/", "estimators/", "papers/", "_store/")
+# The modules of these packages are the public parts from which engines are built.
+ENGINES = ("michigan/", "xcsf/", "xcs/", "gassist/")
+OPEN_TO_ENGINES = {"kernels", "michigan"}
+MAY_NAME_LEARNERS = ("__init__.py", "operators.py", "rl.py", "registry/", "estimators/", "papers/", "_store/")
 
 
 def imported_modules(tree):
@@ -60,11 +63,12 @@ def test_the_checks_find_what_they_look_for():
 
 @pytest.mark.parametrize("package", sorted(PACKAGES - OPEN_TO_ALL))
 def test_no_import_reaches_into_another_package(package):
+    allowed = (f"{package}/", *(ENGINES if package in OPEN_TO_ENGINES else ()))
     reaching = [
         (file, name)
         for file, tree in FILES.items()
         for name in imported_modules(tree)
-        if name.startswith(f"{package}.") and not file.startswith(f"{package}/") and is_private(name)
+        if name.startswith(f"{package}.") and not file.startswith(allowed) and is_private(name)
     ]
     assert reaching == []
 
