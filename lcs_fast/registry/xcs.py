@@ -37,3 +37,7 @@ class XCSLearner(Learner):
         if problem.input_range is not None:
             usual["condition"] = "rectangle"
         return super().make_params({**usual, **settings})
+
+    def evidence(self, params: XCSParams) -> dict[str, str]:
+        # Earlier releases rounded such runs' updates differently.
+        return {} if params.averaging else {"without_averaging": "2"}

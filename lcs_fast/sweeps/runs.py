@@ -37,6 +37,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Run:
+    """One seeded execution of a task. Its seed derives from its `bare_key`, and it is stored under its `key`."""
+
     task: "Task"
     index: int
 
@@ -99,24 +101,6 @@ def versions() -> str:
     return f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
 
 
-def curve_of(model: Any) -> Any:  # MOVED: only until all engines have `learning_curve`
-    return learning_curve(model).columns
-
-
-def learning_curve(model: Any) -> Any:  # MOVED
-    from lcs_fast.model import LearningCurve
-
-    if hasattr(model, "learning_curve"):
-        return model.learning_curve()
-    curve = model.curve
-    names = ("iteration", "reward", "steps", "error", "macroclassifiers")
-    kept = {name: getattr(curve, name) for name in names if hasattr(curve, name)}
-    kept |= {f"own_{name}" if name in kept else name: values for name, values in curve.columns.items()}
-    if "steps" in kept and hasattr(curve, "steps"):
-        kept = {name: values[~np.isnan(curve.steps)] for name, values in kept.items()}
-    return LearningCurve(columns=kept, score="error", size="macroclassifiers", labels={})
-
-
 def never() -> bool:
     return False
 
@@ -132,5 +116,5 @@ def execute(run: Run, stop: Stop = never, keep: Callable[[Any], object] | None =
         return {}
     if keep:
         keep(model)
-    curve = pack_curve(curve_of(model))
+    curve = pack_curve(model.learning_curve().columns)
     return result | {"curve": curve, "versions": versions(), "seconds": time.thread_time() - started}

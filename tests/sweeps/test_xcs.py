@@ -126,3 +126,13 @@ def test_recomputing_with_a_measure_keeps_the_runs_of_other_problems(tmp_path):
     run_sweep(spec | {"problem": [Multiplexer(6), Multiplexer(11)]}, tmp_path)
     run_sweep(spec | {"problem": Multiplexer(6)}, tmp_path, recompute=True)
     assert run_sweep(spec | {"problem": Multiplexer(11)}, tmp_path).computed_runs == 0
+
+
+def test_only_the_runs_without_averaging_of_an_earlier_release_are_computed_again(tmp_path, monkeypatch, caplog):
+    spec = SMALL | {"problem": "mx6", "averaging": [True, False], "runs": 1}
+    with monkeypatch.context() as patched:
+        patched.delattr("lcs_fast.registry.xcs.XCSLearner.evidence")
+        run_sweep(spec, tmp_path)
+    assert run_sweep(spec | {"averaging": True}, tmp_path).computed_runs == 0
+    assert [run_sweep(spec, tmp_path).computed_runs for _ in range(2)] == [1, 0]
+    assert "an earlier lcs_fast" in caplog.text
