@@ -296,7 +296,9 @@ class GAssist(Model):
     @classmethod
     def from_state(cls, state: State) -> Self:
         """Return the model that `to_state` described."""
-        model = cls(GAssistParams(**state["params"]), seed=state["seed"], operators=state.get("live_operators"))
+        model = cls.__new__(cls)  # A user's subclass may have another constructor.
+        params = GAssistParams(**state["params"])
+        GAssist.__init__(model, params, seed=state["seed"], operators=state.get("live_operators"))
         model._needed_operators = check_description(state["operators"], ROLES)
         model._history = decode(Annotated[Array, Shape("generations", N_COLUMNS)], state["history"], "history")
         model._size_path = decode(SizePath | None, state["size_path"], "size_path")

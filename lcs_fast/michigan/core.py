@@ -45,7 +45,7 @@ def new_classifiers(representation: Representation, params: Settings, operators:
         weights=aligned_array((rows, params.n_outputs, n_weights), float),
         gains=aligned_array((rows, n_gains, n_gains), float),
         fields=np.zeros((len(operators.fields), rows)),
-        origins=conditions.centres if params.centred else np.zeros((0, 0)),
+        input_origins=conditions.centres if params.centred else np.zeros((0, 0)),
         input=np.zeros(params.n_inputs),
         scratch=np.zeros(max(rows, 2 * n_weights, params.n_inputs)),
         **{name: aligned_array((rows,), float) for name in ("fitness", "error", "set_size")},

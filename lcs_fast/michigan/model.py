@@ -294,7 +294,10 @@ class MichiganModel(Model, Generic[Params]):
             fields=needed.get("fields", {}), n_weights=needed.get("n_weights", 1)
         )
         arguments = {name: state[name] for name in (*cls._stored_sizes, "input_range", "seed")}
-        model = cls(cls._params_class(**state["params"]), **arguments, operators=operators)
+        # A user's subclass may have another constructor, so that of the learner itself is called.
+        learner: Any = next(base for base in cls.__mro__ if "_stored_sizes" in vars(base))
+        model = cls.__new__(cls)
+        learner.__init__(model, cls._params_class(**state["params"]), **arguments, operators=operators)
         model._needed_operators = needed
         model._restore(state)
         return model

@@ -154,9 +154,10 @@ class BoundOperators:
 
 
 def _check_field_names(fields: Collection[str], pop: Classifiers) -> None:
-    taken = {*pop._fields, *pop.conditions._fields, "iteration", "count", "index"}
+    genes = [name for name, part in pop.conditions._asdict().items() if isinstance(part, np.ndarray)]
+    taken = {*pop._fields, *genes, "iteration", "count", "index"}
     if not pop.params.n_actions:
-        taken -= {"action", "input"}
+        taken -= {"action", "input", "vacated"}
     for name in fields:
         if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in taken:
             raise ValueError(f"a field needs a Python name that the population does not have yet, not {name!r}")

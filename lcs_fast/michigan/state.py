@@ -88,7 +88,7 @@ class Classifiers(NamedTuple):
     time_stamp: Array
     vacated: Array  # the count of departures when the slot last became free, by which a waiting set is pruned
     fields: Array  # (the user's fields, slots)
-    origins: Array  # the points that local models subtract from their input. It has no rows if they subtract nothing
+    input_origins: Array  # what local models subtract from their input. It has no rows if they subtract nothing
     input: Array  # the one for which the action set was formed
     scratch: Array  # for use within one operator; each thread has its own
 

@@ -108,7 +108,7 @@ def _has_own_loop(pop: Classifiers, z: Array) -> bool:
 def _update_linear_rls(pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> None:
     residuals = work.outputs
     errors = work.errors
-    models = pop.weights, pop.gains, pop.origins
+    models = pop.weights, pop.gains, pop.input_origins
     linear_rls.learn_members(models, pop.params.offset, members, z, y, (residuals, errors), work.batch)
     if pop.params.watch_gains:
         for slot in members:

@@ -27,7 +27,7 @@ def linear_features(pop: Classifiers, slot: int, z: Array, features: Array) -> N
     """φ = (x0, z). Centring keeps RLS well conditioned."""
     features[0] = pop.params.offset
     for i in range(len(z)):
-        features[1 + i] = z[i] - pop.origins[slot, i] if pop.params.centred else z[i]
+        features[1 + i] = z[i] - pop.input_origins[slot, i] if pop.params.centred else z[i]
 
 
 @kernel
