@@ -11,7 +11,7 @@ import numpy as np
 from lcs_fast import theory
 from lcs_fast.gassist import GAssistParams
 from lcs_fast.papers.experiment import Experiment
-from lcs_fast.plots.style import log_scale
+from lcs_fast.plots import log_scale
 from lcs_fast.sweeps import generated_dataset, generation_seconds
 
 _STRATA = [1, 2, 4, 8, 16]

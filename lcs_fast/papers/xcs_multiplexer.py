@@ -4,7 +4,7 @@ import pandas as pd
 
 from lcs_fast import theory
 from lcs_fast.papers.experiment import Experiment, exponent
-from lcs_fast.plots.style import draw_intervals, log_scale
+from lcs_fast.plots import draw_intervals, log_scale
 from lcs_fast.problems import address_bits_of
 
 # The bits, the episodes, and the usual P# and μ. Longer conditions must begin, and stay, more general.

@@ -4,7 +4,7 @@ import numpy as np
 
 from lcs_fast import problems, theory
 from lcs_fast.papers.experiment import Experiment, exponent
-from lcs_fast.plots.style import log_scale
+from lcs_fast.plots import log_scale
 
 
 def figure_2(experiment: Experiment) -> None:

@@ -6,8 +6,7 @@ import statistics
 from lcs_fast import problems
 from lcs_fast.papers.experiment import Experiment, exponent
 from lcs_fast.papers.xcsf_scalability import N_MINS
-from lcs_fast.plots import plot_conditions, plot_surface
-from lcs_fast.plots.style import log_scale
+from lcs_fast.plots import log_scale, plot_conditions, plot_surface
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 _PRINTED_EXPONENTS = {"rectangle": "2 (quadratic)", "rotating_rectangle": "1 (linear)"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcs_fast.papers.experiment import Experiment, exponent
-from lcs_fast.plots.style import draw_intervals, log_scale
+from lcs_fast.plots import draw_intervals, log_scale
 from lcs_fast.sweeps import interval_columns
 
 N_MINS = [round(n_min) for n_min in np.geomspace(100, 1000, 10)]

@@ -8,7 +8,7 @@ import numpy as np
 from lcs_fast import problems
 from lcs_fast._base.arrays import Array
 from lcs_fast.papers.experiment import Experiment
-from lcs_fast.plots.style import log_scale
+from lcs_fast.plots import log_scale
 from lcs_fast.sweeps import DaemonThreads, awaited
 from lcs_fast.xcsf import XCSF, XCSFParams
 

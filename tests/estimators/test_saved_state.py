@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from lcs_fast import load
-from lcs_fast.io.archive import read_archive, write_archive
+from lcs_fast._store.archive import read_archive, write_archive
 
 WRONG = [None, True, -1, 0.5, "", "text", [], [7], ["a"], [["a"], ["b"]], {}, {"a": 1}]
 WRONG += [np.array(1.0), np.array(["a", "b"]), np.zeros(1), np.zeros((2, 2)), np.zeros(2, complex)]

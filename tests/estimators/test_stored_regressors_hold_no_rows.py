@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import save
+from lcs_fast._store.archive import read_archive
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.features import evaluate
 from lcs_fast.estimators.regression.summaries import summary_of
-from lcs_fast.io.archive import read_archive
 
 pytestmark = pytest.mark.filterwarnings("ignore:the column")
 ALIGNED = {"condition": "rotating_ellipsoid", "params": {"alignment": True}}
