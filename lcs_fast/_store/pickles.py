@@ -3,14 +3,17 @@
 import importlib
 import importlib.machinery
 import types
-from typing import Any
+from typing import Any, Self
 
 # For each module that has gone: where its classes now are, or None for an inner class that a migration reads.
 _FORMER_MODULES: dict[str, dict[str, str | None]] = {
     "lcs_fast.estimators.scaling": {"InputScaler": None},
     "lcs_fast.estimators.regression.inputs": {"Inputs": None, "Reading": None},
     "lcs_fast.estimators.regression.model_list": {"LocalModel": None, "ModelList": None, "Term": None},
-    "lcs_fast.estimators.regression.readable": {"ModelPath": None, "Readable": None},
+    "lcs_fast.estimators.regression.readable": {"ModelPath": "rules.SizePath", "Readable": None},
+    "lcs_fast.gassist.data.packing": {"Levels": None},
+    "lcs_fast.gassist.ga.encoding": {"Encoding": None},
+    "lcs_fast.gassist.ga.gene_lists": {"GeneLists": None},
     "lcs_fast.gassist.refinement.validation": {"SizePath": "rules.SizePath"},
     "lcs_fast.gassist.rules": {
         "Attribute": "rules.Attribute",
@@ -25,6 +28,14 @@ _FORMER_MODULES: dict[str, dict[str, str | None]] = {
 
 class FormerObject:
     """Stands in for an inner class that has gone, so that a migration can read its attributes with `vars`."""
+
+    parts: tuple[Any, ...]  # of a NamedTuple
+
+    def __new__(cls, *parts: Any) -> Self:
+        former = super().__new__(cls)
+        if parts:
+            former.parts = parts
+        return former
 
 
 class FormerModules:

@@ -7,7 +7,7 @@ change before it makes it, so an offspring stays a list that the engine can scor
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.ga.encoding import count_test_parts, locate_part
+from lcs_fast.gassist.ga.genotype import count_test_parts, locate_part
 from lcs_fast.gassist.ga.pool import duplicate_rule, own_rule, release_rule
 from lcs_fast.gassist.ga.user_operators import Offspring
 from lcs_fast.gassist.ga.variation import mutate_row

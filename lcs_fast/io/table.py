@@ -7,7 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lcs_fast._base.checks import one_of
 
@@ -73,6 +73,10 @@ class Table:
     declared_unusable: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Give a field that an older pickle lacks its default."""
+        Table.__init__(self, **state)
 
 
 @dataclass

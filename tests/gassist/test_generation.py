@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lcs_fast import GAssistParams, problems
 from lcs_fast._base.labels import stratify
 from lcs_fast.gassist.data.training import check_training_data
-from lcs_fast.gassist.ga import encoding, genes, selection
+from lcs_fast.gassist.ga import genes, genotype, selection
 from lcs_fast.gassist.ga.loop import breed
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.gassist.ga.state import widened
@@ -209,7 +209,7 @@ def test_interval_bounds_follow_the_widths(widths):
 
 @numba.njit
 def _bounds(test, bins, interval):
-    return encoding.interval_bounds(test, bins, interval)
+    return genotype.interval_bounds(test, bins, interval)
 
 
 @numba.njit

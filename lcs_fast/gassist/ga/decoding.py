@@ -9,7 +9,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import ONE, ZERO, popcount, signed, trailing_zeros
-from lcs_fast.gassist.ga.encoding import Encoding, grid_of, ones
+from lcs_fast.gassist.ga.genotype import Encoding, grid_of, ones
 from lcs_fast.gassist.ga.state import GAssistState, Phenotypes
 from lcs_fast.gassist.loops import counting_sort, fill
 

@@ -5,7 +5,7 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
-from lcs_fast.gassist.ga.encoding import Encoding
+from lcs_fast.gassist.ga.genotype import Encoding
 from lcs_fast.gassist.ga.ilas import Windows
 from lcs_fast.gassist.ga.scoring import accuracy_of
 from lcs_fast.gassist.ga.settings import GAssistSettings

@@ -2,7 +2,7 @@
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast.gassist.ga.encoding import GRID_SHIFT, count_intervals, interval_bounds, ones
+from lcs_fast.gassist.ga.genotype import GRID_SHIFT, count_intervals, interval_bounds, ones
 from lcs_fast.gassist.params import MOST_BINS
 from lcs_fast.kernels.random import random_below, random_uniform
 

@@ -10,7 +10,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast.gassist.data.levels import Layout
 from lcs_fast.gassist.data.lists import intersection
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.ga.encoding import GRID_SHIFT, WORD_VALUES, Encoding
+from lcs_fast.gassist.ga.genotype import GRID_SHIFT, WORD_VALUES, Encoding
 from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, NO_DEFAULT, GAssistSettings
 from lcs_fast.gassist.params import MOST_BINS
 from lcs_fast.rules import Attribute, Condition, DecisionList, Rule

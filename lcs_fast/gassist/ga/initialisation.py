@@ -4,8 +4,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import bit, popcount
 from lcs_fast._compiler.simd.lanes import LANE_BITS
-from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_test_parts, grid_of, locate_part
 from lcs_fast.gassist.ga.genes import new_numeric_test, random_other_class
+from lcs_fast.gassist.ga.genotype import WORD_VALUES, Encoding, count_test_parts, grid_of, locate_part
 from lcs_fast.gassist.ga.ilas import Windows
 from lcs_fast.gassist.ga.pool import new_rule
 from lcs_fast.gassist.ga.selection import count_undrawn, draw_member

@@ -4,8 +4,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry, routine
 from lcs_fast.gassist.ga.decoding import decode_rules
 from lcs_fast.gassist.ga.elitism import apply_elitism, enter_champions
-from lcs_fast.gassist.ga.encoding import Encoding
 from lcs_fast.gassist.ga.fitness import assess_offspring, update_stall, update_weight
+from lcs_fast.gassist.ga.genotype import Encoding
 from lcs_fast.gassist.ga.ilas import Windows, open_window
 from lcs_fast.gassist.ga.initialisation import initialise
 from lcs_fast.gassist.ga.pool import collect_rules, offspring_rows

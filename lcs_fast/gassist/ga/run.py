@@ -14,7 +14,7 @@ from lcs_fast.gassist.data.grids import rank_attributes
 from lcs_fast.gassist.data.levels import Layout
 from lcs_fast.gassist.data.lists import evolved_list
 from lcs_fast.gassist.data.training import TrainingData
-from lcs_fast.gassist.ga.encoding import Encoding, exclusions_of, make_encoding
+from lcs_fast.gassist.ga.genotype import Encoding, exclusions_of, make_encoding
 from lcs_fast.gassist.ga.given_lists import Chromosome, ListEncoder
 from lcs_fast.gassist.ga.ilas import make_windows
 from lcs_fast.gassist.ga.loop import breed, evolve, score, survive

@@ -15,7 +15,7 @@ from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._compiler.simd.lanes import LANE_WORDS
 from lcs_fast._compiler.simd.memory import aligned_array
-from lcs_fast.gassist.ga.encoding import Encoding
+from lcs_fast.gassist.ga.genotype import Encoding
 from lcs_fast.gassist.ga.settings import AUTO_DEFAULT, GAssistSettings
 from lcs_fast.gassist.history import N_COLUMNS
 

@@ -12,7 +12,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.jit import JIT_DISABLED, kernel
 from lcs_fast._compiler.sockets import INTEGER, NOTHING, RANDOM, REAL, Plug, Socket
-from lcs_fast.gassist.ga.encoding import Encoding
+from lcs_fast.gassist.ga.genotype import Encoding
 from lcs_fast.gassist.ga.ilas import Windows
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import Chromosomes, GAssistState, Progress

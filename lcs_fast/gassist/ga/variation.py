@@ -8,8 +8,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.simd.memory import prefetch_words
-from lcs_fast.gassist.ga.encoding import WORD_VALUES, Encoding, count_test_parts, grid_of, locate_part, ones
 from lcs_fast.gassist.ga.genes import merge_test, new_numeric_test, random_other_class, split_test
+from lcs_fast.gassist.ga.genotype import WORD_VALUES, Encoding, count_test_parts, grid_of, locate_part, ones
 from lcs_fast.gassist.ga.pool import copy_list, new_rule, offspring_rows, own_rule
 from lcs_fast.gassist.ga.settings import GAssistSettings
 from lcs_fast.gassist.ga.state import Chromosomes, Niches
