@@ -41,17 +41,17 @@ class Model:
     migrations: ClassVar[Sequence[Step]] = ()
 
     def to_state(self) -> State:
-        """Return all that the model knows, as dictionaries, lists, text, numbers and NumPy arrays."""
-        raise NotImplementedError
+        """Return all that the model knows, as dictionaries with text keys, lists, text, numbers and arrays."""
+        raise NotImplementedError("the model's class must define to_state")
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         """Return the model that `to_state` described. The state may be damaged, so check it."""
-        raise NotImplementedError
+        raise NotImplementedError("the model's class must define from_state")
 
     def learning_curve(self) -> LearningCurve:
         """Return the model's progress while it learned."""
-        raise NotImplementedError
+        raise NotImplementedError("the model's class must define learning_curve")
 
     def summary(self) -> str:
         """Return what `lcs-fast show` prints. Users' text in it must not be able to steer a terminal."""
@@ -63,7 +63,10 @@ class Model:
 
     def export_state(self) -> State:
         """Return the state with its version, as a model file or a pickle holds it."""
-        return {"version": len(self.migrations) + 1} | self.to_state()
+        state = self.to_state()
+        if "version" in state:
+            raise ValueError('a state cannot have the key "version", which its `migrations` decide')
+        return {"version": len(self.migrations) + 1} | state
 
     @classmethod
     def import_state(cls, state: State) -> Self:

@@ -138,3 +138,46 @@ def test_its_sweep_asks_for_it_when_it_is_not_registered(tmp_path):
     for table in ("results", "stored"):
         with pytest.raises(ValueError, match="register it first"):
             read_sweep(tmp_path, table)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"engine": None}, "must set engine"),
+        ({"findings": {}}, "must set findings"),
+        ({"subject": "table"}, "subject must be one of"),
+        ({"engine": type("XCS", (Model,), {})}, "XCS is that of xcs"),
+    ],
+)
+def test_a_faulty_learner_is_not_registered(changes, message):
+    faulty = type("Faulty", (NeighboursLearner,), {"name": "faulty"} | changes)
+    with pytest.raises(ValueError, match=message):
+        register(faulty())
+    with pytest.raises(TypeError, match="an instance"):
+        register(faulty)
+    assert "faulty" not in LEARNERS
+
+
+@pytest.mark.parametrize(("extra", "message"), [({"seen": [{0: 1.0}]}, "keys are text"), ({"version": 2}, "version")])
+def test_a_state_that_would_come_back_changed_is_refused(extra, message, tmp_path):
+    model = Neighbours(NeighboursParams()).fit(DATA.X, DATA.y)
+    state = model.to_state() | extra
+    model.to_state = lambda: state
+    with pytest.raises(ValueError, match=message):
+        save(model, tmp_path / "model.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_of_a_learner_that_is_not_registered_says_what_to_do(tmp_path):
+    save(Neighbours(NeighboursParams()).fit(DATA.X, DATA.y), tmp_path / "model.npz")
+    del LEARNERS["neighbours"]
+    with pytest.raises(ValueError, match=r"'Neighbours' is none of .*register"):
+        load(tmp_path / "model.npz")
+
+
+def test_a_plain_field_is_a_parameter_too():
+    @dataclass(frozen=True, kw_only=True)
+    class Plain(Parameters):
+        k: int = 3
+
+    assert Plain(k=5).changed() == {"k": 5}

@@ -26,7 +26,10 @@ def switch(default: bool) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Parameters:
-    """A frozen set of parameters whose fields carry their own legal ranges."""
+    """The base of a learner's parameters. A subclass needs `@dataclass(frozen=True, kw_only=True)`.
+
+    A field that is declared by `whole`, `real`, `choice` or `switch` is checked against its legal range.
+    """
 
     def __new__(cls, **values: Any) -> Any:
         known_names("parameter", values, [field.name for field in dataclasses.fields(cls)], TypeError)
@@ -35,7 +38,7 @@ class Parameters:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if value is not None or not _is_optional(field):
+            if "check" in field.metadata and (value is not None or not _is_optional(field)):
                 check, *limits = field.metadata["check"]
                 object.__setattr__(self, field.name, check(field.name, value, *limits))
 

@@ -33,6 +33,7 @@ def write_archive(
         arrays[name] = value
         return {"$array": name}
 
+    _check_keys(content)
     document = json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, **content}, default=set_aside)
     arrays[_DOCUMENT] = np.frombuffer(document.encode(), np.uint8)
     check_limit("bytes in a model", sum(array.nbytes + 128 for array in arrays.values()), MOST_BYTES)
@@ -40,6 +41,17 @@ def write_archive(
         np.savez_compressed(stream, **arrays)
         if verify:
             verify(stream)
+
+
+def _check_keys(value: Any) -> None:
+    """Refuse a dictionary whose keys JSON would silently turn into text."""
+    if isinstance(value, dict):
+        if not all(isinstance(key, str) for key in value):
+            raise ValueError("a model file can hold only dictionaries whose keys are text; use pickle instead")
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for part in value:
+            _check_keys(part)
 
 
 def read_archive(stream: IO[bytes]) -> dict[str, Any]:

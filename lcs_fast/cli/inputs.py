@@ -63,12 +63,16 @@ def _match(file: TableFile, needed: list[str], features: list[str], trained_on: 
         absent = [name for name in needed if not file.named(name)]
         if absent:
             listed = ", ".join(map(repr, absent))
-            raise ValueError(f"the model needs the column(s) {listed}; if there is no header, pass --no-header")
+            raise ValueError(
+                f"{file.path}: the model needs the column(s) {listed}; if there is no header, pass --no-header"
+            )
         return [_among_namesakes(name, file.named(name), trained_on) for name in needed]
     for layout in (trained_on, features, trained_on[:-1]):
         if len(layout) == len(file.names) and set(features) <= set(layout):
             return [layout.index(name) for name in needed]
-    raise ValueError(f"the file has no header and {len(file.names)} columns, but the model has {len(features)} inputs")
+    raise ValueError(
+        f"{file.path} has no header and {len(file.names)} columns, but the model has {len(features)} inputs"
+    )
 
 
 def _among_namesakes(name: str, places: list[int], trained_on: Sequence[str]) -> int:

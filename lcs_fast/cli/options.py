@@ -20,6 +20,16 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable.")
 ]
 
+_RULE_LISTS = "a classifier that fit wrote, or a regressor with --max-models"
+_MODELS_FOR = {
+    "--export": _RULE_LISTS,
+    "--path": _RULE_LISTS,
+    "--rule": _RULE_LISTS,
+    "--json": "a decision list, or a model that fit wrote; read an engine's population in Python",
+    "--probabilities": "a classifier that fit wrote",
+    "--interval": "a regressor that fit wrote",
+    "score": "a classifier or a regressor, as fit writes them, and not an engine",
+}
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -99,5 +109,5 @@ def output_file(flag: str, given: Path, inputs: Iterable[str | Path]) -> Path:
 def feature_of(model: Any, name: str, flag: str) -> Any:
     """Return the method or attribute of a loaded model that a flag needs."""
     if not hasattr(model, name):
-        raise ValueError(f"{flag} needs a model that has {name}, as fit writes them, and not a {type(model).__name__}")
+        raise ValueError(f"{flag} needs {_MODELS_FOR[flag]}")
     return getattr(model, name)

@@ -309,7 +309,9 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         """Return the list that a fit with `max_models` made."""
         rule_list = self._rule_list
         if not rule_list:
-            raise ValueError(f"this is a mixture of {self.n_models_:,} models, not a list: fit it with max_models")
+            raise ValueError(
+                f"this is a mixture of {self.n_models_:,} models, not a list: fit it with max_models, or --max-models"
+            )
         return [rule_list.models]
 
     @property

@@ -17,9 +17,20 @@ from lcs_fast.registry.xcsf import XCSFLearner
 
 LEARNERS: dict[str, Learner] = {learner.name: learner for learner in (GAssistLearner(), XCSFLearner(), XCSLearner())}
 
+_UNREGISTERED = "the kind of model {!r} is none of {}; a learner of your own needs lcs_fast.registry.register"
+
 
 def register(learner: Learner) -> None:
     """Add a learner of your own, so that its models can be saved, loaded, shown, swept and reported."""
+    if not isinstance(learner, Learner):
+        raise TypeError(f"register takes an instance of a subclass of Learner, not {learner!r}")
+    for attribute in ("name", "engine", "parameters", "presets", "subject", "findings"):
+        if not getattr(learner, attribute, None):
+            raise ValueError(f"{type(learner).__name__} must set {attribute}; see help(lcs_fast.registry.Learner)")
+    one_of("subject", learner.subject, ("data", "function", "problem"))
+    namesake = _learners_by_kind().get(learner.title, learner)
+    if namesake.name != learner.name:
+        raise ValueError(f"model files know an engine by its name, and {learner.title} is that of {namesake.name}")
     LEARNERS[learner.name] = learner
 
 
@@ -38,13 +49,15 @@ def kind_of(model: Any) -> str:
     for base in type(model).__mro__:
         if base.__name__ in kinds:
             return base.__name__
-    raise TypeError(f"a model must be one of {', '.join(kinds)}, not {type(model).__name__}")
+    raise TypeError(_UNREGISTERED.format(type(model).__name__, ", ".join(kinds)))
 
 
 def model_class(kind: str) -> Any:
     """Return the engine or estimator that `kind_of` calls so."""
     kinds = _learners_by_kind()
-    learner = kinds[one_of("its kind", kind, kinds)]
+    if kind not in kinds:
+        raise ValueError(_UNREGISTERED.format(kind, ", ".join(kinds)))
+    learner = kinds[kind]
     return learner.engine if kind == learner.title else learner.estimator_class()
 
 

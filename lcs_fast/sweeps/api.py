@@ -107,8 +107,9 @@ def run_cell(
 ) -> Result:
     """Return the row of a sweep with a single cell. A failure is raised, and `keep` is given each finished model."""
     grid = Grid(settings)
-    if len(grid) != 1:
-        raise ValueError("settings must be single values here; use a sweep for lists")
+    for name, values in grid.axes.items():
+        if len(values) != 1:
+            raise ValueError(f"{name} takes only single values here; use a sweep for lists")
     scheduler = run_grid(grid, None, resolve_jobs(jobs), None, progress, keep=keep)
     if error := grid.cell(0).error:
         raise error

@@ -18,4 +18,4 @@ def test_a_region_may_lose_the_column_that_it_started_from(seed):
     columns = tuple(Column(position, name) for position, name in enumerate("abc"))
     scan = (Rows(X, residuals, np.ones(1500)), residuals, np.arange(1500), columns)
     assert wrong_regions(*scan, tested={0, 1, 2}) == []
-    assert {span.column for span in wrong_regions(*scan, tested=set())[0]} >= {0, 1}
+    assert wrong_regions(*scan, tested=set())

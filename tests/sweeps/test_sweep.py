@@ -161,3 +161,18 @@ def test_the_cost_model_is_fitted_from_timings():
         [generated_dataset(name) for name in ("mx6x8", "mx6x512")], GAssistParams.paper(n_generations=5)
     )
     assert np.isfinite([model.c, model.d]).all() and model.speed_up(10_000, 1) == 1
+
+
+def test_a_curve_of_another_spacing_is_not_judged(monkeypatch):
+    from lcs_fast import XCSF
+
+    usual = XCSF.learning_curve
+
+    def denser(model):
+        curve = usual(model)
+        curve.columns.update({name: values.repeat(2) for name, values in curve.columns.items()})
+        return curve
+
+    monkeypatch.setattr(XCSF, "learning_curve", denser)
+    (row,) = run_sweep({"n_min": 5, "population_size": 30, "iterations": 2000, "runs": 1}).rows
+    assert "one point for every 1,000 samples" in row["failure"]

@@ -1,8 +1,9 @@
 """Runs on samples of a function, whose final phase is judged by the errors in its learning curve.
 
 The engine is made by `engine(params, n_inputs, n_outputs=, n_predictor_inputs=, input_range=, seed=, operators=)`. It
-needs `iteration`, `learn_function` and `learn`, and the parameters `population_size` and `target_error`. Its curve has
-a point for every `CURVE_WINDOW` samples.
+needs the attributes `seed` and `iteration`, the parameters `population_size` and `target_error`, and the methods
+`learn_function`, `learn` and `predict`, with the arguments that the manual's page on XCSF gives them. Its curve has a
+point for every `CURVE_WINDOW` samples.
 """
 
 import contextlib
@@ -167,6 +168,8 @@ class FunctionTask(Task):
     def score(self, model: Any, index: int, record: None) -> Result:
         curve = model.learning_curve()
         errors = curve.columns[curve.score]
+        if len(errors) != model.iteration // CURVE_WINDOW:
+            raise ValueError(f"a sweep judges a learning curve with one point for every {CURVE_WINDOW:,} samples")
         first = self.judged_from
         before = slice(max(2 * first - len(errors), 0), max(first, 1))  # as long a stretch as the final phase
         return {
