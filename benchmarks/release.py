@@ -1,30 +1,18 @@
 """This checkout beside a release, and a user's operators beside the built-in ones, in one run."""
 
-import contextlib
 import functools
-import multiprocessing
-import os
-import subprocess
-import sys
-import tarfile
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.beside import RELEASE, over_release
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
 
-ROOT = Path(__file__).parents[1]
-RELEASE = os.environ.get("LCS_FAST_BESIDE", "183d810")
 TURNS = 5
 XCSF_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge")
 GASSIST_ROWS = ("MX11", "pen")
 XCS_ROWS = ("XCS: 20 bits", "XCS: 6 real inputs", "XCS: maze4")
 SINE_ROWS = tuple(f"sine, n = {n}" for n in (3, 5, 7, 10))
-
-# Workers choose their lcs_fast as they start, so nothing here imports it sooner.
 
 
 @functools.cache
@@ -57,6 +45,10 @@ def _run(name, seed, **options):
     return cpu_seconds(lambda: job(seed, **options))
 
 
+def _seconds(seed, name):
+    return _run(name, seed)[0]
+
+
 def _race(first, second, turns=TURNS):
     """The median seconds of `second`, and of second/first. They take turns, so that drift hits both alike."""
     results = []
@@ -67,39 +59,11 @@ def _race(first, second, turns=TURNS):
     return np.median(results, axis=0)
 
 
-def _import_from(folder):
-    sys.path.insert(0, folder)
-    import lcs_fast
-
-    assert Path(lcs_fast.__file__).is_relative_to(folder)
-
-
-@contextlib.contextmanager
-def _released_source():
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "archive", "-o", f"{folder}/source.tar", RELEASE, "lcs_fast"], cwd=ROOT, check=True)
-        with tarfile.open(f"{folder}/source.tar") as archive:
-            archive.extractall(folder)
-        yield folder
-
-
 def beside_release():
-    def row(name, seconds, ratio):
-        return {"workload": name, "seconds": f"{seconds:.3g}", f"over {RELEASE}'s": f"{ratio:.2f}"}
-
-    def compilation(program, source, seed):
-        with contextlib.chdir(source):
-            return startup.track_cold_compilation(program), None
-
-    with _released_source() as folder:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _import_from, (folder,)) as released:
-            for name in XCSF_ROWS + SINE_ROWS + XCS_ROWS + GASSIST_ROWS:
-                theirs = lambda seed, name=name: released.submit(_run, name, seed).result()  # noqa: E731
-                turns = 3 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
-                yield row(name, *_race(theirs, functools.partial(_run, name), turns))
-        for program in ("xcsf", "xcs", "gassist"):
-            both = (functools.partial(compilation, program, source) for source in (folder, ROOT))
-            yield row(f"{program}: cold compilation", *_race(*both, turns=1))
+    for name in XCSF_ROWS + SINE_ROWS + XCS_ROWS + GASSIST_ROWS:
+        turns = 3 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
+        seconds, ratio = over_release(_seconds, name, turns=turns)
+        yield {"workload": name, "seconds": f"{seconds:.3g}", f"over {RELEASE}'s": f"{ratio:.2f}"}
 
 
 _FIRST_RESULT = """
