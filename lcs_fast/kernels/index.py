@@ -27,7 +27,16 @@ from lcs_fast._compiler.simd.bits import (
 from lcs_fast._compiler.simd.lanes import LANE_BITS, LANE_WORDS, both, lane_array, load, nonzero_words, store
 from lcs_fast._compiler.simd.memory import aligned_array, prefetch
 from lcs_fast._compiler.simd.vectors import loader, none_above
-from lcs_fast.kernels.geometry import CONDITION_ARGUMENTS, RECTANGLE, check_conditions, half_extent, rotates
+from lcs_fast.kernels.geometry import (
+    CONDITION_ARGUMENTS,
+    RECTANGLE,
+    ROTATING_ELLIPSOID,
+    ROTATING_RECTANGLE,
+    check_conditions,
+    half_extent,
+    rotates,
+)
+from lcs_fast.kernels.sieve import Sieve, new_sieve, sieve_insert
 
 _TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle
 _LAST_TICK = 32_000
@@ -50,7 +59,8 @@ class MatchIndex(NamedTuple):
     found: Array  # uint64 (blocks, 16), scratch
     columns: Array  # uint32 (n,), scratch: the point's cells
     point: Array  # int16 (groups, 2, 16), scratch: the point as `edges` would hold it, and the same less 2
-    sums: Array  # float64 (2, N), scratch
+    distances: Array  # float64 (N,), scratch
+    sieve: Sieve  # it has no rows if the conditions are known not to rotate
     bins: int
     reach: float  # boxes are scaled by this; above 1 they also hold near misses, for closest matching
 
@@ -87,7 +97,8 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
         found=lane_array(blocks),
         columns=np.zeros(n_inputs, np.uint32),
         point=aligned_array((groups, 2, _TICK_ROW), np.int16),
-        sums=np.zeros((2, capacity)),
+        distances=np.zeros(capacity),
+        sieve=new_sieve(capacity if shape in (None, ROTATING_RECTANGLE, ROTATING_ELLIPSOID) else 0, n_inputs),
         bins=bins,
         reach=float(reach),
     )
@@ -102,10 +113,11 @@ def share_index(index: MatchIndex) -> MatchIndex:
     1
     """
     check_index(index)
-    found, columns, point, sums = (
-        aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.sums)
+    found, columns, point, distances = (
+        aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.distances)
     )
-    return index._replace(found=found, columns=columns, point=point, sums=sums)
+    sieve = index.sieve._replace(point=index.sieve.point.copy())
+    return index._replace(found=found, columns=columns, point=point, distances=distances, sieve=sieve)
 
 
 def check_index(index: MatchIndex, **arguments: Any) -> None:
@@ -117,7 +129,7 @@ def check_index(index: MatchIndex, **arguments: Any) -> None:
         index.cells.shape[:2] == (blocks, n * index.bins)
         and len(index.found) == blocks
         and n <= groups * _AXES_PER_ROW == len(index.point) * _AXES_PER_ROW
-        and index.sums.shape[1] == capacity <= LANE_BITS * blocks,
+        and len(index.distances) == capacity <= LANE_BITS * blocks,
         "index must come from new_index",
     )
     require(0 <= arguments.get("slot", 0) < capacity, f"slot must lie in 0..{capacity - 1}")
@@ -187,6 +199,8 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
         while changed:
             index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
             changed &= changed - ONE
+    if rotates(shape) and len(index.sieve.rows):
+        sieve_insert(index.sieve, centres, stretches, rotations, slot)
     mark_live(index, slot)
 
 

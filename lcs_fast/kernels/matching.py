@@ -7,56 +7,21 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import ZERO, keep_marked, larger
+from lcs_fast._compiler.simd.bits import ZERO, keep_marked
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
     RECTANGLE,
     check_conditions,
-    distance,
     is_round,
     matches,
-    rotates,
 )
 from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates, surely_holds
+from lcs_fast.kernels.measuring import measure_slots
+from lcs_fast.kernels.sieve import can_accept
+from lcs_fast.kernels.sifting import list_accepted, sift_candidates
 
 _QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]!"}
 _CLOSEST = {**_QUERY, "numerosity": "int[N]", "copies": "int", "distances": "float64[N+]!"}
-
-
-@kernel
-def _keep_within(
-    index: MatchIndex,
-    shape: int,
-    centres: Array,
-    stretches: Array,
-    rotations: Array,
-    x: Array,
-    members: Array,
-    count: int,
-    limit: float,
-) -> int:
-    """Keep the members whose `distance` is below `limit`, and leave it in `index.sums[0]`.
-
-    Axes are the outer loop: one long loop over members is three times faster than a short loop for each.
-    """
-    total = index.sums[0]
-    along = index.sums[1]
-    for position in range(count):
-        total[position] = 0.0
-    for axis in range(len(x)):
-        if rotates(shape):
-            for i in range(len(x)):
-                value = x[i]
-                for position in range(count):
-                    slot = members[position]
-                    part = rotations[slot, i, axis] * (value - centres[slot, i])
-                    along[position] = along[position] + part if i else part
-        value = x[axis]
-        for position in range(count):
-            slot = members[position]
-            u = (along[position] if rotates(shape) else value - centres[slot, axis]) / stretches[slot, axis]
-            total[position] = total[position] + u * u if is_round(shape) else larger(total[position], abs(u))
-    return keep_below(members, count, total, limit)
 
 
 @kernel
@@ -86,13 +51,17 @@ def match_index(
     [0, 1]
     """
     if shape == RECTANGLE:
-        return match_rectangles(index, centres, stretches, rotations, x, members)
-    count = list_candidates(index, x, members)
-    return _keep_within(index, shape, centres, stretches, rotations, x, members, count, 1.0)
+        return _match_rectangles(index, centres, stretches, rotations, x, members)
+    accept = can_accept(index.sieve)
+    count = sift_candidates(index, shape, x, 1.0, accept, members)
+    measure_slots((shape, centres, stretches, rotations), members[:count], x, index.distances)
+    if accept:
+        return list_accepted(index, members, count, index.distances)
+    return keep_below(members, count, index.distances, 1.0)
 
 
 @kernel
-def match_rectangles(
+def _match_rectangles(
     index: MatchIndex, centres: Array, stretches: Array, rotations: Array, x: Array, members: Array
 ) -> int:
     count, sure = screen_candidates(index, members[: list_candidates(index, x, members)], members)
@@ -159,6 +128,15 @@ def keep_closest(
     return count, held
 
 
+@kernel
+def list_living(numerosity: Array, slots: Array) -> int:
+    count = 0
+    for slot in range(len(numerosity)):
+        slots[count] = slot
+        count += numerosity[slot] > 0
+    return count
+
+
 def _check_closest(copies: int, **arguments: Any) -> None:
     require(copies >= 1, "copies must be at least 1")
     (check_index if "index" in arguments else check_conditions)(**arguments)
@@ -187,12 +165,9 @@ def match_closest(
     >>> members[:count].tolist()
     [2, 1]
     """
-    count = held = 0
-    for slot in range(len(numerosity)):
-        if numerosity[slot] > 0:
-            d = distance(shape, centres, stretches, rotations, slot, x)
-            count, held = _offer(slot, d, numerosity, copies, members, distances, count, held)
-    return count
+    count = list_living(numerosity, members)
+    measure_slots((shape, centres, stretches, rotations), members[:count], x, distances)
+    return keep_closest(numerosity, copies, members, count, distances, distances)[0]
 
 
 @public(_check_closest, **_CLOSEST)
@@ -220,9 +195,10 @@ def match_closest_index(
     1
     """
     within = index.reach * index.reach if is_round(shape) else index.reach
-    near = list_candidates(index, x, members)
-    near = _keep_within(index, shape, centres, stretches, rotations, x, members, near, within)
-    count, held = keep_closest(numerosity, copies, members, near, index.sums[0], distances)
+    near = sift_candidates(index, shape, x, index.reach, False, members)
+    measure_slots((shape, centres, stretches, rotations), members[:near], x, distances)
+    near = keep_below(members, near, distances, within)
+    count, held = keep_closest(numerosity, copies, members, near, distances, distances)
     if held >= copies:
         return count
     used = numerosity[: 64 * index.used_words[0]]

@@ -5,21 +5,23 @@ from typing import Any
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, signed
+from lcs_fast._compiler.simd.memory import stack_array
 from lcs_fast._compiler.simd.vectors import minus, over, padding_loader, plus, store, times
 from lcs_fast._compiler.switch import switch
 from lcs_fast.kernels.geometry import is_round, rotates
 
 _BATCH = 32
 _WIDEST = 8
-WORK_SHAPE = _BATCH, _WIDEST
 
 
 def _in_vectors_of(width: int) -> Any:
     """The sums have a pass of their own, in which the slots overlap."""
     load = padding_loader(width)
+    new_work = stack_array((_BATCH, width), float)
 
-    def measure(conditions: Any, slots: Array, x: Array, distances: Array, work: Array) -> None:
+    def measure(conditions: Any, slots: Array, x: Array, distances: Array) -> None:
         shape, centres, stretches, rotations = conditions
+        work = new_work()
         for start in range(0, len(slots), _BATCH):
             batch = slots[start : start + _BATCH]
             totals = distances[start:]
@@ -48,6 +50,6 @@ _measure = switch([_in_vectors_of(width) for width in (2, 4, _WIDEST)])
 
 
 @routine
-def measure_slots(conditions: Any, slots: Array, x: Array, distances: Array, work: Array) -> None:
-    """`conditions` is (shape, centres, stretches, rotations), in C order."""
-    _measure((len(x) > 2) + (len(x) > 4), conditions, slots, x, distances, work)
+def measure_slots(conditions: Any, slots: Array, x: Array, distances: Array) -> None:
+    """`conditions` is (shape, centres, stretches, rotations)."""
+    _measure((len(x) > 2) + (len(x) > 4), conditions, slots, x, distances)

@@ -73,7 +73,7 @@ def new_ternary_index(capacity: int, n_inputs: int) -> MatchIndex:
     0
     """
     groups = -(-whole_number("n_inputs", n_inputs, 1) // 4)
-    index = new_index(capacity, groups)
+    index = new_index(capacity, groups, shape=0)
     index.edges[:] = 0  # here they hold each group's mask of accepted values
     # No index of boxes has a negative reach, so that marks this kind and keeps its number of inputs.
     return index._replace(cells=lane_array(len(index.live), 16 * groups), bins=16, reach=-float(n_inputs))

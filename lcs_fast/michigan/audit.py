@@ -2,8 +2,9 @@
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
+from lcs_fast.kernels.matching import list_living
 from lcs_fast.michigan.deletion import check_user_votes
-from lcs_fast.michigan.matching import list_living, measure_by_user
+from lcs_fast.michigan.matching import measure_by_user
 from lcs_fast.michigan.population import rule_digest
 from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.sockets import COVER, CROSSOVER, DISTANCE, MUTATE, UPDATE

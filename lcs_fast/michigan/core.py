@@ -11,7 +11,6 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.simd.memory import aligned_array
-from lcs_fast.kernels import measuring
 from lcs_fast.kernels.index import share_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.kernels.slots import new_slots
@@ -67,11 +66,9 @@ class Core:
         pop = self.classifiers
         size = pop.params.population_size
         for_closest = bool(self.counters.condensing and pop.params.closest_matching)
-        index, sieve = self.representation.new_lookups(pop.conditions, for_closest)
+        index = self.representation.new_index(pop.conditions, for_closest)
         self._idle: list[Core] = []
-        self._bind(
-            MichiganState(pop, self.counters, self.random, new_slots(size), index, sieve, new_wheel(size)), _ALL_ROLES
-        )
+        self._bind(MichiganState(pop, self.counters, self.random, new_slots(size), index, new_wheel(size)), _ALL_ROLES)
         if self.counters.macroclassifiers:
             self.run(fill_lookups)
 
@@ -88,7 +85,6 @@ class Core:
             others=np.empty(rows, np.uint32),
             values=np.empty(rows),
             batch=aligned_array(linear_rls.WORK_SHAPE, float),
-            squares=aligned_array(measuring.WORK_SHAPE, float),
             initial_fields=np.array(list(self.operators.fields.values()), float),
         )
 
@@ -105,10 +101,9 @@ class Core:
         except IndexError:
             state = self.state
             pop = state.classifiers._replace(scratch=np.empty_like(state.classifiers.scratch))
-            sieve = state.sieve._replace(point=np.empty_like(state.sieve.point))
             core = copy.copy(self)
             core._idle = []  # a cycle of references would keep the arrays alive
-            core._bind(state._replace(classifiers=pop, index=share_index(state.index), sieve=sieve), PREDICTING)
+            core._bind(state._replace(classifiers=pop, index=share_index(state.index)), PREDICTING)
         core.run(template, *arguments)
         self._idle.append(core)
 

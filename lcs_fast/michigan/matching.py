@@ -5,7 +5,7 @@ import math
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
-from lcs_fast.kernels.matching import keep_below, keep_closest
+from lcs_fast.kernels.matching import keep_below, keep_closest, list_living
 from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.sockets import DISTANCE, HOLDS, all_between, call_distance, call_holds
 from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
@@ -37,8 +37,8 @@ def match(state: MichiganState, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the match set, and return its size."""
     conditions = state.classifiers.conditions
     if not rarely(work.plugs.distance):
-        return representation.match(conditions, state.index, state.sieve, work, x)
-    count = representation.candidates(conditions, state.index, state.sieve, work, x)
+        return representation.match(conditions, state.index, work, x)
+    count = representation.candidates(conditions, state.index, work, x)
     measure_by_user(work.plugs, work.members[:count], x, work.values)
     return keep_below(work.members, count, work.values, 1.0)
 
@@ -59,9 +59,9 @@ def match_closest(state: MichiganState, work: Workspace, x: Array) -> int:
     pop = state.classifiers
     copies = pop.params.closest_copies
     if not rarely(work.plugs.distance):
-        near = representation.match_near(pop.conditions, state.index, state.sieve, work, x)
-        count, held = keep_closest(pop.numerosity, copies, work.members, near, work.values, work.values)
-        if held >= copies:
+        numerosity = pop.numerosity[: state.slots.bounds.end]
+        count = representation.match_near(pop.conditions, state.index, work, numerosity, copies, x)
+        if count:
             return count
     return scan_closest(state, work, x)
 
@@ -76,15 +76,6 @@ def scan_closest(state: MichiganState, work: Workspace, x: Array) -> int:
     else:
         representation.measure(pop.conditions, work, work.members[:count], x)
     return keep_closest(pop.numerosity, pop.params.closest_copies, work.members, count, work.values, work.values)[0]
-
-
-@kernel
-def list_living(numerosity: Array, slots: Array) -> int:
-    count = 0
-    for slot in range(len(numerosity)):
-        slots[count] = slot
-        count += numerosity[slot] > 0
-    return count
 
 
 @kernel

@@ -53,7 +53,7 @@ def find_identical(state: MichiganState, work: Workspace, spare: int) -> int:
 @kernel
 def _enter(state: MichiganState, slot: int) -> None:
     take_slot(state.slots, slot, rule_digest(state.classifiers, slot))
-    representation.insert(state.classifiers.conditions, slot, state.index, state.sieve)
+    representation.insert(state.classifiers.conditions, slot, state.index)
 
 
 @kernel

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast.kernels.index import MatchIndex
-from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.kernels.slots import Slots
 
 if TYPE_CHECKING:
@@ -103,7 +102,6 @@ class MichiganState(NamedTuple):
     # The rest follows from the above.
     slots: Slots
     index: MatchIndex  # type: ignore[assignment]  # hides tuple.index, which nothing needs
-    sieve: Sieve  # without rows unless conditions rotate
     wheel: Array
 
 
@@ -119,5 +117,4 @@ class Workspace(NamedTuple):
     others: Array  # slots, for the current step alone
     values: Array  # numbers, for the current step alone
     batch: Array  # for the rows of a few local models
-    squares: Array  # for the axes of a few conditions
     initial_fields: Array

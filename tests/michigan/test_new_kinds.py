@@ -33,8 +33,8 @@ class Diamonds(Boxes):
         return distance(self, general, self.centres[specific]) + farthest_tip <= 1.0
 
     @kernel
-    def match(self, index, sieve, work, x):
-        count = candidates(self, index, sieve, work, x)
+    def match(self, index, work, x):
+        count = candidates(self, index, work, x)
         measure(self, work, work.members[:count], x)
         return keep_below(work.members, count, work.values, 1.0)
 

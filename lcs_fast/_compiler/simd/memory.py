@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils
+from numba.np.arrayobj import populate_array
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel
@@ -23,6 +24,24 @@ def aligned_array(shape: tuple[int, ...], dtype: type, allocate: Callable[..., A
     spare = allocate(size + CACHE_LINE, np.uint8)
     start = -spare.ctypes.data % CACHE_LINE
     return spare[start : start + size].view(dtype).reshape(shape)
+
+
+def stack_array(shape: tuple[int, ...], dtype: type) -> Callable[[], Array]:
+    """Return a function that gives a kernel a small uninitialised array, which lasts until that kernel returns."""
+    kind = types.Array(from_dtype(np.dtype(dtype)), len(shape), "C")
+    model: Array = np.empty(shape, dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            data = builder.alloca(context.get_data_type(kind.dtype), model.size)
+        data.align = CACHE_LINE
+        array = context.make_array(kind)(context, builder)
+        sizes = [context.get_constant(types.intp, size) for size in shape]
+        strides = [context.get_constant(types.intp, stride) for stride in model.strides]
+        populate_array(array, data, sizes, strides, model.itemsize, meminfo=None)
+        return array._getvalue()
+
+    return instruction(lambda typing: (kind(), generate))(lambda: np.empty_like(model))
 
 
 def _prefetch(typing: Any, array: Any, first: Any, further: Any) -> Any:

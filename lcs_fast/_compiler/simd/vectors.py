@@ -68,22 +68,28 @@ def loader(width: int) -> Callable[[Array, Place], Array]:
 
 @functools.cache
 def padding_loader(width: int) -> Callable[[Array, Place, float], Array]:
-    """A function (array, place, padding) that loads up to the end of a float64 row, and pads the rest."""
+    """A function (array, place, padding) that loads up to the end of a float64 row in any order, and pads the rest."""
 
     def typer(typing: Any, array: Any, place: Any, padding: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             vector = signature.return_type
             last = array.ndim - 1
-            length = builder.extract_value(context.make_array(array)(context, builder, values[0]).shape, last)
-            left = builder.sub(length, builder.extract_value(values[1], last))
+            view = context.make_array(array)(context, builder, values[0])
+            left = builder.sub(builder.extract_value(view.shape, last), builder.extract_value(values[1], last))
             lanes = ir.VectorType(left.type, width)(list(range(width)))
             wanted = builder.icmp_signed("<", lanes, _repeated(builder, left, width))
-            pointer = _pointer(context, builder, array, values, vector)
+            source = _pointer(context, builder, array, values, vector)
+            name = f"masked.load.v{width}f64.p0"
+            if array.layout != "C":
+                steps = builder.mul(lanes, _repeated(builder, builder.extract_value(view.strides, last), width))
+                addresses = builder.add(_repeated(builder, builder.ptrtoint(source, left.type), width), steps)
+                source = builder.inttoptr(addresses, ir.VectorType(ir.DoubleType().as_pointer(), width))
+                name = f"masked.gather.v{width}f64.v{width}p0"
             rest = _repeated(builder, values[2], width)
-            return call_llvm(builder, f"masked.load.v{width}f64.p0", rest.type, pointer, _INT32(8), wanted, rest)
+            return call_llvm(builder, name, rest.type, source, _INT32(1), wanted, rest)
 
         signature = _Vector(types.float64, width)(array, _indices(array), types.float64)
-        return (signature, generate) if _holds_vectors(array) and array.dtype == types.float64 else None
+        return (signature, generate) if array.dtype == types.float64 else None
 
     return instruction(typer)(
         lambda a, place, padding: np.append(a[place[:-1]][place[-1] :], [padding] * width)[:width]

@@ -12,7 +12,6 @@ from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.kernels import ternary
 from lcs_fast.kernels.index import MatchIndex
 from lcs_fast.kernels.random import random_bits, random_uniform
-from lcs_fast.kernels.sieve import Sieve, new_sieve
 from lcs_fast.kernels.slots import digest_of
 from lcs_fast.kernels.ternary import DONT_CARE
 from lcs_fast.michigan.representations.interface import clear, holds
@@ -106,11 +105,11 @@ class Bits(NamedTuple):
         return float(failed)
 
     @kernel
-    def insert(self, slot: int, index: MatchIndex, sieve: Sieve) -> None:
+    def insert(self, slot: int, index: MatchIndex) -> None:
         ternary.ternary_insert(index, self.tested, self.bits, slot)
 
     @kernel
-    def match(self, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
+    def match(self, index: MatchIndex, work: Workspace, x: Array) -> int:
         return ternary.match_ternary(index, x, work.members)
 
 
@@ -165,8 +164,8 @@ class Ternary:
         shape = rows, -(-n_inputs // 64)
         return Bits(aligned_array(shape, np.uint64), aligned_array(shape, np.uint64), n_inputs)
 
-    def new_lookups(self, conditions: Bits, for_closest: bool) -> tuple[MatchIndex, Sieve]:
-        return ternary.new_ternary_index(len(conditions.tested), conditions.n_bits), new_sieve(0, 0)
+    def new_index(self, conditions: Bits, for_closest: bool) -> MatchIndex:
+        return ternary.new_ternary_index(len(conditions.tested), conditions.n_bits)
 
     def read(self, conditions: Bits, slots: Array) -> dict[str, Array]:
         tested, bits, n_bits = conditions

@@ -23,13 +23,11 @@ from lcs_fast.kernels.index import (
     screen_candidates,
     screen_holders,
 )
-from lcs_fast.kernels.matching import keep_below, match_rectangles
+from lcs_fast.kernels.matching import match_closest_index, match_index
 from lcs_fast.kernels.measuring import measure_slots
 from lcs_fast.kernels.random import random_uniform
-from lcs_fast.kernels.sieve import Sieve, can_accept, list_accepted, new_sieve, sieve_insert, sift_candidates
 from lcs_fast.kernels.slots import condition_hash, same_condition
 from lcs_fast.kernels.variation import LARGEST_STRETCH, SMALLEST_STRETCH
-from lcs_fast.michigan.representations.interface import measure
 from lcs_fast.michigan.state import Workspace
 
 if TYPE_CHECKING:
@@ -127,21 +125,12 @@ class Boxes(NamedTuple):
         return geometry.distance(self.shape_code, self.centres, self.stretches, self.rotations, slot, x)
 
     @kernel
-    def insert(self, slot: int, index: MatchIndex, sieve: Sieve) -> None:
+    def insert(self, slot: int, index: MatchIndex) -> None:
         index_insert(index, self.shape_code, self.centres, self.stretches, self.rotations, slot)
-        if len(sieve.rows):
-            sieve_insert(sieve, self.centres, self.stretches, self.rotations, slot)
 
     @kernel
-    def match(self, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
-        if self.shape_code == geometry.RECTANGLE:
-            return match_rectangles(index, self.centres, self.stretches, self.rotations, x, work.members)
-        accept = can_accept(sieve)
-        count = sift_candidates(index, sieve, self.shape_code, x, 1.0, accept, work.members)
-        measure(self, work, work.members[:count], x)
-        if accept:
-            return list_accepted(index, work.members, count, work.values)
-        return keep_below(work.members, count, work.values, 1.0)
+    def match(self, index: MatchIndex, work: Workspace, x: Array) -> int:
+        return match_index(index, self.shape_code, self.centres, self.stretches, self.rotations, x, work.members)
 
     @routine
     def encloses(self, slot: int, x: Array) -> bool:
@@ -153,22 +142,29 @@ class Boxes(NamedTuple):
         return True
 
     @kernel
-    def candidates(self, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
+    def candidates(self, index: MatchIndex, work: Workspace, x: Array) -> int:
         count = list_candidates(index, x, work.members)
         return screen_candidates(index, work.members[:count], work.members)[0]
 
     @kernel
     def measure(self, work: Workspace, slots: Array, x: Array) -> None:
         conditions = self.shape_code, self.centres, self.stretches, self.rotations
-        measure_slots(conditions, slots, x, work.values, work.squares)
+        measure_slots(conditions, slots, x, work.values)
 
     @kernel
-    def match_near(self, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
-        reach = index.reach
-        count = sift_candidates(index, sieve, self.shape_code, x, reach, False, work.members)
-        measure(self, work, work.members[:count], x)
-        limit = reach * reach if geometry.is_round(self.shape_code) else reach
-        return keep_below(work.members, count, work.values, limit)
+    def match_near(self, index: MatchIndex, work: Workspace, numerosity: Array, copies: int, x: Array) -> int:
+        return match_closest_index(
+            index,
+            self.shape_code,
+            self.centres,
+            self.stretches,
+            self.rotations,
+            numerosity,
+            x,
+            copies,
+            work.members,
+            work.values,
+        )
 
     @kernel
     def screen_holders(self, index: MatchIndex, slot: int, whole: bool, members: Array, kept: Array) -> int:
@@ -215,11 +211,11 @@ class Shape:
             shape_code=self.round + 2 * self.rotates,
         )
 
-    def new_lookups(self, conditions: Boxes, for_closest: bool) -> tuple[MatchIndex, Sieve]:
+    def new_index(self, conditions: Boxes, for_closest: bool) -> MatchIndex:
         rows, n = conditions.centres.shape
         # Boxes of about five times the volume nearly always hold the closest copies, which spares the scan.
         reach = 5 ** (1 / n) if for_closest else 1.0
-        return new_index(rows, n, reach=reach, shape=conditions.shape_code), new_sieve(rows if self.rotates else 0, n)
+        return new_index(rows, n, reach=reach, shape=conditions.shape_code)
 
     def read(self, conditions: Boxes, slots: Array) -> dict[str, Array]:
         return {name: getattr(conditions, name)[slots] for name in _ARRAYS}

@@ -13,7 +13,6 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.switch import generic
 from lcs_fast.kernels.index import MatchIndex
-from lcs_fast.kernels.sieve import Sieve
 from lcs_fast.michigan.state import Conditions, Workspace
 
 if TYPE_CHECKING:
@@ -38,8 +37,8 @@ class Representation(Protocol):
     def new(self, rows: int, n_inputs: int) -> Conditions:
         """Return the arrays for so many slots."""
 
-    def new_lookups(self, conditions: Conditions, for_closest: bool) -> tuple[MatchIndex, Sieve]:
-        """Return an empty index and sieve, tuned either for matching or for finding the closest conditions."""
+    def new_index(self, conditions: Conditions, for_closest: bool) -> MatchIndex:
+        """Return an empty index, tuned either for matching or for finding the closest conditions."""
 
     def read(self, conditions: Conditions, slots: Array) -> dict[str, Array]:
         """Return these slots as the arrays that a `Population` and a model file hold."""
@@ -136,13 +135,13 @@ def distance(conditions: Conditions, slot: int, x: Array) -> float:
 
 
 @generic
-def insert(conditions: Conditions, slot: int, index: MatchIndex, sieve: Sieve) -> None:
+def insert(conditions: Conditions, slot: int, index: MatchIndex) -> None:
     """Enter a new classifier's condition in the lookups."""
     raise NotImplementedError
 
 
 @generic
-def match(conditions: Conditions, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
+def match(conditions: Conditions, index: MatchIndex, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the slots that match `x`, in rising order, and return their number."""
     raise NotImplementedError
 
@@ -157,9 +156,9 @@ def encloses(conditions: Conditions, slot: int, x: Array) -> bool:
 
 
 @generic
-def candidates(conditions: Conditions, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
+def candidates(conditions: Conditions, index: MatchIndex, work: Workspace, x: Array) -> int:
     """Fill `work.members` with the slots whose regions hold `x`, and return their number."""
-    return match(conditions, index, sieve, work, x)
+    return match(conditions, index, work, x)
 
 
 # Shortcuts, which a representation may leave out.
@@ -173,8 +172,10 @@ def measure(conditions: Conditions, work: Workspace, slots: Array, x: Array) -> 
 
 
 @generic
-def match_near(conditions: Conditions, index: MatchIndex, sieve: Sieve, work: Workspace, x: Array) -> int:
-    """List all slots up to some distance in `work.members`, with their distances in `work.values`. Return how many."""
+def match_near(
+    conditions: Conditions, index: MatchIndex, work: Workspace, numerosity: Array, copies: int, x: Array
+) -> int:
+    """Fill `work.members` with the slots of the closest copies and return their number, or 0 to ask for a scan."""
     return 0
 
 
