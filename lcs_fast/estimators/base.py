@@ -18,7 +18,7 @@ from lcs_fast._base.parameters import Parameters
 from lcs_fast._store.codec import Shape, Within, decode, encode
 from lcs_fast._store.migrations import State, migrate
 from lcs_fast.estimators.encoding import Column, TableEncoder
-from lcs_fast.estimators.frames import as_frame, mask_of
+from lcs_fast.estimators.frames import Cells, as_cells, mask_of
 from lcs_fast.estimators.messages import warn
 from lcs_fast.io import limits
 from lcs_fast.model import Model
@@ -103,7 +103,8 @@ class TableEstimator(Model, BaseEstimator):
     def _fitted(self) -> Self:
         """Return the model as it stands, which a fit in another thread will not change."""
         model = copy.copy(self)
-        check_is_fitted(model)
+        if not model.__sklearn_is_fitted__():  # scikit-learn takes longer to find that out
+            check_is_fitted(model)
         return model
 
     def _adopt(self, draft: Self) -> None:
@@ -132,7 +133,7 @@ class TableEstimator(Model, BaseEstimator):
         """
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        frame = self._as_frame(X, reset=blank is None)
+        frame = pd.DataFrame(self._cells(X, reset=blank is None), copy=False)
         targets = _checked_targets(y, len(frame))
         if blank is not None:
             self._encoder = self._encoder.with_categories_of(frame, blank)
@@ -140,29 +141,29 @@ class TableEstimator(Model, BaseEstimator):
 
     def _table(self, X: Any) -> Array:
         """Return a table with the training table's columns as numbers."""
-        frame = self._as_frame(X, reset=False)
-        return self._encoder.transform(frame)
+        return self._encoder.transform(self._cells(X, reset=False))
 
-    def _as_frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        numeric = () if reset else {column.position for column in self._encoder.columns if column.categories is None}
-        frame = as_frame(X, self, numeric)
-        if not frame.size:
-            raise ValueError(f"X needs at least one row and one column, not shape {frame.shape}")
-        validate_data(self, frame, reset=reset, skip_check_array=True)
-        labels = list(map(str, frame.columns)) if hasattr(X, "columns") else None
+    def _cells(self, X: Any, reset: bool) -> Cells:
+        """Check X's shape and labels against the training table's, or with `reset` make it the training table."""
+        cells = as_cells(X, self, () if reset else self._encoder.numeric_positions)
+        if not cells.size:
+            raise ValueError(f"X needs at least one row and one column, not shape {cells.shape}")
+        validate_data(self, cells, reset=reset, skip_check_array=True)
+        has_labels = hasattr(X, "columns") and isinstance(cells, pd.DataFrame)
+        labels = list(map(str, cells.columns.tolist())) if has_labels else None
         if reset:
             named = hasattr(self, "feature_names_in_")
             self._labels = None if named else labels
-            names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(frame.shape[1])]
-            frame = frame.set_axis(names, axis=1)
-            self._encoder = TableEncoder.fit(frame, named, self._classifies)
+            names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(cells.shape[1])]
+            cells = pd.DataFrame(cells, copy=False).set_axis(names, axis=1)
+            self._encoder = TableEncoder.fit(cells, named, self._classifies)
         elif labels and self._labels and labels != self._labels:
             difference = f"X has the columns {labels[:10]}, but the model was fitted on {self._labels[:10]}"
             if sorted(labels) == sorted(self._labels):
                 raise ValueError(f"{difference}; put them in the same order")
             if not _are_positions(labels) and not _are_positions(self._labels):
                 warn(f"{difference}; they are matched by position")
-        return frame
+        return cells
 
     def _one_row(self, row: Any) -> Array:
         table = self._table(self._as_one_row(row))

@@ -1,7 +1,8 @@
-"""From a DataFrame with columns of any kind to numbers."""
+"""From a table with columns of any kind to numbers."""
 
 import contextlib
 import decimal
+import functools
 import itertools
 import numbers
 from collections.abc import Collection
@@ -14,10 +15,12 @@ import pandas as pd
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import check_limit
 from lcs_fast._store.codec import Below
+from lcs_fast.estimators.frames import Cells, column_at, columns_at
 from lcs_fast.estimators.messages import warn
 from lcs_fast.io import MISSING, is_number, is_row_counter, limits, unusable_reason
 
 _LARGEST_VALUE = 1e100
+_BLOCK_CELLS = 2**20  # A large table is converted in blocks of columns, so that it needs little memory.
 _NO_NUMBERS = (bool, np.timedelta64)  # though both count as integers
 
 
@@ -96,13 +99,55 @@ class TableEncoder:
     def nominal(self) -> tuple[bool, ...]:
         return tuple(column.categories is not None for column in self.columns)
 
-    def transform(self, frame: pd.DataFrame) -> Array:
-        """Return the frame's columns as a table of numbers."""
-        table = np.empty((len(frame), len(self.columns)), order="F")
-        for index, column in enumerate(self.columns):
-            values = frame.iloc[:, column.position]
-            table[:, index] = _numbers(values, column) if column.categories is None else _positions(values, column)
+    @functools.cached_property
+    def _numeric(self) -> Array:
+        """The indices of the columns of numbers."""
+        return np.flatnonzero(np.logical_not(self.nominal))
+
+    @functools.cached_property
+    def numeric_positions(self) -> Array:
+        """Where the columns of numbers stand in the user's table."""
+        return np.array([column.position for column in self.columns])[self._numeric]
+
+    @functools.cached_property
+    def _categories(self) -> dict[int, "_Categories"]:
+        """For the index of each column that has categories, the means to look them up."""
+        return {index: _Categories(column) for index, column in enumerate(self.columns) if column.categories}
+
+    def transform(self, cells: Cells) -> Array:
+        """Return the columns as a table of numbers. Only a block that is not plain is read column by column."""
+        table = np.full((len(cells), len(self.columns)), np.nan, order="F")
+        width = 1 + _BLOCK_CELLS // len(cells)
+        for start in range(0, len(self._numeric), width):
+            indices = self._numeric[start : start + width]
+            block = _plain_numbers(columns_at(cells, self.numeric_positions[start : start + width]))
+            if block is None:
+                block = np.transpose([_numbers(cells, self.columns[index]) for index in indices])
+            table[:, indices] = block
+        for index, categories in self._categories.items():
+            table[:, index] = categories.positions(cells)
         return table
+
+
+class _Categories:
+    """The categories of a column, by their exact and their loose spellings."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self._exact = {text: position for position, text in enumerate(column.categories or ())}
+        self._loose: dict[str, float] = {}
+        for text, position in self._exact.items():
+            self._loose[_loosely(text)] = np.nan if _loosely(text) in self._loose else position
+
+    def positions(self, cells: Cells) -> Array:
+        """Return each value's position among the categories. A value may be respelled, as long as only one fits."""
+        name = self._column.name
+        codes, texts = _spellings(column_at(cells, self._column.position))
+        positions = [self._exact.get(text, self._loose.get(_loosely(text), np.nan)) for text in texts]
+        unseen = [text for text in itertools.compress(texts, np.isnan(positions)) if text.strip() not in MISSING]
+        if unseen:
+            warn(f"{len(unseen)} value(s) of {name!r}, such as {unseen[0]!r}, are new and count as missing")
+        return np.append(positions, np.nan)[codes]
 
 
 def _is_usable_quantity(name: str, values: pd.Series, classifies: bool) -> bool:
@@ -135,9 +180,13 @@ def _holds_numbers(values: pd.Series) -> bool:
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: the column {values.name!r}")
     if values.dtype == object:
-        kinds = set(map(type, values.dropna().to_numpy()))
-        return all(issubclass(kind, numbers.Real | decimal.Decimal) and kind not in _NO_NUMBERS for kind in kinds)
+        return _are_numbers(values.dropna().to_numpy())
     return values.dtype.kind in "fiu"
+
+
+def _are_numbers(objects: Array) -> bool:
+    kinds = set(map(type, objects))
+    return all(issubclass(kind, numbers.Real | decimal.Decimal) and kind not in _NO_NUMBERS for kind in kinds)
 
 
 def _floats(values: pd.Series) -> Array:
@@ -173,23 +222,18 @@ def _loosely(text: str) -> str:
     return {"true": "1", "false": "0"}.get(folded, folded)
 
 
-def _positions(values: pd.Series, column: Column) -> Array:
-    """Return each value's position among the categories. A value may be respelled, as long as only one fits."""
-    if not column.categories:
-        return np.full(len(values), np.nan)
-    exact = {text: position for position, text in enumerate(column.categories)}
-    loose: dict[str, float] = {}
-    for text, position in exact.items():
-        loose[_loosely(text)] = np.nan if _loosely(text) in loose else position
-    codes, texts = _spellings(values)
-    positions = [exact.get(text, loose.get(_loosely(text), np.nan)) for text in texts]
-    unseen = [text for text in itertools.compress(texts, np.isnan(positions)) if text.strip() not in MISSING]
-    if unseen:
-        warn(f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing")
-    return np.append(positions, np.nan)[codes]
+def _plain_numbers(block: Array) -> Array | None:
+    """Return a block of cells as floats, or None unless all are numbers within the limit."""
+    if block.dtype.kind in "fiub" or _are_numbers(block.ravel("K")):
+        with contextlib.suppress(OverflowError):
+            floats = block.astype(float, copy=False)
+            if not (abs(floats) > _LARGEST_VALUE).any():
+                return floats
+    return None
 
 
-def _numbers(values: pd.Series, column: Column) -> Array:
+def _numbers(cells: Cells, column: Column) -> Array:
+    values = column_at(cells, column.position)
     array = _floats(values)
     for bad, problem in (
         (np.isnan(array) & pd.notna(values.array), "is not a number, as it was in training"),

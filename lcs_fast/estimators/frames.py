@@ -1,7 +1,7 @@
-"""From any kind of table to a pandas DataFrame whose columns keep their types."""
+"""From any kind of table to a pandas DataFrame whose columns keep their types, or to a plain array."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, TypeAlias
 
 import narwhals as nw
 import numpy as np
@@ -9,9 +9,15 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
 
+from lcs_fast._base.arrays import Array
 
-def as_frame(X: Any, estimator: BaseEstimator, numeric: Collection[int] = ()) -> pd.DataFrame:
-    """Return X as a frame. `numeric` has the positions of the columns that a fitted model reads as numbers."""
+Cells: TypeAlias = pd.DataFrame | Array
+
+
+def as_cells(X: Any, estimator: BaseEstimator, numeric: Collection[int] = ()) -> Cells:
+    """Return X as a frame or a matrix. `numeric` has the positions of the columns that a model reads as numbers."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c":  # all that `check_array` asks
+        return X
     if isinstance(X, pd.DataFrame):
         return _without_arrow_columns(X)
     typed = nw.from_native(X, pass_through=True)
@@ -23,8 +29,25 @@ def as_frame(X: Any, estimator: BaseEstimator, numeric: Collection[int] = ()) ->
     mask = mask_of(X)
     if isinstance(X, list | tuple) and np.asarray(X, object).ndim == 2:
         X = np.asarray(X, object)  # NumPy would turn the numbers into text if any cell is text
-    frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator), copy=False)
-    return frame.mask(mask) if mask.any() else frame
+    array = check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator)
+    return pd.DataFrame(array).mask(mask) if mask.any() else array
+
+
+def column_at(cells: Cells, position: int) -> pd.Series:
+    """Return one column, with the type that it has in a frame."""
+    if isinstance(cells, pd.DataFrame):
+        return cells.iloc[:, position]
+    return pd.Series(cells[:, position], name=position, copy=False)
+
+
+def columns_at(cells: Cells, positions: Array) -> Array:
+    """Return several columns as one array. A frame gives floats if their types allow, and otherwise objects."""
+    if not isinstance(cells, pd.DataFrame):
+        return cells[:, positions]
+    block = cells.take(positions, axis=1)
+    if all(dtype.kind in "fiub" for dtype in set(block.dtypes.to_numpy())):
+        return block.to_numpy(float, na_value=np.nan)
+    return block.to_numpy(object)
 
 
 def mask_of(values: Any) -> Any:
@@ -40,12 +63,12 @@ def mask_of(values: Any) -> Any:
 
 
 def _without_arrow_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    arrow = [i for i, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.ArrowDtype)]
-    if not arrow:
+    if pd.ArrowDtype not in map(type, frame.dtypes.to_numpy()):
         return frame
     columns = {i: column.array for i, (_, column) in enumerate(frame.items())}
-    for i in arrow:
-        columns[i] = _values(nw.from_native(columns[i].__arrow_array__(), series_only=True), was_numeric=False)
+    for i, column in columns.items():
+        if isinstance(column.dtype, pd.ArrowDtype):
+            columns[i] = _values(nw.from_native(column.__arrow_array__(), series_only=True), was_numeric=False)
     return pd.DataFrame(columns, frame.index).set_axis(frame.columns, axis=1)
 
 

@@ -4,9 +4,10 @@ Start reading at `rule_list.py`. A `DecisionList` predicts labels, and a `Formul
 how a list was found.
 """
 
-from lcs_fast.rules.conditions import Attribute, Condition, Term, check_table, first_matches, summands
+from lcs_fast.rules.conditions import Attribute, Condition, Term, check_table, summands
 from lcs_fast.rules.decision_list import DecisionList, Rule, check_rules, class_shares, information
 from lcs_fast.rules.formula_list import UNLIMITED, FormulaList, FormulaRule
+from lcs_fast.rules.matching import first_matches
 from lcs_fast.rules.rule_list import RuleList
 from lcs_fast.rules.size_path import SizePath
 from lcs_fast.rules.thresholds import best_run, fine_cuts, gap_threshold, shortest_between, threshold_between

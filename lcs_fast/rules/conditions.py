@@ -12,8 +12,6 @@ from lcs_fast._base.arrays import Array, numeric_array, refuse_cells, runs_of
 from lcs_fast._store.codec import Below, Shape, Within
 from lcs_fast.rules import wording
 
-_BLOCK_ROWS = 65536  # A large table is matched in blocks, so that it needs little memory.
-
 
 @dataclass(frozen=True)
 class Must:
@@ -172,21 +170,6 @@ class AnyRule(Protocol):
     @property
     def support(self) -> float:
         """The training rows that it decides, or their weight."""
-
-
-def first_matches(attributes: Sequence[Attribute], rules: Sequence[AnyRule], table: Array) -> Array:
-    """Return for each row the position of the first rule whose conditions hold."""
-    deciding = np.empty(len(table), np.int64)
-    for start in range(0, len(table), _BLOCK_ROWS):
-        block = table[start : start + _BLOCK_ROWS]
-        unclaimed = np.arange(len(block))
-        for position, rule in enumerate(rules):
-            rows = unclaimed
-            for condition in rule.conditions:
-                rows = rows[condition.holds(attributes[condition.attribute], block[:, condition.attribute][rows])]
-            deciding[start + rows] = position
-            unclaimed = np.delete(unclaimed, np.searchsorted(unclaimed, rows))
-    return deciding
 
 
 def check_table(X: ArrayLike) -> Array:

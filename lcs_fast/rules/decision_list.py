@@ -1,5 +1,6 @@
 """A list of rules that predict labels, and its JSON."""
 
+import functools
 import json
 import math
 from collections.abc import Sequence
@@ -90,7 +91,11 @@ class DecisionList(RuleList[Rule]):
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return the deciding rule's weighted and smoothed class frequencies. Its own class is always the largest."""
-        return self.probabilities()[self.apply(X)]
+        return self._probabilities[self.apply(X)]
+
+    @functools.cached_property
+    def _probabilities(self) -> Array:
+        return self.probabilities()
 
     @property
     def _labels(self) -> list[int]:

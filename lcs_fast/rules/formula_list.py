@@ -62,9 +62,9 @@ class FormulaList(RuleList[FormulaRule]):
     def predict(self, X: ArrayLike) -> Array:
         """Return the quantity for each row of `X`, of shape (rows, attributes), in which NaN is missing."""
         table = self._table(X)
-        deciding = self.apply(table)
+        deciding = self._matcher.first_matches(table)
         results = np.empty(len(table))
-        for position in np.unique(deciding):
+        for position in np.bincount(deciding).nonzero()[0]:
             rule = self.rules[position]
             rows = deciding == position
             # The terms are added in the printed order, so that exported code gives the same bits.

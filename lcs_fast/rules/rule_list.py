@@ -1,5 +1,6 @@
 """An ordered list of rules, of which the first that matches a row decides it."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, Protocol, Self, TypeVar
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.rules import python, sql, wording
-from lcs_fast.rules.conditions import AnyRule, Attribute, Condition, Must, Term, check_table, first_matches
+from lcs_fast.rules.conditions import AnyRule, Attribute, Condition, Must, Term, check_table
+from lcs_fast.rules.matching import Matcher
 
 _MOST_SKIPPED = 8  # An explanation says of so many rules why they do not apply.
 
@@ -85,7 +87,15 @@ class RuleList(ABC, Generic[RuleType]):
 
     def apply(self, X: ArrayLike) -> Array:
         """Return the position of the rule that decides each row of `X`, in which NaN is missing."""
-        return first_matches(self.attributes, self.rules, self._table(X))
+        return self._matcher.first_matches(self._table(X))
+
+    @functools.cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.attributes, self.rules)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Return the fields, without what is cached."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def _table(self, X: ArrayLike) -> Array:
         table = check_table(self._matched_by_name(X) if hasattr(X, "columns") else X)
