@@ -149,8 +149,7 @@ class TableEstimator(Model, BaseEstimator):
         if not cells.size:
             raise ValueError(f"X needs at least one row and one column, not shape {cells.shape}")
         validate_data(self, cells, reset=reset, skip_check_array=True)
-        has_labels = hasattr(X, "columns") and isinstance(cells, pd.DataFrame)
-        labels = list(map(str, cells.columns.tolist())) if has_labels else None
+        labels = list(map(str, pd.DataFrame(cells).columns.tolist())) if hasattr(X, "columns") else None
         if reset:
             named = hasattr(self, "feature_names_in_")
             self._labels = None if named else labels
