@@ -14,7 +14,7 @@ from lcs_fast.michigan.predictors.dispatch import predict, update
 from lcs_fast.michigan.problem import Problem
 from lcs_fast.michigan.representations import SHAPES
 from lcs_fast.michigan.representations.bits import position, set_position
-from lcs_fast.michigan.sampling import BLOCK, block_random, evaluate
+from lcs_fast.michigan.sampling import BLOCK, RowByRow, block_random, drawing_pace, evaluate
 from lcs_fast.michigan.snapshot import Population
 from lcs_fast.michigan.stability import fragile_settings
 from lcs_fast.michigan.statistics import accuracy
@@ -30,6 +30,7 @@ __all__ = [
     "CoveringWarning",
     "Population",
     "Problem",
+    "RowByRow",
     "accuracy",
     "block_random",
     "check_callback",
@@ -37,6 +38,7 @@ __all__ = [
     "cover",
     "crossover",
     "distance",
+    "drawing_pace",
     "evaluate",
     "fragile_settings",
     "holds",
