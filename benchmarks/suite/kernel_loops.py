@@ -89,6 +89,7 @@ def _reinsert(o, i):
     k.index_insert(o.index, *o.conditions, i)
 
 
+_update_linear = k.rls_updater(INPUTS - 1)
 _FIRST_RULES = np.arange(MEMBERS)
 _STARTS = 4 * np.arange(MEMBERS + 1)
 SHAPED = {
@@ -113,6 +114,17 @@ PLAIN = {
     "rls_update": lambda o, i: k.rls_update(
         o.weights, o.gains, i, o.points[i], o.points[i, :1], 1.0, o.reals[2], o.reals[3]
     ),
+    "rls_updater": lambda o, i: _update_linear(
+        o.weights,
+        o.gains,
+        o.angles[:0],
+        1.0,
+        o.members[0, :MEMBERS],
+        o.points[i, 1:],
+        o.points[i, :1],
+        o.reals[2].reshape(-1, 1),
+        o.reals[3],
+    ),
     "accuracy": lambda o, i: k.accuracy(o.reals[0, i], 0.01, 1.0, 5.0),
     "update_errors": lambda o, i: k.update_errors(
         o.members[0, :MEMBERS], o.reals[3], 0.1, o.counts[0], o.counts[1], o.reals[0], o.reals[1]
@@ -129,6 +141,14 @@ PLAIN = {
     "spin_wheel": lambda o, i: k.spin_wheel(o.random, o.wheel),
     "ternary_insert": _change_ternary,
     "match_ternary": lambda o, i: k.match_ternary(o.ternary, o.bits[i], o.members[1]),
+    "cover_ternary": lambda o, i: k.cover_ternary(o.random, *o.words, i, o.bits[i], 0.5),
+    "cross_ternary": lambda o, i: k.cross_ternary(o.random, *o.words, i, SLOTS - 1 - i),
+    "mutate_ternary": lambda o, i: k.mutate_ternary(o.random, *o.words, i, o.bits[i], 0.04),
+    "ternary_holds": lambda o, i: k.ternary_holds(*o.words, i, SLOTS - 1 - i),
+    "form_action_set": lambda o, i: k.form_action_set(o.members[0, :MEMBERS], o.counts[0], 1, o.members[1]),
+    "ga_is_due": lambda o, i: k.ga_is_due(
+        *k.sum_time_stamps(o.members[0, i : i + MEMBERS], o.counts[0], o.counts[1]), i, 25.0
+    ),
     "prediction_array": lambda o, i: k.prediction_array(
         o.members[0, :MEMBERS], o.counts[0], o.reals[1], o.reals[0], o.reals[2, :5], o.reals[3]
     ),

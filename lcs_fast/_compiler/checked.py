@@ -33,7 +33,7 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
 
     A letter stands for the same size wherever it appears, `N+` for at least that size (and integers wide
     enough to count to it), `<N` bounds values to 0..N-1, and `!` marks an array that the kernel writes. Undeclared
-    arguments are numbers, `index` or `slots`. `check` gets the arguments by name and raises for what
+    arguments are numbers, `index`, `slots` or `population`. `check` gets the arguments by name and raises for what
     declarations cannot say.
     """
 
@@ -48,7 +48,7 @@ def public(check: Callable[..., None] | None = None, /, **declared: str) -> Call
             arguments = signature.bind(*args, **kwargs).arguments
             sizes = _check_declarations(declared, arguments)
             _check_written(declared, arguments)
-            for name in arguments.keys() - {*declared, "index", "slots"}:
+            for name in arguments.keys() - {*declared, "index", "slots", "population"}:
                 if not isinstance(arguments[name], numbers.Real):
                     raise TypeError(f"{name} must be a number, not {type(arguments[name]).__name__}")
             if check:

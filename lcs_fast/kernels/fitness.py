@@ -97,24 +97,18 @@ def update_fitness(
     >>> fitness.tolist()
     [0.125, 0.375]
     """
-    total = set_shares(members, numerosity, error, target_error, alpha, nu, scratch)
-    return move_fitness(members, fitness, scratch, total, beta)
-
-
-@kernel
-def set_shares(
-    members: Array, numerosity: Array, error: Array, target_error: float, alpha: float, nu: float, shares: Array
-) -> float:
-    """Write each member's κ·num, and return their sum."""
     if nu == 5.0:  # a loop that might call pow keeps nothing in registers
-        return _set_shares(members, numerosity, error, target_error, alpha, 5.0, shares)
-    return _set_shares(members, numerosity, error, target_error, alpha, nu, shares)
+        total = _set_shares(members, numerosity, error, target_error, alpha, 5.0, scratch)
+    else:
+        total = _set_shares(members, numerosity, error, target_error, alpha, nu, scratch)
+    return move_fitness(members, fitness, scratch, total, beta)
 
 
 @kernel
 def _set_shares(
     members: Array, numerosity: Array, error: Array, target_error: float, alpha: float, nu: float, shares: Array
 ) -> float:
+    """Write each member's κ·num, and return their sum."""
     total = 0.0
     for position in range(len(members)):
         slot = members[position]

@@ -18,6 +18,9 @@ from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast._compiler.simd.vectors import loader, plus, total_of_four
 from lcs_fast.kernels.random import random_uniform
 
+# A wheel holds the votes for a mean fitness this much too high. More means rarer rebuilds and more rejected draws.
+HEADROOM = 1.04
+
 _SMALLEST_FITNESS = 1e-250  # keeps votes finite
 _load_four = loader(4)
 

@@ -16,9 +16,11 @@ from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import ONE, ZERO, bit, signed, trailing_zeros
 from lcs_fast._compiler.simd.lanes import lane_array
 from lcs_fast.kernels.index import MatchIndex, check_index, list_located, mark_live, new_index, word_place
+from lcs_fast.kernels.slots import digest_of
 
 DONT_CARE = -1
 
+_ODD = np.uint64(0xD1342543DE82EF95)
 _NIBBLE = np.uint64(15)
 # At 16·tested + bits, a mask of the values of four inputs that pass.
 _ACCEPTED = np.array(
@@ -115,11 +117,15 @@ def ternary_insert(index: MatchIndex, tested: Array, bits: Array, slot: int) -> 
     mark_live(index, slot)
 
 
+def check_bits(x: Array) -> None:
+    require(np.isin(x, (0, 1)).all(), "x must hold only 0 and 1")
+
+
 def _check_match(index: MatchIndex, x: Array, members: Array, **_: Any) -> None:
     n = _checked_inputs(index)
     capacity = index.edges.shape[1]
     require(len(x) == n, f"x must have the index's {n} inputs")
-    require(np.isin(x, (0, 1)).all(), "x must hold only 0 and 1")
+    check_bits(x)
     require(min(len(members), np.iinfo(members.dtype).max) >= capacity, f"members must have room for {capacity} slots")
 
 
@@ -147,10 +153,38 @@ def match_ternary(index: MatchIndex, x: Array, members: Array) -> int:
     return list_located(index, members)
 
 
-@kernel
+@public(tested="uint64[N,w]", bits="uint64[N,w]", general="int<N", specific="int<N")
 def ternary_holds(tested: Array, bits: Array, general: int, specific: int) -> bool:
-    """Whether `general` matches all that `specific` does."""
+    """Return whether the condition in `general` matches all that the one in `specific` does, as subsumption asks.
+
+    `tested` and `bits` are as `pack_conditions` gives them. A condition holds itself. Changes nothing.
+
+    >>> conditions = pack_conditions(["0##", "01#"])
+    >>> ternary_holds(*conditions, 0, 1), ternary_holds(*conditions, 1, 0)
+    (True, False)
+    """
     excluded = ZERO
     for word in range(tested.shape[1]):
         excluded |= tested[general, word] & (~tested[specific, word] | (bits[general, word] ^ bits[specific, word]))
     return excluded == ZERO
+
+
+@public(tested="uint64[N,w]", bits="uint64[N,w]", first="int<N", second="int<N")
+def same_ternary(tested: Array, bits: Array, first: int, second: int) -> bool:
+    """Return whether two conditions are identical. The arrays are as for `ternary_holds`. Changes nothing.
+
+    >>> conditions = pack_conditions(["01#", "01#", "010"])
+    >>> same_ternary(*conditions, 0, 1), same_ternary(*conditions, 0, 2)
+    (True, False)
+    """
+    return ternary_holds(tested, bits, first, second) & ternary_holds(tested, bits, second, first)
+
+
+@kernel
+def ternary_hash(tested: Array, bits: Array, slot: int) -> np.uint32:
+    mixed = ZERO
+    for word in range(tested.shape[1]):
+        for array in (tested, bits):
+            product = (mixed ^ array[slot, word]) * _ODD
+            mixed = product ^ product >> np.uint64(32)
+    return digest_of(mixed)

@@ -11,6 +11,7 @@ from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.roulette import (
+    HEADROOM,
     deletion_vote,
     resum_members,
     resum_range,
@@ -23,7 +24,6 @@ from lcs_fast.kernels.slots import delete_copy
 from lcs_fast.michigan.sockets import VOTE, all_between, call_vote
 from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
 
-_HEADROOM = 1.04  # more means rarer rebuilds and more rejected draws
 _MOST_REJECTIONS = 100_000  # a stored vote can be 1/δ times too high
 _FALLING_VOTE = "a vote must not fall when mean_fitness rises, and may depend on nothing else but its own classifier"
 _STALE_VOTE = "a vote changed while its classifier was in no match set; it may depend only on that classifier"
@@ -155,8 +155,8 @@ def make_room(state: MichiganState, work: Workspace, newcomers: int) -> int:
     if excess <= 0:
         return -1
     mean = max(counters.fitness_sum, 1e-300) / counters.copies
-    if rarely(not mean <= counters.wheel_mean <= mean * _HEADROOM * _HEADROOM):
-        counters.wheel_mean = mean * _HEADROOM
+    if rarely(not mean <= counters.wheel_mean <= mean * HEADROOM * HEADROOM):
+        counters.wheel_mean = mean * HEADROOM
         rebuild_wheel(pop, work, state.wheel, state.slots.bounds.end, counters.wheel_mean)
     first = last = taken = -1
     for draw in range(excess):

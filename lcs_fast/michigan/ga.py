@@ -38,12 +38,6 @@ def prepare_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> 
 
 
 @kernel
-def ga_is_due(pop: Classifiers, copies: int, stamps: int, now: int) -> bool:
-    """`copies` is a set's size, and `stamps` the sum of its copies' time stamps."""
-    return now * copies - stamps >= pop.params.theta_ga * copies
-
-
-@kernel
 def breed(state: MichiganState, work: Workspace, members: Array, always_blend: bool) -> tuple[int, int]:
     """Make two offspring of the members in the spare slots, and return their parents.
 

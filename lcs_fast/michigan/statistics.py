@@ -4,6 +4,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, rarely
 from lcs_fast.kernels import fitness
+from lcs_fast.kernels.sets import sum_time_stamps
 from lcs_fast.michigan.deletion import refresh_votes
 from lcs_fast.michigan.sockets import ACCURACY, call_accuracy
 from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
@@ -26,19 +27,16 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array, ave
     params = state.classifiers.params
     shares = work.values
     beta = params.beta
-    copies = 0
-    stamps = 0
-    for slot in members:
-        copies += pop.numerosity[slot]
-        stamps += pop.numerosity[slot] * pop.time_stamp[slot]
+    copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
     fitness.move_errors(members, work.errors, beta, averaging, copies, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
         total = _shares_by_user(work.plugs, members, pop.numerosity, shares)
+        change = fitness.move_fitness(members, pop.fitness, shares, total, beta)
     else:
-        total = fitness.set_shares(
-            members, pop.numerosity, pop.error, params.target_error, params.alpha, params.nu, shares
+        change = fitness.update_fitness(
+            members, pop.numerosity, pop.error, pop.fitness, params.target_error, params.alpha, params.nu, beta, shares
         )
-    state.counters.fitness_sum += fitness.move_fitness(members, pop.fitness, shares, total, beta)
+    state.counters.fitness_sum += change
     refresh_votes(pop, work.plugs, state.wheel, state.counters.wheel_mean, members, work.values)
     return copies, stamps
 

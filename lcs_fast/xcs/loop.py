@@ -9,6 +9,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry_template, kernel
 from lcs_fast._compiler.simd.bits import larger, rarely
 from lcs_fast.kernels.random import random_below, random_uniform
+from lcs_fast.kernels.sets import form_action_set
 from lcs_fast.michigan import curve
 from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.michigan.params import Settings
@@ -95,12 +96,7 @@ def _choose_action(state: MichiganState, agent: Agent, members: Array, best: int
     step.explored = explore
     step.predicted = agent.payoffs[action]
     step.matched = len(members)
-
-    count = 0
-    for slot in members:
-        agent.action_set[count] = slot
-        count += pop.action[slot] == action
-    step.count = count
+    step.count = form_action_set(members, pop.action, action, agent.action_set)
     for i in range(len(pop.input)):
         pop.input[i] = agent.input[i]
 

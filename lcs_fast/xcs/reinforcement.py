@@ -6,8 +6,9 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.roulette import set_vote
+from lcs_fast.kernels.sets import ga_is_due, sum_time_stamps
 from lcs_fast.michigan.deletion import make_room, refresh_vote, remove_copy
-from lcs_fast.michigan.ga import breed, ga_is_due, insert_offspring
+from lcs_fast.michigan.ga import breed, insert_offspring
 from lcs_fast.michigan.matching import is_reliable, subsumes
 from lcs_fast.michigan.mixing import fitness_weight
 from lcs_fast.michigan.predictors.constant import learning_rate
@@ -37,10 +38,8 @@ def reinforce(state: MichiganState, work: Workspace, agent: Agent, payoff: float
     copies, stamps = update_statistics(state, work, members, pop.params.averaging)
     if rarely(pop.params.action_set_subsumption):
         members = members[: _subsume_in_set(state, work, members)]
-        stamps = 0
-        for slot in members:
-            stamps += pop.numerosity[slot] * pop.time_stamp[slot]
-    if step.explored and ga_is_due(pop, copies, stamps, state.counters.iteration):
+        copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
+    if step.explored and ga_is_due(copies, stamps, state.counters.iteration, pop.params.theta_ga):
         _run_ga(state, work, members)
 
 

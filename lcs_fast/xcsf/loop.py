@@ -4,8 +4,8 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry_template, kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.mixing import weighted_sum
+from lcs_fast.kernels.sets import ga_is_due
 from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, Recording, close_window
-from lcs_fast.michigan.ga import ga_is_due
 from lcs_fast.michigan.matching import match, match_closest
 from lcs_fast.michigan.mixing import fitness_weight, predict_mixed, weigh_members
 from lcs_fast.michigan.predictors.dispatch import is_single_constant, update_members
@@ -52,7 +52,7 @@ def learn_rows(
 
         if rarely(prunes):
             prune(state, pruning, members, work.weights[:count], work.outputs)
-        elif ga_is_due(pop, copies, stamps, counters.iteration):
+        elif ga_is_due(copies, stamps, counters.iteration, pop.params.theta_ga):
             run_ga(state, work, frame, members, x)
 
         if rarely(len(memory)):

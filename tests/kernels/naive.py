@@ -98,3 +98,17 @@ def score_list(passes, rule_labels, default, labels, n_classes):
         alive[first] |= predicted >= 0
         correct[label] += predicted == label
     return alive, correct
+
+
+def cover_ternary(random, x, dont_care):
+    """A row of 0, 1 and -1 for #. Like the next, it draws from NumPy's generator in the kernel's order."""
+    return np.where(random.random(len(x)) < dont_care, -1, x)
+
+
+def mutate_ternary(random, condition, x, rate):
+    toggled = np.where(condition == -1, x, -1)
+    return np.where(random.random(len(x)) < rate, toggled, condition)
+
+
+def ternary_holds(general, specific):
+    return all(ours in (-1, theirs) for ours, theirs in zip(general, specific, strict=True))

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -214,6 +215,13 @@ def test_inner_loops_use_vectors_and_count_no_references():
     assert "and <16 x i64>" in code and "fmul <4 x double>" in code
     for kernel in (kernels.match_rules.inlined, kernels.rls_update.inlined):
         assert not any("call void @NRT_incref" in text for text in kernel.inspect_llvm().values())
+
+
+def test_the_example_xcs_learns_the_multiplexer_in_under_60_lines(capsys):
+    example = ROOT / "examples/ternary_xcs.py"
+    runpy.run_path(str(example), run_name="__main__")
+    assert float(capsys.readouterr().out.split()[-1]) > 0.99
+    assert len(example.read_text(encoding="utf-8").splitlines()) < 60
 
 
 def test_the_example_learner_learns():

@@ -11,16 +11,18 @@ from lcs_fast._compiler.simd.bits import ALL_BITS, ZERO, bit, popcount
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.kernels import ternary
 from lcs_fast.kernels.index import MatchIndex
-from lcs_fast.kernels.random import random_bits, random_uniform
-from lcs_fast.kernels.slots import digest_of
 from lcs_fast.kernels.ternary import DONT_CARE
-from lcs_fast.michigan.representations.interface import clear, holds
+from lcs_fast.kernels.ternary_variation import (
+    clear_ternary,
+    cover_ternary,
+    cross_ternary,
+    mutate_ternary,
+    write_position,
+)
 from lcs_fast.michigan.state import Classifiers, Workspace
 
 if TYPE_CHECKING:
     from lcs_fast.michigan.params import Settings
-
-_ODD = np.uint64(0xD1342543DE82EF95)
 
 
 class Bits(NamedTuple):
@@ -32,14 +34,11 @@ class Bits(NamedTuple):
 
     @kernel
     def cover(self, slot: int, x: Array, params: "Settings", random: Array) -> None:
-        clear(self, slot, x)
-        for i in range(len(x)):
-            _write(self, slot, i, random_uniform(random) >= params.dont_care, x[i] == 1.0)
+        cover_ternary(random, self.tested, self.bits, slot, x, params.dont_care)
 
     @kernel
     def clear(self, slot: int, x: Array) -> None:
-        for word in range(self.tested.shape[1]):
-            self.tested[slot, word] = self.bits[slot, word] = ZERO
+        clear_ternary(self.tested, self.bits, slot)
 
     @kernel
     def copy(self, source: int, target: int) -> None:
@@ -49,19 +48,11 @@ class Bits(NamedTuple):
 
     @kernel
     def cross(self, first: int, second: int, random: Array) -> None:
-        for word in range(self.tested.shape[1]):
-            coins = random_bits(random)
-            for array in (self.tested, self.bits):
-                swapped = (array[first, word] ^ array[second, word]) & coins
-                array[first, word] ^= swapped
-                array[second, word] ^= swapped
+        cross_ternary(random, self.tested, self.bits, first, second)
 
     @kernel
     def mutate(self, slot: int, x: Array, rate: float, random: Array) -> None:
-        """This is niche mutation, between # and the input's bit."""
-        for i in range(len(x)):
-            if random_uniform(random) < rate:
-                _write(self, slot, i, not self.tested[slot, i >> 6] & bit(i), x[i] == 1.0)
+        mutate_ternary(random, self.tested, self.bits, slot, x, rate)
 
     @kernel
     def settle(self, slot: int) -> None:
@@ -71,16 +62,11 @@ class Bits(NamedTuple):
 
     @kernel
     def digest(self, slot: int) -> np.uint32:
-        mixed = ZERO
-        for word in range(self.tested.shape[1]):
-            for array in (self.tested, self.bits):
-                product = (mixed ^ array[slot, word]) * _ODD
-                mixed = product ^ product >> np.uint64(32)
-        return digest_of(mixed)
+        return ternary.ternary_hash(self.tested, self.bits, slot)
 
     @kernel
     def same(self, first: int, second: int) -> bool:
-        return holds(self, first, second) & holds(self, second, first)
+        return ternary.same_ternary(self.tested, self.bits, first, second)
 
     @kernel
     def holds(self, general: int, specific: int) -> bool:
@@ -114,14 +100,6 @@ class Bits(NamedTuple):
 
 
 @kernel
-def _write(conditions: Bits, slot: int, i: int, tests: bool, one: bool) -> None:
-    word = i >> 6
-    mask = bit(i)
-    conditions.tested[slot, word] = conditions.tested[slot, word] & ~mask | (mask if tests else ZERO)
-    conditions.bits[slot, word] = conditions.bits[slot, word] & ~mask | (mask if tests and one else ZERO)
-
-
-@kernel
 def _check_position(conditions: Bits, slot: int, i: int) -> None:
     if not (0 <= i < conditions.n_bits and 0 <= slot < len(conditions.tested)):
         raise IndexError("there is no such position of a ternary condition")
@@ -143,7 +121,7 @@ def set_position(population: Classifiers, slot: int, i: int, value: float) -> No
     _check_position(population.conditions, slot, i)
     if value != 0 and value != 1 and value != DONT_CARE:
         raise ValueError("a position must be 0, 1 or -1 for #")
-    _write(population.conditions, slot, i, value != DONT_CARE, value == 1)
+    write_position(population.conditions.tested, population.conditions.bits, slot, i, value != DONT_CARE, value == 1)
 
 
 class Ternary:
