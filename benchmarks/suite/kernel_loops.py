@@ -182,4 +182,4 @@ def timed_call(name, shape=k.RECTANGLE):
 @numba.njit
 def _used(result):
     """Keeps the compiler from dropping a call whose result nobody reads."""
-    return 0.0 if result is None else float(result)
+    return 0.0 if result is None else 1.0 * result

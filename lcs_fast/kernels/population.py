@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array, new_record
-from lcs_fast._base.checks import real_number
+from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
 from lcs_fast.kernels.index import MatchIndex, index_remove
@@ -22,15 +22,7 @@ from lcs_fast.kernels.roulette import (
     spin_wheel,
     stored_votes,
 )
-from lcs_fast.kernels.slots import (
-    Slots,
-    delete_copy,
-    lowest_free,
-    new_slots,
-    next_with_digest,
-    require_taken,
-    take_slot,
-)
+from lcs_fast.kernels.slots import Slots, delete_copy, lowest_free, new_slots, next_with_digest, take_slot
 from lcs_fast.kernels.ternary import new_ternary_index, same_ternary, ternary_hash, ternary_holds, ternary_insert
 
 _SPARE_ROWS = 3  # one for covering, and two for offspring
@@ -61,11 +53,11 @@ def new_population(capacity: int, n_inputs: int, *, theta_del: float = 20.0, del
     >>> new_population(capacity=1, n_inputs=6).rules.fitness.tolist()
     [0.01, 0.01, 0.01, 0.01]
     """
+    capacity = whole_number("capacity", capacity, 1)
     index = new_ternary_index(capacity, n_inputs)
-    words = f"({-(-n_inputs // 64)},)u8"
-    rules = np.rec.array(
-        None, shape=capacity + _SPARE_ROWS, formats=f"{words},{words},i8,i8,i8,i8,f8,f8,f8,f8", names=_FIELDS
-    )
+    words = -(-int(n_inputs) // 64)
+    formats = f"({words},)u8,({words},)u8,i8,i8,i8,i8,f8,f8,f8,f8"
+    rules = np.rec.array(None, shape=capacity + _SPARE_ROWS, formats=formats, names=_FIELDS)
     rules[:] = 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.01, 1.0
     totals = new_record(
         copies=0,
@@ -80,8 +72,9 @@ def new_population(capacity: int, n_inputs: int, *, theta_del: float = 20.0, del
 def _check_population(population: TernaryPopulation, row: int = 0, members: Any = (), **_: Any) -> None:
     require(isinstance(population, TernaryPopulation), "population must come from new_population")
     require(0 <= row < len(population.rules), "row must be a row of population.rules")
-    for slot in members:
-        require_taken(population.slots, "every member", int(slot))
+    copies = population.rules.numerosity[:-_SPARE_ROWS]
+    require(all(0 <= slot < len(copies) for slot in members), "members must be slots of the population")
+    require(copies.sum() == population.totals.copies, "numerosities must change only through insert_rule")
 
 
 @kernel
@@ -182,7 +175,8 @@ def find_subsumer(
     """Return the first of `members` that subsumes the rule in `row`, or else `row`. `insert_rule` takes either.
 
     A subsumer has the rule's action and holds its condition. Its experience exceeds `theta_sub`, and its
-    error is below `target_error`. `members` is integer (m,), or in compiled code also a tuple of parents.
+    error is below `target_error`. `members` is integer (m,), or in compiled code also a tuple of parents. Those that
+    have been deleted meanwhile are passed over. Changes nothing.
 
     >>> population = new_population(9, 6)
     >>> parents = np.array([insert_rule(random_state(1), population, 9)])

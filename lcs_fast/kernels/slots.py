@@ -43,7 +43,7 @@ def _check_slots(slots: Slots, sizes: dict[str, int], **_: Any) -> None:
     require(sizes["N"] >= len(slots.chain), f"the arrays must have a row for each of the {len(slots.chain)} slots")
 
 
-def require_taken(slots: Slots, name: str, slot: int) -> None:
+def _require_taken(slots: Slots, name: str, slot: int) -> None:
     require(0 <= slot < len(slots.chain) and int(slots.taken[slot >> 6]) >> slot % 64 & 1, f"{name} must be in use")
 
 
@@ -134,7 +134,7 @@ def next_with_digest(slots: Slots, digest: np.uint32, after: int) -> int:
 def _check_search(slots: Slots, after: int, **arguments: Any) -> None:
     _check_slots(slots, **arguments)
     if after != -1:
-        require_taken(slots, "after", after)
+        _require_taken(slots, "after", after)
 
 
 @public(
@@ -160,7 +160,7 @@ def find_identical(slots: Slots, centres: Array, stretches: Array, angles: Array
 
 def _check_deletion(slots: Slots, slot: int, **arguments: Any) -> None:
     _check_slots(slots, **arguments)
-    require_taken(slots, "slot", slot)
+    _require_taken(slots, "slot", slot)
 
 
 @public(_check_deletion, numerosity="int[N]!", slot="int<N")

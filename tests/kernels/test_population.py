@@ -102,6 +102,27 @@ def test_a_subsumer_is_experienced_and_accurate_and_holds_the_rule():
         assert kernels.find_subsumer(population, members, 2, 20.0, 10.0) == (0 if subsumed else 2)
 
 
+def test_a_deleted_parent_subsumes_nothing():
+    population = kernels.new_population(3, 3)
+    state = kernels.random_state(1)
+    rules = population.rules
+    prepare(population, 3, [0, 0, 0], 1)
+    members = np.array([kernels.insert_rule(state, population, row) for row in (3, 4, 3)])
+    rules.experience[1] = 99
+    assert kernels.find_subsumer(population, members, 5, 20.0, 10.0) == 1
+    rules.set_size[1] = 1e12
+    kernels.update_votes(population, members, 0.0)
+    kernels.insert_rule(state, population, 3)
+    assert kernels.find_subsumer(population, members, 5, 20.0, 10.0) == 5
+
+
+def test_a_numerosity_that_the_user_changed_is_refused():
+    population = kernels.new_population(3, 2)
+    population.rules.numerosity[0] += 1
+    with pytest.raises(ValueError, match="numerosities must"):
+        kernels.insert_rule(kernels.random_state(1), population, 3)
+
+
 def test_votes_that_allow_no_deletion_are_named():
     population = kernels.new_population(1, 3)
     state = kernels.random_state(1)
@@ -112,12 +133,12 @@ def test_votes_that_allow_no_deletion_are_named():
     assert population.rules.numerosity[0] == 1
 
 
-@pytest.mark.parametrize("slot", [-1, 0, 3, 6])
-def test_members_must_be_in_use(slot):
+@pytest.mark.parametrize("slot", [-1, 3, 6])
+def test_members_must_be_slots(slot):
     population = kernels.new_population(3, 2)
-    with pytest.raises(ValueError, match="every member must be in use"):
+    with pytest.raises(ValueError, match="members must be slots"):
         kernels.update_votes(population, np.array([slot]), 0.0)
-    with pytest.raises(ValueError, match="every member must be in use"):
+    with pytest.raises(ValueError, match="members must be slots"):
         kernels.find_subsumer(population, np.array([slot]), 3, 20.0, 10.0)
 
 
