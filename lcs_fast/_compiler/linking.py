@@ -11,12 +11,36 @@ _ENVIRONMENT = "_ZN08NumbaEnv"
 _OURS = "_ZN8lcs_fast"
 
 
+def _simplify(library: Any, module: Any) -> None:
+    """Do the little that a function needs before it is inlined. Numba would run all the passes on it, twice."""
+    module.data_layout = library._codegen._data_layout
+    passes = llvmlite.binding.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, library._codegen._pass_builder())
+
+
 def _make_compiler() -> Any:
     """Numba would optimise and assemble each block, and do both again in every caller: a quarter of the wait."""
     from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
     @hooks.check_overrides
     class LinkOnlyLibrary(JITCodeLibrary):
+        callees: tuple[Any, ...] = ()  # the libraries of all that it reaches, each after its own callees
+        _optimize_functions = _simplify
+
+        def add_linking_library(self, library: Any) -> None:
+            """Only the outermost caller links them."""
+            library._ensure_finalized()
+            self.callees = tuple(dict.fromkeys((*self.callees, *getattr(library, "callees", ()), library)))
+
+        def _get_module_for_linking(self) -> Any:
+            whole = super()._get_module_for_linking().clone()
+            for callee in reversed(self.callees):
+                whole.link_in(JITCodeLibrary._get_module_for_linking(callee), preserve=True)
+            return whole
+
         def _optimize_final_module(self) -> None:
             """The caller optimises it, once it is linked in."""
 
@@ -34,13 +58,14 @@ def _make_compiler() -> Any:
             self.state.library = LinkOnlyLibrary(self.state.targetctx.codegen(), "building block")
             return super().define_pipelines()
 
-    _ = JITCodeLibrary._finalize_dynamic_globals, JITCPUCodegen._add_module
+    _ = JITCodeLibrary._finalize_dynamic_globals, JITCPUCodegen._add_module, JITCPUCodegen._pass_builder
     return LinkingCompiler
 
 
 def _make_entry_compiler() -> Any:
-    from numba.core.codegen import JITCodeLibrary
+    from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
+    _ = JITCPUCodegen._pass_builder, JITCPUCodegen._module_pass_manager
     linked = llvmlite.binding.Linkage.linkonce_odr
     add_attribute = llvmlite.binding.ValueRef.add_function_attribute
     keep_machine_code = JITCodeLibrary.enable_object_caching
@@ -51,6 +76,8 @@ def _make_entry_compiler() -> Any:
 
     @hooks.check_overrides
     class WholeLibrary(JITCodeLibrary):
+        _optimize_functions = _simplify
+
         def _optimize_final_module(self) -> None:
             """Numba passes a tuple as all its scalars. LLVM drops the unused ones only from private functions."""
             for function in self._final_module.functions:
@@ -60,7 +87,8 @@ def _make_entry_compiler() -> Any:
                     function.name = f"{function.name}.{self.name}"
                     if not any(b"alwaysinline" in attribute for attribute in function.attributes):
                         add_attribute(function, "noinline")
-            super()._optimize_final_module()
+            passes, builder = self._codegen._module_pass_manager()  # without Numba's first round, for references
+            passes.run(self._final_module, builder)
 
     class EntryCompiler(COMPILER):  # type: ignore[misc, valid-type]
         def define_pipelines(self) -> list[Any]:
