@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.checks import within
@@ -24,11 +25,13 @@ def numeric_array(name: str, values: ArrayLike) -> Array:
     """Return `values` as real numbers, without a copy if they already are. Masked cells become NaN."""
     try:
         array = np.asarray(values)
-        if array is not values and isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        if array is not values and isinstance(values, MaskedArray) and np.ma.is_masked(values):
             array = np.where(values.mask, np.nan, array if array.dtype.kind in "fiubc" else array.astype(object))
+        if array.dtype.kind in "fiub":
+            return array
         if array.dtype.kind == "c":
             raise TypeError("complex numbers are not supported")
-        return array if array.dtype.kind in "fiub" else array.astype(np.float64)
+        return array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
 

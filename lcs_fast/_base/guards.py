@@ -14,7 +14,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 _PAUSE = 2e-4  # seconds between two looks of a waiting thread
 
-_learning: dict[int, object] = {}  # by the model's id, since scikit-learn inspects and pickles attributes
+learning: dict[int, object] = {}  # by the model's id, since scikit-learn inspects and pickles attributes
 
 
 def one_at_a_time(method: Method) -> Method:
@@ -25,15 +25,15 @@ def one_at_a_time(method: Method) -> Method:
         key = id(model)
         claim = object()
         try:
-            if _learning.setdefault(key, claim) is not claim:
+            if learning.setdefault(key, claim) is not claim:
                 raise RuntimeError(
-                    f"cannot call {method.__name__}: this {type(model).__name__} is already learning, in another "
-                    "thread or in the call that runs this callback. Wait for it, or use a model of your own"
+                    f"this {type(model).__name__} is already learning, in another thread or in the call that runs "
+                    "this callback. Wait for it, or use a model of your own"
                 )
             return method(model, *args, **kwargs)
         finally:
-            if key in _learning and _learning[key] is claim:  # not `get`, which is a call
-                del _learning[key]
+            if key in learning and learning[key] is claim:  # not `get`, which is a call
+                del learning[key]
 
     return guarded  # type: ignore[return-value]
 
@@ -42,8 +42,9 @@ class Turns:
     """Admits many readers or one writer, in the order of arrival. A thread that has a turn may take more."""
 
     def __init__(self) -> None:
-        self._arriving = threading.Lock()
-        self._queue: list[_Turn] = []
+        self.queue: list[_Turn] = []
+        # Cheaper than a turn, for a call of a few microseconds. It must give way if `is_wanted`.
+        self.brief = threading.RLock()
 
     def take(self, *, writing: bool = False) -> Any:
         """Return a context manager that waits for the turn."""
@@ -51,10 +52,15 @@ class Turns:
 
     def _join(self, turn: "_Turn") -> list["_Turn"]:
         """Return the turns ahead that are not over."""
-        with self._arriving:
-            ahead = [other for other in self._queue if other.open.locked()]
-            self._queue = [*ahead, turn]
+        with self.brief:
+            ahead = [other for other in self.queue if other.open.locked()]
+            self.queue = [*ahead, turn]
         return ahead
+
+    def is_wanted(self) -> bool:
+        """Return whether any turn is not over. The caller holds `brief`, and need not ask if `queue` is empty."""
+        self.queue = [turn for turn in self.queue if turn.open.locked()]
+        return bool(self.queue)
 
 
 class _Turn:

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-_CHUNK_SECONDS = 0.03
+_CHUNK_SECONDS = 0.05
 
 
 class Pace:
@@ -25,4 +25,4 @@ class Pace:
         started = time.perf_counter()
         yield
         self.seconds = max(time.perf_counter() - started, 1e-6)
-        self.steps = int(max(1, min(steps * _CHUNK_SECONDS / self.seconds, 4 * self.steps, self._most)))
+        self.steps = int(max(1, min(steps * _CHUNK_SECONDS / self.seconds, 16 * self.steps, self._most)))

@@ -2,13 +2,11 @@
 
 - `kernel`: a small building block, inlined into its callers.
 - `routine`: a larger step, compiled once and called. A call costs up to 50 ns, since it passes each array as 7 words.
-- `entry`: a function that Python calls, cached on disk. An `entry_template` has one entry for each choice of types.
+- `entry`: a function that is cached on disk. `templates.py` makes one for each choice of types.
 """
 
-import functools
 import gc
 import logging
-import types
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -72,7 +70,7 @@ def _listen_for_compilation() -> None:
             what = announcements.get(dispatcher)
             if what:
                 logging.getLogger("lcs_fast").warning(
-                    "Compiling %s. This takes about half a minute, once; later runs use the cache.", what
+                    "Compiling %s. This takes some 20 seconds, once; later runs use the cache.", what
                 )
             if dispatcher in announcements and gc.isenabled():  # collecting would take a fifth of the time
                 self.paused_for = dispatcher
@@ -120,13 +118,14 @@ def callable_from_python(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
-def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Function]:
+def entry(announce: str = "", inlined: bool = False, for_python: bool = True) -> Callable[[Function], Function]:
     """Compile on first use and cache. Callers must always pass the same types.
 
     Other entries take in the source of an `inlined` one, so it is compiled on its own only if Python calls it.
     """
     options = _OPTIONS | {"inline": "always" if inlined else "never"}
     options |= {"pipeline_class": ENTRY_COMPILER} if ENTRY_COMPILER else {}
+    options |= {"no_cpython_wrapper": not for_python} if _PRIVATE else {}
 
     def decorate(function: Function) -> Function:
         if JIT_DISABLED:
@@ -141,39 +140,3 @@ def entry(announce: str = "", inlined: bool = False) -> Callable[[Function], Fun
         return compiled
 
     return decorate
-
-
-def entry_template(announce: str = "") -> Callable[[Any], Callable[..., Any]]:
-    """Like `entry`, for a function whose types depend on some classes. `function(*classes)` gives their entry.
-
-    Each has a cache of its own, which covers the package of the first class. `announce` is formatted with the classes.
-    """
-
-    def decorate(function: Any) -> Callable[..., Any]:
-        entries: dict[tuple[type, ...], Any] = {}
-
-        def entry_for(*classes: type) -> Any:
-            if classes not in entries:
-                copy = types.FunctionType(function.__code__, function.__globals__)
-                copy.__module__ = classes[0].__module__
-                copy.__qualname__ += "".join(f"_{kind.__name__}" for kind in classes)
-                entries.setdefault(classes, _unchecked(entry(announce.format(*classes))(copy)))
-            return entries[classes]
-
-        return functools.update_wrapper(entry_for, function)
-
-    return decorate
-
-
-def _unchecked(compiled: Any) -> Callable[..., Any]:
-    """An entry's types never change, and Numba would take longer to find them than a step of learning takes."""
-    known: list[Any] = []
-
-    def call(*arguments: Any) -> Any:
-        if known:
-            return known[0](*arguments)
-        result = compiled(*arguments)
-        known.append(compiled.get_overload(compiled.signatures[0]))
-        return result
-
-    return compiled if JIT_DISABLED else call

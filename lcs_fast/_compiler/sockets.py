@@ -1,8 +1,7 @@
 """Calls from a cached engine to a function that the user compiles later.
 
-The engine knows a user's operator only by an address, so one compilation serves them all. At that address stands an
-adapter, compiled with the operator inlined. It builds the operator's first argument, a NamedTuple, from a table of
-addresses and shapes, so a call passes one word for it and loads only what the operator reads.
+The engine knows a user's operator only by an address, so one compilation serves them all. That address is a handle of
+the operator's first argument, a NamedTuple. It leads to an adapter, compiled with the operator inlined, which opens it.
 """
 
 import contextlib
@@ -15,11 +14,11 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 from lcs_fast._base.operators import SIGNATURES
+from lcs_fast._compiler.handles import WORD, Handle, HandleType, opened
 from lcs_fast._compiler.jit import JIT_DISABLED, callable_by_address, internal, kernel
 
 INTEGER = types.int64
@@ -34,7 +33,6 @@ PAIR = types.UniTuple(types.int64, 2)
 FLAG = types.boolean
 OUTCOME = types.Tuple((REAL, FLAG))
 
-_WORD = ir.IntType(64)
 _without_jit: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
@@ -55,8 +53,7 @@ class Plug:
             _without_jit[self.address] = self
             return
         self._adapter, code = _compile(socket, function, _kind_of(view), _kind_of(first or view))
-        self._table = np.array([code, *_words(view)], np.uint64)
-        self.address = self._table.ctypes.data
+        self.address = Handle(view, code)
 
 
 class Socket:
@@ -106,74 +103,30 @@ def _kind_of(part: Any) -> Any:
     return numba.typeof(part.item() if isinstance(part, np.ndarray) and part.ndim == 0 else part)
 
 
-def _words(part: Any) -> list[int]:
-    if isinstance(part, tuple):
-        return [word for inner in part for word in _words(inner)]
-    return [_address_of(part), *part.shape]
-
-
-def _address_of(part: Any) -> int:
-    return (part if isinstance(part, np.ndarray) else np.frombuffer(part, np.uint8)).ctypes.data
-
-
 def _call_without_jit(address: int, *arguments: Any) -> Any:
     plug = _without_jit[address]
     return (plug.socket.loop(plug.function) if plug.socket.loop else plug.function)(plug.view, *arguments)
 
 
+def call_code(context: Any, builder: Any, code: Any, result: Any, kinds: Any, values: Any) -> Any:
+    """Generate a call of the compiled function at the address `code`, whose exceptions pass to the caller."""
+    convention = context.call_conv
+    function = builder.inttoptr(code, convention.get_function_type(result, kinds).as_pointer())
+    status, value = convention.call_function(builder, function, result, kinds, values)
+    with builder.if_then(status.is_error, likely=False):
+        convention.return_status_propagate(builder, status)
+    return value
+
+
 def _caller(arguments: Any, result: Any) -> Any:
     def call(typing: Any, address: Any, *given: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            convention = context.call_conv
-            kinds = (INTEGER, arguments)
-            code = builder.load(builder.inttoptr(values[0], _WORD.as_pointer()))
-            adapter = builder.inttoptr(code, convention.get_function_type(result, kinds).as_pointer())
-            status, value = convention.call_function(builder, adapter, result, kinds, values)
-            with builder.if_then(status.is_error, likely=False):
-                convention.return_status_propagate(builder, status)
-            return value
+            code = builder.load(builder.inttoptr(values[0], WORD.as_pointer()))
+            return call_code(context, builder, code, result, signature.args, values)
 
         return result(INTEGER, arguments), generate
 
     return intrinsic(call)
-
-
-def _view_loader(view: Any) -> Any:
-    def load(typing: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            table = builder.inttoptr(values[0], _WORD.as_pointer())
-            places = iter(range(1, 2**31))
-
-            def word() -> Any:
-                loaded = builder.load(builder.gep(table, [_WORD(next(places))]))
-                loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
-                return loaded
-
-            return _part_from(context, builder, view, word)
-
-        return view(INTEGER), generate
-
-    return intrinsic(load)
-
-
-def _part_from(context: Any, builder: Any, kind: Any, word: Callable[[], Any]) -> Any:
-    if isinstance(kind, types.BaseTuple):
-        return context.make_tuple(builder, kind, [_part_from(context, builder, part, word) for part in kind.types])
-    if isinstance(kind, types.Record):
-        return builder.inttoptr(word(), context.get_value_type(kind))
-    if isinstance(kind, types.Number | types.Boolean):
-        number = builder.load(builder.inttoptr(word(), context.get_data_type(kind).as_pointer()))
-        number.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return context.data_model_manager[kind].from_data(builder, number)
-    array = context.make_array(kind)(context, builder)
-    data = word()
-    shape = [word() for _ in range(kind.ndim)]
-    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-    for size in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], size))
-    data = builder.inttoptr(data, array.data.type)
-    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
 
 
 @intrinsic
@@ -210,13 +163,12 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
     if not _fits(returned, result):
         raise TypeError(f"the {socket.noun} {socket.role} must be {wanted}, but {function.__name__} returns {returned}")
     body = kernel(socket.loop(operator)) if socket.loop else operator
-    load = _view_loader(view)
 
-    def adapter(address: int, arguments: Any) -> Any:
-        return body(load(address), *_borrowed(arguments))
+    def adapter(handle: Handle, arguments: Any) -> Any:
+        return body(opened(handle), *_borrowed(arguments))
 
     compiled = callable_by_address(adapter)
-    signature = socket.result(INTEGER, types.Tuple(socket.arguments))
+    signature = socket.result(HandleType(view), types.Tuple(socket.arguments))
     compiled.compile(signature)
     built = compiled.overloads[signature.args]
     return compiled, built.library.get_pointer_to_function(built.fndesc.llvm_func_name)

@@ -26,7 +26,10 @@ def _call(context: Any, builder: Any, function: Any, call: Any, kinds: tuple[Any
 
 
 def switch(functions: Sequence[Any]) -> Any:
-    """For compiled code, a function (kind, *arguments) that calls `functions[kind]`. Equal entries share their code."""
+    """For compiled code, a function (kind, *arguments) that calls `functions[kind]`. Equal entries share their code.
+
+    Where `kind` is a constant, only that function is compiled.
+    """
 
     def choose_in_python(kind: int, *arguments: Any) -> Any:
         if not 0 <= kind < len(functions):
@@ -34,7 +37,10 @@ def switch(functions: Sequence[Any]) -> Any:
         return functions[kind](*arguments)
 
     def choose(typing: Any, kind: Any, *arguments: Any) -> Any:
-        calls = {f: typing.resolve_function_type(numba.typeof(f), arguments, {}) for f in functions}
+        arguments = tuple(map(types.unliteral, arguments))
+        places = [kind.literal_value] if isinstance(kind, types.Literal) else range(len(functions))
+        cases = {place: functions[place] for place in places}
+        calls = {f: typing.resolve_function_type(numba.typeof(f), arguments, {}) for f in cases.values()}
         result = typing.unify_types(*(call.return_type for call in calls.values()))
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -42,7 +48,7 @@ def switch(functions: Sequence[Any]) -> Any:
             end = builder.append_basic_block("chosen")
             blocks = {function: builder.append_basic_block("kind") for function in calls}
             branch = builder.switch(values[0], unknown)
-            for place, function in enumerate(functions):
+            for place, function in cases.items():
                 branch.add_case(values[0].type(place), blocks[function])
             with builder.goto_block(unknown):
                 context.call_conv.return_user_exc(builder, ValueError, (_UNKNOWN,))
@@ -58,7 +64,7 @@ def switch(functions: Sequence[Any]) -> Any:
 
         return result(types.int64, types.StarArgTuple.from_types(arguments)), generate
 
-    return choose_in_python if JIT_DISABLED else intrinsic(choose)
+    return choose_in_python if JIT_DISABLED else intrinsic(prefer_literal=True)(choose)
 
 
 def generic(function: Function) -> Function:

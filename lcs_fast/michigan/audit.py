@@ -1,7 +1,8 @@
 """Checks of the operators' contracts that visit every classifier, and so run only now and then."""
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel
+from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.templates import separate_routine
 from lcs_fast.kernels.matching import list_living
 from lcs_fast.michigan.deletion import check_user_votes
 from lcs_fast.michigan.matching import measure_by_user
@@ -17,13 +18,16 @@ _BEYOND_THE_BOX = (
 )
 
 
-@kernel
+def needs_audit(operators: Operators) -> bool:
+    """Return whether any of the operators has a contract that `audit_operators` checks."""
+    roles = ("cover", "crossover", "mutate", "update", "distance", "vote", "fields")
+    return any(getattr(operators, role) for role in roles)
+
+
+@separate_routine
 def audit_operators(state: MichiganState, work: Workspace, x: Array) -> None:
     pop = state.classifiers
     plugs = work.plugs
-    writes = plugs.cover | plugs.crossover | plugs.mutate | plugs.update | len(pop.fields)
-    if not (writes | plugs.distance | plugs.vote):
-        return
     living = work.others[: list_living(pop.numerosity, work.others)]
     for slot in living:
         plugs.running = COVER | CROSSOVER | MUTATE

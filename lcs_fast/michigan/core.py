@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +11,17 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.simd.memory import aligned_array
+from lcs_fast._compiler.templates import Template
 from lcs_fast.kernels.index import share_index
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.kernels.slots import new_slots
+from lcs_fast.michigan.audit import audit_operators, needs_audit
 from lcs_fast.michigan.params import Settings
 from lcs_fast.michigan.population import fill_lookups
-from lcs_fast.michigan.predictors import PREDICTORS, linear_rls
+from lcs_fast.michigan.predictors import PREDICTORS
+from lcs_fast.michigan.predictors.dispatch import update_routines
 from lcs_fast.michigan.representations import Representation
 from lcs_fast.michigan.sockets import PREDICTING, BoundOperators
 from lcs_fast.michigan.state import SPARE_SLOTS, Classifiers, Counters, MichiganState, Workspace
@@ -67,14 +72,17 @@ class Core:
         size = pop.params.population_size
         for_closest = bool(self.counters.condensing and pop.params.closest_matching)
         index = self.representation.new_index(pop.conditions, for_closest)
-        self._idle: list[Core] = []
         self._bind(MichiganState(pop, self.counters, self.random, new_slots(size), index, new_wheel(size)), _ALL_ROLES)
         if self.counters.macroclassifiers:
             self.run(fill_lookups)
 
     def _bind(self, state: MichiganState, roles: int) -> None:
         rows, n_outputs, _ = state.classifiers.weights.shape
+        params = state.classifiers.params
         self.state = state
+        self.calls: dict[Template, Any] = {}  # those that are ready, with their handles
+        self._idle: list[Core] = []
+        self._handle: Handle | None = None
         self.bound = BoundOperators(self.operators, state, roles)
         self.work = Workspace(
             plugs=self.bound.plugs,
@@ -84,17 +92,39 @@ class Core:
             errors=np.empty(rows),
             others=np.empty(rows, np.uint32),
             values=np.empty(rows),
-            batch=aligned_array(linear_rls.WORK_SHAPE, float),
+            input=np.empty(params.n_inputs),
+            probe=np.empty(params.n_predictor_inputs or params.n_inputs),
+            answers=np.empty((2, params.n_actions or n_outputs)),
             initial_fields=np.array(list(self.operators.fields.values()), float),
         )
 
-    def run(self, template: Any, *arguments: Any) -> None:
-        """Call an `entry_template` as (state, work, *arguments). Their types are not checked, and must never vary."""
-        compiled = template(type(self.classifiers.params), type(self.classifiers.conditions))
-        with self.bound.blaming():
-            compiled(self.state, self.work, *arguments)
+    @property
+    def classes(self) -> tuple[type, type]:
+        """The classes for which a `Template` is compiled."""
+        return type(self.classifiers.params), type(self.classifiers.conditions)
 
-    def predict(self, template: Any, *arguments: Any) -> None:
+    def prepare(self, loop: Template, view: tuple[Any, ...], *examples: Any) -> None:
+        """Compile a learner's loop and the routines that it needs. Its calls then begin with a handle of `view`."""
+        plugs = self.work.plugs
+        for name, address in update_routines(self.classes, self.classifiers, self.work).items():
+            plugs[name] = address
+        if needs_audit(self.operators):
+            plugs.audit = audit_operators.compiled(self.classes, self.state, self.work, self.work.input)
+        self._compile(loop, (Handle(view),), examples)
+
+    def run(self, template: Template, *arguments: Any) -> Any:
+        """Call a template with a handle of (state, work), and then the arguments, whose types must never vary."""
+        call = self.calls.get(template) or self._compile(template, (), arguments)
+        with self.bound.blaming():
+            return call(*arguments)
+
+    def _compile(self, template: Template, handles: tuple[Handle, ...], examples: tuple[Any, ...]) -> Any:
+        self._handle = self._handle or Handle((self.state, self.work))
+        compiled = template.compiled(self.classes, self._handle, *handles, *examples)
+        self.calls[template] = functools.partial(compiled, self._handle, *handles)
+        return self.calls[template]
+
+    def predict(self, template: Template, *arguments: Any) -> Any:
         """`run` for any number of threads: each borrows a core with the same population and its own scratch space."""
         try:
             core = self._idle.pop()
@@ -102,10 +132,12 @@ class Core:
             state = self.state
             pop = state.classifiers._replace(scratch=np.empty_like(state.classifiers.scratch))
             core = copy.copy(self)
-            core._idle = []  # a cycle of references would keep the arrays alive
             core._bind(state._replace(classifiers=pop, index=share_index(state.index)), PREDICTING)
-        core.run(template, *arguments)
+        result = core.run(template, *arguments)
         self._idle.append(core)
+        if template not in self.calls:
+            self._compile(template, (), arguments)
+        return result
 
     def repair(self) -> None:
         """Bring whatever an operator spoilt within its limits, and make the lookups anew."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import routine
+from lcs_fast._compiler.templates import call_routine
 from lcs_fast._store.migrations.snapshots import complete_curve
-from lcs_fast.michigan.audit import audit_operators
 from lcs_fast.michigan.deletion import rebuild_wheel
 from lcs_fast.michigan.sockets import OBSERVE, all_between, call_observe, fill
 from lcs_fast.michigan.state import MichiganState, Record, Workspace
@@ -44,7 +44,9 @@ class Recording(NamedTuple):
         needed = iterations // CURVE_WINDOW
         if needed <= len(self.points):
             return self
-        return self._replace(points=np.pad(self.points, ((0, needed), (0, 0))))
+        points = np.zeros((2 * needed, self.points.shape[1]))
+        points[: len(self.points)] = self.points
+        return self._replace(points=points)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,7 +92,8 @@ def close_window(state: MichiganState, work: Workspace, recording: Recording, x:
     counters = state.counters
     plugs = work.plugs
     end = state.slots.bounds.end
-    audit_operators(state, work, x)
+    if plugs.audit:
+        call_routine(plugs.audit, state, work, x)
 
     row = counters.iteration // CURVE_WINDOW - 1
     point = recording.points[row]

@@ -1,65 +1,93 @@
 """Checks and conversions of the arrays that a model is given."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, matrix, refuse_cells
+from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
+from lcs_fast._compiler.jit import kernel
+from lcs_fast.michigan.sockets import LARGEST_FLOAT, all_between
 
 MOST_INPUTS = 10_000
+LARGEST_TARGET = 1e100
+LARGEST_PREDICTOR_INPUT = 1e12
+NO_ROWS = np.empty((0, 0))
 _FARTHEST_INPUT = 1e6  # prediction extrapolates up to this many ranges away, then holds the value
 _NO_BIT = 'is not 0 or 1 (real inputs need another condition, such as "rectangle")'
 
 
-@dataclass(frozen=True, eq=False)
 class InputSpace:
     """A model's inputs: bits, or real numbers in a range that maps to the unit cube."""
 
-    low: Array
-    high: Array
-    binary: bool
-
-    def __post_init__(self) -> None:
-        if self.binary and not self._is_unit():
+    def __init__(self, low: Array, high: Array, binary: bool) -> None:
+        if binary and (low.any() or (high != 1).any()):
             raise ValueError('input_range is for real inputs, which need another condition, such as "rectangle"')
+        self.low = low
+        self.high = high
+        self.binary = binary
+        self.ends = np.array([low, high])
+        self.sample_axes = int(len(low) > 1)  # of a lone sample. With one input, a vector is a column
 
-    def _is_unit(self) -> bool:
-        return not self.low.any() and (self.high == 1).all()
-
-    def check(self, X: ArrayLike, learning: bool, name: str = "X") -> Array:
-        """Return the rows as a table. Only those that are learned from must lie in the range."""
-        inputs = matrix(name, X, len(self.low))
+    def check(self, inputs: Array, learning: bool, name: str = "X") -> None:
+        """Refuse a table with a cell that compiled code would refuse. Only what is learned must lie in the range."""
+        matrix(name, inputs, len(self.low))
         if self.binary:
             refuse_cells(name, inputs, (inputs != 0) & (inputs != 1), _NO_BIT)
         elif learning and len(inputs) and not self.low.max() <= inputs.min() <= inputs.max() <= self.high.min():
             # That test came first because short rows compare slowly.
             refuse_cells(name, inputs, (inputs < self.low) | (inputs > self.high), "lies outside input_range")
-        return inputs
 
-    def scale(self, inputs: Array, learning: bool) -> Array:
-        """Return checked rows in the unit cube's coordinates."""
-        unit = kernel_array(inputs)
-        if self.binary:
-            return unit
-        if not self._is_unit():
-            with np.errstate(over="ignore"):
-                unit = (unit - self.low) / (self.high - self.low)
-        return unit if learning else unit.clip(-_FARTHEST_INPUT, _FARTHEST_INPUT)
+
+@kernel
+def read_input(x: Array, ends: Array, binary: bool, scaled: Array) -> bool:
+    """Write `x` in the unit cube's coordinates, and return whether it can be learned from."""
+    sound = True
+    if binary:
+        for i in range(len(scaled)):
+            scaled[i] = x[i]
+            sound &= (x[i] == 0.0) | (x[i] == 1.0)
+    else:
+        for i in range(len(scaled)):
+            scaled[i] = (x[i] - ends[0, i]) / (ends[1, i] - ends[0, i])
+            sound &= (x[i] >= ends[0, i]) & (x[i] <= ends[1, i])
+    return sound
+
+
+@kernel
+def read_query(x: Array, ends: Array, binary: bool, scaled: Array) -> bool:
+    """Write `x` as `read_input` does, and return whether it can be predicted."""
+    if read_input(x, ends, binary, scaled):
+        return True
+    for i in range(len(scaled)):
+        scaled[i] = min(max(scaled[i], -_FARTHEST_INPUT), _FARTHEST_INPUT)
+    return not binary and all_between(x, -LARGEST_FLOAT, LARGEST_FLOAT)
+
+
+def as_table(name: str, values: ArrayLike, columns: int) -> Array:
+    """Return rows as a table, without a look at its cells. A lone sample may lack the axis of the rows."""
+    array = numeric_array(name, values)
+    shape = array.shape
+    if shape == (columns,):
+        array = array[None]
+    elif columns == 1 and len(shape) < 2:
+        array = array.reshape(-1, 1)
+    elif shape[1:] != (columns,):
+        raise ValueError(f"{name} must have shape (rows, {columns}), not {shape}")
+    if isinstance(values, MaskedArray):
+        refuse_cells(name, array, ~np.isfinite(array), "is not finite or is masked")
+    return array
 
 
 def kernel_array(array: Array) -> Array:
-    """Return the one type of array that the loops are compiled for: float64, C order, writable."""
-    return np.require(array, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
+    """Return the one type of array that the loops are compiled for: float64 in C order."""
+    return np.ascontiguousarray(array, float)
 
 
-def table_beside(rows: int, name: str, values: ArrayLike, columns: int, limit: float = 1e100) -> Array:
-    """Return a table that has as many rows as X, and values within ±`limit`, so that their squares stay finite."""
-    table = matrix(name, values, columns)
-    refuse_cells(name, table, abs(table) > np.float64(limit), f"is beyond ±{limit:g}")
-    if len(table) != rows:
-        raise ValueError(f"X has {rows} rows but {name} has {len(table)}")
-    return table
+def check_magnitudes(name: str, table: Array, limit: float = LARGEST_TARGET) -> None:
+    """Refuse a table with a value beyond ±`limit`, so that the squares of its values stay finite."""
+    if table.size and not -limit <= float(table.min()) <= float(table.max()) <= limit:
+        matrix(name, table, table.shape[1])
+        refuse_cells(name, table, abs(table) > np.float64(limit), f"is beyond ±{limit:g}")
 
 
 def check_range(input_range: tuple[ArrayLike, ArrayLike], n_inputs: int) -> tuple[Array, Array]:

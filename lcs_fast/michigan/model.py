@@ -1,12 +1,13 @@
 """What the models of all Michigan-style learners share: their state, the driver of their loops, and their storage."""
 
+import contextlib
 import copy
 import copyreg
 import dataclasses
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -15,27 +16,31 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
-from lcs_fast._base.guards import Turns, one_at_a_time
+from lcs_fast._base.guards import Turns, learning, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
 from lcs_fast._base.pacing import Pace
+from lcs_fast._compiler.templates import Template
 from lcs_fast._store.migrations import State
 from lcs_fast.kernels.random import random_state
 from lcs_fast.michigan import editing, storage
 from lcs_fast.michigan.core import Core, new_classifiers
 from lcs_fast.michigan.curve import CURVE_WINDOW, POINT_FIELDS, Recording, Window
-from lcs_fast.michigan.inputs import MOST_INPUTS, InputSpace, check_range
-from lcs_fast.michigan.params import MichiganParams, Settings, new_settings
+from lcs_fast.michigan.inputs import MOST_INPUTS, InputSpace, check_range, kernel_array
+from lcs_fast.michigan.params import NEVER, MichiganParams, Settings, new_settings
 from lcs_fast.michigan.representations import REPRESENTATIONS
 from lcs_fast.michigan.snapshot import Population
 from lcs_fast.michigan.sockets import OPERATOR_NAMES
-from lcs_fast.michigan.state import Counters
+from lcs_fast.michigan.state import REFUSED, Counters
 from lcs_fast.model import Model
 
 Params = TypeVar("Params", bound=MichiganParams)
 Callback = Callable[[Any], Any]
 
-_LONGEST_CHUNK = 2**15  # iterations; bounds the converted copy of the inputs
+FEW_ROWS = 16  # they go to compiled code at once, which checks them
+MOST_CONVERTED = 2**15  # rows of inputs at a time
+_LONGEST_CHUNK = 2**18  # iterations
+_UNWATCHED = 1000  # iterations of short calls, between two looks for a reason to warn
 _GENES_PER_ACTION = 100  # in sizing the pieces of a prediction, whose payoffs then take under 2 MB
 
 
@@ -49,6 +54,13 @@ def check_callback(callback: Callback | None) -> None:
         raise TypeError(f"callback must be a function of the model, not {type(callback).__name__}")
 
 
+def _accepted(result: int) -> int:
+    """Return the result of compiled code that was given checked samples."""
+    if result == REFUSED:
+        raise ValueError("the samples changed during the call, and now hold a bad value")
+    return result
+
+
 class MichiganModel(Model, Generic[Params]):
     """The base of XCSF and XCS. It checks input, and feeds a learner's compiled loop in short chunks.
 
@@ -57,6 +69,7 @@ class MichiganModel(Model, Generic[Params]):
 
     warns = True
 
+    _loop: ClassVar[Template]
     _params_class: ClassVar[Any]
     _settings_class: ClassVar[Any]
     _population_class: ClassVar[type[Population]] = Population
@@ -87,6 +100,7 @@ class MichiganModel(Model, Generic[Params]):
         self._core = Core(representation, classifiers, Counters.new(), self._random_stream(0), operators)
         self._recording = self._new_recording()
         self._pace = Pace(8, _LONGEST_CHUNK)
+        self._prepared_until = 0
         self._turns = Turns()
         self._warned: set[type[Warning]] = set()
         self._last_look = 0, 0  # the iteration and the covers at the last look for endless covering
@@ -179,8 +193,9 @@ class MichiganModel(Model, Generic[Params]):
         """Return a copy of each field of the curve's points, with `iteration` and the user's `columns`."""
         with self._turns.take():
             count = self.iteration // CURVE_WINDOW
-            fields, columns = np.split(self._recording.points[:count].T.copy(), [len(self._point_fields)])
-        arrays: dict[str, Any] = dict(zip(self._point_fields, fields, strict=True))
+            series = self._recording.points[:count].T.copy()
+        arrays: dict[str, Any] = dict(zip(self._point_fields, series, strict=False))
+        columns = series[len(arrays) :]
         return arrays | {
             "iteration": CURVE_WINDOW * np.arange(1, count + 1),
             "macroclassifiers": arrays["macroclassifiers"].astype(np.int64),
@@ -216,21 +231,90 @@ class MichiganModel(Model, Generic[Params]):
             done += advance(done, min(total - done, until_callback))
             if callback and (first + done) % period == 0 and callback(self):
                 break
+        if total > _UNWATCHED:
+            self._core.calls.pop(self._loop, None)  # so that short calls do not go unwatched for as long
         self._check_progress()
         return done
 
-    def _iterate(self, loop: Any, most_iterations: int, *arguments: Any) -> None:
-        """Call the compiled loop as (state, work, recording, *arguments). The caller holds the turn for writing."""
-        self._recording = self._recording.with_room(self.iteration + most_iterations)
+    def _attempt(self, template: Template, *arguments: Any) -> int:
+        """Make a short call of compiled code with no checks in Python, or return REFUSED with nothing changed.
+
+        It is refused unless a checked call has made it ready, and while any other call is under way. Compiled code
+        refuses bad values, and iterations beyond the prepared ones. The caller then takes the checked way.
+        """
+        turns = self._turns
+        with turns.brief:
+            call = self._core.calls.get(template)
+            if call is None or id(self) in learning or (turns.queue and turns.is_wanted()):
+                return REFUSED
+            try:
+                return call(*arguments)
+            except Exception:
+                with self._recovering(template is self._loop), self._core.bound.blaming():
+                    raise
+
+    def _iterate(self, most_iterations: int, *arguments: Any) -> int:
+        """Call the loop as (core, prepared, *arguments), for so many iterations at most.
+
+        `prepared` is a handle of the last iteration that the loop may run, the recording, and the learner's own state.
+        """
+        with self._turns.take(writing=True):
+            core = self._core
+            now = self.iteration
+            if self._loop not in core.calls or now + most_iterations > self._prepared_until:
+                self._require_operators()
+                until = min(now + max(4 * most_iterations, _UNWATCHED), self._next_pause())
+                core.calls.pop(self._loop, None)  # even after Ctrl-C, it must not write to a former recording
+                self._recording = self._recording.with_room(until)
+                core.prepare(self._loop, (until, self._recording, self._own_state()), *arguments)
+                self._prepared_until = until
+            with self._recovering(True):
+                return _accepted(core.run(self._loop, *arguments))
+
+    @contextlib.contextmanager
+    def _recovering(self, learns: bool) -> Iterator[None]:
         try:
-            self._core.run(loop, self._recording, *arguments)
+            yield
         except Exception:
-            self._recover()
+            if learns:
+                self._recover()
             raise
+
+    def _next_pause(self) -> int:
+        """Return the next iteration after which the learner has something to do in Python."""
+        return NEVER
+
+    def _own_state(self) -> Any:
+        """Return the tuple of arrays that the learner's loop needs beside the core."""
+        raise NotImplementedError
 
     def _recover(self) -> None:
         """Leave the model usable after the user's code has failed within the loop. That iteration does not count."""
         raise NotImplementedError
+
+    def _predict(self, template: Template, inputs: Array, *tables: Array, n_jobs: int = 1, effort: int = 1) -> None:
+        """Call a template as (core, ends, inputs, *tables), which returns REFUSED if an input is bad.
+
+        The tables are for results and further inputs. Each has a row for each of `inputs`, or none.
+        """
+        ends = self._space.ends
+        is_short = len(inputs) <= FEW_ROWS and n_jobs == 1
+        if is_short and self._attempt(template, ends, kernel_array(inputs), *tables) != REFUSED:
+            return
+        self._check_queries(inputs, *tables)
+
+        def predict(rows: slice) -> None:
+            _accepted(self._core.predict(template, ends, kernel_array(inputs[rows]), *(part[rows] for part in tables)))
+
+        self._in_pieces(predict, len(inputs), n_jobs, effort)
+
+    def _check_queries(self, inputs: Array, *tables: Array) -> None:
+        """Raise an error that names a cell for which nothing can be predicted, if there is one."""
+        self._space.check(inputs, learning=False)
+
+    def _shaped_for(self, X: ArrayLike, results: Array) -> Any:
+        """Return the results for the rows of `X`, without the axis of the rows if `X` is a sample that lacks it."""
+        return results[0] if len(results) == 1 and np.asarray(X).ndim <= self._space.sample_axes else results
 
     def _in_pieces(self, predict: Callable[[slice], Any], rows: int, n_jobs: int = 1, effort: int = 1) -> list[Any]:
         """Return the predictions for pieces of the rows, which threads share and between which Ctrl-C gets through."""

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from lcs_fast._compiler.jit import entry_template, kernel
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.templates import entry_template
 from lcs_fast.kernels.slots import lowest_free, next_with_digest, take_slot
 from lcs_fast.michigan.deletion import rebuild_wheel, refresh_vote
 from lcs_fast.michigan.predictors.kind import reset_gains
@@ -75,8 +77,9 @@ def add_classifier(state: MichiganState, work: Workspace, spare: int) -> int:
 
 
 @entry_template()
-def fill_lookups(state: MichiganState, work: Workspace) -> None:
+def fill_lookups(core: Handle) -> None:
     """Fill the empty slots, index and wheel of a state from its classifiers."""
+    state, work = opened(core)
     pop = state.classifiers
     for slot in range(pop.params.population_size):
         if pop.numerosity[slot] > 0:

@@ -11,7 +11,7 @@ from numba.extending import is_jitted
 
 from lcs_fast._base.arrays import Array, matrix
 from lcs_fast._base.pacing import Pace
-from lcs_fast.michigan.inputs import kernel_array, table_beside
+from lcs_fast.michigan.inputs import check_magnitudes, kernel_array
 
 # Fixed, so that a vectorised function always sees the same batches and rounds the same way.
 BLOCK = 8192
@@ -66,19 +66,10 @@ class Samples:
         is_unit = not self._low.any() and (self._width == 1).all()
         scaled = points.copy() if is_unit else self._low + points * self._width
         values = evaluate(self._function, scaled, self._n_outputs)
-        values = table_beside(len(points), "the function's result", values, self._n_outputs)
+        check_magnitudes("the function's result", values)
         self._points = points
         self._values = kernel_array(values).copy()  # the function may reuse its array when a callback calls it
         self._held = range(blocks.start * BLOCK, blocks.stop * BLOCK)
-
-
-def sample_block(
-    function: Callable[..., Any], seed: int, block: int, low: Array, high: Array, n_outputs: int
-) -> tuple[Array, Array]:
-    """Uniform points of the unit cube, and the function's values at their images in [low, high]."""
-    points = block_random(seed, block).random((BLOCK, len(low)))
-    scaled = points.copy() if (low == 0).all() and (high == 1).all() else low + points * (high - low)
-    return points, evaluate(function, scaled, n_outputs)
 
 
 def evaluate(function: Callable[..., Any], points: Array, n_outputs: int, arguments: tuple[Any, ...] = ()) -> Array:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SPARE_SLOTS = 2  # beyond the population's: they hold offspring before these are inserted
 
+REFUSED = -1  # what compiled code returns if it does not take its arguments
+
 Conditions = Any  # a representation's own NamedTuple of arrays, such as `Boxes` or `Bits`
 
 
@@ -68,6 +70,10 @@ class Plugs(Record):
     predict: int = 0
     update: int = 0
     running: int = 0  # a bit for each operator that is to blame if an exception is raised now
+    # The addresses of the built-in routines that are compiled apart, or 0 for those that this population does not need.
+    update_linear: int = 0
+    update_each: int = 0
+    audit: int = 0
 
 
 @bundled
@@ -116,5 +122,7 @@ class Workspace(NamedTuple):
     errors: Array  # after the update
     others: Array  # slots, for the current step alone
     values: Array  # numbers, for the current step alone
-    batch: Array  # for the rows of a few local models
+    input: Array  # a row in the unit cube's coordinates
+    probe: Array  # the local models' input, while it is varied
+    answers: Array  # two rows, with a number for each output or action
     initial_fields: Array

@@ -8,10 +8,11 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast._compiler.jit import kernel
+from lcs_fast.michigan.inputs import read_input
 from lcs_fast.michigan.problem import START, STEP
 from lcs_fast.michigan.sockets import fill
 from lcs_fast.michigan.state import Record
-from lcs_fast.xcs.state import CUT, ENDED, GOING_ON, IDLE, Agent, RewardWindow, Step
+from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE, Agent, RewardWindow, Step
 
 ROWS, PROBLEM, HAND = range(3)
 LARGEST_REWARD = 1e100
@@ -43,7 +44,6 @@ class Feed(NamedTuple):
     inputs: Array
     labels: Array
     world: Array  # a problem's input, followed by its state
-    ends: Array  # (2, n): the input range
     rewards: Array  # of the best action for each row, or of each exploiting episode
     steps: Array
 
@@ -53,18 +53,36 @@ EMPTY_FEED = Feed(
     inputs=np.zeros((0, 0)),
     labels=np.zeros(0, np.int64),
     world=np.zeros(0),
-    ends=np.zeros((2, 0)),
     rewards=np.zeros(0),
     steps=np.zeros(0, np.int64),
 )
 
 
 @kernel
-def next_input(feed: Feed, agent: Agent, binary: bool) -> bool:
+def take_by_hand(agent: Agent, ends: Array, binary: bool, phase: int, x: Array, reward: float) -> bool:
+    """Take the input of `act` or `cut`, or the reward of `reward`, unless the call is out of turn or `x` is bad.
+
+    `phase` is the one to which the call leads.
+    """
+    step = agent.step
+    is_reward = phase in (GOING_ON, ENDED)
+    if is_reward != (step.phase == ACTED) or (phase == CUT and step.phase != GOING_ON):
+        return False
+    if is_reward:
+        step.reward = reward
+    elif not read_input(x, ends, binary, agent.input):
+        return False
+    if phase != ACTED:
+        step.phase = phase
+    return True
+
+
+@kernel
+def next_input(feed: Feed, agent: Agent, ends: Array, binary: bool) -> bool:
     """Whether the loop has more to do. Unless an episode has just ended, puts the next input in `agent.input`."""
     cursor = feed.cursor
     phase = agent.step.phase
-    if cursor.source == HAND:  # Python has put it there
+    if cursor.source == HAND:  # `take_by_hand` has put it there
         cursor.done += 1
         return cursor.done == 1
     if phase == ENDED:
@@ -72,9 +90,8 @@ def next_input(feed: Feed, agent: Agent, binary: bool) -> bool:
     if cursor.source == ROWS:
         if cursor.done == cursor.total:
             return False
-        row = feed.inputs[cursor.done]
-        for i in range(len(row)):
-            agent.input[i] = row[i]
+        if not read_input(feed.inputs[cursor.done], ends, binary, agent.input):
+            raise ValueError("the samples changed during the call")
         return True
     if phase == IDLE:
         if cursor.explore and (cursor.done == cursor.total or cursor.budget <= 0):
@@ -82,26 +99,12 @@ def next_input(feed: Feed, agent: Agent, binary: bool) -> bool:
         fill(feed.world, 0.0)  # nothing may outlast an episode, as a model file holds no world
         cursor.running = cursor.start
         _call_start(cursor.start, agent.random)
-    _read_world(feed.world, feed.ends, binary, agent.input)
+    if not read_input(feed.world, ends, binary, agent.input):
+        if binary:
+            raise ValueError("it left a value in world.x that is not 0 or 1; real inputs need an input_range")
+        raise ValueError("it left a value in world.x that is NaN or lies outside input_range")
     cursor.running = 0
     return True
-
-
-@kernel
-def _read_world(x: Array, ends: Array, binary: bool, scaled: Array) -> None:
-    sound = True
-    if binary:
-        for i in range(len(scaled)):
-            scaled[i] = x[i]
-            sound &= (x[i] == 0.0) | (x[i] == 1.0)
-        if not sound:
-            raise ValueError("it left a value in world.x that is not 0 or 1; real inputs need an input_range")
-    else:
-        for i in range(len(scaled)):
-            scaled[i] = (x[i] - ends[0, i]) / (ends[1, i] - ends[0, i])
-            sound &= (x[i] >= ends[0, i]) & (x[i] <= ends[1, i])
-        if not sound:
-            raise ValueError("it left a value in world.x that is NaN or lies outside input_range")
 
 
 @kernel

@@ -6,19 +6,21 @@ A step's payoff needs the next input, so each pass of the loop finishes one step
 import math
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry_template, kernel
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger, rarely
+from lcs_fast._compiler.templates import entry_template
 from lcs_fast.kernels.random import random_below, random_uniform
 from lcs_fast.kernels.sets import form_action_set
 from lcs_fast.michigan import curve
 from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.michigan.params import Settings
-from lcs_fast.michigan.state import MichiganState, Workspace
+from lcs_fast.michigan.state import REFUSED, MichiganState, Workspace
 from lcs_fast.michigan.variation import checked_action
-from lcs_fast.xcs.feed import Feed, next_input, perform, score_episode
+from lcs_fast.xcs.feed import HAND, next_input, perform, score_episode, take_by_hand
 from lcs_fast.xcs.matching import form_match_set, has_plain_constants
 from lcs_fast.xcs.reinforcement import reinforce
-from lcs_fast.xcs.state import ACTED, ENDED, IDLE, Agent, Step
+from lcs_fast.xcs.state import ACTED, ENDED, GOING_ON, IDLE, Agent, Step
 
 POINT_FIELDS = (*curve.POINT_FIELDS, "reward", "steps")
 _REWARD = POINT_FIELDS.index("reward")
@@ -32,12 +34,27 @@ _RUNAWAY = (
 
 
 @entry_template(announce="XCS for {1.__name__}")
-def run_steps(state: MichiganState, work: Workspace, recording: Recording, agent: Agent, feed: Feed) -> None:
+def run_steps(
+    core: Handle, prepared: Handle, source: Handle, ends: Array, phase: int, x: Array, reward: float, explore: bool
+) -> int:
+    """Take the steps that the feed `source` has, and return the last action.
+
+    The arguments from `phase` on serve a step by hand, as `take_by_hand` describes.
+    """
+    state, work = opened(core)
+    until, recording, agent = opened(prepared)
+    feed = opened(source)
     pop = state.classifiers
     params = pop.params
     counters = state.counters
     step = agent.step
-    while next_input(feed, agent, params.binary):
+    if feed.cursor.source == HAND:
+        if counters.iteration >= until or not take_by_hand(agent, ends, params.binary, phase, x, reward):
+            return REFUSED
+        feed.cursor.done = phase == GOING_ON  # that step waits for the next input
+        feed.cursor.explore = explore
+
+    while next_input(feed, agent, ends, params.binary):
         count = best = 0
         payoff = step.reward
         if step.phase != ENDED:
@@ -66,6 +83,7 @@ def run_steps(state: MichiganState, work: Workspace, recording: Recording, agent
     if rarely(work.plugs.crossover | work.plugs.mutate):  # before anything predicts or is saved
         for slot in range(params.population_size):
             checked_action(pop, work.plugs, slot)
+    return step.action
 
 
 @kernel

@@ -3,11 +3,11 @@
 import math
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry_template, kernel, routine
+from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.mixing import prediction_array
 from lcs_fast.michigan.ga import prepare_cover
-from lcs_fast.michigan.matching import match, matches, scan_closest
+from lcs_fast.michigan.matching import match, matches
 from lcs_fast.michigan.mixing import predict_mixed
 from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.predictors.dispatch import is_single_constant
@@ -110,13 +110,3 @@ def _sort_by_action(actions: Array, members: Array, out: Array, places: Array) -
     for slot in members:
         out[int(places[actions[slot]])] = slot
         places[actions[slot]] += 1
-
-
-@entry_template()
-def predict_rows(state: MichiganState, work: Workspace, inputs: Array, payoffs: Array, totals: Array) -> None:
-    """Each row's prediction array. Where nothing matches, the closest copies answer."""
-    for row in range(len(inputs)):
-        count = match(state, work, inputs[row])
-        if count == 0:
-            count = scan_closest(state, work, inputs[row])
-        predict_payoffs(state.classifiers, work, work.members[:count], inputs[row], payoffs[row], totals)

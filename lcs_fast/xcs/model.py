@@ -11,17 +11,20 @@ from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._base.guards import Method, one_at_a_time
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.handles import Handle
 from lcs_fast._store.migrations import State
 from lcs_fast.michigan import CURVE_WINDOW
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.model import Callback, MichiganModel
+from lcs_fast.michigan.inputs import NO_ROWS, as_table, kernel_array
+from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
 from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
+from lcs_fast.michigan.state import REFUSED
 from lcs_fast.model import LearningCurve
 from lcs_fast.xcs import snapshot
 from lcs_fast.xcs.feed import EMPTY_FEED, LARGEST_REWARD, ROWS, Cursor
 from lcs_fast.xcs.loop import POINT_FIELDS, run_steps
-from lcs_fast.xcs.matching import predict_rows
 from lcs_fast.xcs.params import TERNARY, XCSParams, XCSSettings
+from lcs_fast.xcs.predicting import predict_rows
 from lcs_fast.xcs.problem import (
     BoundProblem,
     Episodes,
@@ -35,6 +38,7 @@ from lcs_fast.xcs.state import (
     ENDED,
     GOING_ON,
     IDLE,
+    Agent,
     RewardWindow,
     Step,
     export_agent,
@@ -46,6 +50,22 @@ from lcs_fast.xcs.state import (
 ALGORITHM_VERSION = 1
 
 _REWARDS = f"[-{LARGEST_REWARD}, {LARGEST_REWARD}]"
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
+_NO_INPUT = np.empty(0)
+_NO_ACTIONS = np.empty(0, np.int64)
+_NOT_BY_HAND = IDLE, _NO_INPUT, 0.0, False
+# By the phase to which a call leads: the phases that it may follow, and what is wrong otherwise.
+_PHASES_BEFORE = {ACTED: (IDLE, GOING_ON), GOING_ON: (ACTED,), ENDED: (ACTED,), CUT: (GOING_ON,)}
+_OUT_OF_TURN = {
+    ACTED: "the last action has no reward yet: call reward(), or cut() to drop its episode",
+    GOING_ON: "there is no action to reward: call act() first",
+    ENDED: "there is no action to reward: call act() first",
+    CUT: "cut(x) must follow reward(..., done=False)",
+}
+
+
+def _flag(name: str, value: Any) -> bool:
+    return value if type(value) is bool else one_of(name, value, (True, False))
 
 
 def _dropping_if_interrupted(method: Method) -> Method:
@@ -86,6 +106,7 @@ class XCS(MichiganModel[XCSParams]):
         Whether to warn of endless covering, and of rewards that are smaller than `target_error`.
     """
 
+    _loop = run_steps
     _params_class = XCSParams
     _settings_class = XCSSettings
     _population_class = RulePopulation
@@ -108,7 +129,7 @@ class XCS(MichiganModel[XCSParams]):
         if self.params.population_size < 2 * n_actions:
             raise ValueError(f"population_size must be at least twice the {n_actions:,} actions, to cover them all")
         self._agent = new_agent(self._settings, Step.new(), self._random_stream(1))
-        self._hand_feed = EMPTY_FEED._replace(cursor=Cursor.new())
+        self._hand_feed = Handle(EMPTY_FEED._replace(cursor=Cursor.new()))
 
     @classmethod
     def for_problem(
@@ -170,27 +191,26 @@ class XCS(MichiganModel[XCSParams]):
         Returns whether each row's best action was right, before learning from it. `callback(model)` is called whenever
         `iteration` reaches a multiple of `every`, or with None every few milliseconds. A true result stops the run.
         """
-        space = self._space
-        inputs, labels = self._check_samples(X, y)
+        ends = self._space.ends
+        inputs = as_table("X", X, self.n_inputs)
+        self._space.check(inputs, learning=True)
+        labels = self._checked_labels(y, len(inputs))
         self._require_idle()
         earned = np.zeros(len(inputs))
 
         def advance(done: int, count: int) -> int:
-            count = min(count, self._pace.steps)
+            count = min(count, self._pace.steps, MOST_CONVERTED)
             rows = slice(done, done + count)
-            if callback and done:  # it may have changed them
-                self._check_samples(inputs[rows], labels[rows])
+            cursor = Cursor.new(source=ROWS, total=count)
             feed = EMPTY_FEED._replace(
-                cursor=Cursor.new(source=ROWS, total=count),
-                inputs=space.scale(inputs[rows], learning=True),
-                labels=labels[rows].astype(np.int64),
-                rewards=earned[rows],
+                cursor=cursor, inputs=kernel_array(inputs[rows]), labels=labels[rows], rewards=earned[rows]
             )
-            with self._turns.take(writing=True), self._pace.timing(count):
-                self._iterate(run_steps, count, self._agent, feed)
+            with self._pace.timing(count):
+                self._iterate(count, Handle(feed), ends, *_NOT_BY_HAND)
             return count
 
-        return earned[: self._run(advance, len(inputs), self.iteration, callback, every)] > 0
+        done = self._run(advance, len(inputs), self.iteration, callback, every)
+        return self._shaped_for(X, earned[:done] > 0)
 
     @one_at_a_time
     def learn_problem(
@@ -207,78 +227,62 @@ class XCS(MichiganModel[XCSParams]):
         self._require_idle()
         total = whole_number("episodes", episodes, 0, 10**12)
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
-        bound = BoundProblem(problem, self.input_range)
-        rewards = np.zeros(total)
-        steps = np.zeros(total, np.int64)
+        results = Episodes(np.zeros(total), np.zeros(total, np.int64))
+        bound = BoundProblem(problem, results)
+        ends = self._space.ends
 
         def advance(done: int, count: int) -> int:
             budget = self._pace.steps
-            feed = bound.feed(Episodes(rewards[done : done + count], steps[done : done + count]), budget)
-            with self._turns.take(writing=True), self._pace.timing(budget), bound.blaming():
-                self._iterate(run_steps, budget + problem.max_steps, self._agent, feed)
-            return int(feed.cursor.done)
+            bound.cursor["total"] = done + count
+            bound.cursor["budget"] = budget
+            with self._pace.timing(budget), bound.blaming():
+                self._iterate(budget + problem.max_steps, bound.feed, ends, *_NOT_BY_HAND)
+            return int(bound.cursor["done"]) - done
 
         done = self._run(advance, total, self.episodes, callback, every)
-        return Episodes(rewards[:done], steps[:done])
+        return Episodes(results.rewards[:done], results.steps[:done])
 
     @_dropping_if_interrupted
-    @one_at_a_time
     def act(self, x: ArrayLike, *, explore: bool = True) -> int:
         """The action for the input `x`: a random one, or without `explore` the best. Call `reward` next."""
-        if self._phase == ACTED:
-            raise RuntimeError("the last action has no reward yet: call reward(), or cut() to drop its episode")
-        self._step_by_hand(self._phase, self._prepared(x), one_of("explore", explore, (True, False)))
-        return int(self._agent.step["action"])
+        return self._step_by_hand(ACTED, self._one_input(x), 0.0, _flag("explore", explore))
 
     @_dropping_if_interrupted
-    @one_at_a_time
     def reward(self, reward: float, *, done: bool = True) -> None:
         """Give the last action its reward. Unless the episode is `done`, the next `act` or `cut` adds the future."""
-        earned = real_number("reward", float(reward) if isinstance(reward, bool | np.bool_) else reward, _REWARDS)
-        ended = one_of("done", done, (True, False))
-        if self._phase != ACTED:
-            raise RuntimeError("there is no action to reward: call act() first")
-        self._require_operators()
-        with self._turns.take(writing=True):
-            self._agent.step["reward"] = earned
-            if ended:
-                self._step_by_hand(ENDED, self._agent.input)
-            else:
-                self._agent.step["phase"] = GOING_ON
+        if not (isinstance(reward, _NUMBERS) and abs(float(reward)) <= LARGEST_REWARD):
+            reward = real_number("reward", reward, _REWARDS)
+        self._step_by_hand(ENDED if _flag("done", done) else GOING_ON, _NO_INPUT, float(reward), False)
 
     @_dropping_if_interrupted
-    @one_at_a_time
     def cut(self, x: ArrayLike | None = None) -> None:
         """End an episode that is not done, as at a time limit.
 
         The last action learns its reward plus the future of `x`, the input that followed it. Without `x`, nothing.
         """
         if x is None:
-            self._drop_episode()
-        elif self._phase == GOING_ON:
-            self._step_by_hand(CUT, self._prepared(x))
+            self._cut_without_future()
         else:
-            raise RuntimeError("cut(x) must follow reward(..., done=False)")
+            self._step_by_hand(CUT, self._one_input(x), 0.0, False)
 
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
         with self._turns.take(writing=True):
             self._core.counters.condensing = 1
 
-    def _check_samples(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        inputs = self._space.check(X, learning=True)
-        labels = matrix("y", y, 1)
+    def _checked_labels(self, y: ArrayLike, rows: int) -> Array:
+        labels = matrix("y", as_table("y", y, 1), 1)
         unknown = (labels < 0) | (labels > np.int64(self.n_actions - 1)) | (labels.astype(float) % 1 != 0)
         refuse_cells("y", labels, unknown, f"is not an action from 0 to {self.n_actions - 1}")
-        if len(labels) != len(inputs):
-            raise ValueError(f"X has {len(inputs)} rows but y has {len(labels)}")
-        return inputs, labels[:, 0]
+        if len(labels) != rows:
+            raise ValueError(f"X has {rows} rows but y has {len(labels)}")
+        return labels[:, 0].astype(np.int64)
 
-    def _prepared(self, x: ArrayLike) -> Array:
-        row = np.atleast_1d(numeric_array("x", x))
-        if row.shape != (self.n_inputs,):
+    def _one_input(self, x: ArrayLike) -> Array:
+        row = kernel_array(numeric_array("x", x))
+        if row.shape != (self._settings.n_inputs,):
             raise ValueError(f"x must be one input of shape ({self.n_inputs},), not {row.shape}")
-        return self._space.scale(self._space.check(row[None], learning=True, name="x"), learning=True)
+        return row
 
     @property
     def _phase(self) -> int:
@@ -288,25 +292,31 @@ class XCS(MichiganModel[XCSParams]):
         if self._phase != IDLE:
             raise RuntimeError("an episode of act() is under way: end it with reward(..., done=True) or cut()")
 
+    @one_at_a_time
+    def _cut_without_future(self) -> None:
+        self._drop_episode()
+
     def _drop_episode(self) -> None:
         with self._turns.take(writing=True):
             self._agent.step["phase"] = IDLE
 
-    def _step_by_hand(self, phase: int, x: Array, explore: bool = False) -> None:
-        """Run one pass of the loop, for a waiting step that has this phase."""
-        self._require_operators()
-        with self._turns.take(writing=True):
-            step = self._agent.step
-            self._agent.input[:] = x
-            self._hand_feed.cursor["done"] = 0
-            self._hand_feed.cursor["explore"] = explore
-            try:
-                step["phase"] = phase
-                self._iterate(run_steps, 1, self._agent, self._hand_feed)
-            finally:
-                if step["phase"] >= ENDED:  # Ctrl-C came before the call
-                    step["phase"] = IDLE
+    def _step_by_hand(self, phase: int, x: Array, reward: float, explore: bool) -> int:
+        """Give the loop a call that leads to this phase, and return the step's action."""
+        action = self._attempt(self._loop, self._hand_feed, self._space.ends, phase, x, reward, explore)
+        return self._step_checked(phase, x, reward, explore) if action == REFUSED else action
+
+    @one_at_a_time
+    def _step_checked(self, phase: int, x: Array, reward: float, explore: bool) -> int:
+        if self._phase not in _PHASES_BEFORE[phase]:
+            raise RuntimeError(_OUT_OF_TURN[phase])
+        if len(x):
+            self._space.check(x[None], learning=True, name="x")
+        action = self._iterate(1, self._hand_feed, self._space.ends, phase, x, reward, explore)
         self._check_progress()
+        return action
+
+    def _own_state(self) -> Agent:
+        return self._agent
 
     def _recover(self) -> None:
         self._core.counters.iteration = self._agent.step.finished
@@ -336,25 +346,19 @@ class XCS(MichiganModel[XCSParams]):
 
         Where nothing matches at all, the closest rules answer.
         """
-        inputs = self._space.check(X, learning=False)
-        must_fit_in_memory(8 * len(inputs) * self.n_actions, "the payoffs", "pass fewer rows at a time")
+        inputs = as_table("X", X, self.n_inputs)
+        if len(inputs) > FEW_ROWS:
+            must_fit_in_memory(8 * len(inputs) * self.n_actions, "the payoffs", "pass fewer rows at a time")
         payoffs = np.empty((len(inputs), self.n_actions))
-        self._in_pieces(lambda rows: self._write_payoffs(inputs[rows], payoffs[rows]), len(inputs), n_jobs)
-        return payoffs
+        self._predict(predict_rows, inputs, payoffs, _NO_ACTIONS, n_jobs=n_jobs)
+        return self._shaped_for(X, payoffs)
 
     def predict(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
         """Each row's best action. One that no matching rule has counts with `initial_prediction`, as if covered."""
-        inputs = self._space.check(X, learning=False)
-
-        def best_actions(rows: slice) -> Array:
-            payoffs = np.empty((len(inputs[rows]), self.n_actions))
-            self._write_payoffs(inputs[rows], payoffs)
-            return np.where(np.isnan(payoffs), self.params.initial_prediction, payoffs).argmax(axis=1)
-
-        return np.concatenate(self._in_pieces(best_actions, len(inputs), n_jobs))
-
-    def _write_payoffs(self, inputs: Array, payoffs: Array) -> None:
-        self._core.predict(predict_rows, self._space.scale(inputs, learning=False), payoffs, np.empty(self.n_actions))
+        inputs = as_table("X", X, self.n_inputs)
+        actions = np.empty(len(inputs), np.int64)
+        self._predict(predict_rows, inputs, NO_ROWS, actions, n_jobs=n_jobs)
+        return self._shaped_for(X, actions)
 
     # Storage.
 

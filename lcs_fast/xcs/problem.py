@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.sockets import Plug, blaming
 from lcs_fast.michigan.problem import START, STEP, Problem
-from lcs_fast.xcs.feed import EMPTY_FEED, PROBLEM, Cursor, Feed
+from lcs_fast.xcs.feed import EMPTY_FEED, PROBLEM, Cursor
 from lcs_fast.xcs.params import TERNARY, XCSParams
 
 
@@ -46,29 +47,21 @@ class World(NamedTuple):
 
 
 class BoundProblem:
-    """A problem, compiled and given a world of its own. Its inputs are scaled from `ends` to the unit cube."""
+    """A problem, compiled and given a world of its own, and a feed of its episodes that writes to `results`."""
 
-    def __init__(self, problem: Problem, ends: tuple[Array, Array]) -> None:
+    def __init__(self, problem: Problem, results: Episodes) -> None:
         numbers = np.zeros(problem.n_inputs + problem.n_state)
         data = problem.data.view()
         data.flags.writeable = False
         world = World(numbers[: problem.n_inputs], numbers[problem.n_inputs :], data)
         self._plugs = start, step = Plug(START, problem.start, world), Plug(STEP, problem.step, world)
-        cursor = Cursor.new(source=PROBLEM, max_steps=problem.max_steps, start=start.address, step=step.address)
-        self._feed = EMPTY_FEED._replace(cursor=cursor, world=numbers, ends=np.array(ends))
-
-    def feed(self, results: Episodes, budget: int) -> Feed:
-        """Return a feed of as many episodes as `results` has room for, or fewer if they take `budget` steps."""
-        cursor = self._feed.cursor
-        cursor.done = 0
-        cursor.total = len(results.steps)
-        cursor.budget = budget
-        return self._feed._replace(**results._asdict())
+        self.cursor = Cursor.new(source=PROBLEM, max_steps=problem.max_steps, start=start.address, step=step.address)
+        self.feed = Handle(EMPTY_FEED._replace(cursor=self.cursor, world=numbers, **results._asdict()))
 
     def blaming(self) -> contextlib.AbstractContextManager[None]:
         """Return a context that puts the name of the problem's running function into the message of an exception."""
         return blaming(self._running, START.noun)
 
     def _running(self) -> str:
-        plugs = (plug for plug in self._plugs if plug.address == self._feed.cursor.running)
+        plugs = (plug for plug in self._plugs if plug.address == self.cursor.running)
         return "".join(f"{plug.socket.role}={plug.function.__name__}" for plug in plugs)

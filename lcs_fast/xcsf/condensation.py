@@ -5,12 +5,12 @@ import dataclasses
 import numpy as np
 
 from lcs_fast._base.arrays import Array, copy_record
-from lcs_fast._compiler.jit import entry_template
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.templates import entry_template
 from lcs_fast.kernels.index import index_remove
 from lcs_fast.michigan import stability
 from lcs_fast.michigan.core import Core
 from lcs_fast.michigan.matching import match
-from lcs_fast.michigan.state import MichiganState, Workspace
 from lcs_fast.xcsf.params import XCSFParams
 
 
@@ -30,8 +30,9 @@ def condensing(core: Core, params: XCSFParams) -> Core:
 
 
 @entry_template()
-def _compact(state: MichiganState, work: Workspace, order: Array) -> None:
+def _compact(core: Handle, order: Array) -> None:
     """Each survivor, most accurate first, absorbs the later ones that match its centre. This empties the index."""
+    state, work = opened(core)
     numerosity = state.classifiers.numerosity
     for survivor in order:
         if numerosity[survivor]:

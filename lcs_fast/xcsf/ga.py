@@ -3,6 +3,7 @@
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
+from lcs_fast._compiler.templates import call_routine
 from lcs_fast.kernels.random import random_below
 from lcs_fast.michigan.deletion import make_room
 from lcs_fast.michigan.ga import breed, insert_offspring, prepare_cover
@@ -10,7 +11,7 @@ from lcs_fast.michigan.matching import matches, subsumes
 from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.state import MichiganState, Workspace
-from lcs_fast.xcsf.straightening import Frame, straighten
+from lcs_fast.xcsf.state import XCSFState
 
 
 @routine
@@ -21,13 +22,13 @@ def add_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> int:
 
 
 @kernel
-def run_ga(state: MichiganState, work: Workspace, frame: Frame, members: Array, x: Array) -> None:
+def run_ga(state: MichiganState, work: Workspace, own: XCSFState, members: Array, x: Array) -> None:
     pop = state.classifiers
     spare = pop.params.population_size
     parents = breed(state, work, members, True)
-    if rarely(frame.active < len(frame.axes)) and not state.counters.condensing:
+    if rarely(own.frame.active < len(own.frame.axes)) and not state.counters.condensing:
         for child in range(spare, spare + 2):
-            straighten(frame, state.random, pop.conditions, child, pop.scratch)
+            call_routine(own.straighten, own.frame, state.random, pop.conditions, child, pop.scratch)
     make_room(state, work, 2)
     for child in range(spare, spare + 2):
         subsumer = -1

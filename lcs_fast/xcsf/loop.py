@@ -1,41 +1,49 @@
-"""XCSF's iteration (Stalph et al. 2012, section 2), and prediction."""
+"""XCSF's iteration (Stalph et al. 2012, section 2)."""
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry_template, kernel, routine
-from lcs_fast._compiler.simd.bits import rarely
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import larger, rarely
+from lcs_fast._compiler.templates import call_routine, entry_template
 from lcs_fast.kernels.mixing import weighted_sum
+from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, close_window
 from lcs_fast.kernels.sets import ga_is_due
-from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, Recording, close_window
+from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, LARGEST_TARGET, read_input
 from lcs_fast.michigan.matching import match, match_closest
-from lcs_fast.michigan.mixing import fitness_weight, predict_mixed, weigh_members
+from lcs_fast.michigan.mixing import fitness_weight, weigh_members
 from lcs_fast.michigan.predictors.dispatch import is_single_constant, update_members
-from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
+from lcs_fast.michigan.sockets import all_between
+from lcs_fast.michigan.state import REFUSED, Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.xcsf.curve import total_stretch_product
 from lcs_fast.xcsf.ga import add_cover, run_ga
-from lcs_fast.xcsf.pruning import Pruning, prune
-from lcs_fast.xcsf.straightening import Frame
+from lcs_fast.xcsf.state import LARGEST_TARGET_SEEN, WORST_ERROR
 
 
 @entry_template(announce="XCSF")
 def learn_rows(
-    state: MichiganState,
-    work: Workspace,
-    recording: Recording,
-    pruning: Pruning,
-    frame: Frame,
-    memory: Array,
+    core: Handle,
+    prepared: Handle,
+    ends: Array,
     inputs: Array,
-    predictor_inputs: Array,
+    own_inputs: Array,
     targets: Array,
     noise: Array,
     errors: Array,
-) -> None:
-    """One iteration per row. `noise` is empty, or what the errors leave out of each target."""
+) -> int:
+    """Run one iteration per row, or none if any row is bad.
+
+    `own_inputs` is empty, or what the local models see. `noise` is empty, or what the errors leave out of each target.
+    """
+    state, work = opened(core)
+    until, recording, own = opened(prepared)
     pop = state.classifiers
     counters = state.counters
+    x = work.input
+    if counters.iteration + len(inputs) > until or not _are_sound(ends, inputs, own_inputs, targets, x):
+        return REFUSED
     for row in range(len(inputs)):
-        x = inputs[row]
+        read_input(inputs[row], ends, False, x)
         y = targets[row]
         counters.iteration += 1
         prunes = pop.params.pruned_share > 0.0 and counters.condensing > 0 and counters.copies > 0
@@ -45,41 +53,44 @@ def learn_rows(
             work.members[0] = add_cover(state, work, x, y)
             count = 1
         members = work.members[:count]
-        errors[row] = teach_and_mix(pop, work, members, x, predictor_inputs[row], y)
+        errors[row] = teach_and_mix(pop, work, members, x, own_inputs[row] if len(own_inputs) else x, y)
         if rarely(len(noise)):
             errors[row] = _error_without(noise[row], work.weights[:count], work.outputs)
         copies, stamps = update_statistics(state, work, members, True)
 
         if rarely(prunes):
-            prune(state, pruning, members, work.weights[:count], work.outputs)
+            call_routine(own.prune, state, own.pruning, members, work.weights[:count], work.outputs)
         elif ga_is_due(copies, stamps, counters.iteration, pop.params.theta_ga):
-            run_ga(state, work, frame, members, x)
+            run_ga(state, work, own, members, x)
 
-        if rarely(len(memory)):
-            _remember(memory[(counters.iteration - 1) % len(memory)], x, y)
+        if rarely(len(own.memory)):
+            _remember(own.memory[(counters.iteration - 1) % len(own.memory)], x, y)
+        _note_extremes(own.extremes, y, errors[row])
         recording.window.error += errors[row]
         recording.window.match_set += count
         if rarely(counters.iteration % CURVE_WINDOW == 0):
             point = close_window(state, work, recording, x)
             total = total_stretch_product(pop.conditions.stretches, pop.numerosity[: state.slots.bounds.end])
             recording.points[point, STRETCH_PRODUCT] = total / counters.copies
+    return len(inputs)
 
 
-@entry_template()
-def predict_rows(state: MichiganState, work: Workspace, inputs: Array, predictor_inputs: Array, out: Array) -> None:
+@kernel
+def _are_sound(ends: Array, inputs: Array, own_inputs: Array, targets: Array, scratch: Array) -> bool:
+    sound = True
     for row in range(len(inputs)):
-        count = form_match_set(state, work, inputs[row], True)
-        predict_mixed(state.classifiers, work, work.members[:count], inputs[row], predictor_inputs[row], out[row])
+        sound &= read_input(inputs[row], ends, False, scratch)
+        sound &= all_between(targets[row], -LARGEST_TARGET, LARGEST_TARGET)
+    for row in range(len(own_inputs)):
+        sound &= all_between(own_inputs[row], -LARGEST_PREDICTOR_INPUT, LARGEST_PREDICTOR_INPUT)
+    return sound
 
 
-@entry_template()
-def match_rows(state: MichiganState, work: Workspace, inputs: Array, slots: Array, starts: Array) -> None:
-    """The classifiers that predict each row, one set after another. Row i's set begins at `starts[i]`."""
-    for row in range(len(inputs)):
-        count = form_match_set(state, work, inputs[row], True)
-        for position in range(count):
-            slots[starts[row] + position] = work.members[position]
-        starts[row + 1] = starts[row] + count
+@kernel
+def _note_extremes(extremes: Array, y: Array, error: float) -> None:
+    extremes[WORST_ERROR] = larger(error, extremes[WORST_ERROR])
+    for target in y:
+        extremes[LARGEST_TARGET_SEEN] = larger(abs(target), extremes[LARGEST_TARGET_SEEN])
 
 
 @kernel

@@ -1,6 +1,5 @@
 """The Python face of XCSF."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, matrix
+from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.operators import Operators
@@ -16,9 +15,10 @@ from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.xcsf import STEPS
 from lcs_fast.michigan import PREDICTORS, SHAPES, sampling
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import InputSpace, kernel_array, table_beside
-from lcs_fast.michigan.model import Callback, MichiganModel
+from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, NO_ROWS, as_table, check_magnitudes, kernel_array
+from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
 from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.state import REFUSED
 from lcs_fast.michigan.storage import check_rows
 from lcs_fast.model import LearningCurve
 from lcs_fast.xcsf import predicting
@@ -28,11 +28,11 @@ from lcs_fast.xcsf.curve import ErrorCurve
 from lcs_fast.xcsf.loop import learn_rows
 from lcs_fast.xcsf.params import XCSFParams, XCSFSettings
 from lcs_fast.xcsf.pruning import new_pruning
+from lcs_fast.xcsf.state import LARGEST_TARGET_SEEN, WORST_ERROR, XCSFState, own_state
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
 
-_NO_NOISE = np.empty((0, 0))
 _ABSURD = 1e4  # an error of this many times the largest target
 
 
@@ -61,6 +61,7 @@ class XCSF(MichiganModel[XCSFParams]):
     """
 
     migrations = STEPS
+    _loop = learn_rows
     _params_class = XCSFParams
     _settings_class = XCSFSettings
     _stored_sizes = ("n_inputs", "n_outputs", "n_predictor_inputs")
@@ -82,7 +83,7 @@ class XCSF(MichiganModel[XCSFParams]):
         super().__init__(params, n_inputs, input_range, seed, operators, **sizes)
         self._pruning = new_pruning(self.params, 1.0)
         self._alignment = Alignment.new(self._settings)
-        self._largest_target = 0.0
+        self._extremes = np.zeros(2)
 
     @property
     def n_outputs(self) -> int:
@@ -126,7 +127,6 @@ class XCSF(MichiganModel[XCSFParams]):
 
     # Learning.
 
-    @one_at_a_time
     def learn(
         self,
         X: ArrayLike,
@@ -139,35 +139,52 @@ class XCSF(MichiganModel[XCSFParams]):
     ) -> Array:
         """Run one iteration per row, in order, and return each row's error before learning from it.
 
+        A lone sample may be a vector with its target, and then gives one error. `predict` and `jacobian` take one too.
+
         `callback(model)` is called whenever `iteration` reaches a multiple of `every`, or with None every few
         milliseconds. If it returns a true value the run stops, and the errors so far are returned.
 
         With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
         those. The model learns from `y` alone.
         """
-        space = self._space
-        inputs, own_inputs = self._check_inputs(X, predictor_inputs, learning=True)
-        targets = table_beside(len(inputs), "y", y, self.n_outputs)
-        noise = _NO_NOISE
-        if noise_free is not None:
-            noise = kernel_array(
-                kernel_array(targets) - table_beside(len(inputs), "noise_free", noise_free, self.n_outputs)
-            )
+        inputs, own_inputs = self._tables(X, predictor_inputs)
+        targets = _beside(inputs, "y", y, self._settings.n_outputs)
         errors = np.empty(len(inputs))
+        if len(inputs) <= FEW_ROWS and callback is None and noise_free is None:
+            samples = kernel_array(inputs), own_inputs, kernel_array(targets), NO_ROWS
+            if self._attempt(self._loop, self._space.ends, *samples, errors) != REFUSED:
+                return self._shaped_for(X, errors)
+        done = self._learn_checked(inputs, own_inputs, targets, noise_free, errors, callback, every)
+        return self._shaped_for(X, errors[:done])
+
+    @one_at_a_time
+    def _learn_checked(
+        self,
+        inputs: Array,
+        own_inputs: Array,
+        targets: Array,
+        noise_free: ArrayLike | None,
+        errors: Array,
+        callback: Callback | None,
+        every: int | None,
+    ) -> int:
+        """Check all cells, learn from the rows in chunks, and return how many were learned."""
+        space = self._space
+        space.check(inputs, learning=True)
+        _check_own_inputs(own_inputs)
+        check_magnitudes("y", targets)
+        noise = NO_ROWS
+        if noise_free is not None:
+            clean = _beside(inputs, "noise_free", noise_free, self.n_outputs)
+            check_magnitudes("noise_free", clean)
+            noise = kernel_array(kernel_array(targets) - clean)
 
         def advance(done: int, count: int) -> int:
-            rows = slice(done, done + self._next_chunk(count))
-            if callback and done:
-                try:
-                    self._check_inputs(inputs[rows], None if own_inputs is None else own_inputs[rows], learning=True)
-                    table_beside(len(inputs[rows]), "y", targets[rows], self.n_outputs)
-                except ValueError as error:
-                    raise ValueError(f"the samples from row {done} changed during the call: {error}") from None
-            x, z = _prepared(space, inputs, own_inputs, rows, learning=True)
-            errors[rows] = self._learn_chunk(x, z, kernel_array(targets[rows]), noise[rows])
-            return len(x)
+            rows = slice(done, done + self._next_chunk(min(count, MOST_CONVERTED)))
+            samples = kernel_array(inputs[rows]), own_inputs[rows], kernel_array(targets[rows]), noise[rows]
+            return self._learn_chunk(space.ends, *samples, errors[rows])
 
-        return errors[: self._run(advance, len(inputs), self.iteration, callback, every)]
+        return self._run(advance, len(inputs), self.iteration, callback, every)
 
     @one_at_a_time
     def learn_function(
@@ -186,19 +203,15 @@ class XCSF(MichiganModel[XCSFParams]):
         if self.n_predictor_inputs:
             raise ValueError("a model with predictor inputs of its own learns from arrays: use learn()")
 
-        @functools.lru_cache(maxsize=1)
-        def samples(block: int) -> tuple[Array, Array]:
-            points, values = sampling.sample_block(function, self.seed, block, *self.input_range, self.n_outputs)
-            values = table_beside(len(points), "the function's result", values, self.n_outputs)
-            return points, kernel_array(values).copy()  # the function may reuse its array when a callback calls it
+        total = whole_number("iterations", iterations, 0, NEVER)
+        samples = sampling.Samples(function, self.seed, *self.input_range, self.n_outputs)
+        unit_cube = np.array([np.zeros(self.n_inputs), np.ones(self.n_inputs)])
 
         def advance(done: int, count: int) -> int:
-            block, start = divmod(self.iteration, sampling.BLOCK)
-            rows = slice(start, start + self._next_chunk(count))
-            points, values = samples(block)
-            return len(self._learn_chunk(points[rows], points[rows], values[rows], _NO_NOISE))
+            points, values = samples.take(self.iteration, self._next_chunk(count), total - done)
+            return self._learn_chunk(unit_cube, points, NO_ROWS, values, NO_ROWS, np.empty(len(points)))
 
-        self._run(advance, whole_number("iterations", iterations, 0, NEVER), self.iteration, callback, every)
+        self._run(advance, total, self.iteration, callback, every)
 
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
@@ -207,55 +220,55 @@ class XCSF(MichiganModel[XCSFParams]):
             if not self.condensing:
                 self._core = condensing(self._core, self.params)
 
-    def _check_inputs(self, X: ArrayLike, own: ArrayLike | None, learning: bool) -> tuple[Array, Array | None]:
-        inputs = self._space.check(X, learning)
-        if (own is None) != (self.n_predictor_inputs is None):
+    def _tables(self, X: ArrayLike, own: ArrayLike | None) -> tuple[Array, Array]:
+        """Return the conditions' inputs, and those of the local models or no rows. Only their shapes are checked."""
+        settings = self._settings
+        inputs = as_table("X", X, settings.n_inputs)
+        if (own is None) != (settings.n_predictor_inputs == 0):
             raise ValueError("pass predictor_inputs if, and only if, the model has n_predictor_inputs")
         if own is None:
-            return inputs, None
-        return inputs, table_beside(len(inputs), "predictor_inputs", own, self._settings.n_predictor_inputs, 1e12)
+            return inputs, NO_ROWS
+        return inputs, kernel_array(_beside(inputs, "predictor_inputs", own, settings.n_predictor_inputs))
+
+    def _next_pause(self) -> int:
+        return NEVER if self.condensing else min(self._settings.condensation_start, self._alignment.next_estimate)
 
     def _next_chunk(self, most: int) -> int:
-        """Estimate the directions if that is due, and return how many samples can be learned in one go."""
-        most = min(most, self._pace.steps)
+        """Begin condensation or estimate the directions if that is due, and return how many samples can follow."""
         now = self.iteration
-        if now < self._settings.condensation_start:
-            most = min(most, self._settings.condensation_start - now)
-        if not self.params.alignment or self.condensing:
-            return most
-        if now >= self._alignment.next_estimate:
+        if now >= self._alignment.next_estimate and not self.condensing:
             alignment = self._alignment.estimated(self.params, now, self._settings.centred)
             with self._turns.take(writing=True):
                 self._alignment = alignment
-        return min(most, self._alignment.next_estimate - now)
-
-    def _learn_chunk(self, x: Array, z: Array, y: Array, noise: Array) -> Array:
-        """Run the compiled loop on prepared samples, and return their errors."""
-        if self.iteration >= self._settings.condensation_start and not self.condensing:
+        if now >= self._settings.condensation_start and not self.condensing:
             self.start_condensation()
-        errors = np.empty(len(x))
-        with self._turns.take(writing=True), self._pace.timing(len(x)):
-            alignment = self._alignment
-            self._iterate(learn_rows, len(x), self._pruning, alignment.frame, alignment.memory, x, z, y, noise, errors)
-        if self.warns and PREDICTORS[self.params.predictor].has_offset:
-            self._check_stability(y, errors.max())
-        return errors
+        return min(most, self._pace.steps, self._next_pause() - now)
+
+    def _learn_chunk(self, ends: Array, inputs: Array, *tables: Array) -> int:
+        """Run the compiled loop on checked samples, and return their number."""
+        with self._pace.timing(len(inputs)):
+            return self._iterate(len(inputs), ends, inputs, *tables)
+
+    def _own_state(self) -> XCSFState:
+        return own_state(self._core, self._pruning, self._alignment, self._extremes)
 
     def _recover(self) -> None:
         if self._core.bound.failed:
             self._core.counters.iteration -= 1
             self._core.repair()
 
-    def _check_stability(self, targets: Array, worst_error: float) -> None:
-        """Warn if errors dwarf the targets, despite the safeguards."""
-        self._largest_target = max(self._largest_target, abs(targets).max())
-        if worst_error > _ABSURD * self._largest_target * self.n_outputs > 0:
+    def _check_progress(self) -> None:
+        """Also warn if errors dwarf the targets, despite the safeguards."""
+        super()._check_progress()
+        largest_target, worst_error = self._extremes.tolist()
+        self._extremes[WORST_ERROR] = 0.0
+        if worst_error > _ABSURD * largest_target * self.n_outputs > 0 and PREDICTORS[self.params.predictor].has_offset:
             names = ["offset", "rls_scale", "rls_forgetting"] if self._core.classifiers.gains.size else ["offset"]
             settings = ", ".join(f"{name}={getattr(self.params, name):g}" for name in names)
             self._warn_once(
                 RuntimeWarning,
                 f"XCSF's local models are unstable with {settings}: an error reached {worst_error:.3g}, for targets "
-                f"up to {self._largest_target:.3g}. Move them towards their defaults, and scale any predictor_inputs "
+                f"up to {largest_target:.3g}. Move them towards their defaults, and scale any predictor_inputs "
                 "to about 1.",
             )
 
@@ -269,36 +282,39 @@ class XCSF(MichiganModel[XCSFParams]):
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
         """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
-        out = self._apply(predicting.predictions, X, predictor_inputs, n_jobs=n_jobs)
-        return out[:, 0] if self.n_outputs == 1 else out
+        inputs, own_inputs = self._tables(X, predictor_inputs)
+        n_outputs = self._settings.n_outputs
+        out = np.empty((len(inputs), n_outputs))
+        self._predict(predicting.predict_rows, inputs, own_inputs, out, n_jobs=n_jobs)
+        return self._shaped_for(X, out[:, 0] if n_outputs == 1 else out)
 
     def jacobian(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None) -> Array:
         """The derivatives of the local model that is mixed at each row, (rows, n_outputs, n_inputs), in X's units.
 
         For a model with predictor inputs they are with respect to those, at `predictor_inputs` or else at 0.
         """
-        own = self.n_predictor_inputs
-        if own and predictor_inputs is None:
-            predictor_inputs = np.zeros((len(matrix("X", X, self.n_inputs)), own))
-        out = self._apply(predicting.jacobians, X, predictor_inputs, effort=2 * (own or self.n_inputs))
-        return out if own else out / (self._space.high - self._space.low)
+        settings = self._settings
+        if settings.n_predictor_inputs and predictor_inputs is None:
+            predictor_inputs = np.zeros((len(as_table("X", X, settings.n_inputs)), settings.n_predictor_inputs))
+        inputs, own_inputs = self._tables(X, predictor_inputs)
+        n = settings.n_predictor_inputs or settings.n_inputs
+        out = np.empty((len(inputs), settings.n_outputs, n))
+        self._predict(predicting.differentiate_rows, inputs, own_inputs, out, effort=2 * n)
+        return self._shaped_for(X, out)
 
     def match_sets(self, X: ArrayLike) -> Any:
         """A SciPy sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
         from scipy.sparse import vstack
 
-        x = self._space.scale(self._space.check(X, learning=False), learning=False)
-        return vstack(self._in_pieces(lambda rows: predicting.match_sets(self._core, x[rows]), len(x)), format="csr")
-
-    def _apply(self, function: Callable[..., Array], X: ArrayLike, own: ArrayLike | None, **options: int) -> Array:
-        """Return `function(core, x, z)` of all rows, computed piece by piece."""
         space = self._space
-        inputs, own_inputs = self._check_inputs(X, own, learning=False)
+        inputs = as_table("X", X, self.n_inputs)
+        space.check(inputs, learning=False)
+        pieces = self._in_pieces(lambda rows: predicting.match_sets(self._core, space.ends, inputs[rows]), len(inputs))
+        return vstack(pieces, format="csr")
 
-        def predict(rows: slice) -> Array:
-            return function(self._core, *_prepared(space, inputs, own_inputs, rows, learning=False))
-
-        return np.concatenate(self._in_pieces(predict, len(inputs), **options))
+    def _check_queries(self, inputs: Array, *tables: Array) -> None:
+        super()._check_queries(inputs)
+        _check_own_inputs(tables[0])
 
     # Storage.
 
@@ -317,7 +333,7 @@ class XCSF(MichiganModel[XCSFParams]):
         return {
             "_pruning": pruning,
             "_alignment": Alignment.new(self._settings).imported(state["alignment"], core.counters.iteration),
-            "_largest_target": max(self._largest_target, usual_weight),
+            "_extremes": np.array([max(self._extremes[LARGEST_TARGET_SEEN], usual_weight), 0.0]),
         }
 
     def _edited(self, state: State, arrays: dict[str, Any]) -> State:
@@ -326,7 +342,14 @@ class XCSF(MichiganModel[XCSFParams]):
         return edited if rows == len(state["slots"]) else edited | {"benefit": np.zeros(rows), "fading": 1.0}
 
 
-def _prepared(space: InputSpace, inputs: Array, own: Array | None, rows: slice, learning: bool) -> tuple[Array, Array]:
-    """Return what the conditions see of these rows, and what the local models see."""
-    x = space.scale(inputs[rows], learning)
-    return x, x if own is None else kernel_array(own[rows])
+def _beside(inputs: Array, name: str, values: ArrayLike, columns: int) -> Array:
+    """Return a table with a row for each of the inputs, without a look at its cells."""
+    table = as_table(name, values, columns)
+    if len(table) != len(inputs):
+        raise ValueError(f"X has {len(inputs)} rows but {name} has {len(table)}")
+    return table
+
+
+def _check_own_inputs(own_inputs: Array) -> None:
+    if len(own_inputs):
+        check_magnitudes("predictor_inputs", own_inputs, LARGEST_PREDICTOR_INPUT)

@@ -1,45 +1,95 @@
-"""A population's outputs, their derivatives and its match sets, for inputs `x` in the unit cube's coordinates."""
+"""A population's outputs, their derivatives and its match sets."""
 
 from typing import Any
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.templates import entry_template
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import kernel_array
-from lcs_fast.xcsf.loop import match_rows, predict_rows
+from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, kernel_array, read_query
+from lcs_fast.michigan.mixing import predict_mixed
+from lcs_fast.michigan.sockets import all_between
+from lcs_fast.michigan.state import REFUSED, Classifiers, Workspace
+from lcs_fast.xcsf.loop import form_match_set
 
 _SMALL_STEP = 2.0**-17  # balances rounding against curvature
 
 
-def predictions(core: Core, x: Array, z: Array) -> Array:
-    """Return the outputs, (rows, outputs). `z` holds the local models' inputs."""
-    out = np.empty((len(x), core.classifiers.params.n_outputs))
-    core.predict(predict_rows, x, z, out)
-    return out
+@entry_template()
+def predict_rows(core: Handle, ends: Array, inputs: Array, own_inputs: Array, out: Array) -> int:
+    """Fill `out` with the outputs, (rows, outputs), unless a row is bad."""
+    state, work = opened(core)
+    x = work.input
+    for row in range(len(inputs)):
+        if not _read_row(ends, inputs, own_inputs, row, x):
+            return REFUSED
+        members = work.members[: form_match_set(state, work, x, True)]
+        predict_mixed(state.classifiers, work, members, x, own_inputs[row] if len(own_inputs) else x, out[row])
+    return len(inputs)
 
 
-def jacobians(core: Core, x: Array, z: Array) -> Array:
-    """Return central differences in `z` alone, so that the mixture stays the same, as (rows, outputs, inputs)."""
-    rows, n = z.shape
+@entry_template()
+def differentiate_rows(core: Handle, ends: Array, inputs: Array, own_inputs: Array, out: Array) -> int:
+    """Fill `out` with the derivatives, (rows, outputs, inputs), unless a row is bad."""
+    state, work = opened(core)
+    x = work.input
+    for row in range(len(inputs)):
+        if not _read_row(ends, inputs, own_inputs, row, x):
+            return REFUSED
+        members = work.members[: form_match_set(state, work, x, True)]
+        for axis in range(len(work.probe)):
+            unit = 1.0 if len(own_inputs) else ends[1, axis] - ends[0, axis]
+            z = own_inputs[row] if len(own_inputs) else x
+            _differentiate(state.classifiers, work, members, z, axis, unit, out[row])
+    return len(inputs)
+
+
+@kernel
+def _read_row(ends: Array, inputs: Array, own_inputs: Array, row: int, x: Array) -> bool:
+    if len(own_inputs) and not all_between(own_inputs[row], -LARGEST_PREDICTOR_INPUT, LARGEST_PREDICTOR_INPUT):
+        return False
+    return read_query(inputs[row], ends, False, x)
+
+
+@kernel
+def _differentiate(
+    pop: Classifiers, work: Workspace, members: Array, z: Array, axis: int, unit: float, out: Array
+) -> None:
+    """Write central differences along one axis of `z` alone, so that the mixture stays the same."""
     # They are exact for the built-in models, whose degree is at most 2, and a long step rounds least.
-    steps = np.maximum(abs(z), 1)[:, :, None] * (_SMALL_STEP if core.operators.predict else 1)
-    repeated = x.repeat(n, axis=0)
-    above, below = (
-        predictions(core, repeated, kernel_array((z[:, None] + move * np.eye(n)).reshape(-1, n)))
-        for move in (steps, -steps)
-    )
-    return ((above - below).reshape(rows, n, above.shape[1]) / (2 * steps)).transpose(0, 2, 1)
+    step = max(abs(z[axis]), 1.0) * (_SMALL_STEP if work.plugs.predict else 1.0)
+    for i in range(len(z)):
+        work.probe[i] = z[i]
+    for side in range(2):
+        work.probe[axis] = z[axis] + (step if side else -step)
+        predict_mixed(pop, work, members, work.input, work.probe, work.answers[side])
+    for output in range(len(out)):
+        out[output, axis] = (work.answers[1, output] - work.answers[0, output]) / (2 * step) / unit
 
 
-def match_sets(core: Core, x: Array) -> Any:
+@entry_template()
+def _match_rows(core: Handle, ends: Array, inputs: Array, slots: Array, starts: Array) -> None:
+    """List the classifiers that predict each row, one set after another. Row i's set begins at `starts[i]`."""
+    state, work = opened(core)
+    for row in range(len(inputs)):
+        read_query(inputs[row], ends, False, work.input)
+        count = form_match_set(state, work, work.input, True)
+        for position in range(count):
+            slots[starts[row] + position] = work.members[position]
+        starts[row + 1] = starts[row] + count
+
+
+def match_sets(core: Core, ends: Array, inputs: Array) -> Any:
     """Return a sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
     from scipy.sparse import csr_array
 
     positions = np.cumsum(core.classifiers.numerosity > 0, dtype=np.int32) - 1
-    shape = len(x), core.counters.macroclassifiers
+    shape = len(inputs), core.counters.macroclassifiers
     slots = np.empty(shape[0] * shape[1], np.int32)
-    starts = np.zeros(len(x) + 1, np.int32)
-    core.predict(match_rows, x, slots, starts)
+    starts = np.zeros(len(inputs) + 1, np.int32)
+    core.predict(_match_rows, ends, kernel_array(inputs), slots, starts)
     columns = positions[slots[: starts[-1]]]
     return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.templates import separate_routine
 from lcs_fast.kernels.mixing import weighted_sum
 from lcs_fast.michigan.deletion import remove_copy
 from lcs_fast.michigan.state import SPARE_SLOTS, MichiganState, Record
@@ -79,7 +80,7 @@ def _rank_again(winners: Array, benefit: Array, slot: int) -> None:
         node = 0 if winners[node] == before != slot else node >> 1
 
 
-@routine
+@separate_routine
 def prune(state: MichiganState, pruning: Pruning, members: Array, weights: Array, residuals: Array) -> None:
     """Remove classifiers at the steady rate at which all N would be gone after `pruning_iterations`."""
     pop = state.classifiers

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.jit import kernel
+from lcs_fast._compiler.templates import separate_routine
 from lcs_fast.kernels.geometry import set_angles, set_rotation
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.michigan.representations.boxes import Boxes
@@ -19,7 +20,7 @@ class Frame(NamedTuple):
     widths: Array  # along each, the length over which the function changes markedly
 
 
-@routine
+@separate_routine
 def straighten(frame: Frame, random: Array, boxes: Boxes, slot: int, scratch: Array) -> None:
     """Within the active directions the offspring keeps the orientation that it has evolved."""
     n = len(frame.axes)

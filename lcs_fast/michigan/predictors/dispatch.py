@@ -1,4 +1,4 @@
-"""A set's predictions and updates, for whichever predictor is in use. One compiled loop serves them all."""
+"""A set's predictions and updates, for whichever predictor is in use."""
 
 import math
 
@@ -6,6 +6,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast._compiler.switch import switch
+from lcs_fast._compiler.templates import call_routine, separate_routine
 from lcs_fast.kernels.predictors import linear_output
 from lcs_fast.michigan.predictors import PREDICTORS, linear_rls
 from lcs_fast.michigan.predictors.kind import cover_weights, restart, restart_if_ruined
@@ -85,10 +86,10 @@ def update_members(pop: Classifiers, work: Workspace, members: Array, z: Array, 
         work.plugs.running = UPDATE
         call_update(work.plugs.update, members, z, y, work.outputs, work.errors)
         _check_outputs(work.plugs, work.outputs, len(members), work.errors[: len(members)])
-    elif _has_own_loop(pop, z):
+    elif work.plugs.update_linear:
         _update_linear_rls(pop, work, members, z, y)
     else:
-        _update_each(pop, members, z, y, work.outputs, work.errors)
+        call_routine(work.plugs.update_each, pop, members, z, y, work.outputs, work.errors)
 
 
 @kernel
@@ -98,18 +99,28 @@ def is_single_constant(pop: Classifiers, work: Workspace) -> bool:
     return pop.params.predictor_number == _CONSTANT and single
 
 
-@kernel
-def _has_own_loop(pop: Classifiers, z: Array) -> bool:
-    usual = pop.params.rls_forgetting == 1.0 and pop.gains.shape[1] == len(z) + 1
-    return pop.params.predictor_number == _LINEAR_RLS and len(z) <= linear_rls.MOST_INPUTS and usual
+def update_routines(classes: tuple[type, ...], pop: Classifiers, work: Workspace) -> dict[str, int]:
+    """Compile the routine that updates these local models, if one does, and return its address by its plug's name."""
+    plugs = work.plugs
+    params = pop.params
+    is_constant = params.predictor_number == _CONSTANT and pop.weights.shape[1:] == (1, 1)
+    if plugs.update or (is_constant and not plugs.predict):
+        return {}
+    n = params.n_predictor_inputs or params.n_inputs
+    usual = params.rls_forgetting == 1.0 and pop.gains.shape[1] == n + 1
+    arguments = work.members, work.probe, work.probe, work.outputs, work.errors
+    if params.predictor_number == _LINEAR_RLS and n <= linear_rls.MOST_INPUTS and usual:
+        models = pop.weights, pop.gains, pop.input_origins, params.offset
+        return {"update_linear": linear_rls.routine_for(n).compiled((), models + arguments)}
+    return {"update_each": _update_each.compiled(classes, pop, *arguments)}
 
 
 @kernel
 def _update_linear_rls(pop: Classifiers, work: Workspace, members: Array, z: Array, y: Array) -> None:
     residuals = work.outputs
     errors = work.errors
-    models = pop.weights, pop.gains, pop.input_origins
-    linear_rls.learn_members(models, pop.params.offset, members, z, y, (residuals, errors), work.batch)
+    arguments = pop.weights, pop.gains, pop.input_origins, pop.params.offset, members, z, y, residuals, errors
+    call_routine(work.plugs.update_linear, arguments)
     if pop.params.watch_gains:
         for slot in members:
             restart_if_ruined(pop, slot, y, len(z) + 1)
@@ -117,7 +128,7 @@ def _update_linear_rls(pop: Classifiers, work: Workspace, members: Array, z: Arr
         errors[position] = _error_left(pop, members[position], y, residuals[position], errors[position])
 
 
-@routine
+@separate_routine
 def _update_each(pop: Classifiers, members: Array, z: Array, y: Array, residuals: Array, errors: Array) -> None:
     for position in range(len(members)):
         errors[position] = update(pop, members[position], z, y, residuals[position])
