@@ -59,10 +59,10 @@ def iteration():
         for place, names in enumerate(STEPS.values())
         for name in names
     }
-    timed_loop = callable_from_python(types.FunctionType(loop.learn_rows.__wrapped__.__code__, vars(loop) | timed))
+    timed_loop = callable_from_python(types.FunctionType(loop.learn_rows.function.__code__, vars(loop) | timed))
     for name, (params, dim, function) in (peer_workloads() | sine_workloads()).items():
         CYCLES[:] = 0
-        with mock.patch("lcs_fast.xcsf.model.learn_rows", lambda *classes: timed_loop):
+        with mock.patch.object(loop.learn_rows, "compiled", lambda *examples: timed_loop):
             XCSF(params, dim, seed=1).learn(*samples(dim, function, 50_000))
         yield {"workload": name} | {
             step: f"{share:.0%}" for step, share in zip(STEPS, CYCLES / CYCLES.sum(), strict=True)

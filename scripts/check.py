@@ -21,6 +21,7 @@ BOUNDS_CHECKED = [
     "tests/kernels/test_decision_lists.py",
     "tests/kernels/test_variation.py",
     "tests/kernels/test_slots.py",
+    "tests/kernels/test_population.py",
     "tests/kernels/test_ternary.py",
     "tests/michigan/test_shortcuts.py",
     "tests/xcsf/test_alignment.py",

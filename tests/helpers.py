@@ -5,9 +5,12 @@ import subprocess
 import sys
 import threading
 
+import numba
 import numpy as np
 from hypothesis import strategies as st
 from scipy.stats import chisquare
+
+from lcs_fast._compiler.templates import Template
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -15,6 +18,29 @@ seeds = st.integers(0, 2**32 - 1)
 def python(code, folder=None, **environment):
     command = [sys.executable, "-c", code]
     return subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+
+
+def noted_types(monkeypatch):
+    """Returns a dictionary that fills with the types that each template gets, for each choice of classes."""
+    kinds = {}
+    compiled = Template.compiled
+
+    def kind_of(argument):
+        is_array = isinstance(argument, np.ndarray)
+        return (argument.dtype, argument.ndim, argument.flags.c_contiguous) if is_array else numba.typeof(argument)
+
+    def noting(template, classes, *examples):
+        def call(*arguments):
+            seen.add(tuple(map(kind_of, arguments)))
+            return function(*arguments)
+
+        seen = kinds.setdefault((template.function.__name__, *classes), set())
+        seen.add(tuple(map(kind_of, examples)))
+        function = compiled(template, classes, *examples)
+        return call if callable(function) else function
+
+    monkeypatch.setattr(Template, "compiled", noting)
+    return kinds
 
 
 def assert_frequencies(draws, probabilities):

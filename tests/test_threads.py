@@ -120,7 +120,7 @@ def test_an_estimator_serves_its_old_model_until_a_refit_ends(model, tmp_path, m
 
 def test_a_callback_cannot_smuggle_in_bad_rows():
     model, alone, rows = xcsf(), xcsf(), X.copy()
-    with pytest.raises(ValueError, match="from row 1000 changed during the call"):
+    with pytest.raises(ValueError, match="changed during the call"):
         model.learn(rows, Y, callback=lambda _: rows.fill(np.nan))
     alone.learn(X[:1000], Y[:1000])
     assert_same_state(model, alone)

@@ -28,7 +28,7 @@ def whole_number(name: str, value: Any, low: int, high: int = LARGEST_COUNT) -> 
 
 def within(values: Any, interval: str) -> Any:
     """Return whether the values lie in `interval`, which is written as in mathematics, such as "(0, 1]"."""
-    low, high = (float(end) for end in interval[1:-1].split(","))
+    low, high = map(float, interval[1:-1].split(","))
     above = values >= low if interval[0] == "[" else values > low
     return above & (values <= high if interval[-1] == "]" else values < high)
 

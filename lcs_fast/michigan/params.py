@@ -139,7 +139,7 @@ def settings_class(name: str, params_class: type[MichiganParams]) -> Any:
 def new_settings(kind: Any, params: MichiganParams, **sizes: int) -> Settings:
     """Return the settings of the class `kind` for these parameters, and for the model's numbers of inputs and so on."""
     representation = REPRESENTATIONS[params.condition]
-    values = vars(Settings) | dataclasses.asdict(params) | sizes
+    values = vars(Settings) | vars(params) | sizes
     centred = not (representation.binary or values["n_predictor_inputs"])
     values |= safeguards(params, centred) | {
         "binary": representation.binary,

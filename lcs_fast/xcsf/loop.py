@@ -6,8 +6,8 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, rarely
 from lcs_fast._compiler.templates import call_routine, entry_template
 from lcs_fast.kernels.mixing import weighted_sum
-from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, close_window
 from lcs_fast.kernels.sets import ga_is_due
+from lcs_fast.michigan.curve import CURVE_WINDOW, STRETCH_PRODUCT, close_window
 from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, LARGEST_TARGET, read_input
 from lcs_fast.michigan.matching import match, match_closest
 from lcs_fast.michigan.mixing import fitness_weight, weigh_members

@@ -20,9 +20,7 @@ TREES = {module: ast.parse(path.read_text(encoding="utf-8")) for module, path in
 WITH_ENTRIES = sorted(
     module
     for module, tree in TREES.items()
-    if any(
-        isinstance(node, ast.Call) and ast.unparse(node.func) in ("entry", "entry_template") for node in ast.walk(tree)
-    )
+    if any(getattr(node, "id", "") in ("entry", "entry_template", "separate_routine") for node in ast.walk(tree))
 )
 
 

@@ -5,7 +5,6 @@ import dataclasses
 import pickle
 import warnings
 
-import numba
 import numpy as np
 import pytest
 
@@ -13,8 +12,7 @@ from lcs_fast import XCS, XCSF, NotFittedError, XCSParams, load, save
 from lcs_fast.plots import plot_learning_curve
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity
 from lcs_fast.xcs import CoveringWarning
-from lcs_fast.xcs.feed import EMPTY_FEED
-from tests.helpers import assert_same_state, ctrl_c_when
+from tests.helpers import assert_same_state, ctrl_c_when, noted_types
 from tests.xcs.test_step import wander
 
 X, Y = Multiplexer(6).sample(3000)
@@ -198,20 +196,19 @@ def test_any_kind_of_array_gives_the_same(convert):
     assert model.payoffs(convert(X), n_jobs=2).tobytes() == trained().payoffs(X).tobytes()
 
 
-def test_the_loop_gets_the_same_types_from_any_model():
+def test_the_compiled_code_gets_the_same_types_from_any_model(monkeypatch):
     """It is called without Numba's check of them."""
-    for conditions in (["ternary"], ["rectangle", "rotating_ellipsoid"]):
-        kinds = set()
-        for condition in conditions:
-            for changes in (
-                {},
-                {"predictor": "linear_rls", "rls_forgetting": 0.5, "tournament_fraction": 1, "offset": 0},
-            ):
-                model = trained(condition=condition, condensation_start=5, **changes)
-                for each in (model, copy.copy(model)):
-                    arguments = each._core.state, each._core.work, each._recording, each._agent, EMPTY_FEED
-                    kinds.add(numba.typeof(arguments))
-        assert len(kinds) == 1
+    kinds = noted_types(monkeypatch)
+    for condition in ("ternary", "rectangle", "rotating_ellipsoid"):
+        for changes in ({}, {"predictor": "linear_rls", "rls_forgetting": 0.5, "tournament_fraction": 1, "offset": 0}):
+            model = trained(condition=condition, condensation_start=5, **changes)
+            for each in (model, copy.copy(model)):
+                each.act(X[0].astype(bool), explore=np.True_)
+                each.reward(1, done=False)
+                each.cut(X[1].tolist())
+                each.predict(X)
+            copy.copy(model).payoffs(X[0])
+    assert len(kinds) == 8 and all(len(types) == 1 for types in kinds.values())
 
 
 @pytest.mark.parametrize("changes", [{}, {"condition": "rotating_rectangle", "predictor": "linear_rls"}])

@@ -11,9 +11,8 @@ import pandas as pd
 import pytest
 
 from lcs_fast import XCSF, NotFittedError, XCSFParams, problems
-from lcs_fast.michigan.core import Core
 from lcs_fast.xcsf import CoveringWarning
-from tests.helpers import assert_same_state, ctrl_c_when
+from tests.helpers import assert_same_state, ctrl_c_when, noted_types
 
 X = np.random.default_rng(0).integers(0, 65, (2500, 2)) / 64
 Y = (X[:, 0] * X[:, 1] * 64).round()
@@ -237,13 +236,7 @@ def test_errors_against_noise_free_values_are_those_of_the_predictions(params, o
 
 def test_the_compiled_code_gets_the_same_types_from_any_model_and_any_array(monkeypatch):
     """It is called without Numba's check of them."""
-    kinds, run = {}, Core.run
-
-    def noting_types(core, template, *arguments):
-        kinds.setdefault(template.__name__, set()).add(numba.typeof((core.state, core.work, *arguments)))
-        run(core, template, *arguments)
-
-    monkeypatch.setattr(Core, "run", noting_types)
+    kinds = noted_types(monkeypatch)
     inputs = np.random.default_rng(0).random((2100, 2))
     read_only = np.broadcast_to(inputs, inputs.shape)
     cases = [
@@ -265,7 +258,10 @@ def test_the_compiled_code_gets_the_same_types_from_any_model_and_any_array(monk
                 each.predict(rows, **options)
                 each.jacobian(rows, **options)
                 each.match_sets(rows)
-    assert len(kinds) == 5 and {len(types) for types in kinds.values()} == {1}
+                lone = {name: values[0] for name, values in options.items()}
+                each.learn(rows[0], rows[0].tolist(), **lone)
+                each.predict(rows[0], **lone)
+    assert len(kinds) == 10 and {len(types) for types in kinds.values()} == {1}
 
 
 def test_match_sets_are_the_classifiers_that_match():

@@ -181,7 +181,7 @@ def test_a_new_operator_adds_nothing_to_the_cache_and_runs_as_plain_python_too()
     folder = Path(numba.config.CACHE_DIR or Path(operators.__file__).parent)
 
     def cached():
-        return {path: path.stat().st_mtime_ns for path in folder.rglob(f"*{learn_rows.__qualname__}*")}
+        return {path: path.stat().st_mtime_ns for path in folder.rglob(f"*{learn_rows.function.__name__}*")}
 
     before, compiled = cached(), python(NEW_OPERATOR)
     assert (compiled.returncode, compiled.stderr) == (0, "")
