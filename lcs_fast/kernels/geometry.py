@@ -13,6 +13,7 @@ from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger
 
 RECTANGLE, ELLIPSOID, ROTATING_RECTANGLE, ROTATING_ELLIPSOID = range(4)
+ROTATING_SHAPES = ROTATING_RECTANGLE, ROTATING_ELLIPSOID
 
 CONDITION_ARGUMENTS = {
     "shape": "int<4",

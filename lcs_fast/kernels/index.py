@@ -30,13 +30,12 @@ from lcs_fast._compiler.simd.vectors import loader, none_above
 from lcs_fast.kernels.geometry import (
     CONDITION_ARGUMENTS,
     RECTANGLE,
-    ROTATING_ELLIPSOID,
-    ROTATING_RECTANGLE,
+    ROTATING_SHAPES,
     check_conditions,
     half_extent,
     rotates,
 )
-from lcs_fast.kernels.sieve import Sieve, new_sieve, sieve_insert
+from lcs_fast.kernels.sieve import Sieve, new_sieve, serves, share_sieve, sieve_insert
 
 _TICK_BITS = 15  # [0, 1] has 2**15 ticks, and tick 0 is its middle
 _LAST_TICK = 32_000
@@ -84,6 +83,8 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
     bins = 16 if shape == RECTANGLE and capacity <= _CACHED_SLOTS else 32
     if n_inputs <= 3:
         bins = 64
+    if shape in ROTATING_SHAPES:  # their boxes are wide, and the sieve rejects 64 false candidates at once
+        bins = 16
     edges = aligned_array((groups, capacity, _TICK_ROW), np.int16)
     for axis in range(n_inputs):
         group, place = divmod(2 * axis, _TICK_ROW)
@@ -98,7 +99,7 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
         columns=np.zeros(n_inputs, np.uint32),
         point=aligned_array((groups, 2, _TICK_ROW), np.int16),
         distances=np.zeros(capacity),
-        sieve=new_sieve(capacity if shape in (None, ROTATING_RECTANGLE, ROTATING_ELLIPSOID) else 0, n_inputs),
+        sieve=new_sieve(capacity, n_inputs, shape),
         bins=bins,
         reach=float(reach),
     )
@@ -116,7 +117,7 @@ def share_index(index: MatchIndex) -> MatchIndex:
     found, columns, point, distances = (
         aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.distances)
     )
-    sieve = index.sieve._replace(point=index.sieve.point.copy())
+    sieve = share_sieve(index.sieve)
     return index._replace(found=found, columns=columns, point=point, distances=distances, sieve=sieve)
 
 
@@ -199,8 +200,8 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
         while changed:
             index.cells[block, axis * bins + trailing_zeros(changed), word] ^= mask
             changed &= changed - ONE
-    if rotates(shape) and len(index.sieve.rows):
-        sieve_insert(index.sieve, centres, stretches, rotations, slot)
+    if serves(index.sieve, shape):
+        sieve_insert(index.sieve, shape, centres[slot], stretches[slot], rotations[slot], index.reach, slot)
     mark_live(index, slot)
 
 

@@ -74,7 +74,8 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
             for j in range(len(batch)):
                 slot = signed(batch[j])
                 inputs = load_inputs(z, (0,))
-                _prefetch_slot(weights, slot, k)
+                if first == 0:  # no earlier batch has asked for them
+                    _prefetch_slot(weights, slot, k)
                 features = prepend(offset, minus(inputs, load_inputs(origins, (slot, 0))) if len(origins) else inputs)
                 along = times(load(gains, (slot, 0, 0)), offset)
                 for i in range(1, k):
@@ -84,7 +85,9 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
                 store(work, (j, _TERMS, 0), times(along, features))
             for j in range(len(batch)):
                 upcoming = signed(members[min(first + _BATCH + j, len(members) - 1)])
-                _prefetch_slot(gains, upcoming, k * k + LINE_WORDS - 1)
+                _prefetch_slot(gains, upcoming, k * k)
+                _prefetch_slot(weights, upcoming, k)
+                _prefetch_slot(origins, upcoming, n)
                 remaining[first + j] = 1.0 / (1.0 + abs(_total(work, j, k)))
             for output in range(len(y)):
                 for j in range(len(batch)):
@@ -111,7 +114,9 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
 
 @kernel
 def _prefetch_slot(array: Array, slot: int, words: int) -> None:
-    for word in range(0, words, LINE_WORDS):
+    """Start loading a slot's first `words` numbers, which may reach into a further line unless they fit the lines."""
+    fits = words % LINE_WORDS == 0 or LINE_WORDS % words == 0
+    for word in range(0, words if fits else words + LINE_WORDS - 1, LINE_WORDS):
         prefetch(array, slot, word)
 
 

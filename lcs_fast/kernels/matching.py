@@ -17,8 +17,8 @@ from lcs_fast.kernels.geometry import (
 )
 from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates, surely_holds
 from lcs_fast.kernels.measuring import measure_slots
-from lcs_fast.kernels.sieve import can_accept
-from lcs_fast.kernels.sifting import list_accepted, sift_candidates
+from lcs_fast.kernels.sieve import serves, set_point
+from lcs_fast.kernels.sifting import list_marked, sift_candidates, unmark_misses
 
 _QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]!"}
 _CLOSEST = {**_QUERY, "numerosity": "int[N]", "copies": "int", "distances": "float64[N+]!"}
@@ -52,12 +52,13 @@ def match_index(
     """
     if shape == RECTANGLE:
         return _match_rectangles(index, centres, stretches, rotations, x, members)
-    accept = can_accept(index.sieve)
-    count = sift_candidates(index, shape, x, 1.0, accept, members)
+    sifts = serves(index.sieve, shape) and set_point(index.sieve, x)
+    count = sift_candidates(index, shape, x, members) if sifts else list_candidates(index, x, members)
     measure_slots((shape, centres, stretches, rotations), members[:count], x, index.distances)
-    if accept:
-        return list_accepted(index, members, count, index.distances)
-    return keep_below(members, count, index.distances, 1.0)
+    if not sifts:
+        return keep_below(members, count, index.distances, 1.0)
+    unmark_misses(index, members[:count], index.distances)
+    return list_marked(index, members)
 
 
 @kernel
@@ -195,7 +196,11 @@ def match_closest_index(
     1
     """
     within = index.reach * index.reach if is_round(shape) else index.reach
-    near = sift_candidates(index, shape, x, index.reach, False, members)
+    if serves(index.sieve, shape) and set_point(index.sieve, x):
+        sift_candidates(index, shape, x, members)
+        near = list_marked(index, members)
+    else:
+        near = list_candidates(index, x, members)
     measure_slots((shape, centres, stretches, rotations), members[:near], x, distances)
     near = keep_below(members, near, distances, within)
     count, held = keep_closest(numerosity, copies, members, near, distances, distances)

@@ -99,3 +99,45 @@ def test_the_index_lists_slots_across_its_blocks(size):
     for x in random.random((20, 4)):
         expected = np.flatnonzero(live & (abs(x - centres) < stretches).all(axis=1)).tolist()
         assert members[: kernels.match_index(index, *conditions, x, members)].tolist() == expected
+
+
+@pytest.mark.parametrize("shape", [kernels.ROTATING_RECTANGLE, kernels.ROTATING_ELLIPSOID])
+@given(
+    seeds, st.sampled_from([1, 2, 3, 5, 10, 30]), st.sampled_from([-14, -5, -2, -1, 0]), st.sampled_from([0, 3, 1e6])
+)
+def test_the_sieve_is_exact_near_every_boundary(shape, seed, n, thinnest, farthest):
+    """Each condition is scaled so that its boundary passes close to x. Some centres lie far outside the unit cube."""
+    random = np.random.default_rng(seed)
+    size = 130
+    x = random.choice([random.random(n), random.choice([-0.4998, 1.4998], n), random.uniform(-0.6, 1.6, n)])
+    rotations = np.linalg.qr(random.normal(size=(size, n, n)))[0].copy()
+    rotations[::5] = np.eye(n)
+    stretches = 10 ** random.uniform(-0.5, 0.5, (size, n))
+    stretches[:, -1] += farthest
+    stretches[np.arange(size), random.integers(n, size=size)] *= 10 ** random.uniform(thinnest, 0, size)
+    local = random.normal(size=(size, n)) ** 3
+    local /= np.linalg.norm(local, 2 if shape == kernels.ROTATING_ELLIPSOID else np.inf, axis=1, keepdims=True)
+    local *= 1 + random.choice([-1, 1], (size, 1)) * 10 ** random.uniform(-5, -0.5, (size, 1))
+    conditions = shape, x - np.einsum("cij,cj->ci", rotations, local * stretches), stretches, rotations
+    numerosity = np.ones(size, np.int64)
+    members = np.zeros(size, np.int64)
+    expected = members[: kernels.match_scan(*conditions, numerosity, x, members)].tolist()
+    query = *conditions, numerosity, x, 70, members, np.zeros(size)
+    closest = members[: kernels.match_closest(*query)].tolist()
+    for tuned_for, reach in [(shape, 1), (None, 1.01), (kernels.ROTATING_ELLIPSOID, 3), (kernels.RECTANGLE, 1)]:
+        index = kernels.new_index(size, n, reach=reach, shape=tuned_for)
+        enter(index, conditions, np.arange(size))
+        assert members[: kernels.match_index(index, *conditions, x, members)].tolist() == expected
+        assert members[: kernels.match_closest_index(index, *query)].tolist() == closest
+
+
+def test_conditions_may_be_views_in_any_order():
+    random = np.random.default_rng(0)
+    centres, stretches = random.random((2, 5, 40)).swapaxes(1, 2)
+    rotations = np.linalg.qr(random.normal(size=(40, 5, 5)))[0].swapaxes(1, 2)
+    conditions = kernels.ROTATING_ELLIPSOID, centres, stretches, rotations
+    x = random.random(10)[::-2]
+    members = np.zeros(40, np.int64)
+    distances = np.zeros(40)
+    assert kernels.match_closest(*conditions, np.ones(40, int), x, 40, members, distances) == 40
+    assert distances.tolist() == [kernels.distance(*conditions, slot, x) for slot in members]

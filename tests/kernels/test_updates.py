@@ -89,3 +89,52 @@ def test_the_mixture_follows_equation_6(seed, members, outputs, unused):
 def test_the_deletion_vote_follows_equation_7(set_size, numerosity, fitness, experience, mean):
     arguments = set_size, numerosity, fitness, experience, mean, 20.0, 0.0937
     assert kernels.deletion_vote(*arguments) == pytest.approx(naive.vote(*arguments))
+
+
+def _set_of_linear_models(n, random):
+    """Return the arguments of `rls_updater`'s kernel, for 37 of 50 slots and two outputs."""
+    return {
+        "weights": random.normal(size=(50, 2, n + 1)),
+        "gains": np.tile(9 * np.eye(n + 1), (50, 1, 1)),
+        "origins": random.random((50, n)),
+        "offset": 0.7,
+        "members": random.permutation(50)[:37],
+        "z": random.random(n),
+        "y": random.random(2),
+        "residuals": np.zeros((37, 2)),
+        "remaining": np.zeros(37),
+    }
+
+
+@given(seed=seeds, n=st.sampled_from([2, 13]))
+def test_updating_a_set_is_rls_update_for_each_member_to_the_last_bit(seed, n):
+    arguments = _set_of_linear_models(n, np.random.default_rng(seed))
+    weights = arguments["weights"].copy()
+    gains = arguments["gains"].copy()
+    residuals = np.zeros(2)
+    kernels.rls_updater(n)(**arguments)
+    for position, slot in enumerate(arguments["members"]):
+        features = np.append(0.7, arguments["z"] - arguments["origins"][slot])
+        remaining = kernels.rls_update(weights, gains, slot, features, arguments["y"], 1.0, residuals, np.zeros(n + 1))
+        assert remaining == arguments["remaining"][position]
+        assert (residuals == arguments["residuals"][position]).all()
+    assert (weights == arguments["weights"]).all()
+    assert (gains == arguments["gains"]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("weights", np.zeros((50, 2, 4))),
+        ("gains", np.zeros((50, 3, 3), order="F")),
+        ("origins", np.zeros((49, 2))),
+        ("members", np.array([50])),
+        ("members", np.array([3, 3])),
+        ("z", np.zeros(3)),
+        ("residuals", np.zeros((36, 2))),
+        ("remaining", np.zeros(36)),
+    ],
+)
+def test_updating_a_set_refuses_arrays_that_do_not_fit(name, wrong):
+    with pytest.raises(ValueError, match=name):
+        kernels.rls_updater(2)(**_set_of_linear_models(2, np.random.default_rng(0)) | {name: wrong})

@@ -4,6 +4,7 @@ A condition's local coordinates are u = S⁻¹Rᵀ(x − c). A rectangle matches
 Σu_i² < 1. The four shapes share one compiled loop, which branches outside its inner loops.
 """
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 _ARRAYS = ("centres", "stretches", "angles", "rotations")
 _LIMITS = {"centres": (0, 1), "stretches": (SMALLEST_STRETCH, LARGEST_STRETCH), "rotations": (-1.001, 1.001)}
 _VOLUME_SAMPLES = 1024
+_PIECE = 2**20  # numbers for each call of NumPy, which releases the GIL meanwhile
 _MOST_FACTORS = 25  # a product of more stretches could leave the range of floats on its way
 
 
@@ -262,13 +264,17 @@ class Shape:
             return (np.minimum(centres + stretches, 1) - np.maximum(centres - stretches, 0)).prod(axis=1)
         # Sample whichever is smaller, the condition or the cube.
         in_cube, in_condition = np.zeros((2, len(centres)))
-        random = np.random.default_rng(0)
-        for point in random.random((_VOLUME_SAMPLES, n)):
-            in_condition += self.distances(population, point) < 1
-            offset = (_uniform_in_ball(random, n) if self.round else 2 * point - 1) * stretches
+        points, local_points = _volume_samples(n, self.round)
+        step = max(_PIECE // points.size, 1)
+        for start in range(0, len(centres), step):
+            piece = slice(start, start + step)
+            offsets = points - centres[piece, None]
+            own_offsets = local_points * stretches[piece, None]
             if self.rotates:
-                offset = np.einsum("cij,cj->ci", population.rotations, offset)
-            in_cube += (abs(centres + offset - 0.5) <= 0.5).all(axis=1)
+                offsets = offsets @ population.rotations[piece]
+                own_offsets = own_offsets @ population.rotations[piece].swapaxes(1, 2)
+            in_condition[piece] = (self.gauge(offsets / stretches[piece, None]) < 1).sum(axis=1)
+            in_cube[piece] = (abs(centres[piece, None] + own_offsets - 0.5) <= 0.5).all(axis=2).sum(axis=1)
         return np.where(raw < 1, np.minimum(raw, 1) * in_cube, in_condition) / _VOLUME_SAMPLES
 
     def describe(self, population: "Population", low: Array, high: Array) -> list[str]:
@@ -281,6 +287,14 @@ class Shape:
             prefix + " ".join("#" if whole else f"[{a:.4g}, {b:.4g}]" for (a, b), whole in zip(box, spans, strict=True))
             for box, spans in zip(ends, np.ptp(sides, axis=2) == 1, strict=True)
         ]
+
+
+@functools.cache
+def _volume_samples(n: int, round: bool) -> tuple[Array, Array]:
+    """Return uniform points of the unit cube, and of a condition in its local coordinates."""
+    random = np.random.default_rng(0)
+    points = random.random((_VOLUME_SAMPLES, n))
+    return points, np.array([_uniform_in_ball(random, n) for _ in points]) if round else 2 * points - 1
 
 
 def _uniform_in_ball(random: np.random.Generator, n: int) -> Array:

@@ -1,0 +1,26 @@
+"""XCSF with rotated conditions, beside the release."""
+
+from benchmarks.beside import RELEASE, over_release
+from benchmarks.everyday import row
+from benchmarks.report import cpu_seconds
+
+ITERATIONS = 50_000
+
+
+def _seconds(seed, n_inputs):
+    from benchmarks.suite.workloads import samples
+    from lcs_fast import XCSF, XCSFParams, problems
+
+    X, y = samples(n_inputs, problems.oblique_sine, ITERATIONS)
+    XCSF(XCSFParams(), n_inputs).learn(X[:10], y[:10])  # loads the compiled code
+    return cpu_seconds(lambda: XCSF(XCSFParams(), n_inputs, seed=seed).learn(X, y))[0]
+
+
+def rows():
+    for n_inputs in (3, 5, 7, 10):
+        seconds, ratio = over_release(_seconds, n_inputs, turns=7 if n_inputs == 3 else 3)
+        yield row(
+            f"an iteration of the default XCSF on the sine, n = {n_inputs}",
+            f"{seconds / ITERATIONS * 1e6:.1f} µs",
+            f"{1 / ratio:.2f} times as fast as {RELEASE}",
+        )
