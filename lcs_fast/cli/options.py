@@ -14,7 +14,7 @@ import typer
 from lcs_fast._base.writing import user_path
 
 ModelFile = Annotated[Path, typer.Argument(help="A file that fit wrote.")]
-Jobs = Annotated[int | None, typer.Option(help="Threads. [default: every core]")]
+Jobs = Annotated[int | None, typer.Option(help="How many cores to use. [default: every core]")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable.")

@@ -3,6 +3,7 @@
 Stored runs are keyed by the names of the compiled functions and by a problem's `data`, so neither may change.
 """
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -107,8 +108,8 @@ class Labelling(Problem):
 
     def shortfall(self, model: Agent) -> float:
         """Return the share of 10,000 random inputs on which the model's best action is wrong."""
-        X, y = self.sample(_TEST_ROWS, seed=2**62)  # No training sample is likely to have this seed.
-        return float(np.mean(model.predict(X) != y))
+        X, y = _test_rows(self)
+        return int(np.count_nonzero(model.predict(X) != y)) / len(y)
 
     def optimal_share(self, model: Agent) -> float:
         """Return the share of the optimal rules that the model has. A real box must share 80% of its union with one."""
@@ -118,9 +119,9 @@ class Labelling(Problem):
             raise ValueError(f"the model must have the problem's {self.n_inputs} inputs and 2 actions")
         rules = model.population
         if rules.condition == "ternary":
-            present = set(zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True))
-            wanted = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in self._niches())
-            return float(np.mean([(bytes(row), action) in present for row in wanted for action in (0, 1)]))
+            wanted = _optimal_rules(self)
+            present = zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True)
+            return len(wanted.intersection(present)) / len(wanted)
         start, end = model.input_range
         reach = rules.half_extents()
         lows, highs = ((start + (rules.centres + side) * (end - start)).clip(0, 1) for side in (-reach, reach))
@@ -131,6 +132,19 @@ class Labelling(Problem):
             union = volumes + (high - low).prod() - shared
             found.append(len(set(rules.action[shared >= _LEAST_OVERLAP * union])))
         return float(np.mean(found) / 2)
+
+
+# A sweep judges each of its runs by the next two, and making them would hold the GIL for longer than judging does.
+@functools.lru_cache(maxsize=4)
+def _test_rows(problem: Labelling) -> tuple[Array, Array]:
+    return problem.sample(_TEST_ROWS, seed=2**62)  # No training sample is likely to have this seed.
+
+
+@functools.lru_cache(maxsize=4)
+def _optimal_rules(problem: Labelling) -> set[tuple[bytes, int]]:
+    """Return each optimal rule's ternary condition and action."""
+    conditions = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in problem._niches())
+    return set(itertools.product(map(bytes, conditions), (0, 1)))
 
 
 class Multiplexer(Labelling):

@@ -61,7 +61,7 @@ class SweepEstimate:
     remaining_runs : int
         The runs still to compute. For a search this is a guess.
     cpu_seconds : float
-        Roughly their processor time on this machine, summed over the threads.
+        Roughly their processor time on this machine, summed over the jobs.
     """
 
     cells: int
@@ -89,9 +89,9 @@ def run_sweep(
         A folder in which runs are stored and reused, and `results.csv` is written. If a file of your own has a name
         that the sweep needs, it raises `FileExistsError`.
     jobs : int, optional
-        Threads; by default one for every core.
+        The runs at a time; by default one for every core. They use threads, or for a slow Python function processes.
     executor : concurrent.futures.Executor, optional
-        Executes the runs instead of those threads.
+        Executes the runs instead of those.
     progress : (done, expected), optional
         Called as runs finish.
     recompute : bool

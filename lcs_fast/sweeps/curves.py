@@ -20,10 +20,14 @@ def pack_curve(columns: Mapping[str, Array]) -> bytes:
     steps, *others = columns.values()
     points = min(len(steps), CURVE_POINTS)
     edges = np.arange(points + 1) * len(steps) // max(points, 1)
+    starts = edges[:-1]
+    ends = edges[1:]
     with np.errstate(all="ignore"):
-        means = [(np.add.reduceat(column, edges[:-1]) / np.diff(edges)).astype("<f4") for column in others]
-    arrays = (steps[edges[1:] - 1].astype("<i8"), *means)
-    return zlib.compress(json.dumps(list(columns)).encode() + b"\n" + b"".join(array.tobytes() for array in arrays))
+        means = (
+            np.add.reduceat(np.reshape(others, (len(others), len(steps))), starts, axis=1) / (ends - starts)
+        ).astype("<f4")
+    header = json.dumps(list(columns)).encode() + b"\n"
+    return zlib.compress(header + steps[ends - 1].astype("<i8").tobytes() + means.tobytes())
 
 
 def unpack_curve(packed: bytes | None) -> dict[str, Array]:

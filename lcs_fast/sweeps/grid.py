@@ -54,8 +54,8 @@ class Grid:
         if self._size > MOST_CELLS:
             raise ValueError(f"the grid has {self._size:,} cells, and the limit is {MOST_CELLS:,}")
         self.sample = {number: self._build(number) for number in self._numbers_to_check()}
-        for cell in self.sample.values():
-            cell.task.check()
+        for task in {cell.task.model_key(): cell.task for cell in self.sample.values()}.values():
+            task.check()
         self.runs_per_cell = sum(cell.expected_runs for cell in self.sample.values()) / len(self.sample)
         n_runs = round(self.runs_per_cell * self._size)
         if n_runs > MOST_RUNS:

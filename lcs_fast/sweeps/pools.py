@@ -32,7 +32,7 @@ class Pool:
 
     def submit(self, run: Run) -> Future[Result]:
         """Begin a run, or queue it."""
-        return self._executor.submit(_Job(run, self._pack))
+        return self._executor.submit(Job(run, self._pack))
 
     def check(self) -> None:
         """Raise `PoolLostError` if waiting is pointless."""
@@ -52,7 +52,7 @@ class Pool:
             future.cancel()
 
 
-class _Job:
+class Job:
     """An executor of threads calls it as it is. One that pickles it gets the form that a worker checks."""
 
     def __init__(self, run: Run, pack: Callable[[Any], bytes]) -> None:
@@ -77,7 +77,10 @@ class ThreadPool(Pool):
         self._keep = keep
 
     def submit(self, run: Run) -> Future[Result]:
-        return self._threads.submit(lambda: execute(run, self._stopping.is_set, self._keep))
+        return self._threads.submit(lambda: self._execute(run))
+
+    def _execute(self, run: Run) -> Result:
+        return execute(run, self._stopping.is_set, self._keep)
 
     def close(self, unfinished: Collection[Future[Result]]) -> None:
         super().close(unfinished)

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import math
 import platform
 import time
 from collections.abc import Callable
@@ -93,7 +94,8 @@ def distinct_labels(labels: list[str]) -> list[str]:
 
 def not_numbers(result: Result) -> list[str]:
     """Return the findings that are, or hold, NaN."""
-    return [name for name, value in result.items() if isinstance(value, float | list) and np.isnan(value).any()]
+    listed = {name: [value] if isinstance(value, float) else value for name, value in result.items()}
+    return [name for name, values in listed.items() if isinstance(values, list) and any(map(math.isnan, values))]
 
 
 @functools.cache

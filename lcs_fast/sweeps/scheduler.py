@@ -12,6 +12,7 @@ from lcs_fast.sweeps.cells.cell import Cell
 from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.pools import Pool, ThreadPool
+from lcs_fast.sweeps.processes import ProcessPool
 from lcs_fast.sweeps.runs import Result, Run, RunFailedError, not_numbers
 from lcs_fast.sweeps.storage.outputs import Outputs
 from lcs_fast.sweeps.storage.store import Store
@@ -35,7 +36,7 @@ class Scheduler:
         # For each run's key, the cells that wait for it, each with the run's place in its results.
         self._wanted: dict[str, list[tuple[int, int]]] = {}
         self._finished = 0
-        self._expected = grid.runs_per_cell * len(grid)  # the runs to compute, of which some have finished
+        self.expected = grid.runs_per_cell * len(grid)  # the runs to compute, of which some have finished
 
     def first_missing_run(self) -> Run | None:
         """End the cells whose runs are all stored, up to the first that lacks one."""
@@ -58,7 +59,7 @@ class Scheduler:
                 elif has_room and self._unopened:
                     self._open_cell()
                 else:
-                    progress(self._finished, round(self._expected))
+                    progress(self._finished, round(self.expected))
                     try:
                         future = finished.get(timeout=POLL_SECONDS)
                     except queue.Empty:
@@ -71,24 +72,24 @@ class Scheduler:
 
     def _open_cell(self) -> None:
         number = self._unopened.popleft()
-        self._expected -= self._grid.runs_per_cell
+        self.expected -= self._grid.runs_per_cell
         try:
             self._open[number] = cell = self._grid.cell(number)
         except ValueError as error:
             self.rows[number] = self._grid.kind.shown(self._grid.settings(number)) | {"failure": str(error)}
             self._store.put_cell(number, self.rows[number], True, {})
         else:
-            self._expected += cell.runs_left
+            self.expected += cell.runs_left
             self._advance(number)
 
     def _advance(self, number: int) -> None:
         cell = self._open[number]
-        self._expected -= cell.runs_left
+        self.expected -= cell.runs_left
         for place, run in cell.advance(self._store.get).items():
             if run.key not in self._wanted:
                 self._ready.append(run)
             self._wanted.setdefault(run.key, []).append((number, place))
-        self._expected += cell.runs_left
+        self.expected += cell.runs_left
         if cell.row:
             del self._open[number]
             self.rows[number] = cell.row
@@ -126,7 +127,7 @@ def run_grid(
     recompute: bool = False,
     keep: Callable[[Any], object] | None = None,
 ) -> Scheduler:
-    """Run all cells, and keep the folder's files in step. On `jobs` threads, `keep` is given each finished model."""
+    """Run all cells, and keep the folder's files in step. Without an executor, `keep` is given each finished model."""
 
     def report(done: int, expected: int) -> None:
         if progress:
@@ -149,11 +150,11 @@ def run_grid(
                 if outputs:
                     outputs.retire()
                 first.task.warm_up()
-                scheduler.run(_pool(executor, jobs, keep), report)
+                scheduler.run(_pool(executor, jobs, scheduler.expected, keep), report)
     return scheduler
 
 
-def _pool(executor: Executor | None, jobs: int, keep: Callable[[Any], object] | None) -> Pool:
-    if executor is None:
-        return ThreadPool(jobs, keep)
-    return DaskPool(executor) if is_dask(executor) else Pool(executor)
+def _pool(executor: Executor | None, jobs: int, runs: float, keep: Callable[[Any], object] | None) -> Pool:
+    if executor is not None:
+        return DaskPool(executor) if is_dask(executor) else Pool(executor)
+    return ThreadPool(jobs, keep) if keep or min(jobs, runs) <= 1 else ProcessPool(jobs, runs)

@@ -5,6 +5,8 @@ import pstats
 from concurrent.futures import ThreadPoolExecutor
 
 from lcs_fast.sweeps import read_sweep, run_sweep
+from lcs_fast.sweeps.grid import Grid
+from lcs_fast.sweeps.subjects.function import FunctionTask
 
 SPEC = {"population_size": 10, "iterations": 1000, "runs": 1}
 
@@ -39,3 +41,17 @@ def test_progress_expects_the_runs_that_are_not_stored(tmp_path):
     run_sweep(spec, tmp_path, jobs=1, progress=lambda done, expected: reports.append((done, expected)))
     assert {expected for _, expected in reports} == {9}
     assert reports[-1] == (9, 9)
+
+
+def test_cells_share_a_probe_and_a_trial_model_where_they_can(monkeypatch):
+    lengths = []
+    built = []
+
+    def plane(X):
+        lengths.append(len(X))
+        return X[:, 0]
+
+    monkeypatch.setattr(FunctionTask, "new_model", lambda task, seed: built.append(task.params.population_size))
+    Grid(SPEC | {"function": plane, "noise": [0, 0.1, 0.2], "population_size": [10, 20]})
+    assert len(lengths) == 3  # one call counts the outputs, and two show whether the values repeat
+    assert built == [10, 20]

@@ -9,6 +9,7 @@ point for every `CURVE_WINDOW` samples.
 import contextlib
 import functools
 import json
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike
 from lcs_fast import theory
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number, whole_number
-from lcs_fast.michigan import BLOCK, CURVE_WINDOW, block_random
+from lcs_fast.michigan import BLOCK, CURVE_WINDOW, RowByRow, block_random, drawing_pace
 from lcs_fast.problems import linear, robot_arm
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.axes import swept_samplers
@@ -40,6 +41,7 @@ from lcs_fast.sweeps.usercode import Code
 _NAMED_ARGUMENTS = ("gradient", "frequency")  # are settings in their own right
 _NOISE_STREAM = 2
 _TEST_STREAM = 3
+_VECTORISED_SECONDS = 2e-7  # for a sample; code that is faster has no Python loop over the rows
 
 
 class FunctionTask(Task):
@@ -67,6 +69,8 @@ class FunctionTask(Task):
         check_arguments(function, sampled.arguments)
         self.probe = sampled.known_probe()
         self.values_digest = self.probe.exact_digest
+        if self.probe.seconds > _VECTORISED_SECONDS and (sampled.is_users_python or self.sampler):
+            self.python_seconds = self.probe.seconds * self.iterations
 
         described = {"dim": self.n_inputs, **sampled.arguments}
         if self.input_range:
@@ -126,6 +130,9 @@ class FunctionTask(Task):
                 "files, libraries and environment, and restart them"
             )
 
+    def model_key(self) -> tuple[Any, ...]:
+        return super().model_key(), self.n_inputs, self.input_range, self.probe.n_outputs, self.probe.n_predictor_inputs
+
     def new_model(self, seed: int) -> Any:
         model = self.learner.engine(
             self.params,
@@ -142,18 +149,27 @@ class FunctionTask(Task):
     def train(self, model: Any, index: int, callback: Callable[[Any], bool]) -> None:
         """Sample t depends only on the model's seed and on t."""
         sampled = self.sampled
-        values = functools.partial(sampled.values, n_outputs=self.probe.n_outputs)
+        bind = functools.partial if sampled.is_users_python else RowByRow
+        values = bind(sampled.values, n_outputs=self.probe.n_outputs)
         if not (self.noise or sampled.sampler or self.probe.n_predictor_inputs):
             model.learn_function(values, self.iterations, callback=callback, every=None)
             return
-        for block, first in enumerate(range(0, self.iterations, BLOCK)):
-            X, Z = sampled.draw(block_random(model.seed, block), BLOCK)
-            clean = values(X, Z)
-            y = clean + self.noise * block_random(model.seed, block, _NOISE_STREAM).standard_normal(clean.shape)
-            rows = slice(self.iterations - first)
+        pace = drawing_pace(values, self.n_inputs + self.probe.n_outputs)
+        remaining = range(math.ceil(self.iterations / BLOCK))
+        while blocks := remaining[: pace.steps]:
+            remaining = remaining[len(blocks) :]
+            with pace.timing(len(blocks)):
+                drawn = [sampled.draw(block_random(model.seed, block), BLOCK) for block in blocks]
+                inputs, own_inputs = zip(*drawn, strict=True)
+                X = np.concatenate(inputs)
+                Z = None if own_inputs[0] is None else np.concatenate(own_inputs)
+                clean = values(X, Z)
+                streams = (block_random(model.seed, block, _NOISE_STREAM) for block in blocks)
+                noise = np.concatenate([random.standard_normal((BLOCK, clean.shape[1])) for random in streams])
+            rows = slice(self.iterations - blocks.start * BLOCK)
             model.learn(
                 X[rows],
-                y[rows],
+                (clean + self.noise * noise)[rows],
                 predictor_inputs=None if Z is None else Z[rows],
                 noise_free=clean[rows] if self.noise else None,
                 callback=callback,

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import inspect
+import time
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -28,6 +29,7 @@ class Probe:
     n_predictor_inputs: int | None = None
     outcome: str = ""  # "noisy", "unknown" if it failed, or a digest of the values in single precision
     values: Array | None = None
+    seconds: float = 0.0  # of processor time, to draw and evaluate one sample
 
     @functools.cached_property
     def exact_digest(self) -> str:
@@ -50,6 +52,11 @@ class SampledFunction:
     n_inputs: int
     input_range: InputRange | None
     arguments: dict[str, Any] = field(hash=False)
+
+    @property
+    def is_users_python(self) -> bool:
+        """Whether the function is neither built in nor compiled."""
+        return isinstance(self.function, UserCode) and not is_jitted(self.function.value)
 
     def ends(self) -> tuple[Array, Array]:
         usual = RobotArm().input_range if self.function.value is robot_arm else (0.0, 1.0)
@@ -98,10 +105,14 @@ class SampledFunction:
             else:
                 n_outputs = max(np.size(function(X.copy(), *following)) // len(X), 1)
             values = self._observe(n_outputs)
-            if not np.array_equal(values, self._observe(n_outputs)):
-                return Probe(n_outputs, n_predictor_inputs, "noisy")
+            started = time.thread_time()
+            is_repeatable = np.array_equal(values, self._observe(n_outputs))
+            seconds = (time.thread_time() - started) / _PROBED_POINTS
+            if not is_repeatable:
+                return Probe(n_outputs, n_predictor_inputs, "noisy", None, seconds)
             with np.errstate(over="ignore"):  # single precision, so that seeds are the same on every machine
-                return Probe(n_outputs, n_predictor_inputs, digest(values.astype(np.float32).tobytes()), values)
+                outcome = digest(values.astype(np.float32).tobytes())
+            return Probe(n_outputs, n_predictor_inputs, outcome, values, seconds)
         return Probe(1, n_predictor_inputs, "unknown")
 
     def _observe(self, n_outputs: int) -> Array:

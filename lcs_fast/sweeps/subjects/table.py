@@ -65,6 +65,9 @@ class TableTask(Task):
     def subject_identity(self) -> Result:
         return {"data": self.subject.content, "folds": self.folds}
 
+    def model_key(self) -> tuple[Any, ...]:
+        return super().model_key(), self.folds
+
     def new_model(self, seed: int) -> Any:
         return self.learner.engine(self.params, seed=seed, operators=self.operators.value)
 
@@ -100,10 +103,11 @@ class TableTask(Task):
         return {f"median_{name}": float(np.median([run[name] for run in numbers])) for name in self.learner.medians}
 
     def _held_out(self, index: int) -> Array:
+        if self.folds == 1:
+            return np.zeros(len(self.subject.y), bool)
         repetition, fold = divmod(index, self.folds)
         random = np.random.default_rng([self.sweep_seed, repetition])  # so that all cells have the same folds
-        in_fold = stratify(self.subject.labels, self.folds, random) == fold
-        return in_fold if self.folds > 1 else np.zeros_like(in_fold)
+        return stratify(self.subject.labels, self.folds, random) == fold
 
 
 class TableKind(CellKind):

@@ -17,6 +17,7 @@ from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.sweeps.usercode import Code, UserCode
 
 _TRIAL_SECONDS = 0.6
+_NO_CODE = Code()  # one for all tasks, whose components are compared by identity
 _NOT_PICKLED = ("subject", "sampler", "operators", "measures", "identity")
 
 
@@ -26,6 +27,7 @@ class Task:
     params: Any
     evidence: Evidence
     values_digest = ""  # of what the function and the sampler give at fixed points, if that is repeatable
+    python_seconds = 0.0  # roughly how long a run is in the user's own Python code, which may hold the GIL
     overlap = 0.0  # the share of one run's variance that no number of runs averages out, since they share their rows
 
     def __init__(self, kind: CellKind, settings: Settings, sweep_seed: int) -> None:
@@ -33,8 +35,8 @@ class Task:
         self.learner = kind.learner
         self.sweep_seed = sweep_seed
         self.subject = settings[kind.subject]  # the `Code` of a function or a problem, or a table
-        self.sampler: Code = settings.get("sampler", Code())
-        self.operators: Code = settings.get("operators", Code())
+        self.sampler: Code = settings.get("sampler", _NO_CODE)
+        self.operators: Code = settings.get("operators", _NO_CODE)
         self.measures: tuple[Code, ...] = settings.get("measures", ())
         self.runs = whole_number("runs", settings.get("runs", 10), 1, 10**6)  # that make one result
         self.label = kind.shown(settings)  # opens a row
@@ -101,6 +103,10 @@ class Task:
             self.try_model(self.new_model(0))
         except TypeError as error:  # the user's operators or problem do not compile
             raise ValueError(str(error)) from error
+
+    def model_key(self) -> tuple[Any, ...]:
+        """Return all that `check` depends on, so that one task can be checked for many."""
+        return repr(vars(self.params)), self.components
 
     def try_model(self, model: Any) -> None:
         """Raise if a new model does not fit the subject."""
