@@ -118,11 +118,6 @@ def control():
     yield {"task": "mountain car, always pushing the way that it goes: steps", "result": _spread(steps, ".0f")}
 
 
-def _feed_by_hand(model, X, y):
-    for x, label in zip(X, y.tolist(), strict=True):
-        model.reward(1000.0 * (model.act(x) == label))
-
-
 def beside_peer():
     XCS().learn([0], [0])
     for size, steps in {11: 20_000, 20: 50_000, 37: 50_000}.items():
@@ -133,14 +128,12 @@ def beside_peer():
         for seed, rows in enumerate(np.split(np.arange(steps), 10)):
             theirs += cpu_seconds(partial(peers.explore, peer, X[rows].astype(float), actions[rows], y[rows]))[0]
             ours.append(cpu_seconds(partial(XCS(params, size, seed=seed).learn, X, y))[0])
-        by_hand = cpu_seconds(partial(_feed_by_hand, XCS(params, size, seed=0), X, y))[0]
         yield {
             "bits": size,
             "first steps": f"{steps:,}",
             "`learn`, µs": f"{1e6 * np.mean(ours) / steps:.2f}",
             "`xcsf`, µs": f"{1e6 * theirs / steps:.0f}",
             "ratio": f"**{theirs / np.mean(ours):.0f}**",
-            "`act` and `reward`, µs": f"{1e6 * by_hand / steps:.0f}",
         }
 
 

@@ -6,6 +6,14 @@ import pytest
 import lcs_fast
 from tests.helpers import python
 
+NOT_COMPILED = """
+import gc
+from lcs_fast._compiler.jit import announcements
+from lcs_fast._compiler.templates import Template
+templates = [each.function for each in gc.get_objects() if type(each) is Template and not each._entries]
+print([function.__name__ for function in templates + [entry for entry in announcements if not entry.signatures]])
+"""
+
 
 def test_importing_loads_only_numpy_and_numba():
     loaded = python("import sys, lcs_fast.kernels; from lcs_fast import *; print(*sys.modules)").stdout.split()
@@ -20,9 +28,8 @@ def test_names_and_modules_are_imported_on_first_use():
 
 def test_warmup_compiles_every_entry():
     imports = "[__import__(m.name) for m in pkgutil.walk_packages(l.__path__, 'lcs_fast.')]"
-    check = "from lcs_fast._compiler.jit import announcements; print([e for e in announcements if not e.signatures])"
-    ended = python(f"import pkgutil, lcs_fast as l; {imports}; l.cli.warmup.warmup(); {check}")
-    assert ended.stdout.splitlines()[-1:] == ["[]"], ended.stderr
+    ended = python(f"import pkgutil, lcs_fast as l; {imports}; l.cli.warmup.warmup()\n{NOT_COMPILED}")
+    assert ended.stdout.splitlines()[-1:] == ["['audit_operators']"], ended.stderr  # only a user's operators need it
 
 
 def test_a_missing_extra_names_the_install_line():

@@ -12,6 +12,12 @@ PROGRAMS = {
     "xcs": "import lcs_fast; lcs_fast.XCS().learn([1], [1])",
     "gassist": "import lcs_fast; lcs_fast.GAssist(lcs_fast.GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])",
 }
+# One short run of what the README's first command repeats.
+_ONE_RUN = "run --dim 2 --gradient 0.3 --population-size 2000 --iterations 2000 --runs 1"
+COMMANDS = {
+    name: f"from lcs_fast.cli import main; main({command.split()})"
+    for name, command in {"bisect": _ONE_RUN, "warmup": "warmup"}.items()
+}
 LARGE_GRID = """
 import os, psutil, sys
 from lcs_fast.sweeps import run_sweep
@@ -46,9 +52,9 @@ def track_warm_start(program):
 
 def track_cold_compilation(program):
     with tempfile.TemporaryDirectory() as cache:
-        return seconds(PROGRAMS[program], NUMBA_CACHE_DIR=cache)
+        return seconds((PROGRAMS | COMMANDS)[program], NUMBA_CACHE_DIR=cache)
 
 
-track_warm_start.params, track_cold_compilation.params = [list(PROGRAMS)], [["xcsf", "gassist"]]
+track_warm_start.params, track_cold_compilation.params = [list(PROGRAMS)], [["xcsf", "gassist", *COMMANDS]]
 track_warm_start.param_names = track_cold_compilation.param_names = ["program"]
 track_warm_start.unit = track_cold_compilation.unit = "seconds"

@@ -34,12 +34,15 @@ class Episodes:
         XCS.for_problem(self.problem, self.settings, seed=1).learn_problem(self.problem, 4000)
 
 
+def feed_by_hand(model, X, y):
+    for x, label in zip(X, y.tolist(), strict=True):
+        model.reward(1000.0 * (model.act(x) == label))
+
+
 class ByHand:
     def setup(self):
-        self.X, self.y = Multiplexer(11).sample(1000)
+        self.X, self.y = Multiplexer(11).sample(10_000)
         XCS().act([0])
 
     def time_act_and_reward(self):
-        model = XCS(MULTIPLEXERS[11], 11, seed=1)
-        for x, label in zip(self.X, self.y.tolist(), strict=True):
-            model.reward(1000.0 * (model.act(x) == label))
+        feed_by_hand(XCS(MULTIPLEXERS[11], 11, seed=1), self.X, self.y)

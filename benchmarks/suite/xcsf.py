@@ -61,6 +61,26 @@ class Rotated(_Warmed):
         self.model.predict(self.X)
 
 
+class OneRow:
+    params, param_names = [["learn", "predict", "jacobian"]], ["method"]
+
+    def setup(self, method):
+        X, y = samples(3, problems.oblique_sine, 60_000)
+        model = XCSF(XCSFParams(population_size=1000), 3, seed=1)
+        model.learn(X, y)
+        self.call = getattr(model, method)
+        self.batch = (X[:5000], y[:5000]) if method == "learn" else (X[:5000],)
+        self.rows = list(zip(*self.batch, strict=True))
+        self.call(*self.batch)
+
+    def time_row_by_row(self, method):
+        for arguments in self.rows:
+            self.call(*arguments)
+
+    def time_in_a_batch(self, method):
+        self.call(*self.batch)
+
+
 class Condensation:
     params, param_names, number = [["compaction", "pruning"], [2000, 20_000]], ["method", "N"], 1
 

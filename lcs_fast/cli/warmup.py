@@ -1,25 +1,35 @@
 """warmup."""
 
+import contextlib
 import errno
 import os
+import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from numba.extending import is_jitted
-
+from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._compiler.jit import announcements as entries
 from lcs_fast.registry import LEARNERS
+
+_WARM_UP = "import sys; from lcs_fast.registry import LEARNERS; LEARNERS[sys.argv[1]].warm_up()"
 
 
 def warmup() -> None:
     """Compile the engines into Numba's cache, as for an image or a cluster."""
-    if not any(function.stats.cache_path for function in _compiled_functions()):
+    if not any(function.stats.cache_path for function in entries):
         raise OSError(
             "nothing can be cached: set NUMBA_CACHE_DIR to a writable folder, and leave NUMBA_DISABLE_JIT unset"
         )
-    for learner in LEARNERS.values():
-        learner.warm_up()
-    cached = [function for function in _compiled_functions() if function.stats.cache_path and function.signatures]
+    # Numba compiles on one core, so other processes work ahead. This one then loads or compiles each learner.
+    ahead = list(LEARNERS)[1:] if resolve_jobs(-1, "jobs") > 1 else []
+    with contextlib.ExitStack() as stack:
+        helpers = {name: stack.enter_context(_compiling(name)) for name in ahead}
+        for name, learner in LEARNERS.items():
+            if name in helpers:
+                helpers[name].wait()
+            learner.warm_up()
+    cached = [function for function in entries if function.stats.cache_path and function.signatures]
     for function in cached:
         folder = Path(function.stats.cache_path)
         if not any(folder.glob(f"*{function.py_func.__qualname__.rpartition('.')[2]}-*.nbc")):
@@ -28,6 +38,13 @@ def warmup() -> None:
     print(f"The engines are compiled, and cached under {os.path.commonpath([f.stats.cache_path for f in cached])}")
 
 
-def _compiled_functions() -> set[Any]:
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith("lcs_fast.")]
-    return {value for module in modules for value in vars(module).values() if is_jitted(value)}
+@contextlib.contextmanager
+def _compiling(name: str) -> Iterator[subprocess.Popen[bytes]]:
+    """Start a process that compiles a learner, and end it afterwards."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-c", _WARM_UP, name]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

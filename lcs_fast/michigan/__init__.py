@@ -11,6 +11,7 @@ from lcs_fast.michigan.mixing import mix
 from lcs_fast.michigan.model import CoveringWarning, check_callback
 from lcs_fast.michigan.predictors import PREDICTORS
 from lcs_fast.michigan.predictors.dispatch import predict, update
+from lcs_fast.michigan.predictors.linear_rls import MOST_RLS_INPUTS
 from lcs_fast.michigan.problem import Problem
 from lcs_fast.michigan.representations import SHAPES
 from lcs_fast.michigan.representations.bits import position, set_position
@@ -24,6 +25,7 @@ __all__ = [
     "BLOCK",
     "CURVE_WINDOW",
     "DONT_CARE",
+    "MOST_RLS_INPUTS",
     "PREDICTORS",
     "SHAPES",
     "SMALLEST_STRETCH",

@@ -63,8 +63,13 @@ def read_query(x: Array, ends: Array, binary: bool, scaled: Array) -> bool:
     return not binary and all_between(x, -LARGEST_FLOAT, LARGEST_FLOAT)
 
 
-def as_table(name: str, values: ArrayLike, columns: int) -> Array:
-    """Return rows as a table, without a look at its cells. A lone sample may lack the axis of the rows."""
+def as_table(name: str, values: ArrayLike, columns: int, rows: int | None = None) -> Array:
+    """Return the values as a table, without a look at its cells. A lone sample may lack the axis of the rows.
+
+    `rows` is how many X has, if the table must have as many.
+    """
+    if isinstance(values, float) and rows == columns == 1:  # the usual lone target, in half the time
+        return np.array(values, ndmin=2)
     array = numeric_array(name, values)
     shape = array.shape
     if shape == (columns,):
@@ -73,6 +78,8 @@ def as_table(name: str, values: ArrayLike, columns: int) -> Array:
         array = array.reshape(-1, 1)
     elif shape[1:] != (columns,):
         raise ValueError(f"{name} must have shape (rows, {columns}), not {shape}")
+    if rows is not None and len(array) != rows:
+        raise ValueError(f"X has {rows} rows but {name} has {len(array)}")
     if isinstance(values, MaskedArray):
         refuse_cells(name, array, ~np.isfinite(array), "is not finite or is masked")
     return array

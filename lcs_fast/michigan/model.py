@@ -1,13 +1,12 @@
 """What the models of all Michigan-style learners share: their state, the driver of their loops, and their storage."""
 
-import contextlib
 import copy
 import copyreg
 import dataclasses
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -40,7 +39,9 @@ Callback = Callable[[Any], Any]
 FEW_ROWS = 16  # they go to compiled code at once, which checks them
 MOST_CONVERTED = 2**15  # rows of inputs at a time
 _LONGEST_CHUNK = 2**18  # iterations
-_UNWATCHED = 1000  # iterations of short calls, between two looks for a reason to warn
+# Iterations between two looks for a reason to warn. Short calls look only when the loop is prepared anew.
+_FEWEST_WATCHED = 200
+_MOST_UNWATCHED = 5000
 _GENES_PER_ACTION = 100  # in sizing the pieces of a prediction, whose payoffs then take under 2 MB
 
 
@@ -231,7 +232,7 @@ class MichiganModel(Model, Generic[Params]):
             done += advance(done, min(total - done, until_callback))
             if callback and (first + done) % period == 0 and callback(self):
                 break
-        if total > _UNWATCHED:
+        if total > _MOST_UNWATCHED:
             self._core.calls.pop(self._loop, None)  # so that short calls do not go unwatched for as long
         self._check_progress()
         return done
@@ -250,8 +251,12 @@ class MichiganModel(Model, Generic[Params]):
             try:
                 return call(*arguments)
             except Exception:
-                with self._recovering(template is self._loop), self._core.bound.blaming():
-                    raise
+                try:
+                    with self._core.bound.blaming():
+                        raise
+                finally:
+                    if template is self._loop:
+                        self._recover()
 
     def _iterate(self, most_iterations: int, *arguments: Any) -> int:
         """Call the loop as (core, prepared, *arguments), for so many iterations at most.
@@ -263,22 +268,18 @@ class MichiganModel(Model, Generic[Params]):
             now = self.iteration
             if self._loop not in core.calls or now + most_iterations > self._prepared_until:
                 self._require_operators()
-                until = min(now + max(4 * most_iterations, _UNWATCHED), self._next_pause())
+                unwatched = min(now + _FEWEST_WATCHED, _MOST_UNWATCHED)
+                until = min(now + max(4 * most_iterations, unwatched), self._next_pause())
                 core.calls.pop(self._loop, None)  # even after Ctrl-C, it must not write to a former recording
                 self._recording = self._recording.with_room(until)
                 core.prepare(self._loop, (until, self._recording, self._own_state()), *arguments)
                 self._prepared_until = until
-            with self._recovering(True):
-                return _accepted(core.run(self._loop, *arguments))
-
-    @contextlib.contextmanager
-    def _recovering(self, learns: bool) -> Iterator[None]:
-        try:
-            yield
-        except Exception:
-            if learns:
+            try:
+                result = core.run(self._loop, *arguments)
+            except Exception:
                 self._recover()
-            raise
+                raise
+        return _accepted(result)
 
     def _next_pause(self) -> int:
         """Return the next iteration after which the learner has something to do in Python."""
@@ -335,7 +336,7 @@ class MichiganModel(Model, Generic[Params]):
         """Warn if covering has been most of the work since the last look."""
         counters = self._core.counters
         iterations = counters["iteration"] - self._last_look[0]
-        if iterations < 200:
+        if iterations < _FEWEST_WATCHED:
             return
         share = (counters.covers - self._last_look[1]) / iterations / max(self._settings.n_actions, 1)
         self._last_look = counters.iteration, counters.covers

@@ -27,7 +27,7 @@ class XCSLearner(Learner):
     def warm_up(self) -> None:
         X = np.random.default_rng(0).random((100, 2)).round()
         for condition in ("ternary", "rectangle"):
-            model = XCS(XCSParams(population_size=50, condition=condition), 2, seed=0)
+            model = XCS(XCSParams(population_size=50, condition=condition, predictor="linear_nlms"), 2, seed=0)
             model.learn(X, X[:, 0])
             copy.copy(model).predict(X)
 

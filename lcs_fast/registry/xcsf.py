@@ -1,7 +1,6 @@
 """XCSF as the outer layers know it."""
 
 import contextlib
-import copy
 import dataclasses
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._store.defaults import XCSF_DEFAULTS
-from lcs_fast.michigan import SHAPES, fragile_settings
+from lcs_fast.michigan import MOST_RLS_INPUTS, SHAPES, fragile_settings
 from lcs_fast.problems import oblique_sine
 from lcs_fast.registry.learner import Learner
 from lcs_fast.xcsf import ALGORITHM_VERSION, XCSF, XCSFParams
@@ -42,9 +41,13 @@ class XCSFLearner(Learner):
 
     def warm_up(self) -> None:
         X = np.random.default_rng(0).random((100, 2))
-        model = XCSF(XCSFParams(population_size=50, condensation_start=50, compaction=True), 2, seed=0)
+        params = XCSFParams.lean(population_size=50, predictor="linear_nlms", condensation_start=50, compaction=True)
+        model = XCSF(params, 2, seed=0)
         model.learn(X, X.sum(axis=1))
-        copy.copy(model).predict(X)
+        model.predict(X)
+        model.jacobian(X)
+        for n_inputs in range(1, MOST_RLS_INPUTS + 1):
+            XCSF(XCSFParams(population_size=50), n_inputs, seed=0).learn(np.zeros((1, n_inputs)), 0.0)
         XCSF(XCSFParams.aligned(population_size=50), 2, seed=0).learn_function(oblique_sine, 3000)
         with contextlib.suppress(ImportError):  # the regressor needs an extra
             self.estimator_class()(population_size=50, n_iterations=100, random_state=0).fit(X, X[:, 0])

@@ -271,15 +271,13 @@ class XCS(MichiganModel[XCSParams]):
             self._core.counters.condensing = 1
 
     def _checked_labels(self, y: ArrayLike, rows: int) -> Array:
-        labels = matrix("y", as_table("y", y, 1), 1)
+        labels = matrix("y", as_table("y", y, 1, rows), 1)
         unknown = (labels < 0) | (labels > np.int64(self.n_actions - 1)) | (labels.astype(float) % 1 != 0)
         refuse_cells("y", labels, unknown, f"is not an action from 0 to {self.n_actions - 1}")
-        if len(labels) != rows:
-            raise ValueError(f"X has {rows} rows but y has {len(labels)}")
         return labels[:, 0].astype(np.int64)
 
     def _one_input(self, x: ArrayLike) -> Array:
-        row = kernel_array(numeric_array("x", x))
+        row = kernel_array(numeric_array("x", x))  # a lone number becomes a vector
         if row.shape != (self._settings.n_inputs,):
             raise ValueError(f"x must be one input of shape ({self.n_inputs},), not {row.shape}")
         return row

@@ -147,12 +147,15 @@ class XCSF(MichiganModel[XCSFParams]):
         With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
         those. The model learns from `y` alone.
         """
-        inputs, own_inputs = self._tables(X, predictor_inputs)
-        targets = _beside(inputs, "y", y, self._settings.n_outputs)
-        errors = np.empty(len(inputs))
-        if len(inputs) <= FEW_ROWS and callback is None and noise_free is None:
-            samples = kernel_array(inputs), own_inputs, kernel_array(targets), NO_ROWS
-            if self._attempt(self._loop, self._space.ends, *samples, errors) != REFUSED:
+        inputs = as_table("X", X, self._settings.n_inputs)
+        rows = len(inputs)
+        own_inputs = self._own_inputs(predictor_inputs, rows)
+        targets = as_table("y", y, self._settings.n_outputs, rows)
+        errors = np.empty(rows)
+        if rows <= FEW_ROWS and callback is None and noise_free is None:
+            inputs = kernel_array(inputs)
+            targets = kernel_array(targets)
+            if self._attempt(self._loop, self._space.ends, inputs, own_inputs, targets, NO_ROWS, errors) != REFUSED:
                 return self._shaped_for(X, errors)
         done = self._learn_checked(inputs, own_inputs, targets, noise_free, errors, callback, every)
         return self._shaped_for(X, errors[:done])
@@ -175,7 +178,7 @@ class XCSF(MichiganModel[XCSFParams]):
         check_magnitudes("y", targets)
         noise = NO_ROWS
         if noise_free is not None:
-            clean = _beside(inputs, "noise_free", noise_free, self.n_outputs)
+            clean = as_table("noise_free", noise_free, self.n_outputs, len(inputs))
             check_magnitudes("noise_free", clean)
             noise = kernel_array(kernel_array(targets) - clean)
 
@@ -220,15 +223,12 @@ class XCSF(MichiganModel[XCSFParams]):
             if not self.condensing:
                 self._core = condensing(self._core, self.params)
 
-    def _tables(self, X: ArrayLike, own: ArrayLike | None) -> tuple[Array, Array]:
-        """Return the conditions' inputs, and those of the local models or no rows. Only their shapes are checked."""
-        settings = self._settings
-        inputs = as_table("X", X, settings.n_inputs)
-        if (own is None) != (settings.n_predictor_inputs == 0):
+    def _own_inputs(self, own: ArrayLike | None, rows: int) -> Array:
+        """Return the local models' inputs, or no rows if they see the conditions'. Only their shape is checked."""
+        columns = self._settings.n_predictor_inputs
+        if (own is None) != (columns == 0):
             raise ValueError("pass predictor_inputs if, and only if, the model has n_predictor_inputs")
-        if own is None:
-            return inputs, NO_ROWS
-        return inputs, kernel_array(_beside(inputs, "predictor_inputs", own, settings.n_predictor_inputs))
+        return NO_ROWS if own is None else kernel_array(as_table("predictor_inputs", own, columns, rows))
 
     def _next_pause(self) -> int:
         return NEVER if self.condensing else min(self._settings.condensation_start, self._alignment.next_estimate)
@@ -282,7 +282,8 @@ class XCSF(MichiganModel[XCSFParams]):
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
         """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
-        inputs, own_inputs = self._tables(X, predictor_inputs)
+        inputs = as_table("X", X, self._settings.n_inputs)
+        own_inputs = self._own_inputs(predictor_inputs, len(inputs))
         n_outputs = self._settings.n_outputs
         out = np.empty((len(inputs), n_outputs))
         self._predict(predicting.predict_rows, inputs, own_inputs, out, n_jobs=n_jobs)
@@ -294,9 +295,10 @@ class XCSF(MichiganModel[XCSFParams]):
         For a model with predictor inputs they are with respect to those, at `predictor_inputs` or else at 0.
         """
         settings = self._settings
+        inputs = as_table("X", X, settings.n_inputs)
         if settings.n_predictor_inputs and predictor_inputs is None:
-            predictor_inputs = np.zeros((len(as_table("X", X, settings.n_inputs)), settings.n_predictor_inputs))
-        inputs, own_inputs = self._tables(X, predictor_inputs)
+            predictor_inputs = np.zeros((len(inputs), settings.n_predictor_inputs))
+        own_inputs = self._own_inputs(predictor_inputs, len(inputs))
         n = settings.n_predictor_inputs or settings.n_inputs
         out = np.empty((len(inputs), settings.n_outputs, n))
         self._predict(predicting.differentiate_rows, inputs, own_inputs, out, effort=2 * n)
@@ -340,14 +342,6 @@ class XCSF(MichiganModel[XCSFParams]):
         edited = super()._edited(state, arrays)
         rows = len(edited["slots"])
         return edited if rows == len(state["slots"]) else edited | {"benefit": np.zeros(rows), "fading": 1.0}
-
-
-def _beside(inputs: Array, name: str, values: ArrayLike, columns: int) -> Array:
-    """Return a table with a row for each of the inputs, without a look at its cells."""
-    table = as_table(name, values, columns)
-    if len(table) != len(inputs):
-        raise ValueError(f"X has {len(inputs)} rows but {name} has {len(table)}")
-    return table
 
 
 def _check_own_inputs(own_inputs: Array) -> None:

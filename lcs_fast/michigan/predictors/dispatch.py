@@ -109,7 +109,7 @@ def update_routines(classes: tuple[type, ...], pop: Classifiers, work: Workspace
     n = params.n_predictor_inputs or params.n_inputs
     usual = params.rls_forgetting == 1.0 and pop.gains.shape[1] == n + 1
     arguments = work.members, work.probe, work.probe, work.outputs, work.errors
-    if params.predictor_number == _LINEAR_RLS and n <= linear_rls.MOST_INPUTS and usual:
+    if params.predictor_number == _LINEAR_RLS and n <= linear_rls.MOST_RLS_INPUTS and usual:
         models = pop.weights, pop.gains, pop.input_origins, params.offset
         return {"update_linear": linear_rls.routine_for(n).compiled((), models + arguments)}
     return {"update_each": _update_each.compiled(classes, pop, *arguments)}

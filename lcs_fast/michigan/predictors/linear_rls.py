@@ -10,9 +10,9 @@ from lcs_fast.michigan.predictors.kind import PredictorKind, least_squares, line
 
 KIND = PredictorKind(lambda n: 1 + n, linear_features, least_squares, has_gains=True)
 
-MOST_INPUTS = 10  # for which there is a loop of its own
+MOST_RLS_INPUTS = 10  # for which there is a loop of its own
 
-_update = switch([rls_updater(n) for n in range(1, MOST_INPUTS + 1)])
+_update = switch([rls_updater(n) for n in range(1, MOST_RLS_INPUTS + 1)])
 
 
 @functools.cache
