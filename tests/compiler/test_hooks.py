@@ -58,6 +58,21 @@ def test_lowering_keeps_loops_whole():
     assert stock > ours == 1
 
 
+def test_lowering_keeps_variables_right_across_branches_and_loops():
+    def walk(array, limit):
+        first = array[0]
+        if limit > 2:
+            step = 2
+        total = 0
+        for value in array:
+            previous = total
+            total += value * step if limit > 2 else first
+        return total + previous
+
+    ours = jit.callable_from_python(walk)
+    assert [ours(NUMBERS + 1, limit) for limit in (0, 3)] == [walk(NUMBERS + 1, limit) for limit in (0, 3)]
+
+
 def test_options_turn_off_reference_counts():
     stock, ours = stock_and_ours(lambda array: array, NUMBERS)
     assert "NRT_incref" in stock and "NRT_incref" not in ours
