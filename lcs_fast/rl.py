@@ -110,49 +110,40 @@ class Environment:
         check_problem(model, self)
         seed = whole_number("seed", seed, 0, 2**128 - 1)
         numbers = range(whole_number("episodes", episodes, 0))
-        return _as_episodes([self._play(model, self._reset(seed, 0, number)) for number in numbers])
 
-    def _play(self, model: XCS, x: Array) -> tuple[float, int]:
-        """Return the sum of rewards and the length of an episode of the best actions."""
+        def best_action(x: Array) -> int:
+            return model.predict(x[None])[0]
+
+        return _as_episodes([self._play(self._reset(seed, 0, number), best_action) for number in numbers])
+
+    def _teach(self, model: XCS, explore: bool) -> tuple[float, int]:
+        """Play an episode from which the model learns."""
+        x = self._reset(model.seed, 1 + explore, model.iteration)
+        model.cut()
+        try:
+            return self._play(x, lambda x: model.act(x, explore=explore), learner=model)
+        finally:
+            model.cut()  # after an error or Ctrl-C, the next episode must not continue this one
+
+    def _play(self, x: Array, choose: Callable[[Array], int], learner: XCS | None = None) -> tuple[float, int]:
+        """Return the sum of rewards and the length of an episode from the input `x`. A `learner` gets the rewards."""
         earned = 0.0
         steps = 0
         while True:
-            x, reward, terminated, truncated = self._step(model.predict(x[None])[0], steps)
-            earned += reward
+            observation, reward, terminated, truncated, _ = self.env.step(int(choose(x) + self.env.action_space.start))
+            x = self.encode(observation)
+            earned += float(reward)
             steps += 1
-            if terminated or truncated:
+            if learner:
+                learner.reward(self.reward_scale * float(reward), done=bool(terminated))
+            if terminated or truncated or steps >= self.max_steps:
+                if learner and not terminated:
+                    learner.cut(x)
                 return earned, steps
-
-    def _teach(self, model: XCS, explore: bool) -> tuple[float, int]:
-        """Return the same for an episode from which the model learns."""
-        x = self._reset(model.seed, 1 + explore, model.iteration)
-        earned = 0.0
-        steps = 0
-        model.cut()
-        try:
-            while True:
-                x, reward, terminated, truncated = self._step(model.act(x, explore=explore), steps)
-                model.reward(self.reward_scale * reward, done=terminated)
-                earned += reward
-                steps += 1
-                if terminated or truncated:
-                    model.cut(None if terminated else x)
-                    return earned, steps
-        finally:
-            model.cut()  # after an error or Ctrl-C, the next episode must not continue this one
 
     def _reset(self, seed: int, *place: int) -> Array:
         (own,) = np.random.SeedSequence(seed, spawn_key=(2, *place)).generate_state(1).tolist()
         return self.encode(self.env.reset(seed=own)[0])
-
-    def _step(self, action: int, steps_before: int) -> tuple[Array, float, bool, bool]:
-        observation, reward, terminated, truncated, _ = self.env.step(int(action + self.env.action_space.start))
-        return (
-            self.encode(observation),
-            float(reward),
-            bool(terminated),
-            bool(truncated) or steps_before + 1 >= self.max_steps,
-        )
 
 
 def _digits(space: Any) -> list[tuple[int, int]]:

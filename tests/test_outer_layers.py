@@ -10,7 +10,7 @@ import pytest
 
 import lcs_fast
 from lcs_fast import estimators, io, sweeps
-from lcs_fast.registry import LEARNERS, learner_of
+from lcs_fast.registry import LEARNERS, kind_of, model_class
 from lcs_fast.sweeps import SPREADS, kind_for
 from lcs_fast.sweeps.subjects.base import RESERVED
 from tests.stored import recipes
@@ -41,8 +41,9 @@ def test_only_public_attributes_of_other_objects_are_used(layer):
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 def test_the_table_of_learners_fits_their_classes(learner):
-    assert learner_of(learner.engine()) is kind_for({"learner": learner.name}).learner is learner
-    assert not learner.estimator or learner_of(learner.estimator_class()()) is learner
+    assert kind_for({"learner": learner.name}).learner is learner
+    assert model_class(kind_of(learner.engine())) is learner.engine
+    assert not learner.estimator or model_class(kind_of(learner.estimator_class()())) is learner.estimator_class()
     assert {type(preset()) for preset in learner.presets.values()} == {learner.parameters}
 
 

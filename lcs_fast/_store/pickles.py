@@ -1,7 +1,7 @@
 """Keeps the names in old pickles resolving, after their classes have moved or gone."""
 
-import importlib
 import importlib.machinery
+import pkgutil
 import types
 from typing import Any, Self
 
@@ -14,7 +14,6 @@ _FORMER_MODULES: dict[str, dict[str, str | None]] = {
     "lcs_fast.gassist.data.packing": {"Levels": None},
     "lcs_fast.gassist.ga.encoding": {"Encoding": None},
     "lcs_fast.gassist.ga.gene_lists": {"GeneLists": None},
-    "lcs_fast.gassist.refinement.validation": {"SizePath": "rules.SizePath"},
     "lcs_fast.gassist.rules": {
         "Attribute": "rules.Attribute",
         "Condition": "rules.Condition",
@@ -50,9 +49,4 @@ class FormerModules:
 
     def exec_module(self, module: types.ModuleType) -> None:
         for name, place in _FORMER_MODULES[module.__name__].items():
-            setattr(module, name, _present_class(place) if place else FormerObject)
-
-
-def _present_class(place: str) -> Any:
-    module, _, name = place.rpartition(".")
-    return getattr(importlib.import_module(f"lcs_fast.{module}"), name)
+            setattr(module, name, pkgutil.resolve_name(f"lcs_fast.{place}") if place else FormerObject)

@@ -56,7 +56,7 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     """Yield `update(done, total)`, which moves a bar on a terminal, and now and then writes a line to a log."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield _ProgressLog(what).update
+        yield _progress_log(what)
         return
     columns = (what, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
     with progress.Progress(
@@ -66,16 +66,17 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-class _ProgressLog:
-    def __init__(self, what: str) -> None:
-        self._what = what
-        self._started = self._logged = time.monotonic()
+def _progress_log(what: str) -> Callable[[int, int], None]:
+    started = logged = time.monotonic()
 
-    def update(self, done: int, total: int) -> None:
+    def update(done: int, total: int) -> None:
+        nonlocal started, logged
         now = time.monotonic()
         if not done:  # Compiling is no part of the pace.
-            self._started = self._logged = now
-        elif now > self._logged + _LOG_INTERVAL:
-            self._logged = now
-            left = format_duration((now - self._started) * (total / done - 1))
-            tell(f"{self._what}: {done} of about {total}, {left} left")
+            started = logged = now
+        elif now > logged + _LOG_INTERVAL:
+            logged = now
+            left = format_duration((now - started) * (total / done - 1))
+            tell(f"{what}: {done} of about {total}, {left} left")
+
+    return update

@@ -59,8 +59,3 @@ def model_class(kind: str) -> Any:
         raise ValueError(_UNREGISTERED.format(kind, ", ".join(kinds)))
     learner = kinds[kind]
     return learner.engine if kind == learner.title else learner.estimator_class()
-
-
-def learner_of(model: Any) -> Learner:
-    """Return the learner whose engine or estimator `model` is."""
-    return _learners_by_kind()[kind_of(model)]

@@ -10,7 +10,6 @@ from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import whole_number
 from lcs_fast.theory.arguments import Count, NonNegative, Positive, PositiveShare, Share, formula
 
-_log_gamma = np.vectorize(math.lgamma, otypes=[float])
 _CUBES = 256  # of a Monte Carlo integration
 _POINTS = 256  # in each cube
 
@@ -38,9 +37,11 @@ def niche_distribution(
     representatives: NonNegative, population_size: NonNegative, match_probability: Annotated[Any, "(0, 1)"]
 ) -> Array:
     """Eq. 14: the binomial chance that a niche has exactly j representatives."""
+    from scipy import stats
+
     others = np.maximum(population_size - representatives, 0)
-    ways = _log_gamma(representatives + others + 1) - _log_gamma(representatives + 1) - _log_gamma(others + 1)
-    chance = np.exp(ways + representatives * np.log(match_probability) + others * np.log1p(-match_probability))
+    # The beta density has the binomial's form, but also takes a fractional N, as the bounds give it.
+    chance = stats.beta.pdf(match_probability, representatives + 1, others + 1) / (population_size + 1)
     return chance * (representatives <= population_size)
 
 
