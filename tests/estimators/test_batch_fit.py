@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lcs_fast import XCSF, XCSFParams
 from lcs_fast.estimators.regression.batch import BatchFit, MatchedRows
-from lcs_fast.estimators.regression.features import Feature
+from lcs_fast.estimators.regression.features import Feature, Features
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.input_encoding import InputEncoding
 from lcs_fast.estimators.regression.least_squares import products, sparse_model
@@ -99,9 +99,31 @@ def test_the_best_interval_is_that_of_trying_all(gains):
     assert gains[test].sum() == best + max(gains[-1], 0)
 
 
-def test_match_sets_in_blocks_add_up_as_one_matrix_does():
-    engine = learned(0, "rectangle", "constant")[0]
-    points = np.random.default_rng(1).random((20_000, 2))
-    sets, whole = MatchSets(engine, points), engine.match_sets(points).toarray()
-    np.testing.assert_allclose(sets.sums_by_model(points), whole.T @ points)
-    assert (as_matrix(sets) == whole).all()
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.sampled_from([1, 50, 8193]), st.integers(1, 35), st.sampled_from(["f4", "f8"]))
+def test_match_sets_in_blocks_add_up_as_one_matrix_does(seed, n_rows, width, dtype):
+    engine = learned(seed, "rectangle", "constant")[0]
+    random = np.random.default_rng(seed)
+    points = random.random((n_rows, 2))
+    sets = MatchSets(engine, points)
+    whole = engine.match_sets(points).toarray().astype(float)
+    by_row = random.random((n_rows, width)).astype(dtype)
+    by_model = random.random((sets.n_models, width))
+    weights = random.uniform(0.1, 1, sets.n_models).astype(dtype)
+    tolerance = 1000 * np.finfo(dtype).eps
+    np.testing.assert_allclose(sets.sums_by_model(by_row), whole.T @ by_row, tolerance)
+    means = (whole * weights) @ by_model / (whole @ weights)[:, None]
+    np.testing.assert_allclose(sets.means_by_row(by_model, weights), means, tolerance)
+
+
+@given(st.integers(0, 1000), st.lists(st.integers(1, 70), max_size=5), st.integers(1, 30), st.sampled_from("CF"))
+def test_features_together_equal_each_alone(seed, knot_counts, n_rows, order):
+    random = np.random.default_rng(seed)
+    cells = [*range(-3, 43), *random.uniform(-3, 43, 40), *[np.nan] * 9, -1e300, 1e300]
+    table = np.array(random.choice(cells, (n_rows, 3)), order=order)
+    features = [
+        Feature(random.integers(3), "number", np.sort(random.integers(40, size=count)), random.random(count), count)
+        for count in knot_counts
+    ]
+    alone = np.reshape([feature(table[:, feature.column]) for feature in features], (-1, n_rows)).T
+    np.testing.assert_allclose(Features(features)(table), alone, 1e-14)

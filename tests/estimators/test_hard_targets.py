@@ -156,7 +156,7 @@ def test_weights_decide_between_rows_that_disagree(max_models):
 def test_the_effort_follows_the_data():
     noise = np.random.default_rng(1).normal(size=len(X))
     plain = XCSFRegressor(population_size=200, random_state=0).fit(X, X[:, 0] + noise)
-    assert len(plain.validation_errors_) == 2 and plain.target_error_ == pytest.approx(0.8, abs=0.1)
+    assert len(plain.validation_errors_) == 1 and plain.target_error_ == pytest.approx(0.8, abs=0.1)
 
 
 def test_more_columns_than_rows():

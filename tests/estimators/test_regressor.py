@@ -93,10 +93,9 @@ def test_one_outlier_does_not_flatten_the_rest():
 
 
 def test_the_best_stage_is_kept_condensation_shrinks_and_progress_shows(capsys):
-    noise = np.random.default_rng(1).normal(size=600)
-    stopped = small(n_iterations="auto", verbose=1).fit(X, noise)
-    assert len(stopped.validation_errors_) == 2
-    assert stopped.n_iter_ == 24_000 * (1 + np.argmin(stopped.validation_errors_))
+    stopped = small(n_iterations="auto", verbose=1).fit(X, Y)
+    assert len(stopped.validation_errors_) > 1
+    assert stopped.n_iter_ == 10_000 * 2 ** np.argmin(stopped.validation_errors_)
     assert "validation error" in capsys.readouterr().err
     condensed = small(condensation=1.0).fit(X, Y)
     assert len(condensed.local_models()) < len(small().fit(X, Y).local_models()) / 2 and condensed.score(X, Y) > 0.95

@@ -12,7 +12,6 @@ from lcs_fast import save
 from lcs_fast._store.archive import read_archive
 from lcs_fast.estimators import XCSFRegressor
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.features import evaluate
 from lcs_fast.estimators.regression.summaries import summary_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:the column")
@@ -62,7 +61,7 @@ def test_no_cell_of_a_training_row_is_stored(tmp_path_factory, seed, rows, argum
         for batch in np.split(np.arange(rows), [5, 6, 7, rows - 1]):
             model.partial_fit(frame.iloc[batch], y[batch])
     cells = np.append(frame, y)
-    ranks = evaluate(model._mixture.inputs.axes, frame.to_numpy())
+    ranks = model._mixture.inputs.axes_of(frame.to_numpy())
     secrets = np.append(cells, ranks[ranks * 1e6 % 1 > 0])
     assert not np.isin(secrets, numbers_in(stored_state(model, tmp_path_factory.mktemp("model")))).any()
     pickled = pickle.dumps(model)

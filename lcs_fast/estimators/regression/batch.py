@@ -4,6 +4,7 @@ In one step, each model fits what the mixture still gets wrong in its region. Th
 population as its smoother, and like boosting it must stop in time.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,16 +14,15 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.corrections import Region, inside
-from lcs_fast.estimators.regression.features import evaluate
 from lcs_fast.estimators.regression.intervals import winsorized_error
-from lcs_fast.estimators.regression.match_sets import MatchSets
+from lcs_fast.estimators.regression.match_sets import VECTOR, MatchSets
 from lcs_fast.estimators.regression.mixture import Mixture
-from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.rows import Rows, in_blocks
 from lcs_fast.xcsf import XCSF
 
 _DEGREES = {"constant": 0, "quadratic_rls": 2}  # the other predictors are linear
 _HUBER = 4.0  # usual errors, beyond which a residual pulls no harder in a robust fit
-_MOMENTUM = 0.4
+_FRICTION = 4  # after k steps, the momentum is k / (k + 4)
 _SLOPE_PENALTY = 0.01  # in rows
 _LEVEL_PENALTY = 0.001
 
@@ -43,10 +43,10 @@ class MatchedRows:
     def __init__(self, mixture: Mixture, rows: Rows, regions: tuple[Region, ...] = ()) -> None:
         inputs = mixture.inputs
         params = mixture.engine.params
-        self.sets = MatchSets(mixture.engine, evaluate(inputs.axes, rows.table))
+        self.sets = MatchSets(mixture.engine, inputs.axes_of(rows.table))
         degree = _DEGREES.get(params.predictor, 1)
         expansion = PolynomialFeatures(degree).set_output(transform="default")
-        self.basis = expansion.fit_transform(evaluate(inputs.terms, rows.table))
+        self.basis = expansion.fit_transform(inputs.terms_of(rows.table))
         if degree:
             self.basis[:, 0] = params.offset
         self.indicators = np.array([inside(region, rows.table) for region in regions], float).reshape(-1, len(rows)).T
@@ -70,17 +70,18 @@ class MatchedRows:
 
     def moments(self, values: Array) -> Array:
         """Return for each model the weighted sum of values ⊗ basis over its rows."""
-        products = (values * self.weights[:, None])[:, :, None] * self.basis[:, None]
-        sums = self.sets.sums_by_model(products.reshape(len(values), -1).astype(np.float32))
-        return sums.reshape(-1, *products.shape[1:])
+        weighted = values * self.weights[:, None]
+        return self.sets.sums_by_model(np.multiply(weighted[:, :, None], self.basis[:, None], dtype=np.float32))
 
     def grams(self) -> Array:
         """Return for each model the weighted sum of basis ⊗ basis over its rows, in double precision."""
         size = self.basis.shape[1]
         grams = np.empty((self.sets.n_models, size, size))
-        for i in range(size):
-            products = self.basis[:, i:] * (self.basis[:, i] * self.weights)[:, None]
-            grams[:, i, i:] = grams[:, i:, i] = self.sets.sums_by_model(products)
+        for pairs in in_blocks(np.transpose(np.triu_indices(size)), VECTOR):
+            i, j = pairs.T
+            products = self.basis[:, i] * self.weights[:, None]
+            products *= self.basis[:, j]
+            grams[:, i, j] = grams[:, j, i] = self.sets.sums_by_model(products)
         return grams
 
 
@@ -110,7 +111,7 @@ class BatchFit:
         fitted = self._start
         change = np.zeros_like(fitted.models)
         length = 0.25
-        while True:
+        for step in itertools.count():
             residuals = self.rows.residuals(fitted)
             effects = self._to_effects @ residuals
             fitted = fitted._replace(effects=fitted.effects + effects)
@@ -119,7 +120,7 @@ class BatchFit:
             if self.robust:
                 cap = _HUBER * winsorized_error(residuals, self.rows.weights)
                 residuals = residuals.clip(-cap, cap)
-            change = _MOMENTUM * change + length * self.rows.moments(residuals) @ self.gains
+            change = step / (step + _FRICTION) * change + length * self.rows.moments(residuals) @ self.gains
             fitted = fitted._replace(models=fitted.models + change)
             length = min(2 * length, 1)
 

@@ -1,5 +1,6 @@
 """The numbers that a regressor computes from one column: an axis for conditions, and terms for local models."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import entry
 from lcs_fast._store.codec import Below, Shape, Within
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.summaries import known_values, summary_of
@@ -49,12 +51,44 @@ class Feature:
         return rises and (self.kind == "gap" or column.categories is None)
 
 
-def evaluate(features: Sequence[Feature], table: Array) -> Array:
-    """Return the features of a table's rows, as (rows, features)."""
-    result = np.empty((len(table), len(features)))
-    for place, feature in enumerate(features):
-        result[:, place] = feature(table[:, feature.column])
-    return result
+class Features:
+    """Several features, with their knots laid end to end, so that one compiled call computes them all."""
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self._columns = np.array([feature.column for feature in features], np.int64)
+        self._missing = np.array([feature.missing for feature in features], float)
+        self._starts = np.cumsum([0] + [len(feature.values) for feature in features])
+        self._values = np.concatenate([[]] + [feature.values for feature in features])
+        self._outputs = np.concatenate([[]] + [feature.outputs for feature in features])
+
+    def __call__(self, table: Array) -> Array:
+        """Return the features of a table's rows, as (rows, features)."""
+        cells = np.ascontiguousarray(table.T[self._columns], float)
+        _interpolate(cells, self._starts, self._values, self._outputs, self._missing)
+        return cells.T
+
+
+@entry()
+def _interpolate(cells: Array, starts: Array, values: Array, outputs: Array, missing: Array) -> None:
+    """Replace each of the `cells`, of shape (features, rows), as its `Feature` would."""
+    for feature in range(len(cells)):
+        last = starts[feature + 1] - 1
+        for row in range(cells.shape[1]):
+            cell = cells[feature, row]
+            # Bisect without branches, for the last knot that is not above the cell, or else the first.
+            knot = starts[feature]
+            count = last + 1 - knot
+            while count > 1:
+                half = count >> 1
+                knot += half * (values[knot + half] <= cell)
+                count -= half
+            output = outputs[knot]
+            if math.isnan(cell):
+                output = missing[feature]
+            elif knot < last and values[knot] < cell:
+                slope = (outputs[knot + 1] - output) / (values[knot + 1] - values[knot])
+                output += slope * (cell - values[knot])
+            cells[feature, row] = output
 
 
 def features_of(

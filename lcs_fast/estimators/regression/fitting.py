@@ -23,7 +23,6 @@ from lcs_fast.estimators.regression import outliers
 from lcs_fast.estimators.regression.batch import BatchFit, Coefficients, MatchedRows
 from lcs_fast.estimators.regression.corrections import Correction, Region
 from lcs_fast.estimators.regression.input_encoding import InputEncoding, fit_encoding
-from lcs_fast.estimators.regression.mixture import rebuilt
 from lcs_fast.estimators.regression.residuals import wrong_regions
 from lcs_fast.estimators.regression.rows import Rows, count_held_out, first_rows
 from lcs_fast.estimators.regression.selection import select_columns
@@ -31,10 +30,12 @@ from lcs_fast.estimators.regression.settings import Settings, target_error_for
 from lcs_fast.estimators.regression.summaries import range_of, summarise
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.regression.validation import Validation, validate
+from lcs_fast.xcsf import XCSF
 
-_FIRST_STAGE = 20_000  # iterations; each later stage doubles their number
+_FIRST_STAGE = 10_000  # iterations; each later stage doubles their number
 _WORTH_A_STAGE = 0.01  # as a share of the held-out error
 _NO_ERROR = 1e-7
+_FEW_STEPS = 7  # a batch fit that overfits sooner has regions enough, so further stages would gain nothing
 _CHUNK = 4096  # iterations between reports
 _MOST_VALIDATED = 100_000  # rows in the batch fits that choose the iterations and the steps
 _MOST_REFITS = 2  # with corrections for the rows that are still wrong
@@ -105,20 +106,22 @@ class Fit:
     def _evolve(self) -> Validation:
         """Learn in stages while that lowers the held-out error, and keep the best stage's population."""
         mixture = self.mixture
-        noise = self.selection.noise
-        stages = []
+        target_error = mixture.engine.params.target_error
+        stages: list[tuple[Validation, XCSF]] = []
         for end in self._stage_ends():
+            if stages:  # a copy goes on, since the last stage may prove the best
+                mixture.set_target_error(target_error)
             self._learn_until(end)
             validation = self._validate()
             error = validation.mean_squared_error
             self.reporter.say(f"{self._progress()}, relative validation error {error:.4f}")
-            stages.append((validation, rebuilt(mixture.engine)))
+            stages.append((validation, mixture.engine))
             self.errors.append(error)
-            if len(stages) > 1 and error >= (1 - _WORTH_A_STAGE) * self.errors[-2] - _NO_ERROR:
+            has_stalled = len(stages) > 1 and error >= (1 - _WORTH_A_STAGE) * self.errors[-2] - _NO_ERROR
+            if has_stalled or validation.steps < _FEW_STEPS:
                 break
-            if self.settings.follows_noise and validation.usual_error < noise:
-                noise = validation.usual_error
-                mixture.set_target_error(target_error_for(noise))
+            if self.settings.follows_noise:
+                target_error = min(target_error, target_error_for(validation.usual_error))
         validation, mixture.engine = stages[np.argmin(self.errors)]
         return validation
 

@@ -1,6 +1,7 @@
 """How a regressor reads a table: what its conditions see, and what its local models see."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -9,9 +10,9 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.corrections import Correction, inside
-from lcs_fast.estimators.regression.features import Feature, evaluate, features_of, hinges
+from lcs_fast.estimators.regression.features import Feature, Features, features_of, hinges
 from lcs_fast.estimators.regression.linear import category_effects, ridge
-from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.rows import Rows, in_blocks
 from lcs_fast.estimators.regression.selection import Selection
 from lcs_fast.estimators.regression.summaries import SUMMARY_SIZE, summarise
 
@@ -43,13 +44,25 @@ class InputEncoding:
         corrected = {span.column for correction in self.corrections for span in correction.region}
         return corrected | {feature.column for feature in self.axes + self.all_terms}
 
+    @cached_property
+    def axes_of(self) -> Features:
+        """The function from a table to what the conditions see."""
+        return Features(self.axes)
+
+    @cached_property
+    def terms_of(self) -> Features:
+        """The function from a table to what the local models see."""
+        return Features(self.terms)
+
+    @cached_property
+    def _shared_of(self) -> Features:
+        return Features(self.shared)
+
     def trend(self, table: Array) -> Array:
         """Return the part of the scaled prediction that all local models share."""
-        total = np.zeros((len(table), self.shared_slopes.shape[1]))
+        total = np.concatenate([self._shared_of(block) @ self.shared_slopes for block in in_blocks(table)])
         for correction in self.corrections:
             total[inside(correction.region, table)] += correction.effects
-        for term, slopes in zip(self.shared, self.shared_slopes, strict=True):
-            total += np.outer(term(table[:, term.column]), slopes)
         return total
 
     def to_user_units(self, points: Array) -> Array:
@@ -90,6 +103,6 @@ def fit_encoding(
     slopes = np.zeros((0, training.targets.shape[1]))
     if shared:
         sample = training[:_MOST_ROWS]
-        slopes = ridge(evaluate(shared + local, sample.table), sample).slopes[: len(shared)]
+        slopes = ridge(Features(shared + local)(sample.table), sample).slopes[: len(shared)]
     tested = tuple(axes[index] for index in selection.tested)
     return InputEncoding(tested, tuple(local), tuple(shared), slopes, summarise(table, columns, used))

@@ -11,7 +11,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.regression.attributes import attribute_of
-from lcs_fast.estimators.regression.features import Feature, evaluate
+from lcs_fast.estimators.regression.features import Feature, Features
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.grids import Grid
 from lcs_fast.estimators.regression.input_encoding import InputEncoding
@@ -72,7 +72,7 @@ def fit_list(fit: Fit, columns: tuple[Column, ...], most_models: int) -> FittedL
 
     def search_on(rows: Rows, inputs: InputEncoding) -> ListSearch:
         uncorrected = rows.targets[:, 0] - summands(corrections, attributes, rows.table).sum(axis=0) / scale
-        data = np.column_stack([np.ones(len(rows)), evaluate(_terms(inputs), rows.table), uncorrected])
+        data = np.column_stack([np.ones(len(rows)), Features(_terms(inputs))(rows.table), uncorrected])
         return ListSearch(grids, rows.table, data, rows.weights, bounds, inflation)
 
     search = search_on(_sample(fit), fit.training_inputs)
@@ -103,9 +103,9 @@ def _terms(inputs: InputEncoding) -> list[Feature]:
 
 def _sample(fit: Fit) -> Rows:
     """Return the rows to search on. All with high leverage are among them, since one can decide a slope alone."""
-    terms = fit.training_inputs.terms
-    ordinary = np.flatnonzero(~has_leverage(evaluate(terms, fit.training.table)))
-    extreme = np.flatnonzero(has_leverage(evaluate(terms, fit.rows.table)))
+    terms_of = fit.training_inputs.terms_of
+    ordinary = np.flatnonzero(~has_leverage(terms_of(fit.training.table)))
+    extreme = np.flatnonzero(has_leverage(terms_of(fit.rows.table)))
     return fit.training[ordinary[:_MOST_ROWS]].followed_by(fit.rows[extreme[:_MOST_ROWS]])
 
 

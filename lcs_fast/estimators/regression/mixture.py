@@ -1,6 +1,6 @@
 """A population, with all that turns a table's rows into its predictions and their intervals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.estimators.encoding import Column
-from lcs_fast.estimators.regression.features import Feature, evaluate
+from lcs_fast.estimators.regression.features import Feature, Features
 from lcs_fast.estimators.regression.input_encoding import InputEncoding
 from lcs_fast.estimators.regression.intervals import half_widths, unit_of
-from lcs_fast.estimators.regression.match_sets import MatchSets, in_blocks
-from lcs_fast.estimators.regression.rows import Rows
+from lcs_fast.estimators.regression.match_sets import MatchSets
+from lcs_fast.estimators.regression.rows import Rows, in_blocks
 from lcs_fast.estimators.regression.summaries import drawn_from, range_of
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.xcsf import XCSF
@@ -38,13 +38,13 @@ class Mixture:
 
     def learn(self, rows: Rows) -> None:
         """Run one iteration of XCSF for each row. The targets are scaled."""
-        axes = evaluate(self.inputs.axes, rows.table)
-        terms = evaluate(self.inputs.terms, rows.table)
+        axes = self.inputs.axes_of(rows.table)
+        terms = self.inputs.terms_of(rows.table)
         self.engine.learn(axes, rows.targets - self.inputs.trend(rows.table), predictor_inputs=terms)
 
     def set_target_error(self, target_error: float) -> None:
-        """Go on with another ε0."""
-        params = self.engine.export_state()["params"] | {"target_error": target_error}
+        """Go on with a copy of the engine that has this ε0."""
+        params = asdict(self.engine.params) | {"target_error": target_error}
         self.engine = rebuilt(self.engine, params=params)
 
     def widen_target_range(self, rows: Rows) -> None:
@@ -56,8 +56,8 @@ class Mixture:
 
     def predict_scaled(self, table: Array, n_jobs: int = 1) -> Array:
         """Return the scaled predictions, as (rows, outputs), before the targets' bounds hold them."""
-        axes = evaluate(self.inputs.axes, table)
-        terms = evaluate(self.inputs.terms, table)
+        axes = self.inputs.axes_of(table)
+        terms = self.inputs.terms_of(table)
         mixed = self.engine.predict(axes, predictor_inputs=terms, n_jobs=n_jobs).reshape(len(table), -1)
         # A steep local model goes wild in a part of its box that has no data, but a trend may go on.
         low, high = self.target_range + [[-0.5], [0.5]] * np.ptp(self.target_range, axis=0)
@@ -85,7 +85,7 @@ class Mixture:
         """Return the error to expect at each row, in which its conformity score is measured."""
         population = self.engine.population
         weights = np.maximum(population.fitness, 1e-200)
-        blocks = in_blocks(evaluate(self.inputs.axes, table))
+        blocks = in_blocks(self.inputs.axes_of(table))
         errors = [MatchSets(self.engine, block).means_by_row(population.error, weights) for block in blocks]
         return unit_of(np.concatenate(errors)[:, 0], self.usual_error) + self.extrapolation_errors(table)
 
@@ -102,7 +102,8 @@ class Mixture:
 
     def _beyond_data(self, terms: tuple[Feature, ...], table: Array) -> Array:
         """Return how far each term lies beyond its range in the data, as (rows, terms)."""
-        return abs(evaluate(terms, table) - evaluate(terms, table.clip(*range_of(self.inputs.summaries))))
+        terms_of = Features(terms)
+        return abs(terms_of(table) - terms_of(table.clip(*range_of(self.inputs.summaries))))
 
     def _slopes(self) -> tuple[Array, Array]:
         """Return the size of the local models' mean slopes, and their mean deviation, each as (terms, outputs)."""
@@ -119,7 +120,7 @@ class Mixture:
         if not alignment:
             return self
         table = drawn_from(self.inputs.summaries, len(alignment["memory"]), np.random.default_rng(self.engine.seed))
-        memory = np.hstack([evaluate(self.inputs.axes, table), self.predict_scaled(table) - self.inputs.trend(table)])
+        memory = np.hstack([self.inputs.axes_of(table), self.predict_scaled(table) - self.inputs.trend(table)])
         return replace(self, engine=rebuilt(self.engine, alignment=alignment | {"memory": memory}))
 
     def check_columns(self, columns: tuple[Column, ...]) -> None:

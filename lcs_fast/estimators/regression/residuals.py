@@ -6,11 +6,10 @@ residuals' own distribution, tells whether chance can explain that sum, however 
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.encoding import Column
@@ -52,19 +51,17 @@ def wrong_regions(
         while suspects and weighted.any() and len(regions) < _MOST_REGIONS:
             scan = _Scan(rows.table, columns, weighted, groups)
             candidates = [candidate for candidate in map(scan.best_span, suspects) if candidate.evidence > 0]
-            if not candidates:
-                break
             suspects = [candidate.span.column for candidate in candidates]
-            clearest = _clearest(candidates)
-            region = scan.narrowed(clearest)
-            chosen = inside(region, rows.table)
-            weights = rows.weights[chosen]
-            beyond_models = chosen.mean() <= RARE or any(span.column not in tested for span in region)
-            if beyond_models and _is_biased(weighted[chosen], weights):
-                regions.append(region)
-                weighted[chosen] -= weights * weighted[chosen].sum() / weights.sum()
-            else:
-                suspects.remove(clearest.span.column)
+            for candidate in sorted(candidates, key=_evidence, reverse=True):
+                region = scan.narrowed(candidate)
+                chosen = inside(region, rows.table)
+                weights = rows.weights[chosen]
+                beyond_models = chosen.mean() <= RARE or any(span.column not in tested for span in region)
+                if beyond_models and _is_biased(weighted[chosen], weights):
+                    regions.append(region)
+                    weighted[chosen] -= weights * weighted[chosen].sum() / weights.sum()
+                    break  # the residuals have changed, so they need a new scan
+                suspects.remove(candidate.span.column)
     return regions
 
 
@@ -80,8 +77,8 @@ def _is_biased(weighted: Array, weights: Array) -> bool:
     return leaning and size > _LEAST_ERROR * np.linalg.norm(weights)
 
 
-def _clearest(candidates: Iterable[_Candidate]) -> _Candidate:
-    return max(candidates, key=lambda candidate: candidate.evidence)
+def _evidence(candidate: _Candidate) -> float:
+    return candidate.evidence
 
 
 class _Scan:
@@ -92,7 +89,7 @@ class _Scan:
         self.columns = columns
         self.residuals = residuals / math.sqrt(np.mean(residuals**2) + 1e-300)
         self.rates = np.outer([1, -1], np.append(_RATES, _TAIL_RATES / abs(self.residuals).max(initial=1))).ravel()
-        cumulants = [logsumexp(rate * self.residuals) - math.log(len(residuals)) for rate in self.rates]
+        cumulants = [np.logaddexp.reduce(rate * self.residuals) - math.log(len(residuals)) for rate in self.rates]
         # Nor may a normal distribution explain a sum, or the rows between two large claims would count as wrong.
         self.costs = np.maximum(cumulants, self.rates**2 / 2)
         self.inflation = variance_inflation(residuals, groups)
@@ -104,11 +101,12 @@ class _Scan:
         sums = np.bincount(places, self.residuals[among])
         # Missing cells, which come last, and categories have no neighbours.
         numbers = values[~np.isnan(values)] if self.columns[index].categories is None else values[:0]
-        runs = []
-        for rate, cost in zip(self.rates, self.costs, strict=True):
-            gains = rate * sums - cost * counts
-            runs.append(best_run(gains[: len(numbers)], 0))
-            runs += [(gains[place], place, place + 1) for place in range(len(numbers), len(values))]
+        gains = np.outer(self.rates, sums) - np.outer(self.costs, counts)
+        # The best run at each rate is the largest rise of the running total.
+        totals = gains[:, : len(numbers)].cumsum(axis=1)
+        rises = totals - np.minimum.accumulate(totals, axis=1).clip(max=0)
+        runs = [best_run(gains[rises.max(axis=1, initial=0).argmax(), : len(numbers)], 0)]
+        runs += [(gains[:, place].max(), place, place + 1) for place in range(len(numbers), len(values))]
         gain, start, stop = max(runs)
         if stop <= len(numbers):
             whole = not (numbers % 1).any()
@@ -124,7 +122,7 @@ class _Scan:
         while len(region) < min(_MOST_SPANS, len(self.columns)):
             among = np.flatnonzero(inside(region, self.table))
             others = sorted(set(range(len(self.columns))) - {span.column for span in region})
-            best = _clearest(self.best_span(index, among) for index in others)
+            best = max((self.best_span(index, among) for index in others), key=_evidence)
             if best.evidence <= candidate.evidence + self.threshold + math.log(len(self.table)):
                 break
             candidate = best

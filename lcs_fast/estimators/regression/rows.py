@@ -49,6 +49,11 @@ class Rows:
         return Rows(self.table[firsts], np.column_stack(means), weights).normalised()
 
 
+def in_blocks(values: Array, size: int = 8192) -> list[Array]:
+    """Divide an array's rows into blocks, so that what is computed from each takes little memory."""
+    return [values[start : start + size] for start in range(0, len(values) or 1, size)]
+
+
 def first_rows(cases: Array) -> Array:
     """Flag the first row of each case."""
     return ~pd.Index(cases).duplicated()

@@ -18,6 +18,7 @@ _MOST_AXES = 12
 _FEWEST_ROWS = 60  # for the trees
 _MOST_ROWS = 24_000
 _TEST_ROWS = 2000  # are enough; a small table gets them by cross-validation
+_NOISE_SHARE = 0.9  # of the error of so few trees; the rest is their own
 _TREE_BINS = 250
 _CURVE_BINS = 8
 _FEW_CATEGORIES = 20  # more may be people's names, which a model must not store without cause
@@ -49,7 +50,7 @@ def select_columns(rows: Rows, columns: tuple[Column, ...], random: np.random.Ge
     standard_errors = np.ones(len(among))
     if len(rows) >= _FEWEST_ROWS:
         importances, standard_errors, tree_noise = _permutation_importances(rows, columns, among, random)
-        noise = min(noise, tree_noise)
+        noise = min(noise, _NOISE_SHARE * tree_noise)
     by_chance = math.sqrt(2 * math.log(len(among) + 1))  # about the largest t of as many irrelevant columns
     needed = importances > max(0.75 * by_chance, 2) * standard_errors
     curved = []
@@ -101,8 +102,8 @@ def _permutation_importances(
     size = min(math.ceil(len(rows) / 3), _TEST_ROWS)
     all_rises = []
     all_residuals = []
-    for start in range(0, min(len(rows), _TEST_ROWS), size):
-        is_test = np.arange(len(rows)) // size == start // size
+    for fold in range(math.ceil(min(len(rows), _TEST_ROWS) / size)):
+        is_test = np.arange(len(rows)) // size == fold
         effects = category_effects(rows[~is_test], columns, among)
         ranks = {index: effect.argsort(kind="stable").argsort() for index, effect in effects.items()}
         # The trees would bin the columns too, but slowly if rows have weights.
@@ -122,8 +123,8 @@ def _boosted_trees(rows: Rows) -> list[HistGradientBoostingRegressor]:
     """Fit a small ensemble to each output."""
     return [
         HistGradientBoostingRegressor(
-            max_iter=min(10 + len(rows) // 20, 50),
-            learning_rate=0.2,
+            max_iter=min(6 + len(rows) // 30, 30),
+            learning_rate=0.25,
             min_samples_leaf=min(3 + len(rows) // 200, 20),
             max_leaf_nodes=min(4 + len(rows) // 50, 31),
             early_stopping=False,

@@ -44,8 +44,8 @@ class Settings:
         self.drop_outliers: bool = one_of("drop_outliers", model.drop_outliers, (True, False))
         self.verbose = model.verbose
         self.follows_noise = self.target_error is None and "target_error" not in changes
-        # An iteration's cost grows with the square of a local model's weights.
-        self.most_terms = 8 if self.engine["predictor"] == "quadratic_rls" else 18
+        # An iteration's cost grows with the square of a local model's weights, and leaps beyond ten terms.
+        self.most_terms = 8 if self.engine["predictor"] == "quadratic_rls" else 10
 
     def new_mixture(self, inputs: InputEncoding, targets: TargetScale, rows: Rows, noise: float, seed: int) -> Mixture:
         """Return a model for scaled `rows` that has learned nothing yet."""
@@ -56,9 +56,10 @@ class Settings:
             "population_size": min(max(len(rows) // 2, 1500), 3000),
             "target_error": target_error,
             # A new rule should cover a fair share of the rows in any dimension, and distances grow with sqrt(n).
-            "min_stretch": 0.1 * math.sqrt(n_axes),
-            "cover_stretch": 0.2 * math.sqrt(n_axes),
+            "min_stretch": 0.07 * math.sqrt(n_axes),
+            "cover_stretch": 0.14 * math.sqrt(n_axes),
             "cover_shift": 0.9,  # or a stored model would hold training rows as its centres
+            "theta_ga": 15.0,  # the joint fit makes the final models, so an iteration is there to breed regions
             "rls_scale": 100.0,
             # Rows repeat, so judge rules on many of them, and then vary them boldly.
             "beta": 0.05,

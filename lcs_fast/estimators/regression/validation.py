@@ -10,7 +10,7 @@ from lcs_fast.estimators.regression.intervals import scores_of, unit_of, winsori
 
 _WORTH_THREE_STEPS = 0.01  # as a share of the error
 _FEWEST_STEPS = 8
-_MOST_STEPS = 40
+_MOST_STEPS = 20
 _FEWEST_ROWS = 8  # to choose by
 _ENOUGH_ROWS = 100  # that a true gain rests on more than two of them
 
