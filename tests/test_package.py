@@ -10,7 +10,7 @@ NOT_COMPILED = """
 import gc
 from lcs_fast._compiler.jit import announcements
 from lcs_fast._compiler.templates import Template
-templates = [each.function for each in gc.get_objects() if type(each) is Template and not each._entries]
+templates = [each.function for each in gc.get_objects() if type(each) is Template and not each.built]
 print([function.__name__ for function in templates + [entry for entry in announcements if not entry.signatures]])
 """
 

@@ -4,6 +4,8 @@ import contextlib
 import difflib
 import numbers
 import secrets
+import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -74,6 +76,16 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise ImportError(
             f'this needs {error.name}, from the extra "{extra}". In a clone of lcs_fast, run: pip install ".[{extra}]"'
         ) from None
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Issue a warning that points at the line which called the library."""
+    frame = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("lcs_fast."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 def resolve_seed(seed: int | None) -> int:

@@ -170,8 +170,13 @@ def _compile(socket: Socket, function: Any, view: Any, first: Any) -> tuple[Any,
     compiled = callable_by_address(adapter)
     signature = socket.result(HandleType(view), types.Tuple(socket.arguments))
     compiled.compile(signature)
-    built = compiled.overloads[signature.args]
-    return compiled, built.library.get_pointer_to_function(built.fndesc.llvm_func_name)
+    return compiled, address_of_code(compiled)
+
+
+def address_of_code(dispatcher: Any) -> int:
+    """Return the address of the machine code of a function that has one signature."""
+    (built,) = dispatcher.overloads.values()
+    return built.library.get_pointer_to_function(built.fndesc.llvm_func_name)
 
 
 def _fits(returned: Any, wanted: Any) -> bool:

@@ -4,6 +4,7 @@ Each choice of classes is compiled when it is first needed. Calls are not checke
 the arguments' types than a step of learning takes.
 """
 
+import threading
 import types
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +14,9 @@ import numpy as np
 from numba.extending import intrinsic
 
 from lcs_fast._compiler.jit import JIT_DISABLED, entry
-from lcs_fast._compiler.sockets import call_code
+from lcs_fast._compiler.sockets import address_of_code, call_code
 
+_building = threading.Lock()
 _without_jit: dict[int, Any] = {}
 
 
@@ -25,30 +27,29 @@ class Template:
         self.function = function
         self._announce = announce
         self._for_python = for_python
-        self._entries: dict[tuple[type, ...], Any] = {}
+        self.built: dict[tuple[type, ...], Any] = {}
 
     def compiled(self, classes: tuple[type, ...], *examples: Any) -> Any:
         """Return the function for arguments like `examples`, or its address if it is for compiled callers.
 
         The same classes must always come with the same types, and arrays must be in C order.
         """
-        if JIT_DISABLED:
-            _without_jit[id(self)] = self.function
-            return self.function if self._for_python else id(self)
-        dispatcher = self._entries.get(classes) or self._entries.setdefault(classes, self._new_entry(classes))
-        if not dispatcher.overloads:
-            dispatcher.compile(tuple(map(_type_of, examples)))
-        (built,) = dispatcher.overloads.values()
-        if self._for_python:
-            return built.entry_point
-        return built.library.get_pointer_to_function(built.fndesc.llvm_func_name)
+        if classes not in self.built:
+            with _building:  # two threads must not both compile it
+                self.built[classes] = self.built.get(classes) or self._build(classes, examples)
+        return self.built[classes]
 
-    def _new_entry(self, classes: tuple[type, ...]) -> Any:
+    def _build(self, classes: tuple[type, ...], examples: tuple[Any, ...]) -> Any:
         function = self.function
+        if JIT_DISABLED:
+            _without_jit[id(function)] = function
+            return function if self._for_python else id(function)
         copy = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         copy.__module__ = (*classes, function)[0].__module__
         copy.__qualname__ = "_".join(part.__name__ for part in (function, *classes))
-        return entry(self._announce.format(*classes), for_python=self._for_python)(copy)
+        dispatcher = entry(self._announce.format(*classes), for_python=self._for_python)(copy)
+        entry_point = dispatcher.compile(tuple(map(_type_of, examples)))
+        return entry_point if self._for_python else address_of_code(dispatcher)
 
 
 def _type_of(example: Any) -> Any:

@@ -3,9 +3,6 @@
 import copy
 import copyreg
 import dataclasses
-import sys
-import traceback
-import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -14,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import NotFittedError, resolve_seed, whole_number
+from lcs_fast._base.checks import NotFittedError, resolve_seed, warn, whole_number
 from lcs_fast._base.guards import Turns, learning, one_at_a_time
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
@@ -39,6 +36,7 @@ Callback = Callable[[Any], Any]
 FEW_ROWS = 16  # they go to compiled code at once, which checks them
 MOST_CONVERTED = 2**15  # rows of inputs at a time
 _LONGEST_CHUNK = 2**18  # iterations
+_CHUNKS_AHEAD = 64  # for which the loop is prepared, since they grow
 # Iterations between two looks for a reason to warn. Short calls look only when the loop is prepared anew.
 _FEWEST_WATCHED = 200
 _MOST_UNWATCHED = 5000
@@ -232,7 +230,7 @@ class MichiganModel(Model, Generic[Params]):
             done += advance(done, min(total - done, until_callback))
             if callback and (first + done) % period == 0 and callback(self):
                 break
-        if total > _MOST_UNWATCHED:
+        if self._prepared_until > self.iteration + _MOST_UNWATCHED:
             self._core.calls.pop(self._loop, None)  # so that short calls do not go unwatched for as long
         self._check_progress()
         return done
@@ -269,7 +267,7 @@ class MichiganModel(Model, Generic[Params]):
             if self._loop not in core.calls or now + most_iterations > self._prepared_until:
                 self._require_operators()
                 unwatched = min(now + _FEWEST_WATCHED, _MOST_UNWATCHED)
-                until = min(now + max(4 * most_iterations, unwatched), self._next_pause())
+                until = min(now + max(_CHUNKS_AHEAD * most_iterations, unwatched), self._next_pause())
                 core.calls.pop(self._loop, None)  # even after Ctrl-C, it must not write to a former recording
                 self._recording = self._recording.with_room(until)
                 core.prepare(self._loop, (until, self._recording, self._own_state()), *arguments)
@@ -351,9 +349,7 @@ class MichiganModel(Model, Generic[Params]):
     def _warn_once(self, category: type[Warning], message: str) -> None:
         if self.warns and category not in self._warned:
             self._warned.add(category)
-            modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
-            users_level = next(level for level, name in enumerate(modules, 1) if not name.startswith("lcs_fast."))
-            warnings.warn(message, category, stacklevel=users_level)
+            warn(message, category)
 
     # Storage.
 

@@ -71,14 +71,14 @@ def _differentiate(
 
 
 @entry_template()
-def _match_rows(core: Handle, ends: Array, inputs: Array, slots: Array, starts: Array) -> None:
-    """List the classifiers that predict each row, one set after another. Row i's set begins at `starts[i]`."""
+def _match_rows(core: Handle, ends: Array, inputs: Array, numbers: Array, columns: Array, starts: Array) -> None:
+    """List the `numbers` of the slots that predict each row, one set after another. Row i's begins at `starts[i]`."""
     state, work = opened(core)
     for row in range(len(inputs)):
         read_query(inputs[row], ends, False, work.input)
         count = form_match_set(state, work, work.input, True)
         for position in range(count):
-            slots[starts[row] + position] = work.members[position]
+            columns[starts[row] + position] = numbers[work.members[position]]
         starts[row + 1] = starts[row] + count
 
 
@@ -86,10 +86,10 @@ def match_sets(core: Core, ends: Array, inputs: Array) -> Any:
     """Return a sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
     from scipy.sparse import csr_array
 
-    positions = np.cumsum(core.classifiers.numerosity > 0, dtype=np.int32) - 1
+    numbers = np.cumsum(core.classifiers.numerosity > 0, dtype=np.int32) - 1
     shape = len(inputs), core.counters.macroclassifiers
-    slots = np.empty(shape[0] * shape[1], np.int32)
+    columns = np.empty(shape[0] * shape[1], np.int32)
     starts = np.zeros(len(inputs) + 1, np.int32)
-    core.predict(_match_rows, ends, kernel_array(inputs), slots, starts)
-    columns = positions[slots[: starts[-1]]]
+    core.predict(_match_rows, ends, kernel_array(inputs), numbers, columns, starts)
+    columns = columns[: starts[-1]].copy()  # so that the unused room is freed
     return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
