@@ -1,7 +1,8 @@
 """An index of the conditions' bounding boxes, which narrows a match set down in two steps.
 
 First, for each axis and bin of [0, 1], a bitset marks the slots whose box touches the bin. Then each box's edges,
-rounded to 16-bit *ticks*, settle all but the points that lie within two ticks of an edge.
+rounded to 16-bit *ticks*, settle all but the points that lie within two ticks of an edge. Rotated conditions take
+`sieve.py` as their second step instead.
 """
 
 import math
@@ -68,7 +69,7 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
     """An empty index for `capacity` slots. Its fields are private. Python only.
 
     A `reach` above 1 lets `match_closest_index` avoid more scans, at some cost to `match_index`.
-    `shape`, if all conditions have the same one, only tunes the index.
+    `shape`, if all conditions have the same one, only tunes the index. Giving it saves memory and time.
 
     >>> conditions = RECTANGLE, np.zeros((9, 2)), np.ones((9, 2)), np.zeros((9, 0, 0))
     >>> match_index(new_index(capacity=9, n_inputs=2), *conditions, np.zeros(2), np.zeros(9, int))

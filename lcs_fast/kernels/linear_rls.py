@@ -10,7 +10,7 @@ from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import signed
 from lcs_fast._compiler.simd.memory import LINE_WORDS, prefetch, stack_array
-from lcs_fast._compiler.simd.vectors import element, loader, minus, plus, prepend, store, times
+from lcs_fast._compiler.simd.vectors import element, loader, minus, padded, plus, prepend, store, times
 
 _BATCH = 16
 _FEATURES, _ALONG, _TERMS = range(3)  # the rows of scratch that each member of a batch has: φ, Vφ, and a sum's terms
@@ -80,8 +80,8 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
                 along = times(load(gains, (slot, 0, 0)), offset)
                 for i in range(1, k):
                     along = plus(along, times(load(gains, (slot, i, 0)), element(features, i)))
-                store(work, (j, _FEATURES, 0), features)
-                store(work, (j, _ALONG, 0), along)
+                store(work, (j, _FEATURES, 0), padded(features))
+                store(work, (j, _ALONG, 0), padded(along))
                 store(work, (j, _TERMS, 0), times(along, features))
             for j in range(len(batch)):
                 upcoming = signed(members[min(first + _BATCH + j, len(members) - 1)])

@@ -17,7 +17,7 @@ from lcs_fast.kernels.geometry import (
 )
 from lcs_fast.kernels.index import MatchIndex, check_index, list_candidates, screen_candidates, surely_holds
 from lcs_fast.kernels.measuring import measure_slots
-from lcs_fast.kernels.sieve import serves, set_point
+from lcs_fast.kernels.sieve import can_sift
 from lcs_fast.kernels.sifting import list_marked, sift_candidates, unmark_misses
 
 _QUERY = {**CONDITION_ARGUMENTS, "x": "float64[n]", "members": "int[N+]!"}
@@ -52,7 +52,7 @@ def match_index(
     """
     if shape == RECTANGLE:
         return _match_rectangles(index, centres, stretches, rotations, x, members)
-    sifts = serves(index.sieve, shape) and set_point(index.sieve, x)
+    sifts = can_sift(index.sieve, shape, x)
     count = sift_candidates(index, shape, x, members) if sifts else list_candidates(index, x, members)
     measure_slots((shape, centres, stretches, rotations), members[:count], x, index.distances)
     if not sifts:
@@ -196,7 +196,7 @@ def match_closest_index(
     1
     """
     within = index.reach * index.reach if is_round(shape) else index.reach
-    if serves(index.sieve, shape) and set_point(index.sieve, x):
+    if can_sift(index.sieve, shape, x):
         sift_candidates(index, shape, x, members)
         near = list_marked(index, members)
     else:

@@ -135,12 +135,13 @@ def sieve_insert(
 
 
 @kernel
-def set_point(sieve: Sieve, x: Array) -> bool:
-    """Prepare `sift_word` for `x`, and return whether that lies close enough to the unit cube."""
-    for i in range(len(x)):
-        if not abs(x[i] - 0.5) < 0.9999:
+def can_sift(sieve: Sieve, shape: int, x: Array) -> bool:
+    """Return whether the sieve serves the shape, and `x` lies close enough to the unit cube."""
+    if not serves(sieve, shape):
+        return False
+    for value in x:
+        if not abs(value - 0.5) < 0.9999:
             return False
-        sieve.point[i] = np.rint(2**15 * (x[i] - 0.5))
     return True
 
 

@@ -157,10 +157,28 @@ plus = pairwise(ir.IRBuilder.fadd, operator.add)
 minus = pairwise(ir.IRBuilder.fsub, operator.sub)
 times = pairwise(ir.IRBuilder.fmul, operator.mul)
 over = pairwise(ir.IRBuilder.fdiv, operator.truediv)
-maximum = pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), np.maximum)
 bits_below = pairwise(_bits_below, lambda a, b: word_of_flags(a < b), types.uint64)
 none_above = pairwise(_none_above, lambda a, b: bool((a <= b).all()), types.boolean)  # for signed integers
 total_of_four = reduction(_total_of_four, lambda v: (v[0] + v[2]) + (v[1] + v[3]), types.float64)
+
+
+def _padded(typing: Any, vector: Any) -> Any:
+    width = -(-vector.width // 4) * 4
+    order = ir.VectorType(_INT32, width)([min(place, vector.width) for place in range(width)])
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.shuffle_vector(values[0], values[0].type(None), order)
+
+    return _Vector(vector.dtype, width)(vector), generate
+
+
+@instruction(_padded)
+def padded(vector: Array) -> Array:
+    """Append zeros up to a multiple of four numbers.
+
+    LLVM loads whole registers from a `stack_array`, and such a load stalls after a store of only a part.
+    """
+    return np.pad(vector, (0, -len(vector) % 4))
 
 
 def _element(typing: Any, vector: Any, position: Any) -> Any:
