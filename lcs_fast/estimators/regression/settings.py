@@ -44,8 +44,8 @@ class Settings:
         self.drop_outliers: bool = one_of("drop_outliers", model.drop_outliers, (True, False))
         self.verbose = model.verbose
         self.follows_noise = self.target_error is None and "target_error" not in changes
-        # An iteration's cost grows with the square of a local model's weights, and leaps beyond ten terms.
-        self.most_terms = 8 if self.engine["predictor"] == "quadratic_rls" else 10
+        # An iteration's cost grows with the square of a local model's weights.
+        self.most_terms = 8 if self.engine["predictor"] == "quadratic_rls" else 18
 
     def new_mixture(self, inputs: InputEncoding, targets: TargetScale, rows: Rows, noise: float, seed: int) -> Mixture:
         """Return a model for scaled `rows` that has learned nothing yet."""
