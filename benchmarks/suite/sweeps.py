@@ -41,9 +41,9 @@ def numpy_plane(X):
 
 SHORT = {"iterations": 50_000, "runs": 30}
 SWEEPS = {
-    "XCSF, built-in function": {"gradient": 0.3, "population_size": 1760, "runs": 6},
+    "XCSF, built-in function": {"gradient": 0.3, "population_size": 1760, "runs": 10},
     "XCSF, built-in function, 50,000 iterations": {"gradient": 0.3, "population_size": 1760} | SHORT,
-    "XCSF, `@njit` function": {"function": compiled_plane, "population_size": 1760, "runs": 6},
+    "XCSF, `@njit` function": {"function": compiled_plane, "population_size": 1760, "runs": 10},
     "XCSF, `@njit` function, 50,000 iterations": {"function": compiled_plane, "population_size": 1760} | SHORT,
     "XCSF, adaptive search": {"gradient": 0.3, "search": "adaptive"},
     "XCS, MX20, 100,000 episodes": {"problem": "mx20", "population_size": 2000, "episodes": 100_000, "runs": 8},
@@ -71,7 +71,7 @@ def warm_up(spec):
     spec = {name: value for name, value in spec.items() if name != "search"} | {"population_size": 100, "runs": 2}
     length = "n_generations" if "data" in spec else "episodes" if "problem" in spec else "iterations"
     with ThreadPoolExecutor(1) as executor:
-        run_sweep(spec | {length: 1000}, executor=executor)
+        run_sweep(spec | {length: 2000}, executor=executor)
 
 
 def track_gil_share(name):

@@ -3,8 +3,10 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from contextvars import ContextVar
 
-_CHUNK_SECONDS = 0.05
+# A thread whose models nobody waits for may set it higher, and so needs the GIL less often.
+CHUNK_SECONDS = ContextVar("chunk_seconds", default=0.05)
 
 
 class Pace:
@@ -25,4 +27,4 @@ class Pace:
         started = time.perf_counter()
         yield
         self.seconds = max(time.perf_counter() - started, 1e-6)
-        self.steps = int(max(1, min(steps * _CHUNK_SECONDS / self.seconds, 16 * self.steps, self._most)))
+        self.steps = int(max(1, min(steps * CHUNK_SECONDS.get() / self.seconds, 16 * self.steps, self._most)))

@@ -12,20 +12,17 @@ from numba.extending import is_jitted
 from lcs_fast._base.arrays import Array, matrix
 from lcs_fast._base.pacing import Pace
 from lcs_fast.michigan.inputs import check_magnitudes, kernel_array
+from lcs_fast.michigan.streams import BLOCK, uniform_blocks
 
-# Fixed, so that a vectorised function always sees the same batches and rounds the same way.
-BLOCK = 8192
 _MOST_NUMBERS = 2**19  # in the blocks that are drawn together
 _CONVENTION = "an @njit function gets one point, shape (n,), and any other gets many, shape (rows, n)"
 
 
-def block_random(seed: int, block: int, stream: int = 1) -> np.random.Generator:
-    """Stream 0 is the learner's own."""
-    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(stream, block))))
-
-
 class RowByRow(functools.partial[Array]):
-    """A function of many rows, whose value for each depends on that row alone. So it may get several blocks at once."""
+    """A function of many rows, whose value for each depends on that row alone. So it may get several blocks at once.
+
+    It must leave the rows unchanged, and return a new array.
+    """
 
 
 def drawing_pace(function: Callable[..., Any], columns: int) -> Pace:
@@ -60,15 +57,16 @@ class Samples:
         return self._points[rows], self._values[rows]
 
     def _draw(self, blocks: range) -> None:
-        points = np.empty((len(blocks) * BLOCK, len(self._low)))
-        for block, rows in zip(blocks, points.reshape(len(blocks), -1), strict=True):
-            block_random(self._seed, block).random(out=rows)
+        points = uniform_blocks(self._seed, blocks, len(self._low))
         is_unit = not self._low.any() and (self._width == 1).all()
-        scaled = points.copy() if is_unit else self._low + points * self._width
-        values = evaluate(self._function, scaled, self._n_outputs)
+        scaled = points if is_unit else self._low + points * self._width
+        if isinstance(self._function, RowByRow):  # freeing large copies would hold the GIL
+            values = evaluate(self._function, scaled, self._n_outputs)
+        else:  # it may change its argument, or reuse its result when a callback calls it
+            values = evaluate(self._function, scaled.copy(), self._n_outputs).copy()
         check_magnitudes("the function's result", values)
         self._points = points
-        self._values = kernel_array(values).copy()  # the function may reuse its array when a callback calls it
+        self._values = kernel_array(values)
         self._held = range(blocks.start * BLOCK, blocks.stop * BLOCK)
 
 

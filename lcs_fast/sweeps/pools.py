@@ -9,6 +9,7 @@ from typing import Any
 
 import cloudpickle
 
+from lcs_fast._base.pacing import CHUNK_SECONDS
 from lcs_fast.sweeps.runs import RefusedError, Result, Run, execute
 from lcs_fast.sweeps.threads import DaemonThreads
 from lcs_fast.sweeps.workers import INSTALLATION, pack_order
@@ -80,6 +81,7 @@ class ThreadPool(Pool):
         return self._threads.submit(lambda: self._execute(run))
 
     def _execute(self, run: Run) -> Result:
+        CHUNK_SECONDS.set(_STOPPING_SECONDS / 4)
         return execute(run, self._stopping.is_set, self._keep)
 
     def close(self, unfinished: Collection[Future[Result]]) -> None:

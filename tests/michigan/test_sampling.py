@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from lcs_fast import problems
 from lcs_fast.michigan import BLOCK, RowByRow, block_random
 from lcs_fast.michigan.sampling import Samples
+from lcs_fast.michigan.streams import uniform_blocks
 
 LOW = np.array([-1.0, 0.0])
 HIGH = np.array([2.0, 1.0])
@@ -33,7 +34,7 @@ def taken(function, seed, first, end, most):
 
 @pytest.mark.parametrize(("function", "plain"), FUNCTIONS)
 @settings(max_examples=5, deadline=None, derandomize=True)
-@given(seed=st.integers(0, 2**52), first=st.integers(0, 2 * BLOCK), most=st.integers(500, 10 * BLOCK))
+@given(seed=st.integers(0, 2**128 - 1), first=st.integers(0, 2 * BLOCK), most=st.integers(500, 10 * BLOCK))
 def test_they_are_those_of_single_blocks(function, plain, seed, first, most):
     end = 7 * BLOCK - 5
     points, values = taken(function, seed, first, end, most)
@@ -42,12 +43,20 @@ def test_they_are_those_of_single_blocks(function, plain, seed, first, most):
     np.testing.assert_array_equal(values[:, 0], wanted_values[first:end])
 
 
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 2**128 - 1), first=st.integers(0, 2**32 - 3), columns=st.integers(1, 4))
+def test_blocks_have_numpys_numbers(seed, first, columns):
+    blocks = range(first, first + 2)
+    wanted = np.vstack([block_random(seed, block).random((BLOCK, columns)) for block in blocks])
+    np.testing.assert_array_equal(uniform_blocks(seed, blocks, columns), wanted)
+
+
 def test_only_a_function_that_treats_rows_alone_gets_several_blocks():
     lengths = []
 
     def counting(X):
         lengths.append(len(X))
-        return X[:, 0]
+        return X[:, 0].copy()
 
     taken(counting, 0, 0, 20 * BLOCK, BLOCK)
     assert lengths == [BLOCK] * 20

@@ -139,7 +139,7 @@ class FunctionTask(Task):
             self.n_inputs,
             n_outputs=self.probe.n_outputs,
             n_predictor_inputs=self.probe.n_predictor_inputs,
-            input_range=self.sampled.ends(),
+            input_range=self.sampled.ends,
             seed=seed,
             operators=self.operators.value,
         )
@@ -219,7 +219,7 @@ class FunctionTask(Task):
         return self.learner.estimate(self.params, self.preset, n_min, self.n_inputs)
 
     def _structure(self) -> float:
-        low, high = self.sampled.ends()
+        low, high = self.sampled.ends
 
         def values(unit: Array) -> Array:
             return self.sampled.values(low + unit * (high - low), None, self.probe.n_outputs)

@@ -58,13 +58,14 @@ class SampledFunction:
         """Whether the function is neither built in nor compiled."""
         return isinstance(self.function, UserCode) and not is_jitted(self.function.value)
 
+    @functools.cached_property
     def ends(self) -> tuple[Array, Array]:
         usual = RobotArm().input_range if self.function.value is robot_arm else (0.0, 1.0)
         return check_range(self.input_range or usual, self.n_inputs)
 
     def draw(self, random: np.random.Generator, rows: int) -> tuple[Array, Array | None]:
         """Return X and Z."""
-        low, high = self.ends()
+        low, high = self.ends
         if not self.sampler:
             X = (low + random.random((rows, self.n_inputs)) * (high - low)).clip(low, high)
             return X, random.uniform(-1, 1, X.shape) if self.function.value is robot_arm else None
@@ -83,7 +84,7 @@ class SampledFunction:
 
     def values(self, X: Array, Z: Array | None = None, n_outputs: int = 1) -> Array:
         function, following = self._bound(Z)
-        return evaluate(function, X.copy(), n_outputs, following)
+        return evaluate(function, X.copy() if isinstance(self.function, UserCode) else X, n_outputs, following)
 
     def known_probe(self) -> Probe:
         """Return the probe, for which the user's code is called only once in a sweep, and built-in code not at all."""
