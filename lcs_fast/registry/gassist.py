@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.operators import Operators
 from lcs_fast._store.defaults import GASSIST_DEFAULTS
@@ -32,10 +30,8 @@ class GAssistLearner(Learner):
     harder_when_larger = ("n_strata",)
 
     def warm_up(self) -> None:
-        X = np.random.default_rng(0).random((20_000, 2))  # enough rows to be scored on several threads
         params = GAssistParams.tuned(population_size=10, n_generations=2, refinement_edits=2)
-        for n_jobs in (1, 2):
-            GAssist(params, seed=0).fit(X, X[:, 0] > X[:, 1], n_jobs=n_jobs).predict(X)
+        GAssist(params, seed=0).fit([[0], [1]], [0, 1])
 
     def stored_params(self, changed: dict[str, Any]) -> dict[str, Any]:
         return super().stored_params(upgrade_params(changed))

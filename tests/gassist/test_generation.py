@@ -12,7 +12,7 @@ from lcs_fast import GAssistParams, problems
 from lcs_fast._base.labels import stratify
 from lcs_fast.gassist.data.training import check_training_data
 from lcs_fast.gassist.ga import genes, genotype, selection
-from lcs_fast.gassist.ga.loop import breed
+from lcs_fast.gassist.ga.loop import BREED
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.gassist.ga.state import widened
 from lcs_fast.gassist.history import ACCURACY
@@ -290,7 +290,7 @@ def test_lists_outgrow_their_first_buffers_without_a_change_in_the_result():
         start_multiplexer(initial_rules=4, deletion_start=999, mdl=False, population_size=30) for _ in range(2)
     )
     for _ in range(5):
-        large.state = widened(large.settings, large.encoding, large.state)
+        large.use(widened(large.settings, large.encoding, large.state))
     small.advance(60)
     large.advance(60)
     assert small.state.lists.rules.shape[1] > 12 and chromosomes(small) == chromosomes(large)
@@ -300,9 +300,9 @@ def test_the_best_list_is_intact_wherever_ctrl_c_can_strike():
     evolution, _ = start(GAssistParams(population_size=30), *mixed_table(1, 200), NOMINAL)
     evolution.advance(5)
     best = evolution.best()
-    evolution.state = widened(evolution.settings, evolution.encoding, evolution.state)
+    evolution.use(widened(evolution.settings, evolution.encoding, evolution.state))
     assert evolution.best() == best
-    breed(evolution.settings, evolution.encoding, evolution.windows, evolution.state)
+    evolution.run_steps(BREED, 6)
     assert evolution.best() == best
 
 

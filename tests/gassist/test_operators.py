@@ -130,7 +130,8 @@ def test_edits_equal_their_plain_twin_and_leave_other_lists_alone(max_rules):
     for generation in range(8):
         evolution.advance(generation)
         unedited = copy.copy(evolution)
-        unedited.operators, unedited.state = Operators(), copy.deepcopy(evolution.state)
+        unedited.operators = Operators()
+        unedited.use(copy.deepcopy(evolution.state))
         unedited.state.progress.edit_address = 0
         most_rules = evolution.state.progress.most_rules
         unedited.advance(generation + 1)  # which leaves its generator where the edits begin

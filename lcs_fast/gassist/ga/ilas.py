@@ -58,11 +58,5 @@ def make_windows(data: TrainingData, layout: Layout, strata: Array, by_class: bo
 def open_window(windows: Windows, progress: Progress, is_last: bool) -> None:
     """Take the next stratum, or for the last generation the whole training set."""
     n_strata = len(windows.total_weight) - 1
-    if is_last:
-        progress.window = n_strata
-        progress.first_block = 0
-        progress.end_block = len(windows.table)
-    else:
-        progress.window = (progress.generation + 1) % n_strata
-        progress.first_block = progress.window * windows.blocks_per_stratum
-        progress.end_block = progress.first_block + windows.blocks_per_stratum
+    progress.window = n_strata if is_last else (progress.generation + 1) % n_strata
+    progress.first_block = progress.window % n_strata * windows.blocks_per_stratum

@@ -9,6 +9,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.labels import stratify
 from lcs_fast._base.operators import Operators
+from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.sockets import blaming
 from lcs_fast.gassist.data.grids import rank_attributes
 from lcs_fast.gassist.data.levels import Layout
@@ -17,7 +18,7 @@ from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.ga.genotype import Encoding, exclusions_of, make_encoding
 from lcs_fast.gassist.ga.given_lists import Chromosome, ListEncoder
 from lcs_fast.gassist.ga.ilas import make_windows
-from lcs_fast.gassist.ga.loop import breed, evolve, score, survive
+from lcs_fast.gassist.ga.loop import ALL_STEPS, BREED, SCORE, SURVIVE, evolve
 from lcs_fast.gassist.ga.settings import make_settings
 from lcs_fast.gassist.ga.state import Chromosomes, GAssistState, new_state, new_tallies, widened
 from lcs_fast.gassist.ga.user_operators import connect_operators, reads_classes, running_operator
@@ -64,15 +65,18 @@ class Evolution:
         lengths = [len(labels) for _, labels, _ in chromosomes]
         width = min(max([3 * params.initial_rules, *lengths]), self.settings.most_explicit_rules)
         n_weights = len(self.windows.class_weights)
-        self._use(new_state(self.settings, self.encoding, n_weights, width, random_state(evolution_seed)))
+        self.use(new_state(self.settings, self.encoding, n_weights, width, random_state(evolution_seed)))
         for chromosome in chromosomes:
             self._add_given(chromosome)
 
-    def _use(self, state: GAssistState) -> None:
+    def use(self, state: GAssistState) -> None:
+        """Go on with this state. Each thread gets a handle of it, with tallies of its own."""
         self._connected = connect_operators(self.operators, self.encoding, self.windows, state)
         n_lists, n_weights = state.tallies.correct.shape
         width = state.lists.rules.shape[1]
         self._other_tallies = [new_tallies(n_lists, width, n_weights) for _ in range(1, self._threads)]
+        states = [state, *(state._replace(tallies=tallies) for tallies in self._other_tallies)]
+        self._runs = [Handle((self.settings, self.encoding, self.windows, each)) for each in states]
         self.state = state
 
     def _add_given(self, chromosome: Chromosome) -> None:
@@ -99,36 +103,37 @@ class Evolution:
         """Run generations up to `until`. A window that is too large for one call is scored in pieces."""
         progress = self.state.progress
         most_blocks = _FEWEST_SHARED_BLOCKS if self._threads > 1 else _BLOCKS_PER_CALL
-        in_pieces_from = until
-        if self.windows.blocks_per_stratum > most_blocks:
-            in_pieces_from = -1
-        elif len(self.windows.table) > most_blocks:
-            in_pieces_from = min(until, self.settings.n_generations - 1)
+        last = self.settings.n_generations - 1  # Its window is the whole table.
         with blaming(lambda: running_operator(self.operators, progress)):
             while progress.generation < until and not progress.finished:
                 if progress.most_rules > self.state.lists.rules.shape[1]:
-                    self._use(widened(self.settings, self.encoding, self.state))
-                run = self.settings, self.encoding, self.windows, self.state
-                if progress.generation < in_pieces_from:
-                    evolve(*run, in_pieces_from)
+                    self.use(widened(self.settings, self.encoding, self.state))
+                is_last = progress.generation == last
+                n_blocks = len(self.windows.table) if is_last else self.windows.blocks_per_stratum
+                if n_blocks <= most_blocks:
+                    self.run_steps(ALL_STEPS, until if is_last else min(until, last), stop=n_blocks)
                 else:
-                    breed(*run)
-                    self._score_in_pieces()
-                    survive(*run)
+                    self.run_steps(BREED, until)
+                    self._score_in_pieces(n_blocks, until)
+                    self.run_steps(SURVIVE, self.generation + 1)
 
-    def _score_in_pieces(self) -> None:
+    def run_steps(self, steps: int, until: int, thread: int = 0, start: int = 0, stop: int = 0) -> None:
+        """Call `evolve` with one thread's handle."""
+        arguments = self._runs[thread], until, steps, start, stop
+        evolve.compiled((), *arguments)(*arguments)
+
+    def _score_in_pieces(self, n_blocks: int, until: int) -> None:
         """Tallies are whole numbers and flags, so the way the window is divided cannot change their sum."""
         state = self.state
-        label_column = self.windows.label_column
-        window = self.windows.table[state.progress.first_block : state.progress.end_block]
-        step = self._threads * _BLOCKS_PER_CALL
-        for start in range(0, len(window), step):
-            own, *others = np.array_split(window[start : start + step], self._threads)
-            futures = [
-                self.executor.submit(score, label_column, blocks, state, tallies)
-                for blocks, tallies in zip(others, self._other_tallies, strict=True)
-            ]
-            score(label_column, own, state, state.tallies)
+        size = min(math.ceil(n_blocks / self._threads), _BLOCKS_PER_CALL)
+
+        def score(thread: int, first: int) -> None:
+            start = first + thread * size
+            self.run_steps(SCORE, until, thread, start, min(start + size, n_blocks))
+
+        for first in range(0, n_blocks, self._threads * size):
+            futures = [self.executor.submit(score, thread, first) for thread in range(1, self._threads)]
+            score(0, first)
             for future in futures:
                 future.result()
         for tallies in self._other_tallies:

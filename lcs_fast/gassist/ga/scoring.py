@@ -5,7 +5,7 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.memory import prefetch_words
 from lcs_fast.gassist.ga.ilas import Windows
 from lcs_fast.gassist.ga.settings import GAssistSettings
-from lcs_fast.gassist.ga.state import GAssistState, Tallies
+from lcs_fast.gassist.ga.state import GAssistState
 from lcs_fast.gassist.loops import fill
 from lcs_fast.kernels.decision_lists import match_rules, score_list
 
@@ -14,11 +14,12 @@ _COLUMNS_AHEAD = 4  # for each list
 
 @routine
 def score_blocks(
-    label_column: int, table: Array, state: GAssistState, tallies: Tallies, needed: Array, first_row: int, n_lists: int
+    label_column: int, table: Array, state: GAssistState, needed: Array, first_row: int, n_lists: int
 ) -> None:
     """Add the blocks of `table` to the tallies of `n_lists` lists, whose rules have the phenotypes in `needed`."""
     phenotypes = state.phenotypes
     lists = state.lists
+    tallies = state.tallies
     for place in range(n_lists):
         row = first_row + place
         for position in range(lists.length[row]):
@@ -59,7 +60,7 @@ def is_perfect(settings: GAssistSettings, windows: Windows, state: GAssistState,
     """Return whether a list is right on the whole training set."""
     tallies = state.tallies
     needed = tallies.phenotypes[0, : state.lists.length[row]]  # `score_blocks` fills this before it matches.
-    score_blocks(windows.label_column, windows.table, state, tallies, needed, row, 1)
+    score_blocks(windows.label_column, windows.table, state, needed, row, 1)
     accuracy = accuracy_of(windows, tallies.correct[0], settings.n_strata)
     fill(tallies.correct[0], 0)
     fill(tallies.alive[0], False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lcs_fast._base.checks import LARGEST_COUNT
 from lcs_fast._base.parameters import as_settings
+from lcs_fast._compiler.bundles import bundled
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import INITIALISATIONS, GAssistParams
 
@@ -15,6 +16,7 @@ NO_DEFAULT = -1
 AUTO_DEFAULT = -2
 
 
+@bundled
 class GAssistSettings(NamedTuple):
     """`GAssistParams` with every field a number."""
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array, new_record
 from lcs_fast._base.machine import must_fit_in_memory
+from lcs_fast._compiler.bundles import bundled
 from lcs_fast._compiler.simd.lanes import LANE_WORDS
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.gassist.ga.genotype import Encoding
@@ -34,7 +35,6 @@ class Progress:
     finished: bool = False
     window: int = 0
     first_block: int = 0
-    end_block: int = 0
     best: int = 0  # the row of the last generation's best list
     most_rules: int = 0  # in a list of the next generation
     n_given: int = 0  # the user's lists in the initial population
@@ -118,6 +118,7 @@ class Niches(NamedTuple):
     best_accuracy: Array
 
 
+@bundled
 class GAssistState(NamedTuple):
     lists: Chromosomes
     scores: Array  # of `Score`

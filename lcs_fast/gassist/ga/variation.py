@@ -152,9 +152,9 @@ def adapt_intervals(settings: GAssistSettings, encoding: Encoding, lists: Chromo
                     changed = merge_test(random, test, grid_bins[grid_of(test)])
                 else:
                     changed = new_numeric_test(random, grid_bins, settings.max_intervals, settings.one_probability)
+                hit += 1 + _gap(random, scale)  # before the branch, so that a misprediction does not delay it
                 if changed != test:
                     lists.genes[own_rule(lists, row, position), word] = changed
-                hit += 1 + _gap(random, scale)
             hit -= n_tests
 
 
