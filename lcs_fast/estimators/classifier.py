@@ -154,8 +154,6 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         n_strata = automatic_strata(labels[weights > 0]) if self.n_strata == "auto" else self.n_strata
         own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
         params = GAssistParams.tuned(**own | self._engine_changes())
-        columns = draft._encoder.columns
-        nominal = [False if c.categories is None or c.ordered else range(len(c.categories)) for c in columns]
         dtype = "T" if targets.dtype.kind == "T" else targets.dtype.str  # NumPy cannot read back its longer name.
         draft.seed_ = self._draw_seed()
         lists: list[DecisionList] = []
@@ -170,8 +168,8 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
                 engine.fit(
                     table,
                     targets,
-                    nominal,
-                    names=[column.name for column in columns],
+                    draft._nominal(),
+                    names=[column.name for column in draft._encoder.columns],
                     class_weight=self._class_weights(totals),
                     sample_weight=sample_weight,
                     groups=groups,
@@ -188,6 +186,11 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
             keep_list(engine)
         self._adopt(draft._without_unused_categories())
         return self
+
+    def _nominal(self) -> tuple[Any, ...]:
+        """Return `nominal` as the engine takes it, for the columns of the training table."""
+        columns = self._encoder.columns
+        return tuple(False if c.categories is None or c.ordered else range(len(c.categories)) for c in columns)
 
     def _class_weights(self, totals: dict[Any, float]) -> dict[Any, float] | None:
         """Return `class_weight` as the engine takes it. `totals` has the weight of each class's rows."""

@@ -7,8 +7,11 @@ import numpy as np
 
 from lcs_fast import theory
 from lcs_fast.estimators.classifier import GAssistClassifier
+from lcs_fast.gassist import GAssistParams
+from lcs_fast.problems import Dataset
+from lcs_fast.registry import generation_seconds
 
-_TIMED_GENERATIONS = 40
+_TIMED = GAssistParams.tuned(n_generations=40, refinement_edits=0)
 
 
 @dataclass(frozen=True)
@@ -25,22 +28,16 @@ class StrataReport:
 
 def strata_report(X: Any, y: Any, seed: int) -> StrataReport:
     """Return the success and cost models' advice, from the rules of a trial run and from timed generations."""
-
-    def evolved(**params: int) -> GAssistClassifier:
-        # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
-        return GAssistClassifier(params={"refinement_edits": 0} | params, random_state=seed).fit(X, y)
-
-    def generation_seconds(n_strata: int) -> float:
-        # The last generation has no window, and a table of one class has no generation.
-        seconds = evolved(n_strata=n_strata, n_generations=_TIMED_GENERATIONS + 1).history_.seconds
-        return seconds[:-1].max(initial=1e-9) / _TIMED_GENERATIONS
-
+    # Windowing matters to the genetic algorithm alone, so its rules are the ones that every stratum must show.
+    trial = GAssistClassifier(params={"refinement_edits": 0}, random_state=seed)
+    table, labels = trial._training_table(X, y)
+    data = Dataset("timed", table, labels, trial._nominal())
     rows = len(y)
-    supports = np.array([rule.support for rule in evolved().decision_list_.rules])
+    supports = np.array([rule.support for rule in trial.fit(X, y).decision_list_.rules])
     coverages = supports[supports >= min(rows / 100, supports.max())] / rows
     safe = theory.safe_strata(coverages, rows)
     timed = [count for count in (1, 2, 4, 8) if count <= rows]
-    overhead = theory.fit_overhead(timed, list(map(generation_seconds, timed))) if len(timed) > 1 else 1.0
+    overhead = theory.fit_overhead(timed, generation_seconds(data, _TIMED, timed, 1)) if rows > 1 else 1.0
     counts = sorted({1, safe, *(2**power for power in range(1, 8) if 2**power <= min(4 * safe, rows))})
     options = [
         {
