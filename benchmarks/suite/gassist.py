@@ -3,6 +3,7 @@
 import numpy as np
 
 from lcs_fast import GAssist, GAssistParams, problems
+from lcs_fast.estimators import GAssistClassifier
 
 from .workloads import numeric_table
 
@@ -20,6 +21,18 @@ class Generations:
 
     def time_30_generations(self, rows, attributes, strata):
         GAssist(GAssistParams.keel(n_generations=30, n_strata=strata), seed=1).fit(*self.table)
+
+
+class Classifier:
+    params, param_names = [[500, 10_000]], ["rows"]
+
+    def setup(self, rows):
+        _warm_up()
+        X, y = numeric_table(rows, 20)
+        self.table = X, y ^ (np.arange(rows) % 10 == 0)  # with noise
+
+    def time_default_fit(self, rows):
+        GAssistClassifier(random_state=1).fit(*self.table)
 
 
 class Fits:

@@ -31,7 +31,7 @@ Callback = Callable[["GAssist"], Any]
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
-REFINEMENT_VERSION = 4  # the same for runs with refinement or supervised grids alone
+REFINEMENT_VERSION = 5  # the same for runs with refinement or supervised grids alone
 
 _NO_HISTORY = np.zeros((0, N_COLUMNS))
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._compiler.jit import entry, routine
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.rules import information, shortest_between
 
@@ -65,17 +66,7 @@ def _entropy_cuts(data: TrainingData, values: Array, candidates: Array) -> list[
     """Return the cuts in the order in which splitting greedily by class entropy finds them."""
     n_bins = len(candidates) + 1
     below = data.tally(np.searchsorted(candidates, values, "right") + 1, n_bins + 1).cumsum(axis=0)
-
-    def best_split(start: int, stop: int) -> tuple[float, int, int, int]:
-        """Return the gain of the best split of these bins, their bounds, and the split."""
-        inner = below[start + 1 : stop]
-        if not len(inner):
-            return 0.0, start, stop, start
-        remaining = information(inner - below[start]) + information(below[stop] - inner)
-        gain = information(below[stop] - below[start]) - remaining.min()
-        return gain, start, stop, start + 1 + int(remaining.argmin())
-
-    segments = [best_split(0, n_bins)]
+    segments = [_best_split(below, 0, n_bins)]
     cuts: list[float] = []
     while len(cuts) < max(CUT_COUNTS):
         segments.sort()
@@ -83,5 +74,28 @@ def _entropy_cuts(data: TrainingData, values: Array, candidates: Array) -> list[
         if gain <= 1e-9:
             break
         cuts.append(candidates[split - 1])
-        segments += [best_split(start, split), best_split(split, stop)]
+        segments += [_best_split(below, start, split), _best_split(below, split, stop)]
     return cuts
+
+
+@entry()
+def _best_split(below: Array, start: int, stop: int) -> tuple[float, int, int, int]:
+    """Return the gain of the best split of these bins, their bounds, and the split. `below` sums each class's rows."""
+    whole = least = _information_between(below, start, stop)
+    best = start
+    for split in range(start + 1, stop):
+        remaining = _information_between(below, start, split) + _information_between(below, split, stop)
+        if remaining < least:
+            least = remaining
+            best = split
+    return whole - least, start, stop, best
+
+
+@routine
+def _information_between(below: Array, start: int, stop: int) -> float:
+    n_rows = nats = 0.0
+    for label in range(below.shape[1]):
+        count = below[stop, label] - below[start, label]
+        n_rows += count
+        nats -= count * math.log(max(count, 1))
+    return nats + n_rows * math.log(max(n_rows, 1))

@@ -5,26 +5,38 @@ A rule's loss is the code length of its rows' labels under their smoothed freque
 
 import math
 
+import numpy as np
+
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import ONE, append_positions, bit, larger, signed, trailing_zeros
-from lcs_fast._compiler.simd.lanes import LANE_WORDS, load, nonzero_words
+from lcs_fast._compiler.simd import vectors
+from lcs_fast._compiler.simd.bits import ONE, bit, larger, popcount, signed, trailing_zeros
+from lcs_fast._compiler.simd.lanes import LANE_BITS, LANE_WORDS, either, load, nonzero_words
 from lcs_fast.gassist.loops import fill, total
 from lcs_fast.gassist.refinement.state import EditableList
 from lcs_fast.gassist.refinement.table import LevelTable
 
 ERROR_PENALTY = 1.0  # nats; without it, many conditions would only polish probabilities
 
+# For each byte, the positions of its set bits come first.
+_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint32)
+_load_eight = vectors.loader(8)
+
 
 @routine
 def list_rows(mask: Array, listed: Array) -> int:
-    """Write the numbers of a bitset's rows, and return how many they are."""
+    """Write the numbers of a bitset's rows, and return how many they are. `listed` needs eight spare entries."""
     count = 0
     for block in range(len(mask)):
         occupied = nonzero_words(load(mask, block))
         while occupied:
             word = trailing_zeros(occupied)
-            count = append_positions(listed, count, LANE_WORDS * block + word, mask[block, word])
+            bits = signed(mask[block, word])
+            first = LANE_BITS * block + 64 * word
+            for shift in range(0, 64, 8):  # A loop over the set bits would end in a mispredicted branch.
+                byte = bits >> shift & 255
+                vectors.store(listed, (count,), either(either(_load_eight(_SET_BITS, (byte, 0)), first), shift))
+                count += popcount(byte)
             occupied &= occupied - ONE
     return count
 

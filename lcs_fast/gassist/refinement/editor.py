@@ -7,6 +7,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import LARGEST_COUNT
+from lcs_fast._compiler.handles import Handle
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement.edits import edit_list
@@ -16,7 +17,7 @@ from lcs_fast.gassist.refinement.table import LevelTable
 
 MOST_RULES = 500  # unless `max_rules` says otherwise
 NO_RULES = np.zeros(0, SEARCH_RULE)
-_CHUNK = 32  # edits between chances for Ctrl-C
+_CHUNK = 128  # edits between chances for Ctrl-C
 
 
 class Editor:
@@ -35,17 +36,19 @@ class Editor:
         self._table = table
         self._search = new_search(table, weights, seed)
         self.list = new_list(table, weights, params.max_rules or MOST_RULES, params.max_conditions or LARGEST_COUNT)
-        edit_list(table, self.list, self._search, start, 0)
+        work = Handle((table, self.list, self._search))
+        self._edit_list = edit_list.compiled((), work, start, 0)
+        self._edit_list(work, start, 0)
 
     def improve(self, effort: float, price: float) -> Iterator[None]:
         """Try edits, pausing after every few. Up to a point, a longer list gets more, also if it grows meanwhile."""
-        search = self._search._replace(price=float(price))
+        work = Handle((self._table, self.list, self._search._replace(price=float(price))))
         done = 0
         while True:
             n_edits = min(math.ceil(effort * min(len(self.slots) + 12, 64) / 400) - done, _CHUNK)
             if n_edits <= 0:
                 return
-            edit_list(self._table, self.list, search, NO_RULES, n_edits)
+            self._edit_list(work, NO_RULES, n_edits)
             done += n_edits
             yield
 

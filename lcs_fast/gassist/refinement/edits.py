@@ -3,8 +3,10 @@
 import math
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry, kernel, routine
+from lcs_fast._compiler.handles import Handle, opened
+from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.lanes import load, store, without
+from lcs_fast._compiler.templates import entry_template
 from lcs_fast.gassist.refinement.editable_list import best_place, insert_rule, recount, refresh, remove_rule
 from lcs_fast.gassist.refinement.exclusions import apply_tests, drop_test, list_tested, nats_of_test, read_test
 from lcs_fast.gassist.refinement.growing import draw_seed, grow_rule
@@ -18,9 +20,10 @@ _REPLACING_SHARE = 0.6  # Of those, so many first take a rule out.
 _MOVING_SHARE = 0.3  # of the proposals, which are fitted to the rows that reach a random position
 
 
-@entry(announce="GAssist's refinement")
-def edit_list(table: LevelTable, current: EditableList, search: Search, given: Array, n_edits: int) -> None:
+@entry_template(announce="GAssist's refinement")
+def edit_list(work: Handle, given: Array, n_edits: int) -> None:
     """Append the `given` rules that fit, and then try so many edits."""
+    table, current, search = opened(work)
     for rule in given:
         slot = current.order[current.size.length + 1]
         current.rules[slot] = rule
@@ -112,7 +115,7 @@ def _propose(
     attributes = search.candidates[: _draw_attributes(table.cumulative_odds, search.candidates, random)]
     if not varies:
         grow_rule(table, current, search, rule, seed, attributes)
-    tune_rule(table, current, search, rule, attributes)
+    tune_rule(table, current, search, rule, current.rules[old], attributes)
     return True
 
 

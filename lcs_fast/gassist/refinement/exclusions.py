@@ -54,6 +54,16 @@ def list_tested(rule: SearchRule, tested: Array) -> int:
 
 
 @routine
+def have_same_tests(one: SearchRule, other: SearchRule) -> bool:
+    """Return whether two rules have the same runs, in any order."""
+    n_shared = 0
+    for run in one.exclusions[: one.n_runs]:
+        for others in other.exclusions[: other.n_runs]:
+            n_shared += run[0] == others[0] and run[1] == others[1]
+    return n_shared == one.n_runs == other.n_runs
+
+
+@routine
 def read_test(table: LevelTable, rule: SearchRule, attribute: int, passing: Array) -> bool:
     """Write whether each level of an attribute passes, and return whether the rule tests it."""
     fill(passing[: table.n_levels[attribute]], True)
@@ -103,14 +113,15 @@ def nats_of_test(table: LevelTable, attribute: int, passing: Array) -> float:
     """A test's code names its attribute, and then each bound, or the shorter of the passing and the failing values."""
     n_levels = table.n_levels[attribute]
     n_ordered = table.n_ordered[attribute]
-    n_passing = n_parts = 0
-    for level in range(n_levels):
-        n_passing += passing[level]
-        n_parts += 0 < level < n_ordered and passing[level] != passing[level - 1]
-    if n_passing == n_levels:
+    n_parts = n_failing = 0
+    for level in range(1, n_ordered):
+        n_parts += passing[level] != passing[level - 1]
+    for level in range(n_ordered, n_levels):
+        n_failing += not passing[level]
+    if passing[0] and n_parts == n_failing == 0:
         return 0.0
     if not n_ordered:
-        n_parts = min(n_passing, n_levels - n_passing)
+        n_parts = min(n_failing, n_levels - n_failing)
     return table.attribute_nats + max(n_parts, 1) * table.part_nats[attribute]
 
 

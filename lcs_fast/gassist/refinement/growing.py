@@ -4,11 +4,11 @@ import math
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
-from lcs_fast._compiler.simd.bits import signed
+from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.gassist.loops import fill, total
 from lcs_fast.gassist.refinement.editable_list import list_rows, score_classes
 from lcs_fast.gassist.refinement.exclusions import SearchRule, list_tested, read_test, write_test
-from lcs_fast.gassist.refinement.histograms import LOST, WON, fill_histogram, list_gains, subsample, wins_and_losses
+from lcs_fast.gassist.refinement.histograms import LOST, WON, sample_rows, sampled_histogram
 from lcs_fast.gassist.refinement.state import EditableList, Search
 from lcs_fast.gassist.refinement.table import LevelTable
 from lcs_fast.kernels.random import random_below, random_uniform
@@ -43,15 +43,14 @@ def grow_rule(
     """Add the tests with the most information gain that the `seed` row passes, until no test could pay for itself."""
     _guess_scores(table, search, current.counts[current.deciding[seed]], table.labels[seed])
     for _ in range(_MOST_STEPS):
-        count = subsample(current.listed, search.gains, list_gains(table, current, search, rule, -1), search.random)
-        wins, losses = wins_and_losses(search.gains[:count])
+        wins, losses = sample_rows(table, current, search, rule)
         is_full = list_tested(rule, search.tested) >= current.size.room
         if is_full or wins == 0.0 or losses <= search.price * table.attribute_nats:
             return
-        fill_histogram(table, current.listed[:count], search.gains, attributes, search.histogram)
+        sampled_histogram(table, search, attributes)
         best = 1e-6, -1, 0, 0
         for attribute in attributes:
-            best = _best_side(table, search.histogram, attribute, seed, wins / (wins + losses), best)
+            best = _best_side(table, search.histogram, attribute, seed, wins, losses, best)
         _, attribute, low, high = best
         if attribute < 0:
             return
@@ -73,26 +72,45 @@ def _guess_scores(table: LevelTable, search: Search, counts: Array, seed_label: 
 
 
 @kernel
-def _best_side(table: LevelTable, histogram: Array, attribute: int, seed: int, purity: float, best: Step) -> Step:
+def _best_side(
+    table: LevelTable, histogram: Array, attribute: int, seed: int, wins: float, losses: float, best: Step
+) -> Step:
     """Return `best` or a better step, which keeps the seed's side of a cut, or just its level if that has no order."""
     own = signed(table.cells[seed, attribute])
     n_ordered = table.n_ordered[attribute]
-    lowest, highest = (0, n_ordered - 1) if own < n_ordered else (own, own)
-    levels = histogram[table.first_column[attribute] :]
-    for first, end, direction in ((lowest, highest + 1, 1), (highest, lowest, -1)):
-        won = lost = 0.0
-        for level in range(first, end, direction):
-            won += levels[level, WON]
-            lost += levels[level, LOST]
-            if level == own or ((level - own) * direction > 0 and levels[level, WON] > 0.0):
-                gain = _foil_gain(won, lost, purity, best[0])
-                if gain > best[0]:
-                    best = gain, attribute, min(first, level), max(first, level) + 1
+    first = table.first_column[attribute]
+    purity = wins / (wins + losses)
+    won = histogram[WON, first:]
+    lost = histogram[LOST, first:]
+    if own >= n_ordered:
+        return _better(best, won[own], lost[own], purity, attribute, own, own + 1)
+    for level in range(n_ordered, table.n_levels[attribute]):
+        wins -= won[level]
+        losses -= lost[level]
+    won_below = lost_below = 0.0
+    for level in range(own + 1):
+        if _may_beat(best, wins - won_below, losses - lost_below, purity) and (level == own or won[level] > 0.0):
+            best = _better(best, wins - won_below, losses - lost_below, purity, attribute, level, n_ordered)
+        won_below += won[level]
+        lost_below += lost[level]
+    for level in range(own + 1, n_ordered + 1):
+        if _may_beat(best, won_below, lost_below, purity) and (level == own + 1 or won[level - 1] > 0.0):
+            best = _better(best, won_below, lost_below, purity, attribute, 0, level)
+        won_below += won[level]
+        lost_below += lost[level]
     return best
 
 
 @kernel
-def _foil_gain(won: float, lost: float, purity: float, to_beat: float) -> float:
-    """Return FOIL's information gain, or 0 if a bound on it without the logarithm is already too low."""
-    ratio = won / ((won + lost) * purity) if won > 1e-9 else 0.0
-    return won * math.log(ratio) if ratio > 1.0 and won * (ratio - 1.0) > to_beat * math.sqrt(ratio) else 0.0
+def _may_beat(best: Step, won: float, lost: float, purity: float) -> bool:
+    """Bound the gain without a logarithm or a division: log(r) is at most (r - 1) / sqrt(r)."""
+    expected = (won + lost) * purity
+    excess = won - expected
+    return rarely(won * excess * abs(excess) > best[0] * best[0] * expected)
+
+
+@kernel
+def _better(best: Step, won: float, lost: float, purity: float, attribute: int, low: int, high: int) -> Step:
+    """Return the step that keeps these levels, if FOIL's information gain is higher for it than for `best`."""
+    gain = won * math.log(won / ((won + lost) * purity)) if won > 1e-9 else 0.0
+    return (gain, attribute, low, high) if gain > best[0] else best

@@ -92,7 +92,8 @@ class Refinement:
             for editor in editors:
                 yield from editor.improve(self._params.refinement_edits, price)
                 # A rare class hardly moves the score that chooses the price, so its rules get a trial of their own.
-                self._rules_for_rare_classes += self._rules(editor, is_rare)
+                if is_rare.any():
+                    self._rules_for_rare_classes += self._rules(editor, is_rare)
             self._editors = editors
             validation.judge(price, editors)
         trial, self.size_path = validation.choose()

@@ -12,6 +12,7 @@ from lcs_fast.gassist.refinement.table import CANDIDATES, LevelTable
 from lcs_fast.kernels.random import random_state
 
 DEFAULT_SLOT = 0  # the default rule, which matches every row and stays last
+_PADDING = 8  # Lists of rows are written and read several entries at a time.
 
 
 @dataclass
@@ -51,7 +52,10 @@ class Search(NamedTuple):
     mask: Array
     scores: Array  # the rule's, for each class
     gains: Array  # of each listed row, if the rule decided it
-    histogram: Array  # (columns, 2): the gains of each level's rows, as wins and losses
+    sampled: Array  # (2, rows): those on which the rule would win, and those on which it would lose
+    sampled_gains: Array  # how much
+    n_sampled: Array
+    histogram: Array  # (2, columns): the wins and the losses of each level's rows
     candidates: Array  # attributes
     tested: Array
     trial: Array  # whether each level of one attribute passes
@@ -80,7 +84,7 @@ def new_list(table: LevelTable, weights: Array, max_rules: int, max_conditions: 
         scores=scores,
         changed=np.zeros(n_slots, bool),
         taken=taken,
-        listed=np.zeros(len(weights), np.uint32),
+        listed=np.zeros(len(weights) + _PADDING, np.uint32),
     )
 
 
@@ -96,7 +100,10 @@ def new_search(table: LevelTable, weights: Array, seed: np.random.SeedSequence) 
         mask=mask,
         scores=np.zeros(len(table.shares)),
         gains=np.zeros(len(weights)),
-        histogram=np.zeros((table.first_column[-1], 2)),
+        sampled=np.zeros((2, len(weights) + _PADDING), np.uint32),
+        sampled_gains=np.zeros((2, len(weights) + _PADDING)),
+        n_sampled=np.zeros(2, np.int64),
+        histogram=np.zeros((2, table.first_column[-1])),
         candidates=np.arange(min(len(table.n_levels), CANDIDATES)),
         tested=np.zeros(MOST_RUNS, np.int64),
         trial=trial,

@@ -1,5 +1,6 @@
 """Each threshold leaves the grid, for the best gap between two of the rows that it divides."""
 
+import functools
 import math
 from dataclasses import replace
 
@@ -16,26 +17,39 @@ def exact_thresholds(data: TrainingData, rules: list[Rule], deciding: Array, cou
     is_error = np.arange(len(data.classes)) != counts.argmax(axis=1)[:, None]
     scores = np.log(class_shares(counts, 1.0)) - ERROR_PENALTY * is_error
     weights = data.weights()
+    # Many rules share their columns and even their conditions.
+    distinct_values = functools.cache(lambda index: np.unique(data.table[:, index]).astype(np.float64))
+
+    @functools.lru_cache(maxsize=1024)
+    def passing(test: Condition) -> Array:
+        return np.packbits(test.holds(data.attributes[test.attribute], data.table[:, test.attribute]))
+
+    def matching(tests: list[Condition], among: Array) -> Array:
+        bits = functools.reduce(np.bitwise_and, map(passing, tests), np.packbits(among))
+        return np.flatnonzero(np.unpackbits(bits).view(bool))
+
     successors = np.empty_like(deciding)
     moved = list(rules)
     for place, rule in reversed(list(enumerate(rules))):  # so that each rule knows who gets the rows that it lets go
         conditions = list(rule.conditions)
-        reaching = np.flatnonzero(deciding >= place)
+        reaching = deciding >= place
         for number, condition in enumerate(conditions):
             if data.attributes[condition.attribute].values is None:
-                rows = data.matching(conditions[:number] + conditions[number + 1 :], reaching)
+                rows = matching(conditions[:number] + conditions[number + 1 :], reaching)
                 labels = data.labels[rows]
                 gains = weights[rows] * (scores[place, labels] - scores[successors[rows], labels])
-                conditions[number] = _move_bounds(data, condition, rows, gains)
+                conditions[number] = _move_bounds(data, condition, rows, gains, distinct_values(condition.attribute))
         moved[place] = replace(rule, conditions=tuple(conditions))
-        successors[data.matching(conditions, np.arange(len(deciding)))] = place
+        successors[matching(conditions, deciding >= 0)] = place
     return moved
 
 
-def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: Array) -> Condition:
-    """Move each bound between its neighbours. `gains` are what each of the rows gains by passing."""
-    column = data.table[:, condition.attribute].astype(np.float64)
-    values = column[rows]
+def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: Array, column: Array) -> Condition:
+    """Move each bound between its neighbours.
+
+    `gains` are what each of the rows gains by passing, and `column` has the attribute's distinct values in all rows.
+    """
+    values = data.table[rows, condition.attribute].astype(np.float64)
     whole = data.attributes[condition.attribute].whole
     bounds = [-math.inf, *np.ravel(condition.ranges).tolist(), math.inf]
     for place in range(1, len(bounds) - 1):
@@ -49,7 +63,7 @@ def _move_bounds(data: TrainingData, condition: Condition, rows: Array, gains: A
         if forgone[1:-1].min(initial=math.inf) <= forgone[np.searchsorted(distinct, present)]:
             gap = 1 + int(forgone[1:-1].argmin())
         else:  # All of its rows belong on one side. It stays in its gap of the whole column, as a shorter number.
-            distinct = np.unique(column[(column >= low) & (column < high)])
+            distinct = column[(column >= low) & (column < high)]
             gap = int(np.searchsorted(distinct, present))
         if 0 < gap < len(distinct):
             below, above = distinct[gap - 1 : gap + 1].tolist()

@@ -4,10 +4,25 @@ import math
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import larger
 from lcs_fast.gassist.loops import fill
 from lcs_fast.gassist.refinement.editable_list import score_classes
-from lcs_fast.gassist.refinement.exclusions import SearchRule, list_tested, nats_of_test, read_test, write_test
-from lcs_fast.gassist.refinement.histograms import LOST, WON, fill_histogram, list_gains, subsample, wins_and_losses
+from lcs_fast.gassist.refinement.exclusions import (
+    SearchRule,
+    have_same_tests,
+    list_tested,
+    nats_of_test,
+    read_test,
+    write_test,
+)
+from lcs_fast.gassist.refinement.histograms import (
+    LOST,
+    WON,
+    exact_histogram,
+    list_claimed,
+    sample_rows,
+    sampled_histogram,
+)
 from lcs_fast.gassist.refinement.state import EditableList, Search
 from lcs_fast.gassist.refinement.table import LevelTable
 from lcs_fast.kernels.random import random_below
@@ -18,13 +33,17 @@ _NO_TEST, _WINNERS, _ALL_BUT_LOSERS = range(3)
 
 
 @routine
-def tune_rule(table: LevelTable, current: EditableList, search: Search, rule: SearchRule, attributes: Array) -> None:
-    """In turn, fit the class frequencies to the rule's rows, and its tests to those frequencies."""
+def tune_rule(
+    table: LevelTable, current: EditableList, search: Search, rule: SearchRule, old: SearchRule, attributes: Array
+) -> None:
+    """In turn, fit the class frequencies to the rule's rows, and its tests to those frequencies.
+
+    Most proposals find their way back to the `old` rule, which is tuned already, and stop there.
+    """
     tested = search.tested
     for _ in range(_MOST_SWEEPS):
-        count = list_gains(table, current, search, rule, -1)
         fill(search.scores, 0.0)
-        for row in current.listed[:count]:
+        for row in current.listed[: list_claimed(table, current, search, rule, -1)]:
             search.scores[table.labels[row]] += current.weights[row]
         score_classes(search.scores, table.shares, search.scores)
 
@@ -35,7 +54,7 @@ def tune_rule(table: LevelTable, current: EditableList, search: Search, rule: Se
             changed |= _improve(table, current, search, rule, tested[last : last + 1], True)
         if list_tested(rule, tested) < current.size.room:
             changed |= _improve(table, current, search, rule, attributes, False)
-        if not changed:
+        if not changed or have_same_tests(rule, old):
             return
 
 
@@ -44,17 +63,20 @@ def _improve(
     table: LevelTable, current: EditableList, search: Search, rule: SearchRule, attributes: Array, replaces: bool
 ) -> bool:
     """Replace the test of the one given attribute, or else add the best new test. Return whether that helped."""
-    count = list_gains(table, current, search, rule, attributes[0] if replaces else -1)
-    if not replaces:
-        if wins_and_losses(search.gains[:count])[LOST] <= search.price * table.attribute_nats:
-            return False
-        count = subsample(current.listed, search.gains, count, search.random)
-    fill_histogram(table, current.listed[:count], search.gains, attributes, search.histogram)
+    if replaces:
+        exact_histogram(table, current, search, rule, attributes[0])
+    elif sample_rows(table, current, search, rule)[LOST] > search.price * table.attribute_nats:
+        sampled_histogram(table, search, attributes)
+    else:
+        return False
     best = -1
     least_cost = 0.0
     for attribute in attributes:
-        levels = search.histogram[table.first_column[attribute] :][: table.n_levels[attribute]]
+        levels = search.histogram[:, table.first_column[attribute] : table.first_column[attribute + 1] - 1].T
         n_ordered = table.n_ordered[attribute]
+        least_price = search.price * (table.attribute_nats + table.part_nats[attribute])
+        if not replaces and least_price - _most_saved(levels, n_ordered) >= least_cost:
+            continue
         if read_test(table, rule, attribute, search.trial) != replaces:
             continue
         if replaces:
@@ -62,7 +84,7 @@ def _improve(
         last_form = _WINNERS if n_ordered else _ALL_BUT_LOSERS
         for form in range(_NO_TEST if replaces else _WINNERS, last_form + 1):
             _propose_test(levels, n_ordered, form, search.price * table.part_nats[attribute], search.trial)
-            cost = _cost_of_trial(table, search, levels, attribute)
+            cost = 0.0 if form == _NO_TEST else _cost_of_trial(table, search, levels, attribute)
             if cost < least_cost - 1e-6:
                 best = attribute
                 least_cost = cost
@@ -74,6 +96,20 @@ def _improve(
 @kernel
 def _net_gain(levels: Array, level: int) -> float:
     return levels[level, WON] - levels[level, LOST]
+
+
+@kernel
+def _most_saved(levels: Array, n_ordered: int) -> float:
+    """Return a bound on the net losses that a test can shut out: those of the best lower and upper tail, and others."""
+    below = lower_tail = highest = 0.0
+    for level in range(n_ordered):
+        below += _net_gain(levels, level)
+        lower_tail = larger(lower_tail, -below)
+        highest = larger(highest, below)
+    saved = lower_tail + highest - below
+    for level in range(n_ordered, len(levels)):
+        saved += larger(-_net_gain(levels, level), 0.0)
+    return saved
 
 
 @kernel
@@ -116,9 +152,9 @@ def _best_interval(levels: Array, n_ordered: int, price: float) -> tuple[int, in
             high = level + 1
             best = gain
     below = low
-    while below > 0 and levels[below - 1, WON] + levels[below - 1, LOST] == 0.0:
+    while below > 0 and _net_gain(levels, below - 1) == 0.0:
         below -= 1
     above = high
-    while 0 < above < n_ordered and levels[above, WON] + levels[above, LOST] == 0.0:
+    while 0 < above < n_ordered and _net_gain(levels, above) == 0.0:
         above += 1
     return (low + below + 1) // 2, (high + above) // 2
