@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
 from lcs_fast.io import read_table
@@ -23,7 +24,7 @@ ESTIMATORS = {
 def training_table(estimator, columns):
     """Return normal columns, and classes or a quantity that depend on the first few."""
     X, classes = numeric_table(1000, columns)
-    if isinstance(estimator, GAssistClassifier):
+    if is_classifier(estimator):
         return X, classes
     return X, np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + abs(X[:, 3]) + X[:, 4]
 

@@ -12,6 +12,7 @@ from lcs_fast.io.arff_header import UNUSABLE_KINDS, Attribute, read_header
 from lcs_fast.io.arff_tokens import fields, sparse_pairs, unquote, without_comments, words
 from lcs_fast.io.cells import quoted
 from lcs_fast.io.columns import OUTPUT
+from lcs_fast.io.csv_text import CsvText
 from lcs_fast.io.rows import FileOfRows
 from lcs_fast.io.table import ReadOptions, Role
 from lcs_fast.io.text_column import TextColumn
@@ -90,7 +91,7 @@ def open_arff(path: str | os.PathLike[str], lines: list[str], options: ReadOptio
         path,
         replace(options, decimal="."),
         [attribute.name for attribute in attributes],
-        rows=rows,
+        text=CsvText(",\n".join([*rows, ""]).encode()),  # With a separator at its end, no row is blank.
         lines=np.array(starts),
         numeric=[i for i, attribute in enumerate(attributes) if attribute.kind == "numeric"],
         attributes=attributes,

@@ -49,7 +49,7 @@ def split_format(cell: str) -> tuple[str, str]:
     `($1,200.50)` gives `-1,200.50` and `$`. Any other text is returned as it is.
     """
     text = plain(cell)
-    parts = text.strip("0123456789.,") and _FORMATTED.fullmatch(text)  # The first test saves time.
+    parts = text.removeprefix("-").strip("0123456789.,") and _FORMATTED.fullmatch(text)  # The first test saves time.
     if not parts:
         return text, ""
     sign = _SIGNS.get(parts["outer"] + parts["inner"] + parts["last"])

@@ -1,8 +1,9 @@
 """Works out, from its first lines, how a delimited file is laid out."""
 
 import csv
+import io
 import statistics
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lcs_fast._base.checks import check_limit
@@ -20,31 +21,35 @@ class Record(NamedTuple):
     line: int  # from 1
     last_line: int  # later than `line` if a quoted cell holds a line break
     cells: list[str]
+    text: str
 
 
-def prepare_lines(lines: Iterable[str], separator: str) -> Iterable[str]:
-    """Where white space separates the cells, make it all spaces and take it from the lines' ends."""
-    return (line.replace("\t", " ").strip() for line in lines) if separator == " " else lines
+def records(stream: io.BytesIO, separator: str, line: int = 1) -> Iterator[Record]:
+    """Give the records that have any content, from a stream that stands at `line`. It is never read ahead."""
+    taken: list[str] = []
 
+    def lines() -> Iterator[str]:
+        for written in stream:
+            text = written.decode().removesuffix("\n")
+            # Where white space separates the cells, it all becomes spaces, and leaves the lines' ends.
+            taken.append(text.replace("\t", " ").strip() if separator == " " else text)
+            yield taken[-1] + "\n"
 
-def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
-    """Give the records that have any content."""
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
     try:
-        for cells in reader:
+        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
             if any(map(str.strip, cells)):
-                yield Record(line, reader.line_num, cells)
-            line = reader.line_num + 1
+                yield Record(line, line + len(taken) - 1, cells, "\n".join(taken))
+            line += len(taken)
+            taken.clear()
     except csv.Error as error:
         raise ValueError(f"line {line} has a stray quote or an overlong cell ({error})") from None
 
 
-def sample(lines: Iterable[str], separator: str) -> list[Record]:
+def sample(text: bytes, separator: str) -> list[Record]:
     """Return the first records, with their cells trimmed."""
     first = []
     n_cells = 0
-    for record in records(lines, separator):
+    for record in records(io.BytesIO(text), separator):
         record.cells[:] = map(str.strip, record.cells)
         first.append(record)
         n_cells += len(record.cells)
@@ -60,13 +65,13 @@ def _usual_length(rows: Sequence[Record]) -> tuple[int, float]:
     return usual, lengths.count(usual) / len(lengths)
 
 
-def detect_separator(lines: Sequence[str]) -> str:
+def detect_separator(text: bytes) -> str:
     """Return the separator that gives most rows the same number of cells. White space is the last resort."""
     best = ","
     best_share = 0.0
     for separator in _SEPARATORS:
         try:
-            rows = sample(prepare_lines(lines, separator), separator)
+            rows = sample(text, separator)
             length, share = _usual_length(rows)
         except ValueError:  # There is a stray quote, or no row.
             continue

@@ -31,14 +31,17 @@ def check_text_size(pieces: Iterable[bytes]) -> None:
     line_start = 0
     counts: Counter[str] = Counter()
     for piece in pieces:
-        codes = np.frombuffer(piece, np.uint8)
-        ends = size + np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+        ends = [find(mark) for mark in b"\n\r" if mark in piece for find in (piece.find, piece.rfind)]
+        check_limit("bytes", size + len(piece), MOST_BYTES)
+        check_limit("bytes in a line", size + min(ends, default=len(piece)) - line_start, MOST_LINE_BYTES)
+        if ends:
+            line_start = size + max(ends) + 1
         size += len(piece)
-        check_limit("bytes", size, MOST_BYTES)
-        check_limit("bytes in a line", ends.min(initial=size) - line_start, MOST_LINE_BYTES)
-        line_start = ends.max(initial=line_start - 1) + 1
-        for mark in "\n\r,;|\t":
-            counts[mark] += int(np.count_nonzero(codes == ord(mark)))
-        counts[" "] += int(np.count_nonzero((codes[1:] == ord(" ")) & (codes[:-1] > ord(" "))))  # A run counts once.
+        codes = np.frombuffer(piece, np.uint8)
+        for mark in filter(piece.__contains__, b"\n\r,;|\t "):  # Finding is faster than counting.
+            found = codes == mark
+            if mark == ord(" "):
+                found = found[1:] & (codes[:-1] > mark)  # A run counts once.
+            counts[chr(mark)] += int(np.count_nonzero(found))
         check_limit("rows", max(counts["\n"], counts["\r"]) - 1, MOST_ROWS)
-        check_limit("cells", max(counts.values()), MOST_CELLS)
+        check_limit("cells", max(counts.values(), default=0), MOST_CELLS)

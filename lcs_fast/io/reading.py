@@ -1,5 +1,6 @@
 """From a file to the reader for its format."""
 
+import io
 import itertools
 import os
 import re
@@ -73,15 +74,24 @@ def open_table(path: str | os.PathLike[str], options: ReadOptions) -> TableFile:
         from lcs_fast.io.text import read_text
 
     with naming(path):
-        lines = read_text(user_path(path), options.encoding).split("\n")
-        for number in options.skip_lines:
-            if 1 <= number <= len(lines):
-                lines[number - 1] = ""
-        return open_arff(path, lines, options) if _is_arff(lines) else open_delimited(path, lines, options)
+        text = _without_lines(read_text(user_path(path), options.encoding), options.skip_lines)
+        if _is_arff(text):
+            return open_arff(path, text.decode().split("\n"), options)
+        return open_delimited(path, text, options)
 
 
-def _is_arff(lines: Sequence[str]) -> bool:
+def _without_lines(text: bytes, numbers: Sequence[int]) -> bytes:
+    """Return the text with those lines empty."""
+    lines = text.split(b"\n", min(max(numbers, default=0), len(text)))
+    for number in numbers:
+        if 1 <= number <= len(lines):
+            lines[number - 1] = b""
+    return b"\n".join(lines)
+
+
+def _is_arff(text: bytes) -> bool:
     """Return whether a declaration comes first or, below stray text, some stand with @data outside quoted cells."""
+    lines = (line.decode().removesuffix("\n") for line in io.BytesIO(text))
     content = (line for line in lines if line.strip() and not line.lstrip().startswith("%"))
     head = "\n".join(line[: 2**14] for line in itertools.islice(content, 300))
     unquoted = "".join(head.split('"')[::2])

@@ -1,21 +1,18 @@
 """The one path from rows of text to typed columns, which every format takes."""
 
-import io
 import itertools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.io.cells import detect_decimal
+from lcs_fast.io.cells import MISSING, detect_decimal
+from lcs_fast.io.csv_text import CsvText
 from lcs_fast.io.table import Role, Table, TableFile
 from lcs_fast.io.text_column import TextColumn
-
-# From pandas 3.1 on, exact parsing is the default and the option is deprecated.
-_EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
 
 
 @dataclass(kw_only=True)
@@ -27,10 +24,10 @@ class FileOfRows(TableFile):
 
     NOT_A_NUMBER: ClassVar[str]  # the advice for a word among numbers
 
-    rows: list[str]
-    lines: Array  # on which each row begins
+    text: CsvText
+    lines: Array  # on which each row began in the file; the rows beyond these are left out
     numeric: Collection[int]  # the columns that are declared as numbers, or that begin with numbers
-    separator: str = ","
+    first_cell: int = 0  # the first of a row that belongs to the table
     sample: Sequence[Sequence[str]] = ()  # the cells of the first rows, if they must tell the decimal mark
 
     def missing_words(self, position: int, role: Role) -> Collection[str]:
@@ -53,7 +50,8 @@ class FileOfRows(TableFile):
         # Digits alone say nothing about the decimal mark.
         rows = zip(self.lines, self.sample, strict=False)
         sample = [(line, row[position]) for line, row in rows for position in numeric if not row[position].isdecimal()]
-        columns = self._split(roles, numeric, self.options.decimal or detect_decimal(sample, self.separator))
+        separator = self.text.separator
+        columns = self._split(roles, numeric, self.options.decimal or detect_decimal(sample, separator))
 
         notes: list[str] = []
         numbers: dict[int, TextColumn] = {}
@@ -62,19 +60,20 @@ class FileOfRows(TableFile):
             if values.dtype.kind in "fiu" and not np.isinf(values).any():
                 continue
             codes, distinct = pd.factorize(values)
-            column = TextColumn(self.names[position], self.lines, codes, list(map(str, distinct)))
-            column = self.interpreted(position, role, column)
+            texts = list(map(str, distinct.tolist()))
+            column = self.interpreted(position, role, TextColumn(self.names[position], self.lines, codes, texts))
             if role is Role.VALUES and self.holds_numbers(position, column):
                 numbers[position] = column
                 continue
-            columns[position] = column.labels()
+            if values.dtype.name != "str" or column.distinct != texts:  # Otherwise pandas has made the labels already.
+                columns[position] = column.labels()
             if role is not Role.TEXT:
                 notes += self.remarks(column)
 
         if numbers:
             # A row below the sample may be the first with a comma.
             cells = itertools.chain(sample, *map(TextColumn.first_cells, numbers.values()))
-            decimal = self.options.decimal or detect_decimal(cells, self.separator)
+            decimal = self.options.decimal or detect_decimal(cells, separator)
             for position, column in numbers.items():
                 columns[position] = column.numbers(decimal, self.NOT_A_NUMBER)
 
@@ -82,22 +81,15 @@ class FileOfRows(TableFile):
         frame.columns = [self.names[position] for position in roles]
         return Table(frame, notes=notes, units={column.name: column.unit for column in numbers.values() if column.unit})
 
-    def _split(self, roles: Mapping[int, Role], numeric: list[int], decimal: str) -> dict[int, Array]:
+    def _split(self, roles: Mapping[int, Role], numeric: list[int], decimal: str) -> dict[int, Any]:
         """Return the columns as text, except those in `numeric` that hold only plain numbers and missing values."""
-        # With a separator at its end, no row is blank.
-        text = f"{self.separator}\n".join([*self.rows, ""])
-        frame = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=self.separator,
-            header=None,
-            usecols=list(roles),
-            dtype=dict.fromkeys(roles.keys() - numeric, object),
-            decimal=decimal,
-            na_values={position: list(self.missing_words(position, Role.VALUES)) for position in numeric},
-            keep_default_na=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-            **_EXACT_FLOATS,
-        )
-        return {position: column.to_numpy() for position, column in frame.items()}
+        first = self.first_cell
+        missing = {first + position: self.missing_words(position, Role.VALUES) for position in numeric}
+        numbers = set(missing)
+        # pandas' own type for text pays off in long columns. A file without a sample declares its labels.
+        if self.sample and len(self.lines) > len(roles):
+            values = [first + position for position, role in roles.items() if role is Role.VALUES]
+            missing = dict.fromkeys(values, MISSING) | missing
+        wanted = sorted(first + position for position in roles)
+        columns = self.text.columns(wanted, numbers, missing, nrows=len(self.lines), decimal=decimal)
+        return {position: columns[first + position].values for position in roles}

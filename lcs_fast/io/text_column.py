@@ -1,6 +1,7 @@
 """A column of text, and its way to numbers or labels. Tables may be wide, so it meets pandas as seldom as it can."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -45,11 +46,13 @@ class TextColumn:
         Beside words, a few values such as `1%` and `2%` are labels too. A column of measurements is refused.
         """
         numeric = self._each(cells.is_number, bool)
-        with_unit = self._each(cells.has_unit, bool)
-        if with_unit.sum() > numeric.sum() and (with_unit | numeric).all():
+        others = list(itertools.compress(self.distinct, ~numeric))
+        if len(others) > numeric.sum() and all(map(cells.has_unit, others)):
             advice = "remove the units, or pass the column as --categorical or --ignore"
-            self._refuse(with_unit, f"is a number with a unit; {advice}")
-        if not numeric.all():
+            self._refuse(~numeric, f"is a number with a unit; {advice}")
+        if not numeric.any():
+            return not others
+        if others:
             formatted = self._each(cells.has_format, bool)
             if formatted.sum() <= _MOST_FORMATTED_LABELS:
                 numeric &= ~formatted

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ def find_word(row: Sequence[str]) -> str | None:
     return next((cell.strip() for cell in row if len(cell) < 40 and _WORD.search(cell)), None)
 
 
-def occurs_in(word: str, rows: Sequence[str]) -> bool:
+def occurs_in(word: str, rows: Iterable[str]) -> bool:
     """Return whether any row has the word, which is then one of the table's values."""
     return any(map(re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE).search, rows))
 
@@ -30,10 +30,10 @@ def holds_sums(row: Sequence[str], above: pd.DataFrame) -> bool:
     matches = []
     for cell, (_, column) in zip(row, above.items(), strict=True):
         if column.dtype.kind in "fiu" and is_number(cell):
-            values = np.nan_to_num(column.to_numpy(float))
+            values = column.to_numpy(float)
             with np.errstate(over="ignore", invalid="ignore"):
-                total = values.sum()
+                total = np.nansum(values)
             match = any(math.isclose(to_number(cell, decimal), total, rel_tol=_ROUNDING) for decimal in ".,")
-            if not match or total not in values:  # A sum of zeros, or of one number, proves nothing.
+            if not match or total not in np.nan_to_num(values):  # A sum of zeros, or of one number, proves nothing.
                 matches.append(match)
     return any(matches) and 2 * sum(matches) >= len(matches)

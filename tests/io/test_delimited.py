@@ -110,6 +110,7 @@ def test_an_ambiguity_names_the_line_and_the_flag_that_settles_it(read, content,
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3"),
         (gzip.compress(CLEAN.encode())[:-9], "gzip"),
         (b"PK\x03\x04", "export it as CSV"),
+        ("sep=§\na§b\n1§2\n", "'§' is no ASCII character"),
     ],
 )
 def test_a_broken_file_is_named(read, content, message):
