@@ -133,11 +133,11 @@ class TableEstimator(Model, BaseEstimator):
         """
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        frame = pd.DataFrame(self._cells(X, reset=blank is None), copy=False)
-        targets = _checked_targets(y, len(frame))
+        cells = self._cells(X, reset=blank is None)
+        targets = _checked_targets(y, len(cells))
         if blank is not None:
-            self._encoder = self._encoder.with_categories_of(frame, blank)
-        return self._encoder.transform(frame), targets
+            self._encoder = self._encoder.with_categories_of(cells, blank)
+        return self._encoder.transform(cells), targets
 
     def _table(self, X: Any) -> Array:
         """Return a table with the training table's columns as numbers."""

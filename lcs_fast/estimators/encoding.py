@@ -66,15 +66,17 @@ class TableEncoder:
             elif classifies and values.dtype == "category" and values.cat.ordered:
                 categories = dict.fromkeys(map(_spelling, values.cat.categories))
                 columns.append(Column(position, name, tuple(categories), ordered=True))
-            elif _are_usable_categories(name, values):
-                columns.append(Column(position, name, tuple(sorted(set(_spellings(values)[1])))))
+            else:
+                _, texts = _spellings(values)
+                if _are_usable_categories(name, values, texts[:1000]):
+                    columns.append(Column(position, name, tuple(sorted(set(texts)))))
         return cls(tuple(columns))
 
-    def with_categories_of(self, frame: pd.DataFrame, blank: Collection[int]) -> Self:
+    def with_categories_of(self, cells: Cells, blank: Collection[int]) -> Self:
         """Append new categories to the known ones. A `blank` column takes its type from its first values."""
         columns = list(self.columns)
         for index, column in enumerate(columns):
-            values = frame.iloc[:, column.position]
+            values = column_at(cells, column.position)
             categories = column.categories
             if index in blank and values.notna().any():
                 categories = None if _holds_numbers(values) else ()
@@ -110,9 +112,9 @@ class TableEncoder:
         return np.array([column.position for column in self.columns])[self._numeric]
 
     @functools.cached_property
-    def _categories(self) -> dict[int, "_Categories"]:
-        """For the index of each column that has categories, the means to look them up."""
-        return {index: _Categories(column) for index, column in enumerate(self.columns) if column.categories}
+    def _with_categories(self) -> list[int]:
+        """The indices of the columns that have any categories."""
+        return [index for index, column in enumerate(self.columns) if column.categories]
 
     def transform(self, cells: Cells) -> Array:
         """Return the columns as a table of numbers. Only a block that is not plain is read column by column."""
@@ -124,30 +126,9 @@ class TableEncoder:
             if block is None:
                 block = np.transpose([_numbers(cells, self.columns[index]) for index in indices])
             table[:, indices] = block
-        for index, categories in self._categories.items():
-            table[:, index] = categories.positions(cells)
+        for index in self._with_categories:
+            table[:, index] = _positions(cells, self.columns[index])
         return table
-
-
-class _Categories:
-    """The categories of a column, by their exact and their loose spellings."""
-
-    def __init__(self, column: Column) -> None:
-        self._column = column
-        self._exact = {text: position for position, text in enumerate(column.categories or ())}
-        self._loose: dict[str, float] = {}
-        for text, position in self._exact.items():
-            self._loose[_loosely(text)] = np.nan if _loosely(text) in self._loose else position
-
-    def positions(self, cells: Cells) -> Array:
-        """Return each value's position among the categories. A value may be respelled, as long as only one fits."""
-        name = self._column.name
-        codes, texts = _spellings(column_at(cells, self._column.position))
-        positions = [self._exact.get(text, self._loose.get(_loosely(text), np.nan)) for text in texts]
-        unseen = [text for text in itertools.compress(texts, np.isnan(positions)) if text.strip() not in MISSING]
-        if unseen:
-            warn(f"{len(unseen)} value(s) of {name!r}, such as {unseen[0]!r}, are new and count as missing")
-        return np.append(positions, np.nan)[codes]
 
 
 def _is_usable_quantity(name: str, values: pd.Series, classifies: bool) -> bool:
@@ -165,9 +146,8 @@ def _is_usable_quantity(name: str, values: pd.Series, classifies: bool) -> bool:
     return not ignored
 
 
-def _are_usable_categories(name: str, values: pd.Series) -> bool:
-    """Warn of values that look like no categories, and return whether to use them."""
-    texts = _spellings(values)[1][:1000]
+def _are_usable_categories(name: str, values: pd.Series, texts: list[str]) -> bool:
+    """Warn of values that look like no categories, and return whether to use them. `texts` has some spellings."""
     if values.dtype != "category" and len(texts) > 5 and sum(map(is_number, texts)) > 0.8 * len(texts):
         warn(f"the column {name!r} holds numbers as text or mixed with text; see pandas.to_numeric")
     reason = unusable_reason(name, values)
@@ -220,6 +200,20 @@ def _loosely(text: str) -> str:
         return _spelling(float(text))
     folded = text.strip().casefold()
     return {"true": "1", "false": "0"}.get(folded, folded)
+
+
+def _positions(cells: Cells, column: Column) -> Array:
+    """Return each value's position among the categories. A value may be respelled, as long as only one fits."""
+    exact = {text: position for position, text in enumerate(column.categories or ())}
+    loose: dict[str, float] = {}
+    for text, position in exact.items():
+        loose[_loosely(text)] = np.nan if _loosely(text) in loose else position
+    codes, texts = _spellings(column_at(cells, column.position))
+    positions = [exact.get(text, loose.get(_loosely(text), np.nan)) for text in texts]
+    unseen = [text for text in itertools.compress(texts, np.isnan(positions)) if text.strip() not in MISSING]
+    if unseen:
+        warn(f"{len(unseen)} value(s) of {column.name!r}, such as {unseen[0]!r}, are new and count as missing")
+    return np.append(positions, np.nan)[codes]
 
 
 def _plain_numbers(block: Array) -> Array | None:
