@@ -8,6 +8,7 @@ from lcs_fast.io.cells import MISSING as MISSING
 from lcs_fast.io.cells import is_number as is_number
 from lcs_fast.io.columns import is_row_counter as is_row_counter
 from lcs_fast.io.columns import unusable_reason as unusable_reason
+from lcs_fast.io.plain_rows import warm_up as warm_up
 from lcs_fast.io.problem import LearningProblem as LearningProblem
 from lcs_fast.io.problem import read_columns as read_columns
 from lcs_fast.io.problem import read_problem as read_problem

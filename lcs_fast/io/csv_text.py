@@ -17,13 +17,14 @@ _CHUNK_ROWS = 2**15  # The parser needs 16 bytes for each cell of a chunk, besid
 
 @dataclass
 class CsvText:
-    """UTF-8 in which, from `start` on, every row has enough cells, and none needs trimming at its end."""
+    """UTF-8 in which, from `start` on, every row has enough cells, and no cell needs trimming at its end."""
 
     content: bytes
     separator: str = ","
     start: int = 0
 
     def stream(self) -> io.BytesIO:
+        """Return the rows as a file."""
         stream = io.BytesIO(self.content)
         stream.seek(self.start)
         return stream

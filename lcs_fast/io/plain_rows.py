@@ -1,5 +1,7 @@
 """Passes quickly over the rows of a delimited text that pandas can take as they stand."""
 
+import numpy as np
+
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry
 
@@ -67,3 +69,8 @@ def skip_plain_rows(
             n_cells = 0
             has_content = False
     return last_start, end, line
+
+
+def warm_up() -> None:
+    """Compile the reader's kernel, which needs no extra."""
+    skip_plain_rows(np.frombuffer(b"", np.uint8), 0, 0, 0, 0, 0, np.zeros(0, bool))

@@ -56,7 +56,7 @@ class FileOfRows(TableFile):
         notes: list[str] = []
         numbers: dict[int, TextColumn] = {}
         for position, role in roles.items():
-            values = columns[position]
+            values = columns[position].values
             if values.dtype.kind in "fiu" and not np.isinf(values).any():
                 continue
             codes, distinct = pd.factorize(values)
@@ -65,7 +65,9 @@ class FileOfRows(TableFile):
             if role is Role.VALUES and self.holds_numbers(position, column):
                 numbers[position] = column
                 continue
-            if values.dtype.name != "str" or column.distinct != texts:  # Otherwise pandas has made the labels already.
+            if (
+                isinstance(values, np.ndarray) or column.distinct != texts
+            ):  # Otherwise pandas has made the labels already.
                 columns[position] = column.labels()
             if role is not Role.TEXT:
                 notes += self.remarks(column)
@@ -77,7 +79,8 @@ class FileOfRows(TableFile):
             for position, column in numbers.items():
                 columns[position] = column.numbers(decimal, self.NOT_A_NUMBER)
 
-        frame = pd.DataFrame(columns, pd.Index(self.lines, name="line"))
+        frame = pd.DataFrame(columns, copy=False)
+        frame.index = pd.Index(self.lines, name="line")
         frame.columns = [self.names[position] for position in roles]
         return Table(frame, notes=notes, units={column.name: column.unit for column in numbers.values() if column.unit})
 
@@ -92,4 +95,4 @@ class FileOfRows(TableFile):
             missing = dict.fromkeys(values, MISSING) | missing
         wanted = sorted(first + position for position in roles)
         columns = self.text.columns(wanted, numbers, missing, nrows=len(self.lines), decimal=decimal)
-        return {position: columns[first + position].values for position in roles}
+        return {position: columns[first + position] for position in roles}

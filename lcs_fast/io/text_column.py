@@ -29,8 +29,9 @@ class TextColumn:
 
     def rewritten(self, rewrite: Callable[[str], str | None]) -> Self:
         """Return the column with other cells, where None stands for no value."""
-        codes, distinct = pd.factorize(np.array([*map(rewrite, self.distinct), None], object))
-        return replace(self, codes=codes[self.codes], distinct=list(distinct))
+        found: dict[str, int] = {}
+        codes = [-1 if cell is None else found.setdefault(cell, len(found)) for cell in map(rewrite, self.distinct)]
+        return replace(self, codes=np.array([*codes, -1])[self.codes], distinct=list(found))
 
     def without(self, missing: Collection[str]) -> Self:
         return self.rewritten(lambda cell: None if cell.strip() in missing else cell)

@@ -354,3 +354,9 @@ def test_a_gap_beside_an_exported_index_is_a_row(read):
 def test_plinks_identifiers_may_mix_numbers_and_words(read):
     table = read("FID IID PAT MAT SEX PHENOTYPE rs1_A\n1 a 0 0 1 2 0\n2 b 0 0 2 1 1\nf3 c a b 1 1 2\n")
     assert table.frame.FID.tolist() == ["1", "2", "f3"]
+
+
+def test_the_frame_can_be_changed(read):
+    frame = read(CLEAN + "4,5,red,no\n").frame
+    frame.loc[2] = frame.loc[3]
+    assert frame.loc[2].tolist() == [2.25, 3400, "grün", "no"]
