@@ -26,8 +26,8 @@ def compiled_plane(x):
 
 
 def python_series(X):
-    """Sum 40 terms of a Fourier series in a Python loop, which holds the GIL throughout."""
-    return [sum(math.sin(k * x) * math.cos(k * y) / k**2 for k in range(1, 41)) for x, y in X.tolist()]
+    """Sum 20 terms of a Fourier series in a Python loop, which holds the GIL throughout."""
+    return [sum(math.sin(k * x) * math.cos(k * y) / k**2 for k in range(1, 21)) for x, y in X.tolist()]
 
 
 def numpy_series(X):
@@ -39,23 +39,23 @@ def numpy_plane(X):
     return 0.3 * (X[:, 0] + X[:, 1])
 
 
-SHORT = {"iterations": 50_000, "runs": 30}
+SHORT = {"iterations": 50_000, "runs": 20}
 SWEEPS = {
-    "XCSF, built-in function": {"gradient": 0.3, "population_size": 1760, "runs": 10},
+    "XCSF, built-in function": {"gradient": 0.3, "population_size": 1760, "runs": 8},
     "XCSF, built-in function, 50,000 iterations": {"gradient": 0.3, "population_size": 1760} | SHORT,
-    "XCSF, `@njit` function": {"function": compiled_plane, "population_size": 1760, "runs": 10},
+    "XCSF, `@njit` function": {"function": compiled_plane, "population_size": 1760, "runs": 8},
     "XCSF, `@njit` function, 50,000 iterations": {"function": compiled_plane, "population_size": 1760} | SHORT,
     "XCSF, adaptive search": {"gradient": 0.3, "search": "adaptive"},
     "XCS, MX20, 100,000 episodes": {"problem": "mx20", "population_size": 2000, "episodes": 100_000, "runs": 8},
-    "XCS, MX11": {"problem": "mx11", "population_size": 800, "runs": 40},
-    "XCS, Maze4": {"problem": "maze4", "population_size": 1600, "runs": 4},
+    "XCS, MX11": {"problem": "mx11", "population_size": 800, "runs": 20},
+    "XCS, Maze4": {"problem": "maze4", "population_size": 1600, "runs": 2},
     "GAssist, MX11": {"data": "mx11", "runs": 20},
 }
 PYTHON_SWEEPS = {
     "a pure-Python function": {"function": python_series},
     "a pure-Python function, 50,000 iterations": {"function": python_series, "iterations": 50_000},
     "a cheap NumPy function": {"function": numpy_plane},
-    "a costly NumPy function": {"function": numpy_series},
+    "a costly NumPy function, 250,000 iterations": {"function": numpy_series, "iterations": 250_000},
 }
 
 
