@@ -47,7 +47,7 @@ class Template:
         copy = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         copy.__module__ = (*classes, function)[0].__module__
         copy.__qualname__ = "_".join(part.__name__ for part in (function, *classes))
-        dispatcher = entry(self._announce.format(*classes), for_python=self._for_python)(copy)
+        dispatcher: Any = entry(self._announce.format(*classes), for_python=self._for_python)(copy)
         entry_point = dispatcher.compile(tuple(map(_type_of, examples)))
         return entry_point if self._for_python else address_of_code(dispatcher)
 
