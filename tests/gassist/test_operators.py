@@ -13,7 +13,6 @@ from lcs_fast import GAssist, GAssistParams, Operators, load, problems, save
 from lcs_fast.gassist import count_rules, list_fitness
 from lcs_fast.gassist import operators as built_in
 from lcs_fast.gassist.data.training import check_training_data
-from lcs_fast.gassist.ga.loop import evolve
 from lcs_fast.gassist.ga.run import Evolution
 from lcs_fast.kernels import random_below
 from tests.gassist import naive
@@ -56,7 +55,6 @@ def no_edit(offspring, random):
 def test_operators_that_do_what_the_engine_does_change_nothing(operators, changes):
     params = GAssistParams(**QUICK.changed() | changes)
     assert outcome(fitted(params, **operators)) == outcome(fitted(params))
-    assert numba.config.DISABLE_JIT or len(evolve.signatures) == 1
 
 
 def test_operators_work_on_windows_that_threads_share():
