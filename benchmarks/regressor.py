@@ -16,11 +16,12 @@ from benchmarks import datasets
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import XCSFRegressor, regressor
 from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, outliers, selection, synthetic
+from lcs_fast.registry import LEARNERS
 
 MOST_MODELS = 25
 
 
-def _folds(X, y):
+def folds(X, y):
     for train, test in KFold(5, shuffle=True, random_state=0).split(X):
         yield X.iloc[train], y[train].astype(float), X.iloc[test], y[test].astype(float)
 
@@ -59,10 +60,10 @@ def _coverage(model, X, y):
 
 
 def _compared(tables):
-    XCSFRegressor().fit([[0], [1]], [0, 1]).predict([[0]])  # compiles
+    LEARNERS["xcsf"].warm_up()
     means = {}
     for name, (X, y) in tables.items():
-        means[name] = pd.DataFrame([_one_fold(seed, *fold) for seed, fold in enumerate(_folds(X, y))]).mean()
+        means[name] = pd.DataFrame([_one_fold(seed, *fold) for seed, fold in enumerate(folds(X, y))]).mean()
         print(name, means[name].round(3).to_dict(), file=sys.stderr)
     return pd.DataFrame(means).T
 
@@ -123,7 +124,8 @@ def _with_all_columns():
 
 def regressor_options():
     names = ["airfoil", "concrete", "kin8nm", "cal.housing", "puma32H"]
-    folds, plain = {name: next(_folds(*datasets.load(name))) for name in names}, mock.MagicMock
+    splits = {name: next(folds(*datasets.load(name))) for name in names}
+    plain = mock.MagicMock
     rotating = {"condition": "rotating_ellipsoid", "params": {"alignment": True}}
     variants = {
         "defaults": ({}, plain),
@@ -136,8 +138,8 @@ def regressor_options():
     }
     for label, (arguments, change) in variants.items():
         with change():
-            models = {name: XCSFRegressor(random_state=0, **arguments).fit(*fold[:2]) for name, fold in folds.items()}
-        scores = {name: model.score(*folds[name][2:]) for name, model in models.items()}
+            models = {name: XCSFRegressor(random_state=0, **arguments).fit(*fold[:2]) for name, fold in splits.items()}
+        scores = {name: model.score(*splits[name][2:]) for name, model in models.items()}
         scores["mean"], size = np.mean(list(scores.values())), np.mean([model.n_models_ for model in models.values()])
         yield {"variant": label} | {name: f"{score:.3f}" for name, score in scores.items()} | {"models": f"{size:,.0f}"}
 
@@ -152,15 +154,15 @@ def list_options():
     }
     results = {label: [] for label in variants}
     for name in datasets.REGRESSION:
-        for seed, (X, y, new, truth) in enumerate(_folds(*datasets.load(name))):
+        for seed, (X, y, new, truth) in enumerate(folds(*datasets.load(name))):
             with mock.patch.object(regressor, "fit_list", return_value=None) as skipped:
                 table = XCSFRegressor(max_models=MOST_MODELS, random_state=seed).fit(X, y)._table(new)
             for label, change in variants.items():
                 with change:
                     rules = regressor.fit_list(*skipped.call_args.args).models
                 results[label].append((r2_score(truth, rules.predict(table)), rules.n_conditions))
-    for label, folds in results.items():
-        scores, conditions = np.transpose(folds)
+    for label, outcomes in results.items():
+        scores, conditions = np.transpose(outcomes)
         changes = pd.Series(scores - np.transpose(results["defaults"])[0])
         yield {
             "variant": label,

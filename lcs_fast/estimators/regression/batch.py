@@ -22,7 +22,7 @@ from lcs_fast.xcsf import XCSF
 
 _DEGREES = {"constant": 0, "quadratic_rls": 2}  # the other predictors are linear
 _HUBER = 4.0  # usual errors, beyond which a residual pulls no harder in a robust fit
-_FRICTION = 4  # after k steps, the momentum is k / (k + 4)
+_FRICTION = 4  # steps, after which the momentum is a half
 _SLOPE_PENALTY = 0.01  # in rows
 _LEVEL_PENALTY = 0.001
 
@@ -107,7 +107,10 @@ class BatchFit:
         self._start = Coefficients(np.tile(overall[:size].T, (len(shares), 1, 1)), shares, overall[size:])
 
     def steps(self) -> Iterator[Coefficients]:
-        """Yield the start, and then the result of each step. The first are short, for tables that are nearly linear."""
+        """Yield the start, and then the result of each step. The first are short, for tables that are nearly linear.
+
+        The momentum grows as in Nesterov's method, so that a table that needs many steps takes longer ones.
+        """
         fitted = self._start
         change = np.zeros_like(fitted.models)
         length = 0.25

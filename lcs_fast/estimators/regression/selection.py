@@ -102,8 +102,8 @@ def _permutation_importances(
     size = min(math.ceil(len(rows) / 3), _TEST_ROWS)
     all_rises = []
     all_residuals = []
-    for fold in range(math.ceil(min(len(rows), _TEST_ROWS) / size)):
-        is_test = np.arange(len(rows)) // size == fold
+    for start in range(0, min(len(rows), _TEST_ROWS), size):
+        is_test = np.arange(len(rows)) // size == start // size
         effects = category_effects(rows[~is_test], columns, among)
         ranks = {index: effect.argsort(kind="stable").argsort() for index, effect in effects.items()}
         # The trees would bin the columns too, but slowly if rows have weights.
