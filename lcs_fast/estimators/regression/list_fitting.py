@@ -122,11 +122,12 @@ def _rare_corrections(fit: Fit, attributes: tuple[Attribute, ...]) -> list[Term]
 
 
 def _regions(fit: Fit, grids: list[Grid]) -> list[Tests]:
-    """Return the boxes of the fittest local models, and the regions of the corrections that rules can test."""
+    """Return the boxes of the best local models, and the regions of the corrections that rules can test."""
     population = fit.mixture.engine.population
-    fittest = population.subset(np.argsort(-population.fitness, kind="stable")[:_MOST_REGIONS])
+    merits = population.fitness * population.experience  # Many of the fittest are too young to trust.
+    best = population.subset(np.argsort(-merits, kind="stable")[:_MOST_REGIONS])
     regions = []
-    for centre, reach in zip(fittest.centres, fittest.half_extents(), strict=True):
+    for centre, reach in zip(best.centres, best.half_extents(), strict=True):
         tests = {grid: abs(grid.places - centre[axis]) <= reach[axis] for axis, grid in enumerate(grids)}
         regions.append({grid: test for grid, test in tests.items() if not test.all()})
     by_column = {grid.column: grid for grid in grids}
