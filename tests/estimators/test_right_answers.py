@@ -155,7 +155,7 @@ def test_repeated_measurements_are_held_out_together(drift, max_models):
         return np.sin(3 * X[:, 0]) + X[:, 1] + random.normal(0, 0.3, len(X))
 
     scores, shares = [], []
-    for random in map(np.random.default_rng, range(3)):
+    for random in map(np.random.default_rng, range(6)):
         cases, new = random.random((150, 4)), random.random((2000, 4))
         X = np.repeat(cases, 6, axis=0) + random.normal(0, drift, (900, 4))
         y = np.repeat(truth(cases, random), 6) + random.normal(0, 0.03, 900)

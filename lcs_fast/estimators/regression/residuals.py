@@ -130,4 +130,5 @@ class _Scan:
             for _ in region:  # each span's bounds move to suit the others
                 among = np.flatnonzero(inside(region[1:], self.table))
                 region = (*region[1:], self.best_span(region[0].column, among).span)
-        return tuple(span for span in region if span != Span(span.column)) or region[:1]
+        # A span that leaves out only a few rows is dropped. If those are wrong, they get a region of their own.
+        return tuple(span for span in region if inside((span,), self.table).mean() < 1 - RARE) or region[:1]
