@@ -65,7 +65,8 @@ def shaped_like(name: str, array: Array, like: Array) -> Array:
 
 def runs_of(flags: Array) -> Array:
     """Return the first index of each run of true flags, and the first after it."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate(([False], flags, [False]))  # several times as fast as `np.diff` pads
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 class _Record(np.void):  # type: ignore[misc]

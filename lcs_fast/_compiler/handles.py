@@ -5,7 +5,7 @@ is the address of a table of addresses and shapes, from which compiled code load
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from numba import typeof, types
 from numba.extending import NativeValue, intrinsic, models, register_model, typeof_impl, unbox
 
 from lcs_fast._compiler.jit import JIT_DISABLED
+from lcs_fast._compiler.simd.memory import address_of
 
 WORD = ir.IntType(64)
 
@@ -28,24 +29,24 @@ class Handle(int):
     _kept: Any
 
     def __new__(cls, view: Any, code: int = 0) -> Self:
-        parts = list(_parts_of(view))
-        table = np.array([code, *(word for part in parts for word in (_address_of(part), *part.shape))], np.uint64)
-        handle = super().__new__(cls, table.ctypes.data)
+        kept: list[Any] = []
+        table = np.array([code, *_words(view, kept)], np.uint64)
+        handle = super().__new__(cls, address_of(table))
         handle.view = view
-        handle._kept = table, parts
+        handle._kept = table, kept
         return handle
 
 
-def _parts_of(view: Any) -> Iterator[Any]:
+def _words(view: Any, kept: list[Any]) -> list[int]:
+    """Return each part's address and shape. `kept` gets the arrays that are made to hold the numbers."""
+    words = []
     for part in view:
         if isinstance(part, tuple):
-            yield from _parts_of(part)
+            words += _words(part, kept)
         else:
-            yield part if isinstance(part, np.void) else np.asarray(part)
-
-
-def _address_of(part: Any) -> int:
-    return (part if isinstance(part, np.ndarray) else np.frombuffer(part, np.uint8)).ctypes.data
+            kept.append(part if isinstance(part, np.void) else np.asarray(part))
+            words += address_of(kept[-1]), *kept[-1].shape
+    return words
 
 
 class HandleType(types.Type):

@@ -118,13 +118,9 @@ def callable_from_python(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
-def entry(announce: str = "", inlined: bool = False, for_python: bool = True) -> Callable[[Function], Function]:
-    """Compile on first use and cache. Callers must always pass the same types.
-
-    Other entries take in the source of an `inlined` one, so it is compiled on its own only if Python calls it.
-    """
-    options = _OPTIONS | {"inline": "always" if inlined else "never"}
-    options |= {"pipeline_class": ENTRY_COMPILER} if ENTRY_COMPILER else {}
+def entry(announce: str = "", for_python: bool = True) -> Callable[[Function], Function]:
+    """Compile on first use and cache. Callers must always pass the same types."""
+    options = _OPTIONS | ({"pipeline_class": ENTRY_COMPILER} if ENTRY_COMPILER else {})
     options |= {"no_cpython_wrapper": not for_python} if _PRIVATE else {}
 
     def decorate(function: Function) -> Function:

@@ -52,7 +52,8 @@ class Plug:
             self.address = id(self)
             _without_jit[self.address] = self
             return
-        self._adapter, code = _compile(socket, function, _kind_of(view), _kind_of(first or view))
+        kind = _kind_of(view)
+        self._adapter, code = _compile(socket, function, kind, _kind_of(first) if first else kind)
         self.address = Handle(view, code)
 
 
