@@ -12,14 +12,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from lcs_fast._base.arrays import Array, refuse_cells
-from lcs_fast._base.checks import known_names, whole_number
+from lcs_fast._base.checks import known_names, warn, whole_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.parameters import Parameters
 from lcs_fast._store.codec import Shape, Within, decode, encode
 from lcs_fast._store.migrations import State, migrate
 from lcs_fast.estimators.encoding import Column, TableEncoder
 from lcs_fast.estimators.frames import Cells, as_cells, mask_of
-from lcs_fast.estimators.messages import warn
 from lcs_fast.io import limits
 from lcs_fast.model import Model
 

@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import check_limit
+from lcs_fast._base.checks import check_limit, warn
 from lcs_fast._store.codec import Below
 from lcs_fast.estimators.frames import Cells, column_at, columns_at
-from lcs_fast.estimators.messages import warn
 from lcs_fast.io import MISSING, is_number, is_row_counter, limits, unusable_reason
 
 _LARGEST_VALUE = 1e100

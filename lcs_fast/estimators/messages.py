@@ -1,9 +1,8 @@
-"""What an estimator tells its user: progress and warnings."""
+"""What an estimator tells its user of its progress."""
 
 import math
 import sys
 import time
-import warnings
 
 
 class Reporter:
@@ -21,13 +20,3 @@ class Reporter:
         if self.verbose:
             self._last = time.monotonic()
             print(message, file=sys.stderr)
-
-
-def warn(message: str) -> None:
-    """Issue a warning that points at the line which called the library."""
-    frame = sys._getframe()
-    level = 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("lcs_fast."):
-        frame = frame.f_back
-        level += 1
-    warnings.warn(message, stacklevel=level)

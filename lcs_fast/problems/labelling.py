@@ -108,7 +108,7 @@ class Labelling(Problem):
 
     def shortfall(self, model: Agent) -> float:
         """Return the share of 10,000 random inputs on which the model's best action is wrong."""
-        X, y = _test_rows(self)
+        X, y = _test_rows(self, self.data.tobytes())
         return int(np.count_nonzero(model.predict(X) != y)) / len(y)
 
     def optimal_share(self, model: Agent) -> float:
@@ -119,7 +119,7 @@ class Labelling(Problem):
             raise ValueError(f"the model must have the problem's {self.n_inputs} inputs and 2 actions")
         rules = model.population
         if rules.condition == "ternary":
-            wanted = _optimal_rules(self)
+            wanted = _optimal_rules(self, self.data.tobytes())
             present = zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True)
             return len(wanted.intersection(present)) / len(wanted)
         start, end = model.input_range
@@ -135,13 +135,14 @@ class Labelling(Problem):
 
 
 # A sweep judges each of its runs by the next two, and making them would hold the GIL for longer than judging does.
+# `data` is only part of the key, since a user may change it.
 @functools.lru_cache(maxsize=4)
-def _test_rows(problem: Labelling) -> tuple[Array, Array]:
+def _test_rows(problem: Labelling, data: bytes) -> tuple[Array, Array]:
     return problem.sample(_TEST_ROWS, seed=2**62)  # No training sample is likely to have this seed.
 
 
 @functools.lru_cache(maxsize=4)
-def _optimal_rules(problem: Labelling) -> set[tuple[bytes, int]]:
+def _optimal_rules(problem: Labelling, data: bytes) -> set[tuple[bytes, int]]:
     """Return each optimal rule's ternary condition and action."""
     conditions = (np.where(high - low < 1, 2 * low, DONT_CARE).astype(np.int8) for low, high in problem._niches())
     return set(itertools.product(map(bytes, conditions), (0, 1)))

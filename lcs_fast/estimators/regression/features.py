@@ -1,6 +1,5 @@
 """The numbers that a regressor computes from one column: an axis for conditions, and terms for local models."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -8,9 +7,9 @@ from typing import Annotated, Literal
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry
 from lcs_fast._store.codec import Below, Shape, Within
 from lcs_fast.estimators.encoding import Column
+from lcs_fast.estimators.regression.loops import interpolate
 from lcs_fast.estimators.regression.summaries import known_values, summary_of
 from lcs_fast.rules import gap_threshold
 
@@ -64,31 +63,8 @@ class Features:
     def __call__(self, table: Array) -> Array:
         """Return the features of a table's rows, as (rows, features)."""
         cells = np.ascontiguousarray(table.T[self._columns], float)
-        _interpolate(cells, self._starts, self._values, self._outputs, self._missing)
+        interpolate(cells, self._starts, self._values, self._outputs, self._missing)
         return cells.T
-
-
-@entry()
-def _interpolate(cells: Array, starts: Array, values: Array, outputs: Array, missing: Array) -> None:
-    """Replace each of the `cells`, of shape (features, rows), as its `Feature` would."""
-    for feature in range(len(cells)):
-        last = starts[feature + 1] - 1
-        for row in range(cells.shape[1]):
-            cell = cells[feature, row]
-            # Bisect without branches, for the last knot that is not above the cell, or else the first.
-            knot = starts[feature]
-            count = last + 1 - knot
-            while count > 1:
-                half = count >> 1
-                knot += half * (values[knot + half] <= cell)
-                count -= half
-            output = outputs[knot]
-            if math.isnan(cell):
-                output = missing[feature]
-            elif knot < last and values[knot] < cell:
-                slope = (outputs[knot + 1] - output) / (values[knot + 1] - values[knot])
-                output += slope * (cell - values[knot])
-            cells[feature, row] = output
 
 
 def features_of(

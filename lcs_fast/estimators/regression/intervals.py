@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.estimators.messages import warn
+from lcs_fast._base.checks import warn
 
 MOST_SCORES = 1000
 

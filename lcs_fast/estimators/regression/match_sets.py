@@ -5,16 +5,10 @@ import math
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._compiler.jit import entry, kernel
 from lcs_fast._compiler.simd.memory import aligned_array
-from lcs_fast._compiler.simd.vectors import loader, plus, store
+from lcs_fast.estimators.regression.loops import VECTOR, add_doubles, add_singles
 from lcs_fast.estimators.regression.rows import in_blocks
 from lcs_fast.xcsf import XCSF
-
-VECTOR = 16  # values are added so many at a time, so fewer take as long
-_load = loader(VECTOR)
-
-_Block = tuple[Array, Array]  # where each row's match set starts, and the members of all sets
 
 
 class MatchSets:
@@ -43,34 +37,7 @@ class MatchSets:
         by_model = aligned_array((self.n_models, padded_width), values.dtype.type)
         given, sums = (by_row, by_model) if transposed else (by_model, by_row)
         given[:, :width] = values
-        add = _add_singles if values.dtype == np.float32 else _add_doubles
+        add = add_singles if values.dtype == np.float32 else add_doubles
         for block, part in zip(self._blocks, in_blocks(by_row), strict=True):
             add(block, part, by_model, transposed)
         return sums[:, :width]
-
-
-@kernel
-def _add_matches(block: _Block, by_row: Array, by_model: Array, transposed: bool) -> None:
-    """For each match, add the model's values to the row's, or if `transposed` the row's to the model's."""
-    starts, members = block
-    for first in range(0, by_row.shape[1], VECTOR):
-        for row in range(len(by_row)):
-            vector = _load(by_row, (row, first))
-            for model in members[starts[row] : starts[row + 1]]:
-                total = plus(vector, _load(by_model, (model, first)))
-                if transposed:
-                    store(by_model, (model, first), total)
-                else:
-                    vector = total
-            store(by_row, (row, first), vector)
-
-
-# An entry must always get the same types, so each precision has its own.
-@entry()
-def _add_singles(block: _Block, by_row: Array, by_model: Array, transposed: bool) -> None:
-    _add_matches(block, by_row, by_model, transposed)
-
-
-@entry()
-def _add_doubles(block: _Block, by_row: Array, by_model: Array, transposed: bool) -> None:
-    _add_matches(block, by_row, by_model, transposed)

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 from lcs_fast._base.arrays import Array
-from lcs_fast.estimators.messages import warn
+from lcs_fast._base.checks import warn
 from lcs_fast.estimators.regression.linear import ridge
 from lcs_fast.estimators.regression.rows import Rows
 
