@@ -15,7 +15,8 @@ from sklearn.preprocessing import PolynomialFeatures
 from lcs_fast._base.arrays import Array
 from lcs_fast.estimators.regression.corrections import Region, inside
 from lcs_fast.estimators.regression.intervals import winsorized_error
-from lcs_fast.estimators.regression.match_sets import VECTOR, MatchSets
+from lcs_fast.estimators.regression.loops import VECTOR
+from lcs_fast.estimators.regression.match_sets import MatchSets
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Rows, in_blocks
 from lcs_fast.xcsf import XCSF
