@@ -12,19 +12,18 @@ TURNS = 5
 XCSF_ROWS = ("linear, n = 2", "linear, n = 6", "crossed ridge")
 GASSIST_ROWS = ("MX11", "pen")
 XCS_ROWS = ("XCS: 20 bits", "XCS: 6 real inputs", "XCS: maze4")
-SINE_ROWS = tuple(f"sine, n = {n}" for n in (3, 5, 7, 10))
 
 
 @functools.cache
 def _job(name):
     """A function (seed, **operators) that learns, and returns a number that depends on all that it did."""
     from benchmarks import datasets
-    from benchmarks.suite.workloads import peer_workloads, samples, sine_workloads
+    from benchmarks.suite.workloads import peer_workloads, samples
     from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSParams, problems
 
-    if name in XCSF_ROWS + SINE_ROWS:
-        params, dim, function = (peer_workloads() | sine_workloads())[name]
-        X, y = samples(dim, function, 100_000 if name in XCSF_ROWS else 50_000)
+    if name in XCSF_ROWS:
+        params, dim, function = peer_workloads()[name]
+        X, y = samples(dim, function, 100_000)
         return lambda seed, **options: XCSF(params, dim, seed=seed, **options).learn(X, y).sum()
     if name in XCS_ROWS:
         problem, params, episodes = [
@@ -60,8 +59,8 @@ def _race(first, second, turns=TURNS):
 
 
 def beside_release():
-    for name in XCSF_ROWS + SINE_ROWS + XCS_ROWS + GASSIST_ROWS:
-        turns = 3 if name in SINE_ROWS else TURNS * (3 if name.startswith(("linear", "MX")) else 1)
+    for name in XCSF_ROWS + XCS_ROWS + GASSIST_ROWS:
+        turns = TURNS * (3 if name.startswith(("linear", "MX")) else 1)
         seconds, ratio = over_release(_seconds, name, turns=turns)
         yield {"workload": name, "seconds": f"{seconds:.3g}", f"over {RELEASE}'s": f"{ratio:.2f}"}
 

@@ -171,7 +171,7 @@ def _read(rows):
 
 
 def growth_with_rows():
-    GAssist(GAssistParams.keel(n_generations=1)).fit(*numeric_table(10**5, 3))  # compiles the path for large tables
+    GAssist(GAssistParams.keel(n_generations=1)).fit(*numeric_table(10**5, 3))  # compiles
     for name, action in {"GAssist: `keel()`, 10 strata, 100 generations": _fit, "reading a CSV file": _read}.items():
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
             yield {"20 numeric attributes": name} | {
