@@ -15,11 +15,10 @@ from lcs_fast.michigan.predictors.linear_rls import MOST_RLS_INPUTS
 from lcs_fast.michigan.problem import Problem
 from lcs_fast.michigan.representations import SHAPES
 from lcs_fast.michigan.representations.bits import position, set_position
-from lcs_fast.michigan.sampling import RowByRow, drawing_pace, evaluate
+from lcs_fast.michigan.sampling import BLOCK, RowByRow, block_random, drawing_pace, evaluate
 from lcs_fast.michigan.snapshot import Population
 from lcs_fast.michigan.stability import fragile_settings
 from lcs_fast.michigan.statistics import accuracy
-from lcs_fast.michigan.streams import BLOCK, block_random
 from lcs_fast.michigan.variation import cover, crossover, mutate
 
 __all__ = [

@@ -268,10 +268,10 @@ class MichiganModel(Model, Generic[Params]):
                 self._require_operators()
                 unwatched = min(now + _FEWEST_WATCHED, _MOST_UNWATCHED)
                 until = min(now + max(_CHUNKS_AHEAD * most_iterations, unwatched), self._next_pause())
-                core.calls.pop(self._loop, None)  # even after Ctrl-C, it must not write to a former recording
+                core.calls.pop(self._loop, None)  # it is ready again only when all is in step, even after Ctrl-C
+                self._prepared_until = until
                 self._recording = self._recording.with_room(until)
                 core.prepare(self._loop, (until, self._recording, self._own_state()), *arguments)
-                self._prepared_until = until
             try:
                 result = core.run(self._loop, *arguments)
             except Exception:

@@ -12,10 +12,16 @@ from numba.extending import is_jitted
 from lcs_fast._base.arrays import Array, matrix
 from lcs_fast._base.pacing import Pace
 from lcs_fast.michigan.inputs import check_magnitudes, kernel_array
-from lcs_fast.michigan.streams import BLOCK, uniform_blocks
 
+# Fixed, so that a vectorised function always sees the same batches and rounds the same way.
+BLOCK = 8192
 _MOST_NUMBERS = 2**19  # in the blocks that are drawn together
 _CONVENTION = "an @njit function gets one point, shape (n,), and any other gets many, shape (rows, n)"
+
+
+def block_random(seed: int, block: int, stream: int = 1) -> np.random.Generator:
+    """Stream 0 is the learner's own."""
+    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(stream, block))))
 
 
 class RowByRow(functools.partial[Array]):
@@ -57,7 +63,9 @@ class Samples:
         return self._points[rows], self._values[rows]
 
     def _draw(self, blocks: range) -> None:
-        points = uniform_blocks(self._seed, blocks, len(self._low))
+        points = np.empty((len(blocks) * BLOCK, len(self._low)))
+        for block, rows in zip(blocks, points.reshape(len(blocks), -1), strict=True):
+            block_random(self._seed, block).random(out=rows)
         is_unit = not self._low.any() and (self._width == 1).all()
         scaled = points if is_unit else self._low + points * self._width
         if isinstance(self._function, RowByRow):  # freeing large copies would hold the GIL

@@ -45,7 +45,6 @@ class XCSFLearner(Learner):
         model = XCSF(params, 2, seed=0)
         model.learn(X, X.sum(axis=1))
         model.predict(X)
-        model.jacobian(X)
         for n_inputs in range(1, MOST_RLS_INPUTS + 1):
             XCSF(XCSFParams(population_size=50), n_inputs, seed=0).learn(np.zeros((1, n_inputs)), 0.0)
         XCSF(XCSFParams.aligned(population_size=50), 2, seed=0).learn_function(oblique_sine, 3000)

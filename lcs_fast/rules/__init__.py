@@ -7,7 +7,7 @@ how a list was found.
 from lcs_fast.rules.conditions import Attribute, Condition, Term, check_table, summands
 from lcs_fast.rules.decision_list import DecisionList, Rule, check_rules, class_shares, information
 from lcs_fast.rules.formula_list import UNLIMITED, FormulaList, FormulaRule
-from lcs_fast.rules.matching import first_matches
+from lcs_fast.rules.matching import Matcher
 from lcs_fast.rules.rule_list import RuleList
 from lcs_fast.rules.size_path import SizePath
 from lcs_fast.rules.thresholds import best_run, fine_cuts, gap_threshold, shortest_between, threshold_between
@@ -20,6 +20,7 @@ __all__ = [
     "DecisionList",
     "FormulaList",
     "FormulaRule",
+    "Matcher",
     "Rule",
     "RuleList",
     "SizePath",
@@ -29,7 +30,6 @@ __all__ = [
     "check_table",
     "class_shares",
     "fine_cuts",
-    "first_matches",
     "gap_threshold",
     "information",
     "number",

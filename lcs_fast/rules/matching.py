@@ -39,11 +39,6 @@ class Matcher:
         return deciding
 
 
-def first_matches(attributes: Sequence[Attribute], rules: Sequence[AnyRule], table: Array) -> Array:
-    """Return for each row the position of the first rule whose conditions hold."""
-    return Matcher(attributes, rules).first_matches(table)
-
-
 def _bounds(condition: Condition, attribute: Attribute) -> Array:
     """Return rising numbers, of which an odd count lies at or below each cell that passes."""
     if attribute.values is None:

@@ -50,7 +50,8 @@ from lcs_fast.xcs.state import (
 ALGORITHM_VERSION = 1
 
 _REWARDS = f"[-{LARGEST_REWARD}, {LARGEST_REWARD}]"
-_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
+_PLAIN_NUMBERS = (float, int)
+_NUMPY_NUMBERS = (np.floating, np.integer, np.bool_)
 _NO_INPUT = np.empty(0)
 _NO_ACTIONS = np.empty(0, np.int64)
 _NOT_BY_HAND = IDLE, _NO_INPUT, 0.0, False
@@ -202,9 +203,8 @@ class XCS(MichiganModel[XCSParams]):
             count = min(count, self._pace.steps, MOST_CONVERTED)
             rows = slice(done, done + count)
             cursor = Cursor.new(source=ROWS, total=count)
-            feed = EMPTY_FEED._replace(
-                cursor=cursor, inputs=kernel_array(inputs[rows]), labels=labels[rows], rewards=earned[rows]
-            )
+            chunk = np.require(inputs[rows], float, ["C", "WRITEABLE"])  # a handle of a read-only one has another type
+            feed = EMPTY_FEED._replace(cursor=cursor, inputs=chunk, labels=labels[rows], rewards=earned[rows])
             with self._pace.timing(count):
                 self._iterate(count, Handle(feed), ends, *_NOT_BY_HAND)
             return count
@@ -250,7 +250,9 @@ class XCS(MichiganModel[XCSParams]):
     @_dropping_if_interrupted
     def reward(self, reward: float, *, done: bool = True) -> None:
         """Give the last action its reward. Unless the episode is `done`, the next `act` or `cut` adds the future."""
-        if not (isinstance(reward, _NUMBERS) and abs(float(reward)) <= LARGEST_REWARD):
+        if isinstance(reward, _NUMPY_NUMBERS):
+            reward = float(reward)
+        if not (isinstance(reward, _PLAIN_NUMBERS) and abs(reward) <= LARGEST_REWARD):
             reward = real_number("reward", reward, _REWARDS)
         self._step_by_hand(ENDED if _flag("done", done) else GOING_ON, _NO_INPUT, float(reward), False)
 

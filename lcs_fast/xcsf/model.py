@@ -33,6 +33,7 @@ from lcs_fast.xcsf.state import LARGEST_TARGET_SEEN, WORST_ERROR, XCSFState, own
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
 ALGORITHM_VERSION = 1
 
+_NO_SLOPES = np.empty((0, 0, 0))
 _ABSURD = 1e4  # an error of this many times the largest target
 
 
@@ -286,7 +287,7 @@ class XCSF(MichiganModel[XCSFParams]):
         own_inputs = self._own_inputs(predictor_inputs, len(inputs))
         n_outputs = self._settings.n_outputs
         out = np.empty((len(inputs), n_outputs))
-        self._predict(predicting.predict_rows, inputs, own_inputs, out, n_jobs=n_jobs)
+        self._predict(predicting.predict_rows, inputs, own_inputs, out, _NO_SLOPES, n_jobs=n_jobs)
         return self._shaped_for(X, out[:, 0] if n_outputs == 1 else out)
 
     def jacobian(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None) -> Array:
@@ -301,7 +302,7 @@ class XCSF(MichiganModel[XCSFParams]):
         own_inputs = self._own_inputs(predictor_inputs, len(inputs))
         n = settings.n_predictor_inputs or settings.n_inputs
         out = np.empty((len(inputs), settings.n_outputs, n))
-        self._predict(predicting.differentiate_rows, inputs, own_inputs, out, effort=2 * n)
+        self._predict(predicting.predict_rows, inputs, own_inputs, NO_ROWS, out, effort=2 * n)
         return self._shaped_for(X, out)
 
     def match_sets(self, X: ArrayLike) -> Any:

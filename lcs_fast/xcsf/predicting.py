@@ -19,39 +19,24 @@ _SMALL_STEP = 2.0**-17  # balances rounding against curvature
 
 
 @entry_template()
-def predict_rows(core: Handle, ends: Array, inputs: Array, own_inputs: Array, out: Array) -> int:
-    """Fill `out` with the outputs, (rows, outputs), unless a row is bad."""
+def predict_rows(core: Handle, ends: Array, inputs: Array, own_inputs: Array, out: Array, slopes: Array) -> int:
+    """Fill `out`, (rows, outputs), or `slopes`, (rows, outputs, inputs), whichever has rows, unless a row is bad."""
     state, work = opened(core)
+    pop = state.classifiers
     x = work.input
     for row in range(len(inputs)):
-        if not _read_row(ends, inputs, own_inputs, row, x):
+        z = own_inputs[row] if len(own_inputs) else x
+        is_sound = read_query(inputs[row], ends, False, x)
+        if not (is_sound and all_between(z, -LARGEST_PREDICTOR_INPUT, LARGEST_PREDICTOR_INPUT)):
             return REFUSED
         members = work.members[: form_match_set(state, work, x, True)]
-        predict_mixed(state.classifiers, work, members, x, own_inputs[row] if len(own_inputs) else x, out[row])
-    return len(inputs)
-
-
-@entry_template()
-def differentiate_rows(core: Handle, ends: Array, inputs: Array, own_inputs: Array, out: Array) -> int:
-    """Fill `out` with the derivatives, (rows, outputs, inputs), unless a row is bad."""
-    state, work = opened(core)
-    x = work.input
-    for row in range(len(inputs)):
-        if not _read_row(ends, inputs, own_inputs, row, x):
-            return REFUSED
-        members = work.members[: form_match_set(state, work, x, True)]
-        for axis in range(len(work.probe)):
+        if len(out):
+            predict_mixed(pop, work, members, x, z, out[row])
+            continue
+        for axis in range(len(z)):
             unit = 1.0 if len(own_inputs) else ends[1, axis] - ends[0, axis]
-            z = own_inputs[row] if len(own_inputs) else x
-            _differentiate(state.classifiers, work, members, z, axis, unit, out[row])
+            _differentiate(pop, work, members, z, axis, unit, slopes[row])
     return len(inputs)
-
-
-@kernel
-def _read_row(ends: Array, inputs: Array, own_inputs: Array, row: int, x: Array) -> bool:
-    if len(own_inputs) and not all_between(own_inputs[row], -LARGEST_PREDICTOR_INPUT, LARGEST_PREDICTOR_INPUT):
-        return False
-    return read_query(inputs[row], ends, False, x)
 
 
 @kernel

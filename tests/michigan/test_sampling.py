@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from lcs_fast import problems
 from lcs_fast.michigan import BLOCK, RowByRow, block_random
 from lcs_fast.michigan.sampling import Samples
-from lcs_fast.michigan.streams import uniform_blocks
 
 LOW = np.array([-1.0, 0.0])
 HIGH = np.array([2.0, 1.0])
@@ -41,14 +40,6 @@ def test_they_are_those_of_single_blocks(function, plain, seed, first, most):
     wanted_points, wanted_values = block_by_block(plain, seed, 7)
     np.testing.assert_array_equal(points, wanted_points[first:end])
     np.testing.assert_array_equal(values[:, 0], wanted_values[first:end])
-
-
-@settings(max_examples=30, deadline=None, derandomize=True)
-@given(seed=st.integers(0, 2**128 - 1), first=st.integers(0, 2**32 - 3), columns=st.integers(1, 4))
-def test_blocks_have_numpys_numbers(seed, first, columns):
-    blocks = range(first, first + 2)
-    wanted = np.vstack([block_random(seed, block).random((BLOCK, columns)) for block in blocks])
-    np.testing.assert_array_equal(uniform_blocks(seed, blocks, columns), wanted)
 
 
 def test_only_a_function_that_treats_rows_alone_gets_several_blocks():

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcs_fast import XCS, XCSF, NotFittedError, XCSFParams, XCSParams
+from lcs_fast.michigan.core import Core
 from lcs_fast.problems import Multiplexer
 from lcs_fast.xcsf import CoveringWarning
 from tests.helpers import assert_same_state
@@ -166,6 +167,24 @@ def test_threads_predict_lone_samples_while_another_learns_them():
     alone.learn(X[:600], Y[:600])
     assert_same_state(model, alone)
     assert answers and np.isfinite(answers).all()
+
+
+def test_ctrl_c_just_after_the_loop_is_prepared_leaves_room_for_the_curve(monkeypatch):
+    def interrupted(*arguments):
+        prepare(*arguments)
+        raise KeyboardInterrupt
+
+    prepare = Core.prepare
+    bits, labels = Multiplexer(6).sample(30_000)
+    model = agent()
+    model.learn(bits, labels)
+    model.population = model.population  # its curve now has no spare room
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Core, "prepare", interrupted)
+        model.act(bits[0])
+    assert len(model._recording.points) >= model._prepared_until // 1000
+    model.learn(bits, labels)
+    assert len(model.curve.error) == 60
 
 
 def test_xcs_takes_lone_samples():

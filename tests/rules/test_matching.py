@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcs_fast.rules import Attribute, Condition, DecisionList, Rule, first_matches, matching
+from lcs_fast.rules import Attribute, Condition, DecisionList, Rule, matching
 
 NUMBERS = [-2.0, -0.0, 0.5, 1.0, math.nextafter(1.0, 2), 2.0, 3.0]
 
@@ -44,7 +44,8 @@ def conditions(draw):
 def test_the_deciding_rule_is_the_first_whose_conditions_hold(columns, tests, dtype, order):
     rules = [Rule(tuple(own), 0) for own in [*tests, []]]
     table = np.random.default_rng(0).choice([*NUMBERS, 7, np.nan], (30, 3)).astype(dtype, order=order)
-    assert first_matches(columns, rules, table).tolist() == [plain_first_match(columns, rules, row) for row in table]
+    deciding = matching.Matcher(columns, rules).first_matches(table)
+    assert deciding.tolist() == [plain_first_match(columns, rules, row) for row in table]
 
 
 def test_a_list_matches_many_blocks_and_pickles_nothing_of_that():

@@ -206,6 +206,7 @@ def test_the_compiled_code_gets_the_same_types_from_any_model(monkeypatch):
                 each.act(X[0].astype(bool), explore=np.True_)
                 each.reward(1, done=False)
                 each.cut(X[1].tolist())
+                each.learn(np.broadcast_to(X.astype(float), X.shape), Y)
                 each.predict(X)
             copy.copy(model).payoffs(X[0])
     assert len(kinds) == 8 and all(len(types) == 1 for types in kinds.values())

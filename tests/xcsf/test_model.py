@@ -261,7 +261,7 @@ def test_the_compiled_code_gets_the_same_types_from_any_model_and_any_array(monk
                 lone = {name: values[0] for name, values in options.items()}
                 each.learn(rows[0], rows[0].tolist(), **lone)
                 each.predict(rows[0], **lone)
-    assert len(kinds) == 9 and {len(types) for types in kinds.values()} == {1}
+    assert len(kinds) == 8 and {len(types) for types in kinds.values()} == {1}
 
 
 def test_match_sets_are_the_classifiers_that_match():

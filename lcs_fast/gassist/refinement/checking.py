@@ -17,7 +17,7 @@ from lcs_fast.gassist.params import GAssistParams
 from lcs_fast.gassist.refinement.editor import MOST_RULES
 from lcs_fast.gassist.refinement.table import LevelTable
 from lcs_fast.gassist.refinement.thresholds import exact_thresholds
-from lcs_fast.rules import Condition, Rule, best_run, class_shares, first_matches, gap_threshold, information
+from lcs_fast.rules import Condition, Matcher, Rule, best_run, class_shares, gap_threshold, information
 
 _STILL_RIGHT = 0.25  # The scan looks for rows on which their rule is right this seldom.
 _CLEAR_MAJORITY = 2 / 3  # A rule that overrides all others needs this share of one class.
@@ -42,7 +42,7 @@ class CheckedList:
 
     def _use(self, rules: list[Rule]) -> None:
         self.rules = rules
-        self.deciding = first_matches(self._data.attributes, rules, self._data.table)
+        self.deciding = Matcher(self._data.attributes, rules).first_matches(self._data.table)
         self._counts = self._tally(self._every_row)
 
     def check(self, offers: Iterable[Rule]) -> Iterator[None]:
