@@ -83,7 +83,8 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         The absolute error, in y's units, at which a local model is accurate enough. "auto" is the noise, as
         estimated on held-out rows.
     n_iterations : int or "auto"
-        How many rows to learn from, drawn at random. "auto" goes on while the error on held-out rows falls.
+        How many rows to learn from, drawn at random. "auto" goes on while the error on held-out rows falls, and
+        until the local models are so many that their joint fit soon overfits.
     validation_fraction : float
         The share of the rows that is held out until the last step. A small table gives up to twice as much.
     condensation : float

@@ -75,7 +75,8 @@ def _match_block(
                     low = middle + 1
                 else:
                     high = middle
-            passes = missing_passes[condition] if math.isnan(cell) else (low - first_bounds[condition]) & 1 == 1
+            bounds_passed = low - first_bounds[condition]
+            passes = missing_passes[condition] if math.isnan(cell) else bounds_passed % 2 == 1
             if passes:
                 condition += 1
             else:

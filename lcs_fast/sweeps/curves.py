@@ -22,10 +22,10 @@ def pack_curve(columns: Mapping[str, Array]) -> bytes:
     edges = np.arange(points + 1) * len(steps) // max(points, 1)
     starts = edges[:-1]
     ends = edges[1:]
+    series = np.reshape(others, (len(others), len(steps)))
     with np.errstate(all="ignore"):
-        means = (
-            np.add.reduceat(np.reshape(others, (len(others), len(steps))), starts, axis=1) / (ends - starts)
-        ).astype("<f4")
+        sums = np.add.reduceat(series, starts, axis=1)
+        means = (sums / (ends - starts)).astype("<f4")
     header = json.dumps(list(columns)).encode() + b"\n"
     return zlib.compress(header + steps[ends - 1].astype("<i8").tobytes() + means.tobytes())
 

@@ -8,6 +8,8 @@ import multiprocessing.resource_tracker
 import os
 import signal
 import threading
+import traceback
+import warnings
 from collections.abc import Callable, Collection
 from concurrent.futures import BrokenExecutor, Future
 from multiprocessing.connection import Connection
@@ -23,6 +25,11 @@ from lcs_fast.sweeps.threads import in_background
 
 WORTHWHILE_SECONDS = 4.0  # in the user's code over the whole sweep; the workers need about a second to start
 _WORKER_BYTES = 200e6
+
+
+def is_importing() -> bool:
+    """Return whether this thread is importing a module. A worker would import it too, and so begin the sweep again."""
+    return any(frame.f_globals.get("__name__") == "importlib._bootstrap" for frame, _ in traceback.walk_stack(None))
 
 
 class ProcessPool(ThreadPool):
@@ -58,7 +65,7 @@ class ProcessPool(ThreadPool):
         with self._lock:
             if result and task.components not in self._staying:
                 self._staying.add(task.components)
-                message = f"{task.subject.label} runs on threads, since it failed in a worker process: {obstacle}"
+                message = f"{task.subject.label} runs on threads, since worker processes cannot run it: {obstacle}"
                 logging.getLogger("lcs_fast").warning("%s", printable(message))
         return result
 
@@ -80,8 +87,9 @@ class ProcessPool(ThreadPool):
             multiprocessing.resource_tracker.ensure_running()  # starting it later would clear the mask
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         reader, self._writer = multiprocessing.Pipe(duplex=False)
+        filters = [entry for entry in warnings.filters if entry[2].__module__ == "builtins"]  # others need imports
         return loky.ProcessPoolExecutor(
-            self._n_workers, initializer=_prepare_worker, initargs=(reader,), env={"PYTHONUNBUFFERED": "1"}
+            self._n_workers, initializer=_prepare_worker, initargs=(reader, filters), env={"PYTHONUNBUFFERED": "1"}
         )
 
     def close(self, unfinished: Collection[Future[Result]]) -> None:
@@ -92,7 +100,7 @@ class ProcessPool(ThreadPool):
         super().close(unfinished)
 
 
-def _prepare_worker(parent: Connection) -> None:
+def _prepare_worker(parent: Connection, filters: list[Any]) -> None:
     """Leave Ctrl-C to the parent, and end as soon as its end of the pipe closes, which happens even if it is killed."""
 
     def follow_parent() -> None:
@@ -100,6 +108,7 @@ def _prepare_worker(parent: Connection) -> None:
             parent.poll(None)
         os._exit(1)
 
+    warnings.filters = filters  # one may turn a warning into a failed run
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     in_background(follow_parent)
 

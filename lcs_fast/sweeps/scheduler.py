@@ -12,7 +12,7 @@ from lcs_fast.sweeps.cells.cell import Cell
 from lcs_fast.sweeps.cluster import DaskPool, is_dask
 from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.pools import Pool, ThreadPool
-from lcs_fast.sweeps.processes import ProcessPool
+from lcs_fast.sweeps.processes import ProcessPool, is_importing
 from lcs_fast.sweeps.runs import Result, Run, RunFailedError, not_numbers
 from lcs_fast.sweeps.storage.outputs import Outputs
 from lcs_fast.sweeps.storage.store import Store
@@ -157,4 +157,6 @@ def run_grid(
 def _pool(executor: Executor | None, jobs: int, runs: float, keep: Callable[[Any], object] | None) -> Pool:
     if executor is not None:
         return DaskPool(executor) if is_dask(executor) else Pool(executor)
-    return ThreadPool(jobs, keep) if keep or min(jobs, runs) <= 1 else ProcessPool(jobs, runs)
+    if keep or min(jobs, runs) <= 1 or is_importing():
+        return ThreadPool(jobs, keep)
+    return ProcessPool(jobs, runs)

@@ -1,5 +1,6 @@
 """The worker processes that a sweep starts by itself for a Python function."""
 
+import importlib
 import math
 import os
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
 import numba
 import psutil
@@ -134,3 +136,26 @@ def test_no_worker_outlives_the_sweep(tmp_path, ending):
     assert "Traceback" not in errors and script.returncode == (-signal.SIGKILL if ending == "kill" else 130)
     assert not any(map(is_alive, psutil.wait_procs(workers, timeout=0.5)[1]))
     assert stored_runs(tmp_path / "out") >= finished
+
+
+def test_a_sweep_during_an_import_stays_on_threads(eager, tmp_path, monkeypatch):
+    (tmp_path / "study_on_import.py").write_text(
+        "import math, os\n"
+        "from lcs_fast.sweeps import run_sweep\n"
+        "def wave(X): return [sum(map(math.sin, x)) for x in X]\n"
+        f"spec = {SPEC} | {{'function': wave, 'measures': {{'process': lambda model: os.getpid()}}}}\n"
+        "rows = run_sweep(spec, jobs=2).rows\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert importlib.import_module("study_on_import").rows[0]["process"] == os.getpid()
+
+
+def test_workers_have_the_filters_of_warnings(eager):
+    def complaining(X):
+        if len(X) > 4000:
+            warnings.warn("too many rows", RuntimeWarning, stacklevel=1)
+        return [sum(map(math.sin, x)) for x in X]
+
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        rows = [run_sweep(SPEC | {"function": complaining}, jobs=jobs).rows[0] for jobs in (1, 2)]
+    assert all("too many rows" in row["failure"] for row in rows)

@@ -123,7 +123,7 @@ def _boosted_trees(rows: Rows) -> list[HistGradientBoostingRegressor]:
     """Fit a small ensemble to each output."""
     return [
         HistGradientBoostingRegressor(
-            max_iter=min(6 + len(rows) // 30, 30),
+            max_iter=min(10 + len(rows) // 20, 30),
             learning_rate=0.25,
             min_samples_leaf=min(3 + len(rows) // 200, 20),
             max_leaf_nodes=min(4 + len(rows) // 50, 31),

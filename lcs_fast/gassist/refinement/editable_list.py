@@ -19,7 +19,8 @@ from lcs_fast.gassist.refinement.table import LevelTable
 ERROR_PENALTY = 1.0  # nats; without it, many conditions would only polish probabilities
 
 # For each byte, the positions of its set bits come first.
-_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint32)
+_BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8)) & 1
+_SET_BITS = np.argsort(-_BITS_OF_BYTES, kind="stable").astype(np.uint32)
 _load_eight = vectors.loader(8)
 
 
@@ -35,7 +36,8 @@ def list_rows(mask: Array, listed: Array) -> int:
             first = LANE_BITS * block + 64 * word
             for shift in range(0, 64, 8):  # A loop over the set bits would end in a mispredicted branch.
                 byte = bits >> shift & 255
-                vectors.store(listed, (count,), either(either(_load_eight(_SET_BITS, (byte, 0)), first), shift))
+                positions = _load_eight(_SET_BITS, (byte, 0))
+                vectors.store(listed, (count,), either(positions, first + shift))
                 count += popcount(byte)
             occupied &= occupied - ONE
     return count
