@@ -28,6 +28,17 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in long]
 
 
+@pytest.fixture(scope="session", autouse=os.environ.get("NUMBA_BOUNDSCHECK") == "1")
+def steady_types():
+    """Templates are called without Numba's check of types. So beside the bounds, check that those never vary."""
+    from tests.helpers import noted_types
+
+    with pytest.MonkeyPatch.context() as patch:
+        kinds = noted_types(patch)
+        yield
+    assert [name for name, types in kinds.items() if len(types) > 1] == []
+
+
 @pytest.fixture(scope="session")
 def data_folder():
     folder = os.environ.get("LCS_FAST_DATA")

@@ -1,6 +1,7 @@
 import _thread
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.templates import Template
 
 seeds = st.integers(0, 2**32 - 1)
@@ -25,22 +27,29 @@ def noted_types(monkeypatch):
     kinds = {}
     compiled = Template.compiled
 
-    def kind_of(argument):
-        is_array = isinstance(argument, np.ndarray)
-        return (argument.dtype, argument.ndim, argument.flags.c_contiguous) if is_array else numba.typeof(argument)
-
     def noting(template, classes, *examples):
         def call(*arguments):
-            seen.add(tuple(map(kind_of, arguments)))
+            seen.add(tuple(map(_kind_of, arguments)))
             return function(*arguments)
 
-        seen = kinds.setdefault((template.function.__name__, *classes), set())
-        seen.add(tuple(map(kind_of, examples)))
+        seen = kinds.setdefault((template.function.__name__, template, *classes), set())
+        seen.add(tuple(map(_kind_of, examples)))
         function = compiled(template, classes, *examples)
         return call if callable(function) else function
 
     monkeypatch.setattr(Template, "compiled", noting)
     return kinds
+
+
+def _kind_of(argument):
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.c_contiguous
+    if not isinstance(argument, Handle):
+        return numba.typeof(argument)
+    if "kind" not in vars(argument):  # finding it takes a millisecond
+        argument.kind = str(numba.typeof(argument))
+        assert not re.search(r"\dd, [AF]\)", argument.kind), "a handle's arrays must be in C order"
+    return argument.kind
 
 
 def assert_frequencies(draws, probabilities):

@@ -17,7 +17,7 @@ from tests.stored import recipes
 
 ROOT = Path(lcs_fast.__file__).parent
 PRIVATE = re.compile(r"_[a-z]\w*")
-OF_LIBRARIES = {"_numba_type_", "_client"}  # of a jitclass, and of Dask's executor
+OF_LIBRARIES = {"_exit", "_numba_type_", "_client"}  # of a jitclass, and of Dask's executor
 
 
 def private_names(tree):

@@ -87,7 +87,7 @@ class ProcessPool(ThreadPool):
             multiprocessing.resource_tracker.ensure_running()  # starting it later would clear the mask
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         reader, self._writer = multiprocessing.Pipe(duplex=False)
-        filters = [entry for entry in warnings.filters if entry[2].__module__ == "builtins"]  # others need imports
+        filters = [each for each in warnings.filters if each[2].__module__ == "builtins"]  # others need imports
         return loky.ProcessPoolExecutor(
             self._n_workers, initializer=_prepare_worker, initargs=(reader, filters), env={"PYTHONUNBUFFERED": "1"}
         )

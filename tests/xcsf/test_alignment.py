@@ -66,9 +66,11 @@ def test_repeated_rows_are_no_evidence():
     assert found.active == 5
 
 
-@numba.njit
+_compiled_straighten = numba.njit(straighten.function)
+
+
 def _straighten(frame, random, boxes):
-    straighten(frame, random, boxes, 0, np.zeros(len(frame.axes)))
+    _compiled_straighten(frame, random, boxes, 0, np.zeros(len(frame.axes)))
 
 
 @given(seeds, st.integers(2, 7), st.data())
