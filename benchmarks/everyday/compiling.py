@@ -2,6 +2,8 @@
 
 import contextlib
 
+import numpy as np
+
 from benchmarks.beside import RELEASE, ROOT, released_source
 from benchmarks.everyday import row
 from benchmarks.suite import startup
@@ -13,6 +15,7 @@ WORK = {
     "gassist": "GAssist's first result",
     "warmup": "`lcs-fast warmup`, on two cores",
 }
+TURNS = {"bisect": 3, "xcsf": 3}  # the others are timed once
 
 
 def _seconds(source, program):
@@ -22,6 +25,8 @@ def _seconds(source, program):
 
 def rows():
     for program, work in WORK.items():
-        theirs = _seconds(released_source(), program)
-        ours = _seconds(ROOT, program)
-        yield row(work, f"{ours:.1f} s", f"{ours / theirs:.2f} of {RELEASE}'s time")
+        turns = range(TURNS.get(program, 1))
+        theirs, ours = np.transpose(
+            [[_seconds(source, program) for source in (released_source(), ROOT)] for _ in turns]
+        )
+        yield row(work, f"{np.median(ours):.1f} s", f"{np.median(ours / theirs):.2f} of {RELEASE}'s time")
