@@ -91,7 +91,9 @@ def xcsf_growth():
 
 
 def rotation():
-    plain, rotating = (_learn(*ridge_workload(shape))[0] for shape in ("ellipsoid", "rotating_ellipsoid"))
+    shapes = "ellipsoid", "rotating_ellipsoid"
+    turns = [[_learn(*ridge_workload(shape), seeds=[seed])[0] for shape in shapes] for seed in range(7)]
+    plain, rotating = np.median(turns, axis=0)
     yield {
         "µs per iteration, ellipsoids": f"{plain:.1f}",
         "rotating": f"{rotating:.1f}",

@@ -15,7 +15,7 @@ WORK = {
     "gassist": "GAssist's first result",
     "warmup": "`lcs-fast warmup`, on two cores",
 }
-TURNS = {"bisect": 3, "xcsf": 3}  # the others are timed once
+TURNS = {"bisect": 3, "xcsf": 3, "gassist": 3}  # the others are timed once
 
 
 def _seconds(source, program):
