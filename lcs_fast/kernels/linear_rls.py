@@ -87,7 +87,8 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
                 upcoming = signed(members[min(first + _BATCH + j, len(members) - 1)])
                 _prefetch_slot(gains, upcoming, k * k)
                 _prefetch_slot(weights, upcoming, k)
-                _prefetch_slot(origins, upcoming, n)
+                if len(origins):
+                    _prefetch_slot(origins, upcoming, n)
                 remaining[first + j] = 1.0 / (1.0 + abs(_total(work, j, k)))
             for output in range(len(y)):
                 for j in range(len(batch)):
