@@ -39,7 +39,7 @@ def switch(functions: Sequence[Any]) -> Any:
     def choose(typing: Any, kind: Any, *arguments: Any) -> Any:
         arguments = tuple(map(types.unliteral, arguments))
         places = [kind.literal_value] if isinstance(kind, types.Literal) else range(len(functions))
-        cases = {place: functions[place] for place in places}
+        cases = {place: getattr(functions[place], "inlined", functions[place]) for place in places}  # if it is public
         calls = {f: typing.resolve_function_type(numba.typeof(f), arguments, {}) for f in cases.values()}
         result = typing.unify_types(*(call.return_type for call in calls.values()))
 
