@@ -25,6 +25,8 @@ _MICHIGAN: dict[str, Any] = {
     "rls_scale": 1000.0,
     "rls_forgetting": 1.0,
     "condensation_start": None,
+    "replay": 0,
+    "memory_size": None,
 }
 
 XCSF_DEFAULTS = _MICHIGAN | {

@@ -12,6 +12,7 @@ from lcs_fast.michigan.representations import REPRESENTATIONS, SHAPES
 from lcs_fast.michigan.stability import safeguards
 
 NEVER = 2**62  # an iteration that no run reaches
+_NOT_COMPILED = ("condition", "predictor", "memory_size")
 
 # It continues the docstring of each learner's parameters.
 _SHARED_HELP = """\
@@ -47,6 +48,10 @@ population_size : int
         The diagonal of the initial V, and λ.
     condensation_start : int or None
         The iteration after which crossover and mutation stop. None is never.
+    replay : int
+        How many remembered samples or steps are learned again after each new one.
+    memory_size : int or None
+        How many of the latest are remembered for that. None is a million, or fewer if they would exceed 256 MiB.
     """
 
 
@@ -85,6 +90,9 @@ class MichiganParams(Parameters):
     rls_forgetting: float = real(1.0, "(0, 1]")
 
     condensation_start: int | None = whole(None, 0, NEVER)
+
+    replay: int = whole(0, 0, 1000)
+    memory_size: int | None = whole(None, 1, 10**9)
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = f"{cls.__doc__}{_SHARED_HELP}"
@@ -131,7 +139,7 @@ class Settings(MichiganParams):
 
 def settings_class(name: str, params_class: type[MichiganParams]) -> Any:
     """Return the NamedTuple class of a learner's `Settings`. Keep it under `name` in the parameters' module."""
-    numeric = [field.name for field in dataclasses.fields(params_class) if field.type is not str]
+    numeric = [field.name for field in dataclasses.fields(params_class) if field.name not in _NOT_COMPILED]
     names = dict.fromkeys([*Settings.__annotations__, *numeric])
     return bundled(collections.namedtuple(name, names, module=params_class.__module__))
 
