@@ -51,6 +51,7 @@ class Environment:
         if not isinstance(env.action_space, spaces.Discrete):
             raise ValueError(f"XCS needs Discrete actions, not {env.action_space}")
         self.env: Any = env
+        self.has_range = input_range is not None
         self.reward_scale = real_number("reward_scale", reward_scale, "(0, inf)")
         usual = getattr(env.spec, "max_episode_steps", None) or _MOST_STEPS
         self.max_steps = whole_number("max_steps", usual if max_steps is None else max_steps, 1, 2**62)

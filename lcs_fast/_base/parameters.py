@@ -16,11 +16,11 @@ def real(default: float | None, interval: str) -> Any:
     return dataclasses.field(default=default, metadata={"check": (real_number, interval)})
 
 
-def choice(default: str, choices: Collection[str]) -> Any:
+def choice(default: str | None, choices: Collection[str]) -> Any:
     return dataclasses.field(default=default, metadata={"check": (one_of, choices)})
 
 
-def switch(default: bool) -> Any:
+def switch(default: bool | None) -> Any:
     return dataclasses.field(default=default, metadata={"check": (one_of, (True, False))})
 
 

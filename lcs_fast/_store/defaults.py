@@ -64,6 +64,9 @@ XCS_DEFAULTS = _MICHIGAN | {
     "crossover_rate": 0.8,
     "mutation_rate": 0.04,
     "action_set_subsumption": False,
+    "generalise_late": False,
+    "observed_range": False,
+    "annealing": 0.0,
 }
 
 GASSIST_DEFAULTS: dict[str, Any] = {

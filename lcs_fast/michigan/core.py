@@ -24,10 +24,11 @@ from lcs_fast.michigan.predictors import PREDICTORS
 from lcs_fast.michigan.predictors.dispatch import update_routines
 from lcs_fast.michigan.representations import Representation
 from lcs_fast.michigan.sockets import PREDICTING, BoundOperators
-from lcs_fast.michigan.state import SPARE_SLOTS, Classifiers, Counters, MichiganState, Workspace
+from lcs_fast.michigan.state import LIVE_PARAMS, SPARE_SLOTS, Classifiers, Counters, MichiganState, Workspace
 
 _BYTES_PER_SLOT = 200  # of its statistics, its bookkeeping and its share of a workspace
 _ALL_ROLES = -1
+_FIRST_LIVE_PARAMS = 1e-100, 0.2, 0.0  # where they are left to follow the payoffs
 
 
 def new_classifiers(representation: Representation, params: Settings, operators: Operators) -> Classifiers:
@@ -45,6 +46,7 @@ def new_classifiers(representation: Representation, params: Settings, operators:
     counts = ("action", "numerosity", "experience", "time_stamp", "vacated")
     return Classifiers(
         params=params,
+        live_params=np.nan_to_num([getattr(params, name) for name in LIVE_PARAMS], nan=_FIRST_LIVE_PARAMS),
         conditions=conditions,
         weights=aligned_array((rows, params.n_outputs, n_weights), float),
         gains=aligned_array((rows, n_gains, n_gains), float),

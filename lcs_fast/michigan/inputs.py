@@ -63,6 +63,13 @@ def read_query(x: Array, ends: Array, binary: bool, scaled: Array) -> bool:
     return not binary and all_between(x, -LARGEST_FLOAT, LARGEST_FLOAT)
 
 
+@kernel
+def read_clipped(x: Array, ends: Array, scaled: Array) -> None:
+    """Write the point of the unit cube that is closest to `x`."""
+    for i in range(len(scaled)):
+        scaled[i] = min(max((x[i] - ends[0, i]) / (ends[1, i] - ends[0, i]), 0.0), 1.0)
+
+
 def as_table(name: str, values: ArrayLike, columns: int, rows: int | None = None) -> Array:
     """Return the values as a table, without a look at its cells. A lone sample may lack the axis of the rows.
 

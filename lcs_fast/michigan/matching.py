@@ -8,7 +8,7 @@ from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.matching import keep_below, keep_closest, list_living
 from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.sockets import DISTANCE, HOLDS, all_between, call_distance, call_holds
-from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
+from lcs_fast.michigan.state import TARGET_ERROR, Classifiers, MichiganState, Plugs, Workspace
 
 
 @kernel
@@ -81,7 +81,7 @@ def scan_closest(state: MichiganState, work: Workspace, x: Array) -> int:
 @kernel
 def is_reliable(pop: Classifiers, slot: int) -> bool:
     """Whether a classifier is experienced and accurate enough to subsume others."""
-    return (pop.experience[slot] > pop.params.theta_sub) & (pop.error[slot] < pop.params.target_error)
+    return (pop.experience[slot] > pop.params.theta_sub) & (pop.error[slot] < pop.live_params[TARGET_ERROR])
 
 
 @kernel

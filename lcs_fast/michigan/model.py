@@ -88,7 +88,7 @@ class MichiganModel(Model, Generic[Params]):
         if not isinstance(params, self._params_class | None):
             raise TypeError(f"params must be {self._params_class.__name__}, not {type(params).__name__}")
         n_inputs = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
-        self._params: Params = params or self._params_class.for_inputs(n_inputs)
+        self._params: Params = params.completed(n_inputs) if params else self._params_class.for_inputs(n_inputs)
         self._settings: Settings = new_settings(self._settings_class, self._params, n_inputs=n_inputs, **sizes)
         self.input_range = input_range
         self.seed = resolve_seed(seed)

@@ -2,8 +2,9 @@
 
 import collections
 import dataclasses
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from lcs_fast._base.parameters import Parameters, choice, real, switch, whole
 from lcs_fast._compiler.bundles import bundled
@@ -99,8 +100,12 @@ class MichiganParams(Parameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.min_stretch + self.cover_stretch == 0:
+        if self.min_stretch == self.cover_stretch == 0:
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
+
+    def completed(self, n_inputs: int) -> Self:
+        """Return the parameters with those that the user has left open chosen for a model with so many inputs."""
+        return self
 
 
 def with_default(name: str, default: Any) -> Any:
@@ -111,7 +116,7 @@ def with_default(name: str, default: Any) -> Any:
 class Settings(MichiganParams):
     """Declares what compiled code knows as `params`: a learner's numeric parameters, and the numbers below.
 
-    The values given here are those of a learner that has no such parameter.
+    The values given here are those of a learner that has no such parameter. One that is left to change is NaN.
     """
 
     mutation_rate: float
@@ -129,6 +134,7 @@ class Settings(MichiganParams):
     largest_gain: float  # forgetting pauses above it
     averaging: bool = False  # whether constant predictions start as plain means
     action_set_subsumption: bool = False
+    initial_prediction: float = 0.0
     cover_shift: float = 0.0
     closest_matching: bool = False
     closest_copies: int = 20  # they answer where nothing matches
@@ -147,7 +153,7 @@ def settings_class(name: str, params_class: type[MichiganParams]) -> Any:
 def new_settings(kind: Any, params: MichiganParams, **sizes: int) -> Settings:
     """Return the settings of the class `kind` for these parameters, and for the model's numbers of inputs and so on."""
     representation = REPRESENTATIONS[params.condition]
-    values = vars(Settings) | vars(params) | sizes
+    values = vars(Settings) | dataclasses.asdict(params) | sizes
     centred = not (representation.binary or values["n_predictor_inputs"])
     values |= safeguards(params, centred) | {
         "binary": representation.binary,
@@ -159,4 +165,4 @@ def new_settings(kind: Any, params: MichiganParams, **sizes: int) -> Settings:
         values["mutation_rate"] = 1 / representation.n_alleles(sizes["n_inputs"])
     if params.condensation_start is None:
         values["condensation_start"] = NEVER
-    return kind._make(values[name] for name in kind._fields)
+    return kind._make(math.nan if values[name] is None else values[name] for name in kind._fields)

@@ -45,6 +45,8 @@ class Problem:
         Constants of any shape, as read-only float64.
     """
 
+    has_range = True  # an environment may leave its range to be observed
+
     def __init__(
         self,
         start: Callable[..., Any],

@@ -33,7 +33,7 @@ from lcs_fast._compiler.sockets import (
     Socket,
     blaming,
 )
-from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs
+from lcs_fast.michigan.state import LIVE_PARAMS, Classifiers, MichiganState, Plugs
 
 LARGEST_FLOAT = float(np.finfo(float).max)
 
@@ -175,6 +175,8 @@ def _view(state: MichiganState, fields: Collection[str], role: str, writes: Coll
     parts |= parts["conditions"]._asdict()
     place = state.counters.dtype.fields["iteration"][1]  # type: ignore[attr-defined]
     parts["iteration"] = _shown(np.frombuffer(state.counters, np.int64, 1, place).reshape(()), False)  # type: ignore[call-overload]
+    live = {name: parts["live_params"][place, ...] for place, name in enumerate(LIVE_PARAMS)}
+    parts["params"] = parts["params"]._replace(**live)
     del parts["fields"]
     for name, field in zip(fields, pop.fields, strict=True):
         parts[name] = _shown(field, bool(_BITS[role] & WRITING_FIELDS))

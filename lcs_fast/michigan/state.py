@@ -19,6 +19,10 @@ SPARE_SLOTS = 2  # beyond the population's: they hold offspring before these are
 
 REFUSED = -1  # what compiled code returns if it does not take its arguments
 
+# The parameters that a learner may change while it learns, in the order of `Classifiers.live_params`.
+LIVE_PARAMS = ("target_error", "beta", "initial_prediction")
+TARGET_ERROR, BETA, INITIAL_PREDICTION = range(3)
+
 Conditions = Any  # a representation's own NamedTuple of arrays, such as `Boxes` or `Bits`
 
 
@@ -81,6 +85,7 @@ class Classifiers(NamedTuple):
     """One row ("slot") per macroclassifier. Operators get a view of this as `population`."""
 
     params: "Settings"
+    live_params: Array  # the present values of LIVE_PARAMS
     conditions: Conditions
     action: Array  # all 0 for a learner without actions
     weights: Array

@@ -7,14 +7,14 @@ from lcs_fast.kernels import fitness
 from lcs_fast.kernels.sets import sum_time_stamps
 from lcs_fast.michigan.deletion import refresh_votes
 from lcs_fast.michigan.sockets import ACCURACY, call_accuracy
-from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
+from lcs_fast.michigan.state import BETA, TARGET_ERROR, Classifiers, MichiganState, Plugs, Workspace
 
 
 @kernel
 def accuracy(population: Classifiers, slot: int) -> float:
     """κ of eq. 4: 1 up to the target error, and α·(ε0/ε)^ν above it."""
     params = population.params
-    return fitness.accuracy(population.error[slot], params.target_error, params.alpha, params.nu)
+    return fitness.accuracy(population.error[slot], population.live_params[TARGET_ERROR], params.alpha, params.nu)
 
 
 @kernel
@@ -26,7 +26,8 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array, ave
     pop = state.classifiers
     params = state.classifiers.params
     shares = work.values
-    beta = params.beta
+    beta = pop.live_params[BETA]
+    target_error = pop.live_params[TARGET_ERROR]
     copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
     fitness.move_errors(members, work.errors, beta, averaging, copies, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
@@ -34,7 +35,7 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array, ave
         change = fitness.move_fitness(members, pop.fitness, shares, total, beta)
     else:
         change = fitness.update_fitness(
-            members, pop.numerosity, pop.error, pop.fitness, params.target_error, params.alpha, params.nu, beta, shares
+            members, pop.numerosity, pop.error, pop.fitness, target_error, params.alpha, params.nu, beta, shares
         )
     state.counters.fitness_sum += change
     refresh_votes(pop, work.plugs, state.wheel, state.counters.wheel_mean, members, work.values)

@@ -9,14 +9,14 @@ import numpy as np
 from lcs_fast._store.defaults import XCS_DEFAULTS
 from lcs_fast.problems import Maze
 from lcs_fast.registry.learner import Learner
-from lcs_fast.xcs import ALGORITHM_VERSION, XCS, XCSParams
+from lcs_fast.xcs import ALGORITHM_VERSION, XCS, XCSParams, replaces_the_ga
 
 
 class XCSLearner(Learner):
     name = "xcs"
     engine = XCS
     parameters = XCSParams
-    presets = {"default": XCSParams, "maze": XCSParams.maze}
+    presets = {"default": XCSParams, "paper": XCSParams.paper, "maze": XCSParams.maze}
     subject = "problem"
     findings = {"macroclassifiers": lambda model: model.macroclassifiers}
     version = ALGORITHM_VERSION
@@ -34,9 +34,8 @@ class XCSLearner(Learner):
     def make_params(self, settings: Mapping[str, Any]) -> XCSParams:
         problem = settings["problem"].value
         usual = {"preset": "maze"} if isinstance(problem, Maze) else {}
-        if problem.input_range is not None:
-            usual["condition"] = "rectangle"
-        return super().make_params({**usual, **settings})
+        evolves = replaces_the_ga(getattr(settings.get("operators"), "value", None))
+        return super().make_params({**usual, **settings}).for_problem(problem, evolves)
 
     def evidence(self, params: XCSParams) -> dict[str, str]:
         # Earlier releases rounded such runs' updates differently.

@@ -1,4 +1,4 @@
-"""Where the loop gets its inputs and rewards: from labelled rows, from a compiled problem, or by hand."""
+"""Where the loop gets its inputs and rewards: from labelled rows, a compiled problem, a log, or by hand."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,15 +7,17 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.bundles import bundled
-from lcs_fast._compiler.jit import kernel
-from lcs_fast.michigan.inputs import read_input
+from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
+from lcs_fast.michigan.inputs import read_clipped, read_input
+from lcs_fast.michigan.params import NEVER, Settings
 from lcs_fast.michigan.problem import START, STEP
-from lcs_fast.michigan.sockets import fill
+from lcs_fast.michigan.sockets import all_between, fill
 from lcs_fast.michigan.state import Record
 from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE, Agent, RewardWindow, Step
+from lcs_fast.xcs.transitions import INPUTS, LARGEST_INPUT, LARGEST_REWARD, REWARD
 
-ROWS, PROBLEM, HAND = range(3)
-LARGEST_REWARD = 1e100
+ROWS, PROBLEM, HAND, LOG = range(4)
 
 _call_start = START.call
 _call_step = STEP.call
@@ -41,7 +43,7 @@ class Feed(NamedTuple):
     """The inputs for one call of the loop, and room for its results. What the source does not need is empty."""
 
     cursor: Cursor
-    inputs: Array
+    inputs: Array  # or whole transitions
     labels: Array
     world: Array  # a problem's input, followed by its state
     rewards: Array  # of the best action for each row, or of each exploiting episode
@@ -59,7 +61,35 @@ EMPTY_FEED = Feed(
 
 
 @kernel
-def take_by_hand(agent: Agent, ends: Array, binary: bool, phase: int, x: Array, reward: float) -> bool:
+def _take_input(agent: Agent, x: Array, ends: Array, params: Settings) -> bool:
+    """Put `x` in `agent.input`, and return whether it can be learned from."""
+    sound = read_input(x, ends, params.binary, agent.input)
+    if rarely(len(agent.memory.rows)):
+        return _keep_input(agent.transition, x, ends, agent.input, sound, params.observed_range)
+    return sound
+
+
+@routine
+def _keep_input(transition: Array, x: Array, ends: Array, scaled: Array, sound: bool, observed_range: bool) -> bool:
+    """Write `x` as the transition's next input. Where the range is observed, one that lies beyond it is clipped."""
+    n = len(scaled)
+    if observed_range:
+        read_clipped(x, ends, scaled)
+        sound = all_between(x[:n], -LARGEST_INPUT, LARGEST_INPUT)
+    for i in range(n if sound else 0):
+        transition[INPUTS + n + i] = x[i]
+    return sound
+
+
+@kernel
+def review_is_due(agent: Agent, condensing: int) -> bool:
+    """Whether Python must review the memory before the next step. Condensation begins with the last review."""
+    due = agent.step.next_review
+    return agent.memory.added[0] >= due or (condensing > 0 and due < NEVER)
+
+
+@kernel
+def take_by_hand(agent: Agent, ends: Array, params: Settings, phase: int, x: Array, reward: float) -> bool:
     """Take the input of `act` or `cut`, or the reward of `reward`, unless the call is out of turn or `x` is bad.
 
     `phase` is the one to which the call leads.
@@ -70,7 +100,7 @@ def take_by_hand(agent: Agent, ends: Array, binary: bool, phase: int, x: Array, 
         return False
     if is_reward:
         step.reward = reward
-    elif not read_input(x, ends, binary, agent.input):
+    elif not _take_input(agent, x, ends, params):
         return False
     if phase != ACTED:
         step.phase = phase
@@ -78,8 +108,11 @@ def take_by_hand(agent: Agent, ends: Array, binary: bool, phase: int, x: Array, 
 
 
 @kernel
-def next_input(feed: Feed, agent: Agent, ends: Array, binary: bool) -> bool:
-    """Whether the loop has more to do. Unless an episode has just ended, puts the next input in `agent.input`."""
+def next_input(feed: Feed, agent: Agent, ends: Array, params: Settings, pause: bool) -> bool:
+    """Whether the loop has more to do. Unless an episode has just ended, puts the next input in `agent.input`.
+
+    With `pause`, no further row or pair of episodes begins.
+    """
     cursor = feed.cursor
     phase = agent.step.phase
     if cursor.source == HAND:  # `take_by_hand` has put it there
@@ -87,24 +120,37 @@ def next_input(feed: Feed, agent: Agent, ends: Array, binary: bool) -> bool:
         return cursor.done == 1
     if phase == ENDED:
         return True
-    if cursor.source == ROWS:
-        if cursor.done == cursor.total:
+    if cursor.source != PROBLEM:
+        if cursor.done == cursor.total or pause:
             return False
-        if not read_input(feed.inputs[cursor.done], ends, binary, agent.input):
+        if rarely(cursor.source == LOG):
+            _take_logged(agent, feed.inputs[cursor.done])
+        elif not _take_input(agent, feed.inputs[cursor.done], ends, params):
             raise ValueError("the samples changed during the call")
         return True
     if phase == IDLE:
-        if cursor.explore and (cursor.done == cursor.total or cursor.budget <= 0):
+        if cursor.explore and (cursor.done == cursor.total or cursor.budget <= 0 or pause):
             return False
         fill(feed.world, 0.0)  # nothing may outlast an episode, as a model file holds no world
         cursor.running = cursor.start
         _call_start(cursor.start, agent.random)
-    if not read_input(feed.world, ends, binary, agent.input):
-        if binary:
+    if not _take_input(agent, feed.world, ends, params):
+        if params.binary:
             raise ValueError("it left a value in world.x that is not 0 or 1; real inputs need an input_range")
         raise ValueError("it left a value in world.x that is NaN or lies outside input_range")
     cursor.running = 0
     return True
+
+
+@kernel
+def _take_logged(agent: Agent, row: Array) -> None:
+    step = agent.step
+    for column in range(len(row)):
+        agent.transition[column] = row[column]
+    step.phase = ENDED
+    step.reward = row[REWARD]
+    step.explored = step.is_logged = 1
+    step.is_test = 0
 
 
 @kernel
@@ -129,8 +175,7 @@ def perform(feed: Feed, agent: Agent, best: int, full_reward: float) -> None:
         else:
             step.phase = CUT if step.length == cursor.max_steps else GOING_ON
         cursor.budget -= 1
-        if cursor.max_steps == 1 and not step.explored:  # on a single-step problem, exploiting is only a test
-            step.count = 0
+        step.is_test = cursor.max_steps == 1 and not step.explored
 
 
 @kernel
@@ -138,6 +183,9 @@ def score_episode(feed: Feed, step: Step, window: RewardWindow) -> None:
     """Count a finished episode. The curve shows what the best actions earn."""
     cursor = feed.cursor
     earned = step.earned + step.reward
+    if rarely(cursor.source == LOG):
+        cursor.done += 1
+        return
     if cursor.source == ROWS:
         earned = feed.rewards[cursor.done]
         cursor.done += 1

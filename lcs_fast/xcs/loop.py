@@ -9,28 +9,22 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.handles import Handle, opened
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger, rarely
-from lcs_fast._compiler.templates import entry_template
+from lcs_fast._compiler.templates import call_routine, entry_template
 from lcs_fast.kernels.random import random_below, random_uniform
 from lcs_fast.kernels.sets import form_action_set
 from lcs_fast.michigan import curve
 from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
-from lcs_fast.michigan.params import Settings
 from lcs_fast.michigan.state import REFUSED, MichiganState, Workspace
 from lcs_fast.michigan.variation import checked_action
-from lcs_fast.xcs.feed import HAND, next_input, perform, score_episode, take_by_hand
-from lcs_fast.xcs.matching import form_match_set, has_plain_constants
+from lcs_fast.xcs.feed import HAND, LOG, next_input, perform, review_is_due, score_episode, take_by_hand
+from lcs_fast.xcs.matching import discounted_future, form_match_set
 from lcs_fast.xcs.reinforcement import reinforce
 from lcs_fast.xcs.state import ACTED, ENDED, GOING_ON, IDLE, Agent, Step
+from lcs_fast.xcs.transitions import ACTION, DONE, INPUTS, REWARD
 
 POINT_FIELDS = (*curve.POINT_FIELDS, "reward", "steps")
 _REWARD = POINT_FIELDS.index("reward")
 _STEPS = POINT_FIELDS.index("steps")
-
-_LONGEST_PATH = 1000  # steps of the largest reward that a future may be worth, beyond those that the discount implies
-_RUNAWAY = (
-    "the computed predictions have run away, far beyond any sum of the rewards, as they can when discount is near 1: "
-    'begin again with a lower discount, or with predictor="constant"'
-)
 
 
 @entry_template(announce="XCS for {1.__name__}")
@@ -49,33 +43,44 @@ def run_steps(
     counters = state.counters
     step = agent.step
     if feed.cursor.source == HAND:
-        if counters.iteration >= until or not take_by_hand(agent, ends, params.binary, phase, x, reward):
+        is_ready = counters.iteration < until and not (phase == ACTED and review_is_due(agent, counters.condensing))
+        if not (is_ready and take_by_hand(agent, ends, params, phase, x, reward)):
             return REFUSED
         feed.cursor.done = phase == GOING_ON  # that step waits for the next input
         feed.cursor.explore = explore
+    by_transitions = len(agent.memory.rows) > 0 or feed.cursor.source == LOG
 
-    while next_input(feed, agent, ends, params.binary):
+    while next_input(feed, agent, ends, params, by_transitions and review_is_due(agent, counters.condensing)):
+        learns = step.phase != IDLE and not step.is_test
+        if learns:
+            step.payoff = step.reward
+            step.largest_reward = larger(abs(step.reward), step.largest_reward)
+        if rarely(by_transitions) and learns:
+            _count_step(state, step)
+            _learn_latest(state, work, agent, ends)
+
         count = best = 0
-        payoff = step.reward
         if step.phase != ENDED:
-            count, best = form_match_set(state, work, agent)
-            future = params.discount * agent.payoffs[best] if params.discount else 0.0
-            if step.phase != IDLE and not has_plain_constants(pop, work):
-                _check_future(params, step, future)
-            payoff += future
+            count, best = form_match_set(state, work, agent, agent.input)
         formed_at = counters.departures
 
-        if step.phase != IDLE:
-            counters.iteration += step.explored
-            counters.condensing |= counters.iteration > params.condensation_start
-            reinforce(state, work, agent, payoff)
-            if step.phase >= ENDED:
-                score_episode(feed, step, recording.window)
-            _record(state, work, recording, step, payoff)
+        if learns and not rarely(by_transitions):
+            if step.phase != ENDED:
+                step.payoff += discounted_future(pop, work, agent, best)
+            _count_step(state, step)
+            size = _count_survivors(state, agent)
+            if size:
+                reinforce(state, work, agent, agent.action_set[:size], step.payoff)
+        if step.phase >= ENDED:
+            score_episode(feed, step, recording.window)
+        if learns and step.explored:
+            _record(state, work, recording, step)
 
         if step.phase >= ENDED:
             step.phase = IDLE
         else:
+            if rarely(params.generalise_late):
+                best = _break_tie(state.random, agent.payoffs, best)
             _choose_action(state, agent, work.members[:count], best, feed.cursor.explore)
             step.formed_at = formed_at
             perform(feed, agent, best, params.reward)
@@ -87,12 +92,45 @@ def run_steps(
 
 
 @kernel
-def _check_future(params: Settings, step: Step, future: float) -> None:
-    """Computed predictions extrapolate, and learn from each other's highest, so they can grow without end."""
-    steps = _LONGEST_PATH + (2 / (1 - params.discount) if params.discount < 1 else 0.0)
-    largest = max(step.largest_reward, abs(step.reward), abs(params.initial_prediction), params.reward)
-    if abs(future) > steps * largest:
-        raise ValueError(_RUNAWAY)
+def _count_step(state: MichiganState, step: Step) -> None:
+    counters = state.counters
+    counters.iteration += step.explored
+    counters.condensing |= counters.iteration > state.classifiers.params.condensation_start
+
+
+@kernel
+def _learn_latest(state: MichiganState, work: Workspace, agent: Agent, ends: Array) -> None:
+    """Complete the latest transition, learn it, and replay earlier ones."""
+    step = agent.step
+    if not step.is_logged:
+        agent.transition[ACTION] = step.action
+        agent.transition[REWARD] = step.reward
+        agent.transition[DONE] = step.phase == ENDED
+    call_routine(agent.routine[0], state, work, agent, ends, 1, state.classifiers.params.replay)
+
+
+@kernel
+def _count_survivors(state: MichiganState, agent: Agent) -> int:
+    """Close up the waiting action set, as a slot that was vacated since it was formed is empty or holds another rule."""
+    step = agent.step
+    if state.counters.departures == step.formed_at:
+        return step.count
+    count = 0
+    for slot in agent.action_set[: step.count]:
+        agent.action_set[count] = slot
+        count += state.classifiers.vacated[slot] <= step.formed_at
+    return count
+
+
+@kernel
+def _break_tie(random: Array, payoffs: Array, best: int) -> int:
+    """Return any of the actions that pay as much as `best`, with equal chances."""
+    ties = 1
+    for action in range(best + 1, len(payoffs)):
+        if payoffs[action] == payoffs[best]:
+            ties += 1
+            best = action if random_below(random, ties) == 0 else best
+    return best
 
 
 @kernel
@@ -101,7 +139,10 @@ def _choose_action(state: MichiganState, agent: Agent, members: Array, best: int
     pop = state.classifiers
     step = agent.step
     action = best
-    if explore and (pop.params.exploration == 1.0 or random_uniform(state.random) < pop.params.exploration):
+    chance = pop.params.exploration
+    if rarely(pop.params.annealing > 0.0):
+        chance /= 1.0 + pop.params.annealing * state.counters.iteration
+    if explore and (chance == 1.0 or random_uniform(state.random) < chance):
         action = random_below(state.random, pop.params.n_actions)
     if step.phase == IDLE:
         step.earned = step.reward = 0.0
@@ -112,20 +153,21 @@ def _choose_action(state: MichiganState, agent: Agent, members: Array, best: int
     step.phase = ACTED
     step.action = action
     step.explored = explore
+    step.is_test = step.is_logged = 0
     step.predicted = agent.payoffs[action]
     step.matched = len(members)
     step.count = form_action_set(members, pop.action, action, agent.action_set)
     for i in range(len(pop.input)):
         pop.input[i] = agent.input[i]
+    if rarely(len(agent.memory.rows)):
+        for i in range(INPUTS, INPUTS + len(pop.input)):
+            agent.transition[i] = agent.transition[i + len(pop.input)]
 
 
 @kernel
-def _record(state: MichiganState, work: Workspace, recording: Recording, step: Step, payoff: float) -> None:
-    step.largest_reward = larger(abs(step.reward), step.largest_reward)
-    if not step.explored:
-        return
+def _record(state: MichiganState, work: Workspace, recording: Recording, step: Step) -> None:
     window = recording.window
-    window.error += abs(payoff - step.predicted)
+    window.error += abs(step.payoff - step.predicted)
     window.match_set += step.matched
     if rarely(state.counters.iteration % CURVE_WINDOW == 0):
         point = recording.points[close_window(state, work, recording, state.classifiers.input)]

@@ -12,25 +12,34 @@ from lcs_fast.michigan.mixing import predict_mixed
 from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.predictors.dispatch import is_single_constant
 from lcs_fast.michigan.sockets import VOTE, fill
-from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
+from lcs_fast.michigan.state import INITIAL_PREDICTION, Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.variation import checked_action
+from lcs_fast.xcs.scale import SMALLEST_PAYOFF
 from lcs_fast.xcs.state import Agent
 
 _MOST_COVERS = 1000  # per action and step
+_LONGEST_PATH = 1000  # steps of the largest reward that a future may be worth, beyond those that the discount implies
+_RUNAWAY = (
+    "the computed predictions have run away, far beyond any sum of the rewards, as they can when discount is near 1: "
+    'begin again with a lower discount, or with predictor="constant"'
+)
 
 
 @kernel
-def form_match_set(state: MichiganState, work: Workspace, agent: Agent) -> tuple[int, int]:
-    """Match the agent's input, covering until the set has every action. Returns its size and the best action."""
+def form_match_set(state: MichiganState, work: Workspace, agent: Agent, x: Array) -> tuple[int, int]:
+    """Match `x` and predict every action's payoff. Returns the size of the set and the best action.
+
+    While the rules evolve, each missing action is covered at once. Until then, only one that has been tried is.
+    """
     pop = state.classifiers
     payoffs = agent.payoffs
     most_covers = state.counters.covers + _MOST_COVERS * len(payoffs)
     while True:
-        members = work.members[: match(state, work, agent.input)]
+        members = work.members[: match(state, work, x)]
         if rarely(work.plugs.crossover | work.plugs.mutate):
             for slot in members:
                 checked_action(pop, work.plugs, slot)
-        predict_payoffs(pop, work, members, agent.input, payoffs, agent.totals)
+        predict_payoffs(pop, work, members, x, payoffs, agent.totals)
         best = 0
         missing = False
         for action in range(len(payoffs)):
@@ -38,16 +47,52 @@ def form_match_set(state: MichiganState, work: Workspace, agent: Agent) -> tuple
             missing |= math.isnan(payoffs[action])
         if not rarely(missing):
             return len(members), best
-        _cover_missing(state, work, agent, members, most_covers)
+        if not agent.step.evolving:
+            return len(members), _guess_missing(pop, agent)
+        _cover_missing(state, work, agent, members, x, most_covers)
+
+
+@kernel
+def _guess_missing(pop: Classifiers, agent: Agent) -> int:
+    """Give each untried action a payoff, and return the best action.
+
+    Hope for the highest payoff that has been seen draws the agent there, but only harms learning from a log.
+    """
+    step = agent.step
+    payoffs = agent.payoffs
+    guess = pop.params.initial_prediction
+    if math.isnan(guess):
+        guess = step.lowest_payoff if step.is_logged else step.highest_payoff or SMALLEST_PAYOFF
+    best = 0
+    for action in range(len(payoffs)):
+        if math.isnan(payoffs[action]):
+            payoffs[action] = guess
+        best = action if payoffs[action] > payoffs[best] else best
+    return best
+
+
+@kernel
+def discounted_future(pop: Classifiers, work: Workspace, agent: Agent, best: int) -> float:
+    """Computed predictions extrapolate, and learn from each other's highest, so they can grow without end."""
+    params = pop.params
+    future = params.discount * agent.payoffs[best] if params.discount else 0.0
+    if not has_plain_constants(pop, work):
+        steps = _LONGEST_PATH + (2 / (1 - params.discount) if params.discount < 1 else 0.0)
+        guess = 0.0 if math.isnan(params.initial_prediction) else abs(params.initial_prediction)
+        if abs(future) > steps * max(agent.step.largest_reward, guess, params.reward):
+            raise ValueError(_RUNAWAY)
+    return future
 
 
 @routine
-def _cover_missing(state: MichiganState, work: Workspace, agent: Agent, members: Array, most_covers: int) -> None:
+def _cover_missing(
+    state: MichiganState, work: Workspace, agent: Agent, members: Array, x: Array, most_covers: int
+) -> None:
     """Cover the lowest action that the set lacks, until it lacks none. Each cover's deletion can take a member."""
     pop = state.classifiers
     advocates = agent.totals
     spare = pop.params.population_size
-    agent.target[0] = pop.params.initial_prediction
+    agent.target[0] = pop.live_params[INITIAL_PREDICTION]
     _count_advocates(pop.action, members, advocates)
     for reached in range(len(advocates)):
         action = reached
@@ -56,9 +101,9 @@ def _cover_missing(state: MichiganState, work: Workspace, agent: Agent, members:
                 work.plugs.running = VOTE if work.plugs.vote else 0
                 raise ValueError("deletion keeps removing the classifiers that covering adds: raise population_size")
             pop.action[spare] = action
-            victim = prepare_cover(state, work, agent.input, agent.target)
+            victim = prepare_cover(state, work, x, agent.target)
             advocates[action] += 1
-            if victim >= 0 and pop.numerosity[victim] == 0 and matches(pop, work, victim, agent.input):
+            if victim >= 0 and pop.numerosity[victim] == 0 and matches(pop, work, victim, x):
                 action = checked_action(pop, work.plugs, victim)
                 advocates[action] -= 1
             add_classifier(state, work, spare)

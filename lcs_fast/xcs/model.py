@@ -6,31 +6,31 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
+from lcs_fast._base.arrays import Array, numeric_array
 from lcs_fast._base.checks import one_of, real_number, whole_number
 from lcs_fast._base.guards import Method, one_at_a_time
 from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.handles import Handle
 from lcs_fast._store.migrations import State
+from lcs_fast._store.migrations.xcs import STEPS
 from lcs_fast.michigan import CURVE_WINDOW
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import NO_ROWS, as_table, kernel_array
+from lcs_fast.michigan.inputs import NO_ROWS, as_table, check_magnitudes, kernel_array
 from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
+from lcs_fast.michigan.params import NEVER
 from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
-from lcs_fast.michigan.state import REFUSED
+from lcs_fast.michigan.replay import remembered
+from lcs_fast.michigan.state import INITIAL_PREDICTION, REFUSED, TARGET_ERROR
 from lcs_fast.model import LearningCurve
 from lcs_fast.xcs import snapshot
-from lcs_fast.xcs.feed import EMPTY_FEED, LARGEST_REWARD, ROWS, Cursor
+from lcs_fast.xcs.feed import EMPTY_FEED, LOG, ROWS, Cursor
 from lcs_fast.xcs.loop import POINT_FIELDS, run_steps
-from lcs_fast.xcs.params import TERNARY, XCSParams, XCSSettings
+from lcs_fast.xcs.merging import merged_conditions
+from lcs_fast.xcs.params import XCSParams, XCSSettings, replaces_the_ga
 from lcs_fast.xcs.predicting import predict_rows
-from lcs_fast.xcs.problem import (
-    BoundProblem,
-    Episodes,
-    check_condition,
-    check_problem,
-)
+from lcs_fast.xcs.problem import BoundProblem, Episodes, check_problem
+from lcs_fast.xcs.review import compile_routine, relearned, review
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
 from lcs_fast.xcs.state import (
     ACTED,
@@ -40,10 +40,18 @@ from lcs_fast.xcs.state import (
     IDLE,
     Agent,
     RewardWindow,
-    Step,
     export_agent,
     import_agent,
     new_agent,
+)
+from lcs_fast.xcs.transitions import (
+    LARGEST_INPUT,
+    LARGEST_REWARD,
+    Transitions,
+    checked_actions,
+    checked_transitions,
+    from_rows,
+    to_rows,
 )
 
 # Raise this whenever a seed's result changes, so that sweeps stop reusing stored runs. A test enforces it.
@@ -107,6 +115,7 @@ class XCS(MichiganModel[XCSParams]):
         Whether to warn of endless covering, and of rewards that are smaller than `target_error`.
     """
 
+    migrations = STEPS
     _loop = run_steps
     _params_class = XCSParams
     _settings_class = XCSSettings
@@ -129,7 +138,7 @@ class XCS(MichiganModel[XCSParams]):
         super().__init__(params, n_inputs, input_range, seed, operators, n_actions=n_actions)
         if self.params.population_size < 2 * n_actions:
             raise ValueError(f"population_size must be at least twice the {n_actions:,} actions, to cover them all")
-        self._agent = new_agent(self._settings, Step.new(), self._random_stream(1))
+        self._agent = new_agent(self.params, self.n_inputs, n_actions, self._random_stream(1))
         self._hand_feed = Handle(EMPTY_FEED._replace(cursor=Cursor.new()))
 
     @classmethod
@@ -141,12 +150,12 @@ class XCS(MichiganModel[XCSParams]):
         seed: int | None = None,
         operators: Operators | None = None,
     ) -> Self:
-        """A model that fits a `Problem` or an `rl.Environment`. Real inputs default to rectangles."""
+        """A model that fits a `Problem` or an `rl.Environment`, with the parameters that are None chosen for it."""
         if not all(hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range")):
             raise TypeError(f"problem must be a Problem or an rl.Environment, not {type(problem).__name__}")
-        condition = TERNARY if problem.input_range is None else "rectangle"
-        params = params or XCSParams.for_inputs(problem.n_inputs, condition=condition)
-        check_condition(params, problem)
+        if not isinstance(params, XCSParams | None):
+            raise TypeError(f"params must be XCSParams, not {type(params).__name__}")
+        params = (params or XCSParams()).for_problem(problem, replaces_the_ga(operators))
         ends = problem.input_range or (0.0, 1.0)
         return cls(params, problem.n_inputs, problem.n_actions, input_range=ends, seed=seed, operators=operators)
 
@@ -159,6 +168,12 @@ class XCS(MichiganModel[XCSParams]):
     def episodes(self) -> int:
         """How many episodes of each kind `learn_problem` has run."""
         return int(self._agent.step["episodes"])
+
+    @property
+    def transitions(self) -> Transitions:
+        """A copy of the steps in the replay memory, the oldest first, as `learn_transitions` takes them."""
+        with self._turns.take():
+            return from_rows(remembered(self._agent.memory))
 
     @property
     def curve(self) -> RewardCurve:
@@ -192,10 +207,9 @@ class XCS(MichiganModel[XCSParams]):
         Returns whether each row's best action was right, before learning from it. `callback(model)` is called whenever
         `iteration` reaches a multiple of `every`, or with None every few milliseconds. A true result stops the run.
         """
-        ends = self._space.ends
         inputs = as_table("X", X, self.n_inputs)
-        self._space.check(inputs, learning=True)
-        labels = self._checked_labels(y, len(inputs))
+        self._check_inputs("X", inputs)
+        labels = checked_actions("y", y, len(inputs), self.n_actions)
         self._require_idle()
         earned = np.zeros(len(inputs))
 
@@ -205,12 +219,34 @@ class XCS(MichiganModel[XCSParams]):
             cursor = Cursor.new(source=ROWS, total=count)
             chunk = np.require(inputs[rows], float, ["C", "WRITEABLE"])  # a handle of a read-only one has another type
             feed = EMPTY_FEED._replace(cursor=cursor, inputs=chunk, labels=labels[rows], rewards=earned[rows])
-            with self._pace.timing(count):
-                self._iterate(count, Handle(feed), ends, *_NOT_BY_HAND)
-            return count
+            self._run_feed(Handle(feed), count, count)
+            return int(cursor["done"])
 
         done = self._run(advance, len(inputs), self.iteration, callback, every)
         return self._shaped_for(X, earned[:done] > 0)
+
+    @one_at_a_time
+    def learn_transitions(
+        self, X: ArrayLike, actions: ArrayLike, rewards: ArrayLike, X_next: ArrayLike, done: ArrayLike
+    ) -> None:
+        """Learn from logged steps, in order: in `X` the action earned the reward, and led to `X_next` or was `done`.
+
+        A step that a time limit cut short is not `done`. Each counts as an exploring step, and is remembered for replay.
+        """
+        log = checked_transitions(Transitions(X, actions, rewards, X_next, done), self.n_inputs, self.n_actions)
+        self._check_inputs("X", log.X)
+        self._check_inputs("X_next", log.X_next)
+        self._require_idle()
+        rows = to_rows(log)
+        compile_routine(self._core, self._agent, self._space.ends)
+
+        def advance(first: int, count: int) -> int:
+            count = min(count, self._pace.steps)
+            cursor = Cursor.new(source=LOG, total=count)
+            self._run_feed(Handle(EMPTY_FEED._replace(cursor=cursor, inputs=rows[first:])), count, count)
+            return int(cursor["done"])
+
+        self._run(advance, len(rows), 0, None, None)
 
     @one_at_a_time
     def learn_problem(
@@ -229,14 +265,13 @@ class XCS(MichiganModel[XCSParams]):
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
         results = Episodes(np.zeros(total), np.zeros(total, np.int64))
         bound = BoundProblem(problem, results)
-        ends = self._space.ends
 
         def advance(done: int, count: int) -> int:
             budget = self._pace.steps
             bound.cursor["total"] = done + count
             bound.cursor["budget"] = budget
-            with self._pace.timing(budget), bound.blaming():
-                self._iterate(budget + problem.max_steps, bound.feed, ends, *_NOT_BY_HAND)
+            with bound.blaming():
+                self._run_feed(bound.feed, budget, budget + problem.max_steps)
             return int(bound.cursor["done"]) - done
 
         done = self._run(advance, total, self.episodes, callback, every)
@@ -271,12 +306,39 @@ class XCS(MichiganModel[XCSParams]):
         """Stop crossover and mutation for good, so that further learning shrinks the population."""
         with self._turns.take(writing=True):
             self._core.counters.condensing = 1
+        self._review_if_due()
 
-    def _checked_labels(self, y: ArrayLike, rows: int) -> Array:
-        labels = matrix("y", as_table("y", y, 1, rows), 1)
-        unknown = (labels < 0) | (labels > np.int64(self.n_actions - 1)) | (labels.astype(float) % 1 != 0)
-        refuse_cells("y", labels, unknown, f"is not an action from 0 to {self.n_actions - 1}")
-        return labels[:, 0].astype(np.int64)
+    def _check_inputs(self, name: str, inputs: Array) -> None:
+        self._space.check(inputs, learning=not self.params.observed_range, name=name)
+        if self.params.observed_range:
+            check_magnitudes(name, inputs, LARGEST_INPUT)
+
+    def _run_feed(self, feed: Handle, steps: int, most_iterations: int) -> None:
+        """Run the loop on a chunk of about so many steps. It stops early when a review is due."""
+        self._review_if_due()
+        with self._pace.timing(steps):
+            self._iterate(most_iterations, feed, self._space.ends, *_NOT_BY_HAND)
+
+    def _review_if_due(self) -> None:
+        """Learn the rules anew if the memory calls for other ones, and merge them if condensation has begun."""
+        added = int(self._agent.memory.added[0])
+        due = self._agent.step["next_review"]
+        if added < due and not (self.condensing and due < NEVER):
+            return
+        findings = (
+            review(self._agent, self._settings, self._space.ends) if self._agent.step.provisional and added else None
+        )
+        if findings:
+            core, agent, space = relearned(self._core, self._agent, findings)
+            with self._turns.take(writing=True):
+                last_look = self.iteration, core.counters.covers
+                vars(self).update(_core=core, _agent=agent, _space=space, _last_look=last_look)
+        step = self._agent.step
+        if self.condensing and self._settings.binary and step.provisional and not step.evolving and added:
+            rules = self.population._arrays()
+            target_error = self._core.classifiers.live_params[TARGET_ERROR]
+            self.population = rules | {"conditions": merged_conditions(rules, target_error, self.params.discount)}
+        self._agent.step.next_review = NEVER if self.condensing else 2 * added
 
     def _one_input(self, x: ArrayLike) -> Array:
         row = kernel_array(numeric_array("x", x))  # a lone number becomes a vector
@@ -310,12 +372,16 @@ class XCS(MichiganModel[XCSParams]):
         if self._phase not in _PHASES_BEFORE[phase]:
             raise RuntimeError(_OUT_OF_TURN[phase])
         if len(x):
-            self._space.check(x[None], learning=True, name="x")
+            self._check_inputs("x", x[None])
+        if phase == ACTED:
+            self._review_if_due()
         action = self._iterate(1, self._hand_feed, self._space.ends, phase, x, reward, explore)
         self._check_progress()
         return action
 
     def _own_state(self) -> Agent:
+        if len(self._agent.memory.rows):
+            compile_routine(self._core, self._agent, self._space.ends)
         return self._agent
 
     def _recover(self) -> None:
@@ -326,13 +392,14 @@ class XCS(MichiganModel[XCSParams]):
     def _check_progress(self) -> None:
         if self.iteration < CURVE_WINDOW:  # at first, everything is new
             return
-        super()._check_progress()
+        if self._agent.step["evolving"]:
+            super()._check_progress()
         largest = self._agent.step["largest_reward"]
-        if 0 < largest < self.params.target_error:
+        if 0 < largest < self._settings.target_error:
             self._warn_once(
                 RuntimeWarning,
                 f"no reward has exceeded ±{largest:g}, but target_error is {self.params.target_error:g}, so almost any "
-                "rule counts as accurate. Set it near a hundredth of the payoffs, or scale the rewards up.",
+                "rule counts as accurate. Leave it as None, so that it follows the payoffs.",
             )
 
     def _covering_advice(self) -> str:
@@ -369,17 +436,18 @@ class XCS(MichiganModel[XCSParams]):
         return export_agent(self._agent, self._core)
 
     def _import_own(self, core: Core, state: State) -> dict[str, Any]:
-        return {"_agent": import_agent(state, core)}
+        return {"_agent": import_agent(state, core, self.params)}
 
     def _edited(self, state: State, arrays: dict[str, Any]) -> State:
         representation = self._core.representation
         if "weights" not in arrays:
             rows = len(np.atleast_1d(arrays[representation.required[0]]))
-            arrays["weights"] = self._weights_for(arrays.pop("prediction", self.params.initial_prediction), rows)
+            usual = self._core.classifiers.live_params[INITIAL_PREDICTION]
+            arrays["weights"] = self._weights_for(arrays.pop("prediction", usual), rows)
         edited = super()._edited(state, arrays)
         if all(np.array_equal(edited[name], state[name]) for name in (*representation.required, "action")):
             return edited
-        return edited | {"action_set": state["action_set"][:0], "step": state["step"] | {"count": 0}}
+        return edited | {"action_set": state["action_set"][:0], "step": state["step"] | {"count": 0, "provisional": 0}}
 
     def _weights_for(self, prediction: ArrayLike, rows: int) -> Array:
         """Return the weights of local models that predict this everywhere."""

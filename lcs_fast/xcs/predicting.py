@@ -6,9 +6,9 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.handles import Handle, opened
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.templates import entry_template
-from lcs_fast.michigan.inputs import read_query
+from lcs_fast.michigan.inputs import read_clipped, read_query
 from lcs_fast.michigan.matching import match, scan_closest
-from lcs_fast.michigan.state import REFUSED
+from lcs_fast.michigan.state import INITIAL_PREDICTION, REFUSED
 from lcs_fast.xcs.matching import predict_payoffs
 
 
@@ -21,16 +21,20 @@ def predict_rows(core: Handle, ends: Array, inputs: Array, payoffs: Array, actio
     state, work = opened(core)
     pop = state.classifiers
     x = work.input
+    shuns_untried = pop.params.generalise_late and math.isnan(pop.params.initial_prediction)
+    unknown = -math.inf if shuns_untried else pop.live_params[INITIAL_PREDICTION]
     for row in range(len(inputs)):
         if not read_query(inputs[row], ends, pop.params.binary, x):
             return REFUSED
+        if pop.params.observed_range:
+            read_clipped(inputs[row], ends, x)
         count = match(state, work, x)
         if count == 0:
             count = scan_closest(state, work, x)
         found = payoffs[row] if len(payoffs) else work.answers[0]
         predict_payoffs(pop, work, work.members[:count], x, found, work.answers[1])
         if len(actions):
-            actions[row] = _best_action(found, pop.params.initial_prediction)
+            actions[row] = _best_action(found, unknown)
     return len(inputs)
 
 

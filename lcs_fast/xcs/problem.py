@@ -10,7 +10,6 @@ from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.sockets import Plug, blaming
 from lcs_fast.michigan.problem import START, STEP, Problem
 from lcs_fast.xcs.feed import EMPTY_FEED, PROBLEM, Cursor
-from lcs_fast.xcs.params import TERNARY, XCSParams
 
 
 class Episodes(NamedTuple):
@@ -27,17 +26,11 @@ def check_problem(model: Any, problem: Any) -> None:
             f"the problem has {problem.n_inputs} inputs and {problem.n_actions} actions, but the model has "
             f"{model.n_inputs} and {model.n_actions}; XCS.for_problem(problem) makes one that fits"
         )
-    check_condition(model.params, problem)
+    model.params.for_problem(problem)
     low, high = problem.input_range or (0, 1)
     own_low, own_high = model.input_range
-    if (low < own_low).any() or (high > own_high).any():
+    if not model.params.observed_range and ((low < own_low).any() or (high > own_high).any()):
         raise ValueError("the problem's inputs reach beyond the model's input_range; use XCS.for_problem(problem)")
-
-
-def check_condition(params: XCSParams, problem: Any) -> None:
-    """Refuse ternary conditions for a problem with real inputs."""
-    if isinstance(params, XCSParams) and params.condition == TERNARY and problem.input_range is not None:
-        raise ValueError('the problem has real inputs, so the model needs a condition such as "rectangle"')
 
 
 class World(NamedTuple):

@@ -17,40 +17,26 @@ from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.xcs.matching import has_plain_constants
+from lcs_fast.xcs.scale import note_payoff
 from lcs_fast.xcs.state import Agent
 
 
 @kernel
-def reinforce(state: MichiganState, work: Workspace, agent: Agent, payoff: float) -> None:
-    """Update the waiting action set, and run the GA in it if that is due."""
+def reinforce(state: MichiganState, work: Workspace, agent: Agent, members: Array, payoff: float) -> None:
+    """Update the action set that was formed for `pop.input`, and run the GA in it if that is due."""
     pop = state.classifiers
     step = agent.step
-    count = step.count
-    if state.counters.departures != step.formed_at:
-        count = _keep_survivors(pop.vacated, agent.action_set[:count], step.formed_at)
-    if count == 0:
-        return
-    members = agent.action_set[:count]
+    note_payoff(pop, step, payoff)
     if has_plain_constants(pop, work):
-        _teach_constants(pop, work.errors, members, payoff)
+        _teach_constants(pop, work.errors, members, payoff, not step.evolving and math.isnan(pop.params.beta))
     else:
         _teach_models(pop, work, members, payoff, agent.target)
     copies, stamps = update_statistics(state, work, members, pop.params.averaging)
     if rarely(pop.params.action_set_subsumption):
         members = members[: _subsume_in_set(state, work, members)]
         copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
-    if step.explored and ga_is_due(copies, stamps, state.counters.iteration, pop.params.theta_ga):
+    if step.explored & step.evolving and ga_is_due(copies, stamps, state.counters.iteration, pop.params.theta_ga):
         _run_ga(state, work, members)
-
-
-@kernel
-def _keep_survivors(vacated: Array, members: Array, formed_at: int) -> int:
-    """A slot that was vacated since the set was formed is empty, or holds another classifier."""
-    count = 0
-    for slot in members:
-        members[count] = slot
-        count += vacated[slot] <= formed_at
-    return count
 
 
 @kernel
@@ -67,7 +53,7 @@ def _gradient(pop: Classifiers, slot: int, total_fitness: float) -> float:
 
 
 @kernel
-def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: float) -> None:
+def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: float, slowing: bool) -> None:
     """Leaves the errors from before the update in `errors`."""
     total_fitness = _total_fitness(pop, members) if pop.params.gradient else 0.0
     for position in range(len(members)):
@@ -76,7 +62,8 @@ def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: fl
         errors[position] = abs(residual)
         if total_fitness:
             residual *= _gradient(pop, slot, total_fitness)
-        pop.weights[slot, 0, 0] += learning_rate(pop, slot) * residual
+        rate = (pop.experience[slot] + 1.0) ** -pop.params.nlms_rate if rarely(slowing) else learning_rate(pop, slot)
+        pop.weights[slot, 0, 0] += rate * residual
 
 
 @routine

@@ -5,7 +5,7 @@ from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import larger
 from lcs_fast.kernels.predictors import widrow_hoff_update
 from lcs_fast.michigan.predictors.kind import PredictorKind
-from lcs_fast.michigan.state import Classifiers
+from lcs_fast.michigan.state import BETA, Classifiers
 
 
 @kernel
@@ -16,7 +16,7 @@ def _one(pop: Classifiers, slot: int, z: Array, features: Array) -> None:
 @kernel
 def learning_rate(pop: Classifiers, slot: int) -> float:
     """With `averaging`, a prediction starts as the plain mean of its targets."""
-    return larger(pop.params.averaging / (pop.experience[slot] + 1), pop.params.beta)
+    return larger(pop.params.averaging / (pop.experience[slot] + 1), pop.live_params[BETA])
 
 
 @kernel

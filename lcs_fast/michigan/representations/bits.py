@@ -37,6 +37,11 @@ class Bits(NamedTuple):
         cover_ternary(random, self.tested, self.bits, slot, x, params.dont_care)
 
     @kernel
+    def surround(self, slot: int, x: Array, reach: Array) -> None:
+        for i in range(len(x)):
+            write_position(self.tested, self.bits, slot, i, reach[i] < 1.0, x[i] == 1.0)
+
+    @kernel
     def clear(self, slot: int, x: Array) -> None:
         clear_ternary(self.tested, self.bits, slot)
 

@@ -68,6 +68,15 @@ class Boxes(NamedTuple):
             _shift_centre(self.centres[slot], self.stretches[slot], params.cover_shift, random)
 
     @kernel
+    def surround(self, slot: int, x: Array, reach: Array) -> None:
+        for axis in range(len(x)):
+            self.centres[slot, axis] = x[axis]
+            self.stretches[slot, axis] = reach[axis]
+        for pair in range(self.angles.shape[1]):
+            self.angles[slot, pair] = 0.0
+        geometry.set_rotation(self.angles, self.rotations, slot)
+
+    @kernel
     def clear(self, slot: int, x: Array) -> None:
         for axis in range(len(x)):
             self.centres[slot, axis] = x[axis]

@@ -69,6 +69,12 @@ def cover(conditions: Conditions, slot: int, x: Array, params: "Settings", rando
 
 
 @generic
+def surround(conditions: Conditions, slot: int, x: Array, reach: Array) -> None:
+    """Write the condition that extends so far from `x` along each input. A reach of 1 ignores that input."""
+    raise NotImplementedError
+
+
+@generic
 def clear(conditions: Conditions, slot: int, x: Array) -> None:
     """Write the condition from which a user's `cover` starts."""
     raise NotImplementedError

@@ -1,0 +1,33 @@
+"""XCS's state."""
+
+import numpy as np
+
+from lcs_fast._store.migrations import State
+
+
+def _remember_nothing(state: State) -> State:
+    """Format 2 has a replay memory, and parameters that follow the payoffs. A model of format 1 uses neither."""
+    params = state["params"]
+    n_inputs = len(state["input"])
+    step = {
+        "is_test": 0,
+        "is_logged": 0,
+        "payoff": 0.0,
+        "lowest_payoff": 0.0,
+        "highest_payoff": 0.0,
+        "updates": 0,
+        "evolving": 1,
+        "next_review": 2**62,
+        "provisional": 1,
+    }
+    return state | {
+        "params": params | {"generalise_late": False, "observed_range": False, "annealing": 0.0, "replay": 0},
+        "step": state["step"] | step,
+        "memory": None,
+        "transition": np.zeros(3 + 2 * n_inputs),
+        "reach": np.ones(n_inputs),
+        "live_params": np.array([params["target_error"], params["beta"], params["initial_prediction"]]),
+    }
+
+
+STEPS = (_remember_nothing,)
