@@ -4,11 +4,11 @@ from lcs_fast.kernels.ternary import DONT_CARE
 from lcs_fast.kernels.variation import SMALLEST_STRETCH
 from lcs_fast.michigan.curve import CURVE_WINDOW
 from lcs_fast.michigan.deletion import vote
+from lcs_fast.michigan.driver import CoveringWarning, check_callback
 from lcs_fast.michigan.ga import select
 from lcs_fast.michigan.inputs import check_range
 from lcs_fast.michigan.matching import distance, holds
 from lcs_fast.michigan.mixing import mix
-from lcs_fast.michigan.model import CoveringWarning, check_callback
 from lcs_fast.michigan.predictors import PREDICTORS
 from lcs_fast.michigan.predictors.dispatch import predict, update
 from lcs_fast.michigan.predictors.linear_rls import MOST_RLS_INPUTS

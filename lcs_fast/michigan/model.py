@@ -1,74 +1,42 @@
-"""What the models of all Michigan-style learners share: their state, the driver of their loops, and their storage."""
+"""What the models of all Michigan-style learners share: their state, and its storage."""
 
 import copy
 import copyreg
 import dataclasses
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import NotFittedError, resolve_seed, warn, whole_number
-from lcs_fast._base.guards import Turns, learning, one_at_a_time
-from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.checks import resolve_seed, whole_number
+from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
-from lcs_fast._base.pacing import Pace
-from lcs_fast._compiler.templates import Template
 from lcs_fast._store.migrations import State
 from lcs_fast.kernels.random import random_state
 from lcs_fast.michigan import editing, storage
 from lcs_fast.michigan.core import Core, new_classifiers
 from lcs_fast.michigan.curve import CURVE_WINDOW, POINT_FIELDS, Recording, Window
-from lcs_fast.michigan.inputs import MOST_INPUTS, InputSpace, check_range, kernel_array
-from lcs_fast.michigan.params import NEVER, MichiganParams, Settings, new_settings
+from lcs_fast.michigan.driver import Driver
+from lcs_fast.michigan.inputs import MOST_INPUTS, InputSpace, check_range
+from lcs_fast.michigan.params import MichiganParams, new_settings
 from lcs_fast.michigan.representations import REPRESENTATIONS
 from lcs_fast.michigan.snapshot import Population
 from lcs_fast.michigan.sockets import OPERATOR_NAMES
-from lcs_fast.michigan.state import REFUSED, Counters
+from lcs_fast.michigan.state import Counters
 from lcs_fast.model import Model
 
 Params = TypeVar("Params", bound=MichiganParams)
-Callback = Callable[[Any], Any]
-
-FEW_ROWS = 16  # they go to compiled code at once, which checks them
-MOST_CONVERTED = 2**15  # rows of inputs at a time
-_LONGEST_CHUNK = 2**18  # iterations
-_CHUNKS_AHEAD = 64  # for which the loop is prepared, since they grow
-# Iterations between two looks for a reason to warn. Short calls look only when the loop is prepared anew.
-_FEWEST_WATCHED = 200
-_MOST_UNWATCHED = 5000
-_GENES_PER_ACTION = 100  # in sizing the pieces of a prediction, whose payoffs then take under 2 MB
 
 
-class CoveringWarning(UserWarning):
-    """Most inputs find no matching classifier, so the learner replaces rules instead of learning."""
+class MichiganModel(Driver, Model, Generic[Params]):
+    """The base of XCSF and XCS. It holds what a user reads, assigns and stores.
 
-
-def check_callback(callback: Callback | None) -> None:
-    """Refuse a callback that cannot be called."""
-    if not (callback is None or callable(callback)):
-        raise TypeError(f"callback must be a function of the model, not {type(callback).__name__}")
-
-
-def _accepted(result: int) -> int:
-    """Return the result of compiled code that was given checked samples."""
-    if result == REFUSED:
-        raise ValueError("the samples changed during the call, and now hold a bad value")
-    return result
-
-
-class MichiganModel(Model, Generic[Params]):
-    """The base of XCSF and XCS. It checks input, and feeds a learner's compiled loop in short chunks.
-
-    A learner sets the class attributes below, and defines the methods that raise NotImplementedError.
+    A learner sets the class attributes below, and defines the methods here and in `Driver` that raise
+    NotImplementedError.
     """
 
-    warns = True
-
-    _loop: ClassVar[Template]
     _params_class: ClassVar[Any]
     _settings_class: ClassVar[Any]
     _population_class: ClassVar[type[Population]] = Population
@@ -89,7 +57,7 @@ class MichiganModel(Model, Generic[Params]):
             raise TypeError(f"params must be {self._params_class.__name__}, not {type(params).__name__}")
         n_inputs = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
         self._params: Params = params.completed(n_inputs) if params else self._params_class.for_inputs(n_inputs)
-        self._settings: Settings = new_settings(self._settings_class, self._params, n_inputs=n_inputs, **sizes)
+        self._settings = new_settings(self._settings_class, self._params, n_inputs=n_inputs, **sizes)
         self.input_range = input_range
         self.seed = resolve_seed(seed)
         operators = self._checked_operators(operators)
@@ -98,11 +66,7 @@ class MichiganModel(Model, Generic[Params]):
         classifiers = new_classifiers(representation, self._settings, operators)
         self._core = Core(representation, classifiers, Counters.new(), self._random_stream(0), operators)
         self._recording = self._new_recording()
-        self._pace = Pace(8, _LONGEST_CHUNK)
-        self._prepared_until = 0
-        self._turns = Turns()
-        self._warned: set[type[Warning]] = set()
-        self._last_look = 0, 0  # the iteration and the covers at the last look for endless covering
+        super().__init__()
 
     def _random_stream(self, number: int) -> Array:
         return random_state(np.random.SeedSequence(self.seed, spawn_key=(number,)))
@@ -132,16 +96,6 @@ class MichiganModel(Model, Generic[Params]):
     @input_range.setter
     def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
         self._space = InputSpace(*check_range(ends, self.n_inputs), self._settings.binary)
-
-    @property
-    def iteration(self) -> int:
-        """How many samples XCSF has learned from, or how many exploring steps XCS has taken."""
-        return int(self._core.counters["iteration"])
-
-    @property
-    def macroclassifiers(self) -> int:
-        """How many distinct classifiers there are."""
-        return int(self._core.counters["macroclassifiers"])
 
     @property
     def condensing(self) -> bool:
@@ -207,149 +161,6 @@ class MichiganModel(Model, Generic[Params]):
         if operators.distance and subsumes and not operators.holds:
             raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
         return operators
-
-    def _require_operators(self) -> None:
-        if self._needed_operators:
-            require_operators(self._needed_operators, self.operators)
-
-    # Learning and predicting.
-
-    def _run(
-        self, advance: Callable[[int, int], int], total: int, first: int, callback: Callback | None, every: int | None
-    ) -> int:
-        """Learn `total` more rows or episodes, unless the callback stops the run, and return how many were learned.
-
-        `advance(done, count)` learns from 1 to `count` of them and returns their number. `every` counts from `first`.
-        """
-        self._require_operators()
-        check_callback(callback)
-        period = whole_number("every", 1 if every is None else every, 1)
-        done = 0
-        while done < total:
-            until_callback = period - (first + done) % period if callback and every else total
-            done += advance(done, min(total - done, until_callback))
-            if callback and (first + done) % period == 0 and callback(self):
-                break
-        if self._prepared_until > self.iteration + _MOST_UNWATCHED:
-            self._core.calls.pop(self._loop, None)  # so that short calls do not go unwatched for as long
-        self._check_progress()
-        return done
-
-    def _attempt(self, template: Template, *arguments: Any) -> int:
-        """Make a short call of compiled code with no checks in Python, or return REFUSED with nothing changed.
-
-        It is refused unless a checked call has made it ready, and while any other call is under way. Compiled code
-        refuses bad values, and iterations beyond the prepared ones. The caller then takes the checked way.
-        """
-        turns = self._turns
-        with turns.brief:
-            call = self._core.calls.get(template)
-            if call is None or id(self) in learning or (turns.queue and turns.is_wanted()):
-                return REFUSED
-            try:
-                return call(*arguments)
-            except Exception:
-                try:
-                    with self._core.bound.blaming():
-                        raise
-                finally:
-                    if template is self._loop:
-                        self._recover()
-
-    def _iterate(self, most_iterations: int, *arguments: Any) -> int:
-        """Call the loop as (core, prepared, *arguments), for so many iterations at most.
-
-        `prepared` is a handle of the last iteration that the loop may run, the recording, and the learner's own state.
-        """
-        with self._turns.take(writing=True):
-            core = self._core
-            now = self.iteration
-            if self._loop not in core.calls or now + most_iterations > self._prepared_until:
-                self._require_operators()
-                unwatched = min(now + _FEWEST_WATCHED, _MOST_UNWATCHED)
-                until = min(now + max(_CHUNKS_AHEAD * most_iterations, unwatched), self._next_pause())
-                core.calls.pop(self._loop, None)  # it is ready again only when all is in step, even after Ctrl-C
-                self._prepared_until = until
-                self._recording = self._recording.with_room(until)
-                core.prepare(self._loop, (until, self._recording, self._own_state()), *arguments)
-            try:
-                result = core.run(self._loop, *arguments)
-            except Exception:
-                self._recover()
-                raise
-        return _accepted(result)
-
-    def _next_pause(self) -> int:
-        """Return the next iteration after which the learner has something to do in Python."""
-        return NEVER
-
-    def _own_state(self) -> Any:
-        """Return the tuple of arrays that the learner's loop needs beside the core."""
-        raise NotImplementedError
-
-    def _recover(self) -> None:
-        """Leave the model usable after the user's code has failed within the loop. That iteration does not count."""
-        raise NotImplementedError
-
-    def _predict(self, template: Template, inputs: Array, *tables: Array, n_jobs: int = 1, effort: int = 1) -> None:
-        """Call a template as (core, ends, inputs, *tables), which returns REFUSED if an input is bad.
-
-        The tables are for results and further inputs. Each has a row for each of `inputs`, or none.
-        """
-        ends = self._space.ends
-        is_short = len(inputs) <= FEW_ROWS and n_jobs == 1
-        if is_short and self._attempt(template, ends, kernel_array(inputs), *tables) != REFUSED:
-            return
-        self._check_queries(inputs, *tables)
-
-        def predict(rows: slice) -> None:
-            _accepted(self._core.predict(template, ends, kernel_array(inputs[rows]), *(part[rows] for part in tables)))
-
-        self._in_pieces(predict, len(inputs), n_jobs, effort)
-
-    def _check_queries(self, inputs: Array, *tables: Array) -> None:
-        """Raise an error that names a cell for which nothing can be predicted, if there is one."""
-        self._space.check(inputs, learning=False)
-
-    def _shaped_for(self, X: ArrayLike, results: Array) -> Any:
-        """Return the results for the rows of `X`, without the axis of the rows if `X` is a sample that lacks it."""
-        return results[0] if len(results) == 1 and np.asarray(X).ndim <= self._space.sample_axes else results
-
-    def _in_pieces(self, predict: Callable[[slice], Any], rows: int, n_jobs: int = 1, effort: int = 1) -> list[Any]:
-        """Return the predictions for pieces of the rows, which threads share and between which Ctrl-C gets through."""
-        threads = resolve_jobs(n_jobs, "n_jobs")
-        with self._turns.take():
-            self._require_operators()
-            if self.macroclassifiers == 0:
-                raise NotFittedError(f"this {type(self).__name__} has learned nothing yet: call learn() first")
-            genes = self.macroclassifiers * self.n_inputs + _GENES_PER_ACTION * self._settings.n_actions
-            step = max(min(max(20_000_000 // genes, 16), 8192) // effort, 1)
-            pieces = [slice(start, start + step) for start in range(0, max(rows, 1), step)]
-            if threads == 1 or len(pieces) == 1:
-                return list(map(predict, pieces))
-            with ThreadPoolExecutor(threads) as pool:
-                return list(pool.map(predict, pieces))
-
-    def _check_progress(self) -> None:
-        """Warn if covering has been most of the work since the last look."""
-        counters = self._core.counters
-        iterations = counters["iteration"] - self._last_look[0]
-        if iterations < _FEWEST_WATCHED:
-            return
-        share = (counters.covers - self._last_look[1]) / iterations / max(self._settings.n_actions, 1)
-        self._last_look = counters.iteration, counters.covers
-        is_full = counters.copies >= self.params.population_size - 1
-        if share > (0.5 if is_full else 0.95):
-            self._warn_once(CoveringWarning, f"{min(share, 1):.0%} of the {self._covering_advice()}")
-
-    def _covering_advice(self) -> str:
-        """Return the words that follow "90% of the" in the warning about endless covering."""
-        raise NotImplementedError
-
-    def _warn_once(self, category: type[Warning], message: str) -> None:
-        if self.warns and category not in self._warned:
-            self._warned.add(category)
-            warn(message, category)
 
     # Storage.
 

@@ -1,12 +1,16 @@
 """Learning from whole transitions: the latest step, a logged one, or one that is replayed from the memory."""
 
-from lcs_fast._base.arrays import Array
+import dataclasses
+
+from lcs_fast._base.arrays import Array, copy_record
+from lcs_fast._base.pacing import Pace
 from lcs_fast._compiler.handles import Handle, opened
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.templates import call_routine, entry_template, separate_routine
 from lcs_fast.kernels.sets import form_action_set
+from lcs_fast.michigan.core import Core, new_classifiers
 from lcs_fast.michigan.ga import prepare_cover
-from lcs_fast.michigan.inputs import read_clipped
+from lcs_fast.michigan.inputs import InputSpace, read_clipped
 from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.replay import draw_row, next_row
 from lcs_fast.michigan.representations import interface as representation
@@ -15,6 +19,8 @@ from lcs_fast.xcs.matching import discounted_future, form_match_set
 from lcs_fast.xcs.reinforcement import reinforce
 from lcs_fast.xcs.state import Agent
 from lcs_fast.xcs.transitions import ACTION, DONE, INPUTS, REWARD
+
+_PASSES = 20  # over the memory, for a new population
 
 
 @separate_routine
@@ -77,3 +83,32 @@ def rehearse(core: Handle, own: Handle, ends: Array, replays: int) -> None:
     state, work = opened(core)
     (agent,) = opened(own)
     call_routine(agent.routine[0], state, work, agent, ends, 0, replays)
+
+
+def compile_routine(core: Core, agent: Agent, ends: Array) -> None:
+    """Give the agent the address of the routine that learns from transitions."""
+    agent.routine[0] = learn_and_replay.compiled(core.classes, core.state, core.work, agent, ends, 0, 0)
+
+
+def relearned(old: Core, old_agent: Agent, ends: Array, reach: Array, evolving: bool) -> tuple[Core, Agent, InputSpace]:
+    """Return a population that has been learned from the memory alone. The old one stays, in case of Ctrl-C."""
+    params = old.classifiers.params
+    pop = new_classifiers(old.representation, params, old.operators)
+    pop.live_params[:] = old.classifiers.live_params
+    counters = copy_record(old.counters)
+    counters.copies = counters.macroclassifiers = counters.fitness_sum = counters.wheel_mean = 0
+    core = dataclasses.replace(old, classifiers=pop, counters=counters, random=old.random.copy())
+    agent = old_agent._replace(step=copy_record(old_agent.step), reach=reach)
+    agent.step.evolving = evolving
+    agent.step.count = 0
+
+    compile_routine(core, agent, ends)
+    core.prepare(rehearse, (agent,), ends, 0)
+    pace = Pace(1000)
+    left = _PASSES * min(int(agent.memory.added[0]), len(agent.memory.rows))
+    while left:
+        count = min(left, pace.steps)
+        with pace.timing(count):
+            core.run(rehearse, ends, count)
+        left -= count
+    return core, agent, InputSpace(ends[0], ends[1], params.binary)

@@ -111,7 +111,7 @@ def _learn_latest(state: MichiganState, work: Workspace, agent: Agent, ends: Arr
 
 @kernel
 def _count_survivors(state: MichiganState, agent: Agent) -> int:
-    """Close up the waiting action set, as a slot that was vacated since it was formed is empty or holds another rule."""
+    """Close up the waiting action set. A slot that has been vacated meanwhile is empty, or holds another rule."""
     step = agent.step
     if state.counters.departures == step.formed_at:
         return step.count

@@ -14,38 +14,33 @@ from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.handles import Handle
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.xcs import STEPS
-from lcs_fast.michigan import CURVE_WINDOW
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import NO_ROWS, as_table, check_magnitudes, kernel_array
-from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
-from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.driver import FEW_ROWS, MOST_CONVERTED, Callback
+from lcs_fast.michigan.inputs import NO_ROWS, as_table
 from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
 from lcs_fast.michigan.replay import remembered
-from lcs_fast.michigan.state import INITIAL_PREDICTION, REFUSED, TARGET_ERROR
+from lcs_fast.michigan.state import INITIAL_PREDICTION
 from lcs_fast.model import LearningCurve
 from lcs_fast.xcs import snapshot
+from lcs_fast.xcs.driver import NO_INPUT, XCSDriver
+from lcs_fast.xcs.experience import compile_routine
 from lcs_fast.xcs.feed import EMPTY_FEED, LOG, ROWS, Cursor
-from lcs_fast.xcs.loop import POINT_FIELDS, run_steps
-from lcs_fast.xcs.merging import merged_conditions
+from lcs_fast.xcs.loop import POINT_FIELDS
 from lcs_fast.xcs.params import XCSParams, XCSSettings, replaces_the_ga
 from lcs_fast.xcs.predicting import predict_rows
 from lcs_fast.xcs.problem import BoundProblem, Episodes, check_problem
-from lcs_fast.xcs.review import compile_routine, relearned, review
 from lcs_fast.xcs.snapshot import RewardCurve, RulePopulation
 from lcs_fast.xcs.state import (
     ACTED,
     CUT,
     ENDED,
     GOING_ON,
-    IDLE,
-    Agent,
     RewardWindow,
     export_agent,
     import_agent,
     new_agent,
 )
 from lcs_fast.xcs.transitions import (
-    LARGEST_INPUT,
     LARGEST_REWARD,
     Transitions,
     checked_actions,
@@ -60,17 +55,7 @@ ALGORITHM_VERSION = 1
 _REWARDS = f"[-{LARGEST_REWARD}, {LARGEST_REWARD}]"
 _PLAIN_NUMBERS = (float, int)
 _NUMPY_NUMBERS = (np.floating, np.integer, np.bool_)
-_NO_INPUT = np.empty(0)
 _NO_ACTIONS = np.empty(0, np.int64)
-_NOT_BY_HAND = IDLE, _NO_INPUT, 0.0, False
-# By the phase to which a call leads: the phases that it may follow, and what is wrong otherwise.
-_PHASES_BEFORE = {ACTED: (IDLE, GOING_ON), GOING_ON: (ACTED,), ENDED: (ACTED,), CUT: (GOING_ON,)}
-_OUT_OF_TURN = {
-    ACTED: "the last action has no reward yet: call reward(), or cut() to drop its episode",
-    GOING_ON: "there is no action to reward: call act() first",
-    ENDED: "there is no action to reward: call act() first",
-    CUT: "cut(x) must follow reward(..., done=False)",
-}
 
 
 def _flag(name: str, value: Any) -> bool:
@@ -91,15 +76,16 @@ def _dropping_if_interrupted(method: Method) -> Method:
     return dropping  # type: ignore[return-value]
 
 
-class XCS(MichiganModel[XCSParams]):
+class XCS(XCSDriver):
     """Learns which action pays best, with rules that each predict one action's payoff (Wilson 1995).
 
-    It learns from labelled rows (`learn`), from a compiled problem (`learn_problem`), or step by step (`act`).
+    It learns from labelled rows (`learn`), from a compiled problem (`learn_problem`), step by step (`act`), or from
+    logged steps (`learn_transitions`).
 
     Parameters
     ----------
     params : XCSParams, optional
-        By default `XCSParams.for_inputs(n_inputs)`, whose conditions are ternary and whose inputs are bits.
+        By default the inputs are bits, and the task has single steps. `for_problem` also suits chains of steps.
     n_inputs, n_actions : int
         Actions are the numbers from 0.
     input_range : (low, high)
@@ -116,7 +102,6 @@ class XCS(MichiganModel[XCSParams]):
     """
 
     migrations = STEPS
-    _loop = run_steps
     _params_class = XCSParams
     _settings_class = XCSSettings
     _population_class = RulePopulation
@@ -231,7 +216,7 @@ class XCS(MichiganModel[XCSParams]):
     ) -> None:
         """Learn from logged steps, in order: in `X` the action earned the reward, and led to `X_next` or was `done`.
 
-        A step that a time limit cut short is not `done`. Each counts as an exploring step, and is remembered for replay.
+        A step that a time limit cut short is not `done`. Each counts as an exploring step, and may be replayed.
         """
         log = checked_transitions(Transitions(X, actions, rewards, X_next, done), self.n_inputs, self.n_actions)
         self._check_inputs("X", log.X)
@@ -279,7 +264,10 @@ class XCS(MichiganModel[XCSParams]):
 
     @_dropping_if_interrupted
     def act(self, x: ArrayLike, *, explore: bool = True) -> int:
-        """The action for the input `x`: a random one, or without `explore` the best. Call `reward` next."""
+        """The action for the input `x`: a random one with the chance `exploration`, or else the best.
+
+        Without `explore` it is always the best. Call `reward` next.
+        """
         return self._step_by_hand(ACTED, self._one_input(x), 0.0, _flag("explore", explore))
 
     @_dropping_if_interrupted
@@ -289,7 +277,7 @@ class XCS(MichiganModel[XCSParams]):
             reward = float(reward)
         if not (isinstance(reward, _PLAIN_NUMBERS) and abs(reward) <= LARGEST_REWARD):
             reward = real_number("reward", reward, _REWARDS)
-        self._step_by_hand(ENDED if _flag("done", done) else GOING_ON, _NO_INPUT, float(reward), False)
+        self._step_by_hand(ENDED if _flag("done", done) else GOING_ON, NO_INPUT, float(reward), False)
 
     @_dropping_if_interrupted
     def cut(self, x: ArrayLike | None = None) -> None:
@@ -303,108 +291,13 @@ class XCS(MichiganModel[XCSParams]):
             self._step_by_hand(CUT, self._one_input(x), 0.0, False)
 
     def start_condensation(self) -> None:
-        """Stop crossover and mutation for good, so that further learning shrinks the population."""
+        """Stop crossover and mutation for good, so that further learning shrinks the population.
+
+        With `generalise_late`, the ternary rules whose predictions have settled on the same value are merged at once.
+        """
         with self._turns.take(writing=True):
             self._core.counters.condensing = 1
         self._review_if_due()
-
-    def _check_inputs(self, name: str, inputs: Array) -> None:
-        self._space.check(inputs, learning=not self.params.observed_range, name=name)
-        if self.params.observed_range:
-            check_magnitudes(name, inputs, LARGEST_INPUT)
-
-    def _run_feed(self, feed: Handle, steps: int, most_iterations: int) -> None:
-        """Run the loop on a chunk of about so many steps. It stops early when a review is due."""
-        self._review_if_due()
-        with self._pace.timing(steps):
-            self._iterate(most_iterations, feed, self._space.ends, *_NOT_BY_HAND)
-
-    def _review_if_due(self) -> None:
-        """Learn the rules anew if the memory calls for other ones, and merge them if condensation has begun."""
-        added = int(self._agent.memory.added[0])
-        due = self._agent.step["next_review"]
-        if added < due and not (self.condensing and due < NEVER):
-            return
-        findings = (
-            review(self._agent, self._settings, self._space.ends) if self._agent.step.provisional and added else None
-        )
-        if findings:
-            core, agent, space = relearned(self._core, self._agent, findings)
-            with self._turns.take(writing=True):
-                last_look = self.iteration, core.counters.covers
-                vars(self).update(_core=core, _agent=agent, _space=space, _last_look=last_look)
-        step = self._agent.step
-        if self.condensing and self._settings.binary and step.provisional and not step.evolving and added:
-            rules = self.population._arrays()
-            target_error = self._core.classifiers.live_params[TARGET_ERROR]
-            self.population = rules | {"conditions": merged_conditions(rules, target_error, self.params.discount)}
-        self._agent.step.next_review = NEVER if self.condensing else 2 * added
-
-    def _one_input(self, x: ArrayLike) -> Array:
-        row = kernel_array(numeric_array("x", x))  # a lone number becomes a vector
-        if row.shape != (self._settings.n_inputs,):
-            raise ValueError(f"x must be one input of shape ({self.n_inputs},), not {row.shape}")
-        return row
-
-    @property
-    def _phase(self) -> int:
-        return int(self._agent.step["phase"])
-
-    def _require_idle(self) -> None:
-        if self._phase != IDLE:
-            raise RuntimeError("an episode of act() is under way: end it with reward(..., done=True) or cut()")
-
-    @one_at_a_time
-    def _cut_without_future(self) -> None:
-        self._drop_episode()
-
-    def _drop_episode(self) -> None:
-        with self._turns.take(writing=True):
-            self._agent.step["phase"] = IDLE
-
-    def _step_by_hand(self, phase: int, x: Array, reward: float, explore: bool) -> int:
-        """Give the loop a call that leads to this phase, and return the step's action."""
-        action = self._attempt(self._loop, self._hand_feed, self._space.ends, phase, x, reward, explore)
-        return self._step_checked(phase, x, reward, explore) if action == REFUSED else action
-
-    @one_at_a_time
-    def _step_checked(self, phase: int, x: Array, reward: float, explore: bool) -> int:
-        if self._phase not in _PHASES_BEFORE[phase]:
-            raise RuntimeError(_OUT_OF_TURN[phase])
-        if len(x):
-            self._check_inputs("x", x[None])
-        if phase == ACTED:
-            self._review_if_due()
-        action = self._iterate(1, self._hand_feed, self._space.ends, phase, x, reward, explore)
-        self._check_progress()
-        return action
-
-    def _own_state(self) -> Agent:
-        if len(self._agent.memory.rows):
-            compile_routine(self._core, self._agent, self._space.ends)
-        return self._agent
-
-    def _recover(self) -> None:
-        self._core.counters.iteration = self._agent.step.finished
-        self._agent.step.phase = IDLE
-        self._core.repair()
-
-    def _check_progress(self) -> None:
-        if self.iteration < CURVE_WINDOW:  # at first, everything is new
-            return
-        if self._agent.step["evolving"]:
-            super()._check_progress()
-        largest = self._agent.step["largest_reward"]
-        if 0 < largest < self._settings.target_error:
-            self._warn_once(
-                RuntimeWarning,
-                f"no reward has exceeded ±{largest:g}, but target_error is {self.params.target_error:g}, so almost any "
-                "rule counts as accurate. Leave it as None, so that it follows the payoffs.",
-            )
-
-    def _covering_advice(self) -> str:
-        setting = "dont_care" if self._settings.binary else "min_stretch"
-        return f"actions matched no classifier, so XCS covers instead of learning. Raise {setting} or population_size."
 
     # Predicting.
 
@@ -421,7 +314,10 @@ class XCS(MichiganModel[XCSParams]):
         return self._shaped_for(X, payoffs)
 
     def predict(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
-        """Each row's best action. One that no matching rule has counts with `initial_prediction`, as if covered."""
+        """Each row's best action. One that no matching rule has counts with `initial_prediction`.
+
+        With `generalise_late` and no `initial_prediction`, an action that has been tried is always preferred.
+        """
         inputs = as_table("X", X, self.n_inputs)
         actions = np.empty(len(inputs), np.int64)
         self._predict(predict_rows, inputs, NO_ROWS, actions, n_jobs=n_jobs)

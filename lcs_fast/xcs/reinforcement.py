@@ -54,7 +54,10 @@ def _gradient(pop: Classifiers, slot: int, total_fitness: float) -> float:
 
 @kernel
 def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: float, slowing: bool) -> None:
-    """Leaves the errors from before the update in `errors`."""
+    """Leaves the errors from before the update in `errors`.
+
+    With `slowing` the rate is 1/√experience, which follows a payoff that still moves and yet averages out noise.
+    """
     total_fitness = _total_fitness(pop, members) if pop.params.gradient else 0.0
     for position in range(len(members)):
         slot = members[position]
@@ -62,7 +65,7 @@ def _teach_constants(pop: Classifiers, errors: Array, members: Array, payoff: fl
         errors[position] = abs(residual)
         if total_fitness:
             residual *= _gradient(pop, slot, total_fitness)
-        rate = (pop.experience[slot] + 1.0) ** -pop.params.nlms_rate if rarely(slowing) else learning_rate(pop, slot)
+        rate = 1.0 / math.sqrt(pop.experience[slot] + 1) if rarely(slowing) else learning_rate(pop, slot)
         pop.weights[slot, 0, 0] += rate * residual
 
 

@@ -15,8 +15,9 @@ from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.xcsf import STEPS
 from lcs_fast.michigan import PREDICTORS, SHAPES, sampling
 from lcs_fast.michigan.core import Core
+from lcs_fast.michigan.driver import FEW_ROWS, MOST_CONVERTED, Callback
 from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, NO_ROWS, as_table, check_magnitudes, kernel_array
-from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
+from lcs_fast.michigan.model import MichiganModel
 from lcs_fast.michigan.params import NEVER
 from lcs_fast.michigan.state import REFUSED
 from lcs_fast.michigan.storage import check_rows

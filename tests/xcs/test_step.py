@@ -34,7 +34,7 @@ def assert_same_rules(model, twin):
 
 
 def pair(n_inputs, n_actions, seed, **changes):
-    params = XCSParams(**{"population_size": 60, "theta_ga": 5, "mutation_rate": 0.1} | changes)
+    params = XCSParams.paper(**{"population_size": 60, "theta_ga": 5, "mutation_rate": 0.1} | changes)
     model = XCS(params, n_inputs, n_actions, seed=seed)
     model.warns = False
     return model, PlainXCS(params, n_actions, seed)
