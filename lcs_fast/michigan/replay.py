@@ -61,9 +61,10 @@ def import_memory(like: ReplayMemory, saved: State | None, low: Array | float, h
     """Return the saved memory, if it fits `like` and its columns lie within these limits. None is an empty one."""
     memory = new_memory(*like.rows.shape)
     if saved is not None:
-        memory.added[0] = added = whole_number("added", saved["added"], 0, 2**62)
+        added = whole_number("added", saved["added"], 0, 2**62 if len(memory.rows) else 0)
         rows = check_rows("the replay memory", saved["rows"], memory.rows[:added])
         if not ((rows >= low) & (rows <= high)).all():
             raise ValueError("the replay memory is damaged")
         memory.rows[:added] = rows
+        memory.added[0] = added
     return memory
