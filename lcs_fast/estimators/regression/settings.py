@@ -31,7 +31,8 @@ class Settings:
         if model.population_size != "auto":
             self.engine["population_size"] = model.population_size
         self.engine |= changes
-        XCSFParams(**self.engine)  # refuses bad ones
+        if XCSFParams(**self.engine).replay:  # the constructor refuses bad ones
+            raise ValueError("XCSFRegressor takes no replay, since its model would then hold training rows: use XCSF")
         if model.target_error != "auto":
             self.target_error = real_number("target_error", model.target_error, "(0, inf)")
         if model.n_iterations != "auto":
