@@ -12,6 +12,7 @@ from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, LARGEST_TARGET, re
 from lcs_fast.michigan.matching import match, match_closest
 from lcs_fast.michigan.mixing import fitness_weight, weigh_members
 from lcs_fast.michigan.predictors.dispatch import is_single_constant, update_members
+from lcs_fast.michigan.replay import draw_row, next_row
 from lcs_fast.michigan.sockets import all_between
 from lcs_fast.michigan.state import REFUSED, Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
@@ -31,7 +32,7 @@ def learn_rows(
     noise: Array,
     errors: Array,
 ) -> int:
-    """Run one iteration per row, or none if any row is bad.
+    """Run one iteration per row, or none if any row is bad. An iteration learns the row, and then replays earlier ones.
 
     `own_inputs` is empty, or what the local models see. `noise` is empty, or what the errors leave out of each target.
     """
@@ -39,35 +40,53 @@ def learn_rows(
     until, recording, own = opened(prepared)
     pop = state.classifiers
     counters = state.counters
-    x = work.input
-    if counters.iteration + len(inputs) > until or not _are_sound(ends, inputs, own_inputs, targets, x):
+    memory = own.replay_memory
+    if counters.iteration + len(inputs) > until or not _are_sound(ends, inputs, own_inputs, targets, work.input):
         return REFUSED
     for row in range(len(inputs)):
-        read_input(inputs[row], ends, False, x)
+        read_input(inputs[row], ends, False, work.input)
+        x = work.input
         y = targets[row]
+        z = own_inputs[row] if len(own_inputs) else x
         counters.iteration += 1
         prunes = pop.params.pruned_share > 0.0 and counters.condensing > 0 and counters.copies > 0
+        match_set = 0
 
-        count = form_match_set(state, work, x, prunes)
-        if rarely(count == 0):
-            work.members[0] = add_cover(state, work, x, y)
-            count = 1
-        members = work.members[:count]
-        errors[row] = teach_and_mix(pop, work, members, x, own_inputs[row] if len(own_inputs) else x, y)
-        if rarely(len(noise)):
-            errors[row] = _error_without(noise[row], work.weights[:count], work.outputs)
-        copies, stamps = update_statistics(state, work, members, True)
+        # The new sample and the replayed ones share these lines, so that they are compiled once.
+        for replayed in range(1 + pop.params.replay if memory.added[0] else 1):
+            if rarely(replayed):
+                sample = memory.rows[draw_row(memory, state.random)]
+                x = sample[: len(x)]
+                y = sample[len(x) : len(x) + len(y)]
+                z = sample[len(x) + len(y) :] if len(own_inputs) else x
 
-        if rarely(prunes):
-            call_routine(own.prune, state, own.pruning, members, work.weights[:count], work.outputs)
-        elif ga_is_due(copies, stamps, counters.iteration, pop.params.theta_ga):
-            run_ga(state, work, own, members, x)
+            count = form_match_set(state, work, x, prunes)
+            if rarely(count == 0):
+                work.members[0] = add_cover(state, work, x, y)
+                count = 1
+            members = work.members[:count]
+            weights = work.weights[:count]
+            error = teach_and_mix(pop, work, members, x, z, y)
+            if not rarely(replayed):
+                errors[row] = _error_without(noise[row], weights, work.outputs) if rarely(len(noise)) else error
+                match_set = count
+            copies, stamps = update_statistics(state, work, members, True)
 
+            if rarely(prunes):
+                call_routine(own.prune, state, own.pruning, members, weights, work.outputs, replayed)
+            elif ga_is_due(copies, stamps, counters.iteration, pop.params.theta_ga):
+                run_ga(state, work, own, members, x)
+
+        # A sample is remembered last, so that one on which an operator fails never returns.
+        x = work.input
+        y = targets[row]
+        if rarely(len(memory.rows)):
+            _remember(memory.rows[next_row(memory)], x, y, own_inputs[row] if len(own_inputs) else x)
         if rarely(len(own.memory)):
-            _remember(own.memory[(counters.iteration - 1) % len(own.memory)], x, y)
+            _remember(own.memory[(counters.iteration - 1) % len(own.memory)], x, y, x)
         _note_extremes(own.extremes, y, errors[row])
         recording.window.error += errors[row]
-        recording.window.match_set += count
+        recording.window.match_set += match_set
         if rarely(counters.iteration % CURVE_WINDOW == 0):
             point = close_window(state, work, recording, x)
             total = total_stretch_product(pop.conditions.stretches, pop.numerosity[: state.slots.bounds.end])
@@ -150,7 +169,11 @@ def _error_without(noise: Array, weights: Array, residuals: Array) -> float:
     return error
 
 
-@kernel
-def _remember(row: Array, x: Array, y: Array) -> None:
-    for i in range(len(row)):
+@routine
+def _remember(row: Array, x: Array, y: Array, z: Array) -> None:
+    """Write `x` and `y` in a row, and then `z` if the row has room for it."""
+    start = len(x) + len(y)
+    for i in range(start):
         row[i] = x[i] if i < len(x) else y[i - len(x)]
+    for i in range(start, len(row)):
+        row[i] = z[i - start]

@@ -15,9 +15,17 @@ from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.xcsf import STEPS
 from lcs_fast.michigan import PREDICTORS, SHAPES, sampling
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, NO_ROWS, as_table, check_magnitudes, kernel_array
+from lcs_fast.michigan.inputs import (
+    LARGEST_PREDICTOR_INPUT,
+    LARGEST_TARGET,
+    NO_ROWS,
+    as_table,
+    check_magnitudes,
+    kernel_array,
+)
 from lcs_fast.michigan.model import FEW_ROWS, MOST_CONVERTED, Callback, MichiganModel
 from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.replay import export_memory, import_memory, new_memory
 from lcs_fast.michigan.state import REFUSED
 from lcs_fast.michigan.storage import check_rows
 from lcs_fast.model import LearningCurve
@@ -85,6 +93,22 @@ class XCSF(MichiganModel[XCSFParams]):
         self._pruning = new_pruning(self.params, 1.0)
         self._alignment = Alignment.new(self._settings)
         self._extremes = np.zeros(2)
+        width = self.n_inputs + self.n_outputs + self._settings.n_predictor_inputs
+        self._memory = new_memory(self.params.memory_size if self.params.replay else 0, width)
+
+    @property
+    def input_range(self) -> tuple[Array, Array]:
+        """(low, high), each with one number per input. Assigning another range empties the replay memory."""
+        return super().input_range
+
+    @input_range.setter
+    def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
+        before = vars(self).get("_space")
+        MichiganModel.input_range.fset(self, ends)  # type: ignore[attr-defined]
+        # The units may have changed, or only the limits. A wrong guess would replay false samples for a long time.
+        if before and (before.ends != self._space.ends).any():
+            with self._turns.take(writing=True):
+                self._memory.added[0] = 0
 
     @property
     def n_outputs(self) -> int:
@@ -146,7 +170,7 @@ class XCSF(MichiganModel[XCSFParams]):
         milliseconds. If it returns a true value the run stops, and the errors so far are returned.
 
         With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
-        those. The model learns from `y` alone.
+        those. The model learns from `y` alone. Samples that are replayed count neither as iterations nor in the errors.
         """
         inputs = as_table("X", X, self._settings.n_inputs)
         rows = len(inputs)
@@ -251,7 +275,7 @@ class XCSF(MichiganModel[XCSFParams]):
             return self._iterate(len(inputs), ends, inputs, *tables)
 
     def _own_state(self) -> XCSFState:
-        return own_state(self._core, self._pruning, self._alignment, self._extremes)
+        return own_state(self._core, self._pruning, self._alignment, self._extremes, self._memory)
 
     def _recover(self) -> None:
         if self._core.bound.failed:
@@ -326,6 +350,7 @@ class XCSF(MichiganModel[XCSFParams]):
             "benefit": self._pruning.benefit[self._core.classifiers.numerosity > 0],
             "fading": float(self._pruning.progress.fading),
             "alignment": self._alignment.exported(self.iteration),
+            "memory": export_memory(self._memory),
         }
 
     def _import_own(self, core: Core, state: State) -> dict[str, Any]:
@@ -333,7 +358,11 @@ class XCSF(MichiganModel[XCSFParams]):
         pruning = new_pruning(self.params, real_number("fading", state["fading"], "[1e-100, 1]"))
         pruning.benefit[slots] = check_rows("benefit", state["benefit"], pruning.benefit[slots])
         usual_weight = np.median(abs(state["weights"]).max(axis=(1, 2))) if len(slots) else 0.0
+        widths = self.n_inputs, self.n_outputs, self._settings.n_predictor_inputs
+        low = np.repeat([0.0, -LARGEST_TARGET, -LARGEST_PREDICTOR_INPUT], widths)
+        high = np.repeat([1.0, LARGEST_TARGET, LARGEST_PREDICTOR_INPUT], widths)
         return {
+            "_memory": import_memory(self._memory, state["memory"], low, high),
             "_pruning": pruning,
             "_alignment": Alignment.new(self._settings).imported(state["alignment"], core.counters.iteration),
             "_extremes": np.array([max(self._extremes[LARGEST_TARGET_SEEN], usual_weight), 0.0]),

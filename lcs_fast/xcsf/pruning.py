@@ -81,8 +81,13 @@ def _rank_again(winners: Array, benefit: Array, slot: int) -> None:
 
 
 @separate_routine
-def prune(state: MichiganState, pruning: Pruning, members: Array, weights: Array, residuals: Array) -> None:
-    """Remove classifiers at the steady rate at which all N would be gone after `pruning_iterations`."""
+def prune(
+    state: MichiganState, pruning: Pruning, members: Array, weights: Array, residuals: Array, replayed: int
+) -> None:
+    """Remove classifiers at the steady rate at which all N would be gone after `pruning_iterations`.
+
+    A replayed sample earns the members credit, but removes none.
+    """
     pop = state.classifiers
     counters = state.counters
     span = pop.params.pruning_iterations
@@ -97,7 +102,8 @@ def prune(state: MichiganState, pruning: Pruning, members: Array, weights: Array
         _rank_all(winners, benefit, pop.numerosity)
     for slot in members:
         _rank_again(winners, benefit, signed(slot))
-    for _ in range(min(size * (now + 1) // span - size * now // span, spare)):
+    due = 0 if replayed else size * (now + 1) // span - size * now // span
+    for _ in range(min(due, spare)):
         victim = signed(winners[1])
         while pop.numerosity[victim] > 0:
             remove_copy(state, victim)  # its vote stays on the wheel, which is never spun again

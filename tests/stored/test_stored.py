@@ -17,13 +17,14 @@ from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
 from tests.stored import recipes, regressors, xcs
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
+XCSF_FOLDERS = sorted(Path(__file__).parent.glob("xcsf[0-9]*"))
 XCS_FOLDERS = sorted(Path(__file__).parent.glob("xcs[0-9]*"))
 REGRESSOR_FOLDERS = sorted(Path(__file__).parent.glob("regressor[0-9]*"))
 
 
 def stored(*patterns):
     """Runs a test on each such file. A folder has only the files whose format changed."""
-    paths = [path for folder in FOLDERS for pattern in patterns for path in sorted(folder.glob(pattern))]
+    paths = [path for folder in FOLDERS + XCSF_FOLDERS for pattern in patterns for path in sorted(folder.glob(pattern))]
     assert paths
     return pytest.mark.parametrize("path", paths, ids=lambda path: f"{path.parent.name}/{path.name}")
 
@@ -51,7 +52,7 @@ def test_an_xcsf_learns_on(path):
 @pytest.mark.parametrize("name", ["xcsf"])
 def test_the_present_format_is_among_the_stored(name):
     """If this fails, add a folder."""
-    *_, newest = (path for folder in FOLDERS for path in folder.glob(f"{name}.npz"))
+    *_, newest = (path for folder in FOLDERS + XCSF_FOLDERS for path in folder.glob(f"{name}.npz"))
     with newest.open("rb") as stream:
         old, now = read_archive(stream)["state"], load(newest).__getstate__()
     assert (old["version"], old.keys()) == (now["version"], now.keys())

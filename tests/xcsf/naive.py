@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from lcs_fast.kernels import random_below
 from lcs_fast.michigan import SHAPES
 from tests.kernels import naive
 
@@ -46,3 +47,21 @@ def learn(params, pop, members, x, y, own_input=None):
     shares = accuracy * pop["numerosity"][members]
     pop["fitness"][members] += params.beta * (shares / shares.sum() - pop["fitness"][members])
     return abs(predicted - y).sum()
+
+
+def iterate(params, pop, memory, x, y, own_input=None):
+    """An iteration with replay, but without covering or the GA. Changes `pop` and the list `memory`, a ring.
+
+    Returns the new sample's error and the size of its match set.
+    """
+    samples = [(x, y, own_input)]
+    if memory:
+        samples += [memory[random_below(pop["random"], len(memory))] for _ in range(params.replay)]
+    results = []
+    for sample in samples:
+        members = np.flatnonzero(distances(params, pop, sample[0]) < 1).tolist()
+        results.append((learn(params, pop, members, *sample), len(members)))
+    place = pop["counters"]["iteration"] % params.memory_size
+    memory[place : place + 1] = samples[:1]
+    pop["counters"]["iteration"] += 1
+    return results[0]

@@ -24,4 +24,9 @@ def _count_more(state: State) -> State:
     }
 
 
-STEPS = (_count_more,)
+def _add_memory(state: State) -> State:
+    """Format 3 has a replay memory."""
+    return state | {"memory": None}
+
+
+STEPS = (_count_more, _add_memory)
