@@ -350,7 +350,7 @@ class XCSF(MichiganModel[XCSFParams]):
             "benefit": self._pruning.benefit[self._core.classifiers.numerosity > 0],
             "fading": float(self._pruning.progress.fading),
             "alignment": self._alignment.exported(self.iteration),
-            "memory": export_memory(self._memory),
+            "memory": export_memory(self._memory) if self.params.replay else None,
         }
 
     def _import_own(self, core: Core, state: State) -> dict[str, Any]:

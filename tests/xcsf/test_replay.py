@@ -146,7 +146,7 @@ def test_only_another_range_empties_the_memory():
 
 
 def test_without_replay_nothing_is_remembered():
-    assert learned(dataclasses.replace(PARAMS, replay=0)).__getstate__()["memory"]["rows"].size == 0
+    assert learned(dataclasses.replace(PARAMS, replay=0)).__getstate__()["memory"] is None
 
 
 @pytest.mark.parametrize(("column", "value"), [(0, -0.1), (1, 1.1), (2, 1e101), (3, -1e13)])
