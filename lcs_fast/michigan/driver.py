@@ -204,7 +204,8 @@ class Driver:
         iterations = counters["iteration"] - self._last_look[0]
         if iterations < _FEWEST_WATCHED:
             return
-        share = (counters.covers - self._last_look[1]) / iterations / max(self._settings.n_actions, 1)
+        chances = iterations * (1 + self._settings.replay) * max(self._settings.n_actions, 1)
+        share = (counters.covers - self._last_look[1]) / chances
         self._last_look = counters.iteration, counters.covers
         is_full = counters.copies >= self._settings.population_size - 1
         if share > (0.5 if is_full else 0.95):

@@ -65,7 +65,7 @@ def _refined(nominal, **changes):
     return {"rules": str(model)}
 
 
-def _xcs(problem, preset=XCSParams, **changes):
+def _xcs(problem, preset=XCSParams.paper, **changes):
     model = XCS.for_problem(problem, preset(population_size=400, **changes), seed=7)
     model.warns = False
     results = model.learn_problem(problem, 2000)
@@ -90,7 +90,7 @@ def plane(X):
 
 SEEDED = {
     "xcsf presets": partial(_values, XCSFParams, XCSFParams.paper, XCSFParams.lean),
-    "xcs presets": partial(_values, XCSParams),
+    "xcs presets": partial(_values, partial(XCSParams.paper, condition="ternary")),
     "gassist presets": partial(_values, GAssistParams, GAssistParams.paper, GAssistParams.keel),
     "xcsf paper": lambda: _xcsf(XCSFParams.paper),
     "xcsf lean": lambda: _xcsf(XCSFParams.lean, pruning_iterations=1000),

@@ -48,7 +48,7 @@ def test_a_steps_work_is_linear_in_the_actions():
 
 
 def test_predicting_holds_the_payoffs_of_few_rows_at_a_time():
-    model = XCS(XCSParams(population_size=2000), 4, 1000, seed=1)
+    model = XCS(XCSParams.paper(population_size=2000), 4, 1000, seed=1)
     X = np.random.default_rng(0).integers(2, size=(5000, 4))
     model.warns = False
     model.learn(X[:50], X[:50, 0])
@@ -61,7 +61,7 @@ def test_predicting_holds_the_payoffs_of_few_rows_at_a_time():
     assert peak < 8 * 5000 * 1000 / 5
 
 
-@pytest.mark.parametrize("preset", [XCSParams, XCSParams.maze])
+@pytest.mark.parametrize("preset", [XCSParams.paper, XCSParams.maze])
 def test_predictions_that_run_away_stop_the_run_and_name_the_discount(preset):
     maze = Maze.named("maze4")
     model = XCS.for_problem(maze, preset(predictor="linear_nlms", discount=1, population_size=1000), seed=1)

@@ -275,15 +275,15 @@ def test_after_ctrl_c_a_run_goes_on_as_if_nothing_had_happened():
 
 
 def test_hopeless_settings_are_warned_of_once_at_the_callers_line():
-    model = XCS(XCSParams(population_size=100), 70, seed=1)
+    model = XCS(XCSParams.paper(population_size=100), 70, seed=1)
     with pytest.warns(CoveringWarning, match="dont_care") as caught:
         for _ in range(2):
             model.learn(*Multiplexer(70).sample(2000))
     with pytest.warns(RuntimeWarning, match="target_error is 10") as more:
-        trained(reward=1)
+        trained(reward=1, target_error=10)
     assert [warning.filename for warning in (*caught, *more)] == [__file__] * 2
     with warnings.catch_warnings(action="error"):
-        trained(reward=1, target_error=0.01)
+        trained(reward=1)
 
 
 def test_the_curves_plot_shows_what_the_run_can_tell():
