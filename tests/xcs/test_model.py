@@ -54,7 +54,7 @@ def test_a_maze_is_learned_and_its_curve_shows_the_steps():
 
 
 def test_rules_go_in_and_come_out():
-    model = XCS(XCSParams(), 6, 3)
+    model = XCS(XCSParams.paper(), 6, 3)
     conditions = ["01#1##", "01#1##", "1#####", "01#1##"]
     model.population = {"conditions": conditions, "action": [1, 0, 2, 1], "prediction": [1000, 0, 5, 1000]}
     assert model.rules_text(2).splitlines() == [
