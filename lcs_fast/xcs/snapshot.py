@@ -63,7 +63,7 @@ def empty_conditions(rows: int) -> dict[str, Array]:
 def learning_curve(curve: RewardCurve) -> LearningCurve:
     """Return the windows in which exploiting episodes ended, or if there are none, all windows with their error.
 
-    The score is the reward, unless the episodes differ more in length.
+    The score is the reward. But as in a maze, it is the steps if those vary more, and vary even at the highest reward.
     """
     columns = curve.table("iteration", "reward", "steps", "error", "macroclassifiers")
     ended = ~np.isnan(curve.steps)
@@ -72,7 +72,9 @@ def learning_curve(curve: RewardCurve) -> LearningCurve:
         columns = {name: values[ended] for name, values in columns.items()}
         rewards = columns["reward"]
         steps = columns["steps"]
-        score = "steps" if np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max() else "reward"
+        steps_vary_more = np.ptp(steps) * abs(rewards).max() > np.ptp(rewards) * steps.max()
+        best_steps = steps[np.isclose(rewards, rewards.max(), atol=0)]
+        score = "steps" if steps_vary_more and np.ptp(best_steps) else "reward"
     return LearningCurve(columns=columns, score=score, size="macroclassifiers", labels=_LABELS)
 
 
