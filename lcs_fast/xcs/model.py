@@ -1,6 +1,7 @@
 """The Python face of XCS."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +24,7 @@ from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
 from lcs_fast.michigan.replay import remembered
 from lcs_fast.michigan.state import INITIAL_PREDICTION, REFUSED, TARGET_ERROR
 from lcs_fast.model import LearningCurve
-from lcs_fast.xcs import snapshot
+from lcs_fast.xcs import policy, snapshot
 from lcs_fast.xcs.feed import EMPTY_FEED, LOG, ROWS, Cursor
 from lcs_fast.xcs.loop import POINT_FIELDS, run_steps
 from lcs_fast.xcs.merging import merged_conditions
@@ -189,6 +190,29 @@ class XCS(MichiganModel[XCSParams]):
         """The rules, or the `most` first, by falling numerosity. A real one shows its box in the inputs' units."""
         limit = None if most is None else whole_number("most", most, 0)
         return snapshot.rules_text(self.population, self.input_range, limit)
+
+    def policy_text(
+        self,
+        most: int | None = None,
+        *,
+        input_names: Sequence[str] | None = None,
+        action_names: Sequence[Any] | None = None,
+        input_values: Sequence[range] | None = None,
+    ) -> str:
+        """The rules that give the best action, or the `most` first, as a list in which the first that matches decides.
+
+        Each has the share of the remembered steps that it decides, and its agreement: in how many of those its action
+        is the model's best. The most used come first, unless they would then take steps that need another action.
+        Beyond 4,000 distinct inputs a sample is judged, and without a memory inputs that are drawn from the rules.
+
+        Rules over bits agree fully on those steps. Real rules overlap and the model mixes their payoffs, so their list
+        is an approximation. A shape that is not a rectangle shows its bounding box. Steps for which no rule is good
+        enough are left out, so the shares can add up to less than 100%.
+
+        If the bits spell numbers, highest bit first, `input_values` has the range of each, and `input_names` its name.
+        Where only one number is tested, all rules of an action share a line.
+        """
+        return policy.policy_text(self, most, input_names, action_names, input_values)
 
     def summary(self) -> str:
         return (
