@@ -17,7 +17,7 @@ OPEN_TO_ALL = {"_base", "_compiler", "_store"}
 # The modules of these packages are the public parts from which engines are built.
 ENGINES = ("michigan/", "xcsf/", "xcs/", "gassist/")
 OPEN_TO_ENGINES = {"kernels", "michigan"}
-MAY_NAME_LEARNERS = ("__init__.py", "operators.py", "rl.py", "registry/", "estimators/", "papers/", "_store/")
+MAY_NAME_LEARNERS = ("__init__.py", "operators.py", "rl/", "registry/", "estimators/", "papers/", "_store/")
 
 
 def imported_modules(tree):
