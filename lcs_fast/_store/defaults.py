@@ -67,6 +67,7 @@ XCS_DEFAULTS = _MICHIGAN | {
     "generalise_late": False,
     "observed_range": False,
     "annealing": 0.0,
+    "advantage": 0.0,
 }
 
 GASSIST_DEFAULTS: dict[str, Any] = {

@@ -132,6 +132,7 @@ class Settings(MichiganParams):
     watch_gains: bool  # whether rounding could ruin RLS
     offset_gain: float  # V₀₀ of a new classifier
     largest_gain: float  # forgetting pauses above it
+    generalise_late: bool = False
     averaging: bool = False  # whether constant predictions start as plain means
     action_set_subsumption: bool = False
     initial_prediction: float = 0.0

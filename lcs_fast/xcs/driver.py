@@ -133,7 +133,7 @@ class XCSDriver(MichiganModel[XCSParams]):
             return
         if self._agent.step["evolving"]:
             super()._check_progress()
-        largest = self._agent.step["largest_reward"]
+        largest = max(self._agent.step["highest_reward"], -self._agent.step["lowest_reward"])
         if 0 < largest < self._settings.target_error:
             self._warn_once(
                 RuntimeWarning,

@@ -15,8 +15,9 @@ from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.replay import draw_row, next_row
 from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.state import MichiganState, Workspace
-from lcs_fast.xcs.matching import discounted_future, form_match_set
-from lcs_fast.xcs.reinforcement import reinforce
+from lcs_fast.xcs.matching import discounted_future, fewest_advocates, form_match_set, guess_untried
+from lcs_fast.xcs.reinforcement import keep_survivors, reinforce
+from lcs_fast.xcs.scale import Payoffs
 from lcs_fast.xcs.state import Agent
 from lcs_fast.xcs.transitions import ACTION, DONE, INPUTS, REWARD
 
@@ -50,23 +51,41 @@ def _learn_transition(
     n = pop.params.n_inputs
     action = int(row[ACTION])
     payoff = row[REWARD]
+    evolving = agent.step.evolving
     count = 0
     for is_next in range(1 - int(row[DONE]), -1, -1):  # a loop, so that matching is compiled once
         read_clipped(row[INPUTS + is_next * n :], ends, pop.input)
         count, best = form_match_set(state, work, agent, pop.input)
         if is_next:
+            if not evolving:
+                best = guess_untried(pop, agent, work.members[:count])
             payoff += discounted_future(pop, work, agent, best)
     size = form_action_set(work.members[:count], pop.action, action, agent.action_set)
-    if size == 0:
-        agent.action_set[0] = _cover_specifically(state, work, agent, action, payoff)
-        size = 1
+    predicted = agent.payoffs[action] if size else payoff
+    if size and not evolving:
+        payoff -= pop.params.advantage * _loss(agent.payoffs, predicted)
+    if not evolving and size < fewest_advocates(pop):
+        formed_at = state.counters.departures
+        slot = _cover_specifically(state, work, agent, action, payoff)
+        size = keep_survivors(pop.vacated, agent.action_set[:size], formed_at)
+        agent.action_set[size] = slot
+        size += 1
     reinforce(state, work, agent, agent.action_set[:size], payoff)
-    return payoff, agent.payoffs[action], count
+    return payoff, predicted, count
+
+
+@kernel
+def _loss(payoffs: Array, predicted: float) -> float:
+    """Return how far the highest of the payoffs that are known lies above this one."""
+    highest = predicted
+    for payoff in payoffs:
+        highest = payoff if payoff > highest else highest
+    return highest - predicted
 
 
 @kernel
 def _cover_specifically(state: MichiganState, work: Workspace, agent: Agent, action: int, payoff: float) -> int:
-    """Add a rule for an action that has been tried in this input for the first time, and return its slot."""
+    """Add a rule for an action that has been tried where it has too few, and return its slot."""
     pop = state.classifiers
     spare = pop.params.population_size
     pop.action[spare] = action
@@ -98,7 +117,7 @@ def relearned(old: Core, old_agent: Agent, ends: Array, reach: Array, evolving: 
     counters = copy_record(old.counters)
     counters.copies = counters.macroclassifiers = counters.fitness_sum = counters.wheel_mean = 0
     core = dataclasses.replace(old, classifiers=pop, counters=counters, random=old.random.copy())
-    agent = old_agent._replace(step=copy_record(old_agent.step), reach=reach)
+    agent = old_agent._replace(step=copy_record(old_agent.step), seen=Payoffs.new(), reach=reach)
     agent.step.evolving = evolving
     agent.step.count = 0
 

@@ -17,8 +17,8 @@ from lcs_fast.michigan.curve import CURVE_WINDOW, Recording, close_window
 from lcs_fast.michigan.state import REFUSED, MichiganState, Workspace
 from lcs_fast.michigan.variation import checked_action
 from lcs_fast.xcs.feed import HAND, LOG, next_input, perform, review_is_due, score_episode, take_by_hand
-from lcs_fast.xcs.matching import discounted_future, form_match_set
-from lcs_fast.xcs.reinforcement import reinforce
+from lcs_fast.xcs.matching import discounted_future, form_match_set, guess_untried
+from lcs_fast.xcs.reinforcement import keep_survivors, reinforce
 from lcs_fast.xcs.state import ACTED, ENDED, GOING_ON, IDLE, Agent, Step
 from lcs_fast.xcs.transitions import ACTION, DONE, INPUTS, REWARD
 
@@ -54,7 +54,8 @@ def run_steps(
         learns = step.phase != IDLE and not step.is_test
         if learns:
             step.payoff = step.reward
-            step.largest_reward = larger(abs(step.reward), step.largest_reward)
+            step.lowest_reward = min(step.reward, step.lowest_reward)
+            step.highest_reward = larger(step.reward, step.highest_reward)
         if rarely(by_transitions) and learns:
             _count_step(state, step)
             _learn_latest(state, work, agent, ends)
@@ -68,7 +69,9 @@ def run_steps(
             if step.phase != ENDED:
                 step.payoff += discounted_future(pop, work, agent, best)
             _count_step(state, step)
-            size = _count_survivors(state, agent)
+            size = step.count
+            if counters.departures != step.formed_at:
+                size = keep_survivors(pop.vacated, agent.action_set[:size], step.formed_at)
             if size:
                 reinforce(state, work, agent, agent.action_set[:size], step.payoff)
         if step.phase >= ENDED:
@@ -79,6 +82,8 @@ def run_steps(
         if step.phase >= ENDED:
             step.phase = IDLE
         else:
+            if rarely(not step.evolving):
+                best = guess_untried(pop, agent, work.members[:count])
             if rarely(params.generalise_late):
                 best = _break_tie(state.random, agent.payoffs, best)
             _choose_action(state, agent, work.members[:count], best, feed.cursor.explore)
@@ -107,19 +112,6 @@ def _learn_latest(state: MichiganState, work: Workspace, agent: Agent, ends: Arr
         agent.transition[REWARD] = step.reward
         agent.transition[DONE] = step.phase == ENDED
     call_routine(agent.routine[0], state, work, agent, ends, 1, state.classifiers.params.replay)
-
-
-@kernel
-def _count_survivors(state: MichiganState, agent: Agent) -> int:
-    """Close up the waiting action set. A slot that has been vacated meanwhile is empty, or holds another rule."""
-    step = agent.step
-    if state.counters.departures == step.formed_at:
-        return step.count
-    count = 0
-    for slot in agent.action_set[: step.count]:
-        agent.action_set[count] = slot
-        count += state.classifiers.vacated[slot] <= step.formed_at
-    return count
 
 
 @kernel

@@ -29,7 +29,7 @@ _RUNAWAY = (
 def form_match_set(state: MichiganState, work: Workspace, agent: Agent, x: Array) -> tuple[int, int]:
     """Match `x` and predict every action's payoff. Returns the size of the set and the best action.
 
-    While the rules evolve, each missing action is covered at once. Until then, only one that has been tried is.
+    While the rules evolve, each missing action is covered at once. Until then its payoff is NaN.
     """
     pop = state.classifiers
     payoffs = agent.payoffs
@@ -45,27 +45,33 @@ def form_match_set(state: MichiganState, work: Workspace, agent: Agent, x: Array
         for action in range(len(payoffs)):
             best = action if payoffs[action] > payoffs[best] else best
             missing |= math.isnan(payoffs[action])
-        if not rarely(missing):
+        if not (rarely(missing) and agent.step.evolving):
             return len(members), best
-        if not agent.step.evolving:
-            return len(members), _guess_missing(pop, agent)
         _cover_missing(state, work, agent, members, x, most_covers)
 
 
 @kernel
-def _guess_missing(pop: Classifiers, agent: Agent) -> int:
-    """Give each untried action a payoff, and return the best action.
+def fewest_advocates(pop: Classifiers) -> int:
+    """Return how many rules an action needs before the rules evolve. Boxes must overlap, or their edges show."""
+    return 1 if pop.params.binary else 2
+
+
+@routine
+def guess_untried(pop: Classifiers, agent: Agent, members: Array) -> int:
+    """Give a payoff to each action that has too few rules, and return the best action.
 
     Hope for the highest payoff that has been seen draws the agent there, but only harms learning from a log.
     """
-    step = agent.step
     payoffs = agent.payoffs
+    advocates = agent.totals
+    is_logged = agent.step.is_logged
     guess = pop.params.initial_prediction
     if math.isnan(guess):
-        guess = step.lowest_payoff if step.is_logged else step.highest_payoff or SMALLEST_PAYOFF
+        guess = agent.seen.lowest if is_logged else agent.seen.highest or SMALLEST_PAYOFF
+    _count_advocates(pop.action, members, advocates)
     best = 0
     for action in range(len(payoffs)):
-        if math.isnan(payoffs[action]):
+        if advocates[action] < (1 if is_logged else fewest_advocates(pop)):
             payoffs[action] = guess
         best = action if payoffs[action] > payoffs[best] else best
     return best
@@ -75,12 +81,17 @@ def _guess_missing(pop: Classifiers, agent: Agent) -> int:
 def discounted_future(pop: Classifiers, work: Workspace, agent: Agent, best: int) -> float:
     """Computed predictions extrapolate, and learn from each other's highest, so they can grow without end."""
     params = pop.params
+    step = agent.step
     future = params.discount * agent.payoffs[best] if params.discount else 0.0
-    if not has_plain_constants(pop, work):
-        steps = _LONGEST_PATH + (2 / (1 - params.discount) if params.discount < 1 else 0.0)
-        guess = 0.0 if math.isnan(params.initial_prediction) else abs(params.initial_prediction)
-        if abs(future) > steps * max(agent.step.largest_reward, guess, params.reward):
-            raise ValueError(_RUNAWAY)
+    if has_plain_constants(pop, work):
+        return future
+    if params.generalise_late and params.discount < 1:
+        steps = params.discount / (1 - params.discount)
+        return min(max(future, steps * step.lowest_reward), steps * max(step.highest_reward, SMALLEST_PAYOFF))
+    steps = _LONGEST_PATH + (2 / (1 - params.discount) if params.discount < 1 else 0.0)
+    guess = 0.0 if math.isnan(params.initial_prediction) else abs(params.initial_prediction)
+    if abs(future) > steps * max(step.highest_reward, -step.lowest_reward, guess, params.reward):
+        raise ValueError(_RUNAWAY)
     return future
 
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.parameters import choice, real, switch
 from lcs_fast.michigan.params import MichiganParams, settings_class, with_default
-from lcs_fast.michigan.predictors.linear_rls import MOST_RLS_INPUTS
 from lcs_fast.michigan.representations import REPRESENTATIONS
 
 TERNARY = "ternary"
@@ -26,13 +25,16 @@ _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "discount": 0.71,
     "exploration": 1.0,
     "annealing": 0.0,
+    "advantage": 0.0,
     "replay": 0,
+    "rls_scale": 1000.0,
     "rls_forgetting": 1.0,
     "generalise_late": False,
     "observed_range": False,
 }
-_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0005, "replay": 16}
-_LATE_AND_REAL: dict[str, Any] = {"predictor": "linear_rls", "rls_forgetting": 0.98}
+_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0005, "replay": 8}
+_LATE_AND_REAL: dict[str, Any] = {"discount": 0.98, "advantage": 0.6, "rls_scale": 10.0, "rls_forgetting": 0.95}
+_MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -57,6 +59,9 @@ class XCSParams(MichiganParams):
         γ, the weight of the next step's highest prediction.
     exploration, annealing : float
         After t exploring steps, the next takes a random action with the chance exploration / (1 + annealing·t).
+    advantage : float
+        Until the rules evolve, an action's target is lowered by this share of what it is thought to lose against the
+        best one. That widens the gaps which the predictors must resolve (Bellemare et al. 2016).
     gradient : bool
         Whether a prediction's step is scaled by the classifier's share of its set's fitness (Butz et al. 2005).
     averaging : bool
@@ -85,6 +90,7 @@ class XCSParams(MichiganParams):
     theta_ga: float = with_default("theta_ga", None)
     crossover_rate: float = with_default("crossover_rate", None)
     mutation_rate: float = with_default("mutation_rate", None)
+    rls_scale: float = with_default("rls_scale", None)
     rls_forgetting: float = with_default("rls_forgetting", None)
     replay: int = with_default("replay", None)
 
@@ -94,6 +100,7 @@ class XCSParams(MichiganParams):
     discount: float = real(None, "[0, 1]")
     exploration: float = real(None, "[0, 1]")
     annealing: float = real(None, "[0, 1e6]")
+    advantage: float = real(None, "[0, 1)")
     gradient: bool = switch(False)
     averaging: bool = switch(True)
     initial_prediction: float = real(None, "[-1e100, 1e100]")
@@ -154,8 +161,8 @@ class XCSParams(MichiganParams):
             settings["min_stretch"] = 1 - (15 / n_inputs) ** (1 / 3)
         if self.generalise_late:
             settings |= _LATE
-            if condition != TERNARY and n_inputs <= MOST_RLS_INPUTS:
-                settings |= _LATE_AND_REAL
+        if self.generalise_late and condition != TERNARY:
+            settings |= _LATE_AND_REAL | {"predictor": "linear_rls" if n_inputs <= _MOST_RLS_INPUTS else "linear_nlms"}
         return self._with_defaults(**settings)
 
     def _with_defaults(self, **settings: Any) -> Self:

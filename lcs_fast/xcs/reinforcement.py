@@ -17,7 +17,7 @@ from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import update_statistics
 from lcs_fast.xcs.matching import has_plain_constants
-from lcs_fast.xcs.scale import note_payoff
+from lcs_fast.xcs.scale import follow_payoff
 from lcs_fast.xcs.state import Agent
 
 
@@ -26,7 +26,7 @@ def reinforce(state: MichiganState, work: Workspace, agent: Agent, members: Arra
     """Update the action set that was formed for `pop.input`, and run the GA in it if that is due."""
     pop = state.classifiers
     step = agent.step
-    note_payoff(pop, step, payoff)
+    follow_payoff(pop, agent.seen, agent.payoffs, payoff, step.evolving)
     if has_plain_constants(pop, work):
         _teach_constants(pop, work.errors, members, payoff, not step.evolving and math.isnan(pop.params.beta))
     else:
@@ -37,6 +37,16 @@ def reinforce(state: MichiganState, work: Workspace, agent: Agent, members: Arra
         copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
     if step.explored & step.evolving and ga_is_due(copies, stamps, state.counters.iteration, pop.params.theta_ga):
         _run_ga(state, work, members)
+
+
+@kernel
+def keep_survivors(vacated: Array, members: Array, formed_at: int) -> int:
+    """A slot that was vacated since the set was formed is empty, or holds another classifier."""
+    count = 0
+    for slot in members:
+        members[count] = slot
+        count += vacated[slot] <= formed_at
+    return count
 
 
 @kernel

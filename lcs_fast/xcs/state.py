@@ -8,6 +8,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array, as_dictionary, shaped_like
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast._store.migrations import State
+from lcs_fast.michigan import SMALLEST_STRETCH
 from lcs_fast.michigan.core import Core
 from lcs_fast.michigan.curve import Window
 from lcs_fast.michigan.params import NEVER
@@ -15,13 +16,14 @@ from lcs_fast.michigan.replay import ReplayMemory, export_memory, import_memory,
 from lcs_fast.michigan.state import SPARE_SLOTS, Record
 from lcs_fast.michigan.storage import check_rows, import_random, import_record
 from lcs_fast.xcs.params import XCSParams
+from lcs_fast.xcs.scale import Payoffs
 from lcs_fast.xcs.transitions import limits_of_rows, row_width
 
 # A step's phases. After its reward the episode goes on, has ended, or was cut short in a state that has a future.
 IDLE, ACTED, GOING_ON, ENDED, CUT = range(5)
 
 FIRST_REVIEW = 256  # steps
-_FIRST_REACH = 0.1
+FIRST_REACH = 0.1
 
 
 @dataclass
@@ -44,10 +46,8 @@ class Step(Record):
     exploring_steps: int = 0
     episodes: int = 0  # of each kind, on compiled problems
     finished: int = 0  # the last iteration that no operator interrupted
-    largest_reward: float = 0.0
-    lowest_payoff: float = 0.0
-    highest_payoff: float = 0.0
-    updates: int = 0  # how many payoffs have been learned
+    lowest_reward: float = 0.0  # or 0, if that is lower
+    highest_reward: float = 0.0
     evolving: int = 1  # whether covers are random and the GA runs
     next_review: int = NEVER  # the number of remembered steps at which it is due
     provisional: int = 1  # whether a review may replace the rules, since the memory holds all that they know
@@ -67,6 +67,7 @@ class Agent(NamedTuple):
     """What lasts from one step to the next, and a step's scratch space."""
 
     step: Step
+    seen: Payoffs
     action_set: Array
     random: Array  # a compiled problem's own stream
     memory: ReplayMemory
@@ -83,11 +84,12 @@ def new_agent(params: XCSParams, n_inputs: int, n_actions: int, random: Array) -
     has_reviews = params.generalise_late or params.observed_range
     return Agent(
         step=Step.new(evolving=not params.generalise_late, next_review=FIRST_REVIEW if has_reviews else NEVER),
+        seen=Payoffs.new(),
         action_set=np.zeros(params.population_size + SPARE_SLOTS, np.uint32),
         random=random,
         memory=new_memory(params.memory_size if has_reviews or params.replay else 0, row_width(n_inputs)),
         transition=np.zeros(row_width(n_inputs)),
-        reach=np.full(n_inputs, _FIRST_REACH),
+        reach=np.full(n_inputs, FIRST_REACH),
         routine=np.zeros(1, np.int64),
         input=np.zeros(n_inputs),
         payoffs=np.zeros(n_actions),
@@ -103,6 +105,7 @@ def export_agent(agent: Agent, core: Core) -> State:
     members = members[core.classifiers.vacated[members] <= step.formed_at]
     return {
         "step": as_dictionary(step) | {"count": len(members), "formed_at": int(core.counters.departures)},
+        "seen": as_dictionary(agent.seen),
         "action_set": members,
         "input": core.classifiers.input.copy(),
         "problem_random": agent.random.copy(),
@@ -130,5 +133,7 @@ def import_agent(saved: State, core: Core, params: XCSParams) -> Agent:
     agent = new_agent(params, settings.n_inputs, settings.n_actions, import_random(saved["problem_random"]))
     agent.action_set[: len(members)] = members
     agent.transition[:] = check_rows("transition", saved["transition"], agent.transition)
-    agent.reach[:] = check_rows("reach", saved["reach"], agent.reach, 1e-9, 1)
-    return agent._replace(step=step, memory=import_memory(agent.memory, saved["memory"], *limits_of_rows(settings)))
+    agent.reach[:] = check_rows("reach", saved["reach"], agent.reach, SMALLEST_STRETCH, 1)
+    seen = import_record(Payoffs, saved["seen"], "(-inf, inf)")
+    memory = import_memory(agent.memory, saved["memory"], *limits_of_rows(settings))
+    return agent._replace(step=step, seen=seen, memory=memory)

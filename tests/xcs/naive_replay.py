@@ -64,7 +64,7 @@ class PlainLateXCS(PlainReplayingXCS):
         self.table = {}
 
     def perceive(self, x):
-        hope = max(self.payoffs_seen, default=0) or 1e-100
+        hope = max(self.payoffs_seen, default=0) or 1e-200
         rules = [self.table.get((*x, action)) for action in range(self.n_actions)]
         return rules, [rule.fitness * rule.weights.item() / rule.fitness if rule else hope for rule in rules]
 

@@ -9,20 +9,22 @@ def _remember_nothing(state: State) -> State:
     """Format 2 has a replay memory, and parameters that follow the payoffs. A model of format 1 uses neither."""
     params = state["params"]
     n_inputs = len(state["input"])
+    largest_reward = state["step"]["largest_reward"]
     step = {
+        "lowest_reward": -largest_reward,
+        "highest_reward": largest_reward,
         "is_test": 0,
         "is_logged": 0,
         "payoff": 0.0,
-        "lowest_payoff": 0.0,
-        "highest_payoff": 0.0,
-        "updates": 0,
         "evolving": 1,
         "next_review": 2**62,
         "provisional": 1,
     }
     return state | {
-        "params": params | {"generalise_late": False, "observed_range": False, "annealing": 0.0, "replay": 0},
+        "params": params
+        | {"generalise_late": False, "observed_range": False, "annealing": 0.0, "advantage": 0.0, "replay": 0},
         "step": state["step"] | step,
+        "seen": dict.fromkeys(("count", "lowest", "highest", "mean", "deviation", "lead", "noise"), 0),
         "memory": None,
         "transition": np.zeros(3 + 2 * n_inputs),
         "reach": np.ones(n_inputs),

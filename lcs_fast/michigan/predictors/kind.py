@@ -1,11 +1,13 @@
 """What a kind of predictor declares, and what several kinds share. Each is linear in its features φ."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
+from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.predictors import rls_update
 from lcs_fast.michigan.state import Classifiers
 
@@ -57,7 +59,10 @@ def least_squares(pop: Classifiers, slot: int, features: Array, y: Array, residu
     params = pop.params
     k = len(features)
     forgetting = params.rls_forgetting
-    if params.watch_gains:
+    if rarely(params.generalise_late):
+        _forget_within_bounds(pop.gains[slot], forgetting, params.rls_scale, pop.scratch[k : 2 * k])
+        forgetting = 1.0
+    elif params.watch_gains:
         for i in range(k):
             if pop.gains[slot, i, i] > params.largest_gain:
                 forgetting = 1.0
@@ -65,6 +70,20 @@ def least_squares(pop: Classifiers, slot: int, features: Array, y: Array, residu
     if params.watch_gains:
         restart_if_ruined(pop, slot, y, k)
     return remaining
+
+
+@kernel
+def _forget_within_bounds(gains: Array, forgetting: float, bound: float, factors: Array) -> None:
+    """Divide V by λ, except along the features about which as little is known as at the start.
+
+    An input that a small box sees as constant would otherwise wind its gain up, and stop all forgetting.
+    """
+    growth = 1.0 / math.sqrt(forgetting)
+    for i in range(len(factors)):
+        factors[i] = growth if gains[i, i] <= bound else 1.0
+    for i in range(len(factors)):
+        for j in range(len(factors)):
+            gains[i, j] *= factors[i] * factors[j]
 
 
 @kernel
