@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
+from unittest import mock
 
 import gymnasium
 import numpy as np
@@ -23,12 +24,28 @@ STEPS = 100_000
 RANDOM_BITS = 10
 TILINGS = 8
 
-# Each label has changes to `XCSParams`, or a function without arguments that returns a context manager, such as
-# `partial(mock.patch.object, module, "name", value)`. That holds while a model is made, learns and is evaluated.
-# A patch cannot change compiled code.
+
+def _without(name, result):
+    """Return an ablation in which a function of `lcs_fast.xcs` has no effect."""
+    return functools.partial(mock.patch, f"lcs_fast.xcs.{name}", result)
+
+
+# Each has changes to `XCSParams`, or a function that returns a context in which the model is made and learns.
 ABLATIONS = {
     "no replay": {"replay": 0},
+    "no optimism": {"initial_prediction": -1000},
+    "no annealing": {"annealing": 0},
+    "evolution from the start": {"generalise_late": False, "discount": 0.99, "annealing": 0.0001, "replay": 8},
+    "a constant β of 0.2": {"beta": 0.2},
+    "every bit counts as relevant": _without("review.relevant_bits", lambda log, _: np.ones(log.X.shape[1], bool)),
+    "no reviews of the range and the covers": _without("driver.review", lambda *_: None),
+    "no advantage learning": {"advantage": 0},
+    "no forgetting": {"rls_forgetting": 1},
+    "constant predictions": {"predictor": "constant"},
 }
+OF_BITS = list(ABLATIONS)[:6]
+OF_REALS = list(ABLATIONS)[:3] + list(ABLATIONS)[6:]
+ABLATED_SEEDS = range(3)
 
 
 class Task(NamedTuple):
@@ -164,7 +181,8 @@ def _pool():
 @functools.cache
 def _start(run, task, **settings):
     """Start a run for each seed, unless an earlier table has."""
-    return [_pool().submit(_attempt, run, task, seed, settings) for seed in SEEDS]
+    seeds = ABLATED_SEEDS if "ablation" in settings else SEEDS
+    return [_pool().submit(_attempt, run, task, seed, settings) for seed in seeds]
 
 
 def _results(columns, tasks=TASKS):
@@ -226,12 +244,23 @@ def random_bits():
         }
 
 
-def ablations():
-    results = dict(_results([_xcs(), *(_xcs(ablation=label) for label in ABLATIONS)]))
-    for place, label in enumerate(["the defaults", *ABLATIONS]):
+def _ablations(labels, tasks, noisy_tasks=()):
+    results = dict(_results([_xcs(), *(_xcs(ablation=label) for label in labels)], tasks))
+    columns = [_xcs(random_bits=True), *(_xcs(random_bits=True, ablation=label) for label in labels)]
+    results |= {f"{task} with random bits": cells for task, cells in _results(columns, noisy_tasks)}
+    for place, label in enumerate(["the defaults", *labels]):
         yield {"change": label} | {task: _median(cells[place]) for task, cells in results.items()}
 
 
+def ablations_on_bits():
+    return _ablations(OF_BITS, list(TASKS)[:4], ["CliffWalking"])
+
+
+def ablations_on_reals():
+    return _ablations(OF_REALS, list(TASKS)[4:])
+
+
 if __name__ == "__main__":
-    tables = {f"gym_{table.__name__}": table for table in (returns, longer, scales, random_bits, ablations)}
+    makers = returns, longer, scales, random_bits, ablations_on_bits, ablations_on_reals
+    tables = {f"gym_{table.__name__}": table for table in makers}
     main(__doc__, "xcs-results.md", tables)

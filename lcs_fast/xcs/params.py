@@ -32,8 +32,14 @@ _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "generalise_late": False,
     "observed_range": False,
 }
-_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0005, "replay": 8}
-_LATE_AND_REAL: dict[str, Any] = {"discount": 0.98, "advantage": 0.6, "rls_scale": 10.0, "rls_forgetting": 0.95}
+_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0001, "replay": 8}
+_LATE_AND_REAL: dict[str, Any] = {
+    "discount": 0.98,
+    "replay": 16,
+    "advantage": 0.6,
+    "rls_scale": 10.0,
+    "rls_forgetting": 0.95,
+}
 _MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 
 

@@ -10,7 +10,6 @@ from lcs_fast.michigan.state import BETA, INITIAL_PREDICTION, TARGET_ERROR, Clas
 
 SMALLEST_PAYOFF = 1e-200
 _ERROR_SHARE = 0.02  # of the payoffs' deviation; for rewards of 0 and 1000 that is the textbook's 10
-_RANGE_SHARE = 0.01  # the same, of their range
 _EXPERIENCED = 50  # updates, after which a classifier's error counts as evidence of noise
 _MARGIN = 1.6  # over the noise, so that a right classifier's error seldom strays above the target
 _RISE = 1.1  # at a time, so that a problem without noise is learned before the target has risen far
@@ -48,15 +47,13 @@ def follow_payoff(pop: Classifiers, seen: Payoffs, predictions: Array, payoff: f
         live[INITIAL_PREDICTION] = seen.mean
     if not math.isnan(params.target_error):
         return
-    if not evolving:  # an error then only weighs a rule against those that overlap it
-        live[TARGET_ERROR] = max(_RANGE_SHARE * (seen.highest - seen.lowest), SMALLEST_PAYOFF)
-        return
-    seen.lead += rate * (_lead(predictions) - seen.lead)
+    if evolving:  # until then, no search depends on it, and an action may lack a prediction
+        seen.lead += rate * (_lead(predictions) - seen.lead)
     noiseless = max(_ERROR_SHARE * seen.deviation, SMALLEST_PAYOFF)
     if rarely(seen.count % period == 0):
         seen.noise = min(_tolerable_error(pop, seen.lead), _RISE * live[TARGET_ERROR])
     live[TARGET_ERROR] = larger(noiseless, seen.noise)
-    if math.isnan(params.beta):
+    if evolving and math.isnan(params.beta):
         live[BETA] = min(larger(noiseless / live[TARGET_ERROR], _SLOWEST), _FASTEST)
 
 
