@@ -48,9 +48,10 @@ def peer_xcsf(params, dim, trials, mutation=None):
 
 
 def peer_xcs(params, n_inputs):
-    """Its rewards are 0 and 1, and it adapts its own mutation rate."""
+    """Its rewards are 0 and 1, and it adapts its own mutation rate. What is left open gets the textbook's value."""
     import xcsf
 
+    params = type(params).paper(**params.changed())
     return xcsf.XCS(
         x_dim=n_inputs,
         y_dim=1,

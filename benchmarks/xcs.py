@@ -1,15 +1,13 @@
 """The tables of docs/xcs-results.md: what XCS learns, and how fast it is beside the C library xcsf."""
 
-import runpy
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.report import DOCS, cpu_seconds, main
+from benchmarks.report import cpu_seconds, main
 from benchmarks.suite.workloads import MULTIPLEXERS
-from lcs_fast import XCS, XCSParams, kernels
+from lcs_fast import XCS, XCSParams
 from lcs_fast.problems import Checkerboard, Maze, Multiplexer, Parity
 
 SEEDS = range(10)
@@ -33,29 +31,69 @@ def _changes(params, usual):
     return ", ".join(f"`{k}={v}`" for k, v in vars(params).items() if v != getattr(usual, k))
 
 
-def _steps_to_learn(size, seed):
+def _as_in_the_textbook(params):
+    return XCSParams.paper(**params.changed())
+
+
+def _steps_to_learn(params, size, seed):
     """Until the best action is right on a block of 1,000 inputs, and the microseconds per step."""
-    problem, model, seconds = Multiplexer(size), XCS(MULTIPLEXERS[size], size, seed=seed), 0.0
+    problem = Multiplexer(size)
+    model = XCS(params, size, seed=seed)
+    seconds = 0.0
     block = min(EFFORT[size][0] // 50, 100_000)
     while model.iteration < EFFORT[size][0]:
         spent, right = cpu_seconds(partial(model.learn, *problem.sample(block, seed=seed * 10**9 + model.iteration)))
-        seconds, solved = seconds + spent, right.reshape(-1, 1000).all(axis=1)
+        seconds += spent
+        solved = right.reshape(-1, 1000).all(axis=1)
         if solved.any():
             return model.iteration - block + 1000 * (solved.argmax() + 1), 1e6 * seconds / model.iteration
     return np.inf, 1e6 * seconds / model.iteration
 
 
-def multiplexers(sizes=(6, 11, 20, 37, 70)):
+def _runs(params, size):
+    steps, micros = np.transpose([_steps_to_learn(params, size, seed) for seed in range(EFFORT[size][1])])
+    cost = f"{np.median(micros):.2g}" if micros.max() < 10 else f"{np.median(micros):.0f}"
+    return _spread(steps, ",.0f") if len(steps) > 1 else f"{steps[0]:,.0f}", cost
+
+
+def multiplexers(sizes=(6, 11, 20, 37, 70), beside_paper=True):
     XCS().learn([0], [0])
     for size in sizes:
-        steps, micros = np.transpose([_steps_to_learn(size, seed) for seed in range(EFFORT[size][1])])
-        yield {
-            "bits": size,
-            "settings": _changes(MULTIPLEXERS[size], XCSParams()),
-            "runs": len(steps),
-            "steps": _spread(steps, ",.0f") if len(steps) > 1 else f"{steps[0]:,.0f}",
-            "µs per step": f"{np.median(micros):.2g}" if micros.max() < 10 else f"{np.median(micros):.0f}",
-        }
+        params = MULTIPLEXERS[size]
+        row = {"bits": size, "settings": _changes(params, XCSParams()), "runs": EFFORT[size][1]}
+        row["steps"], row["µs per step"] = _runs(params, size)
+        if beside_paper:
+            row["steps from `paper()`"], row["µs from `paper()`"] = _runs(_as_in_the_textbook(params), size)
+        yield row
+
+
+def _learn_with_noise(params, deviation, flipped, seed, steps=200_000):
+    random = np.random.default_rng(seed)
+    X, y = Multiplexer(20).sample(steps, seed=seed + len(SEEDS))
+    actions = random.integers(2, size=steps)
+    rewards = 1000 * (((actions == y) ^ (random.random(steps) < flipped)) + deviation * random.normal(size=steps))
+    model = XCS(params, 20, seed=seed)
+    model.learn_transitions(X, actions, rewards, X, np.ones(steps, bool))
+    return 1 - Multiplexer(20).shortfall(model), model.macroclassifiers
+
+
+def noise():
+    kinds = {
+        "none": (0, 0),
+        "a deviation of 300": (0.3, 0),
+        "a deviation of 500": (0.5, 0),
+        "2% of the labels flipped": (0, 0.02),
+        "10% flipped": (0, 0.1),
+        "20% flipped": (0, 0.2),
+    }
+    settings = {"defaults": XCSParams, "β = 0.2": partial(XCSParams, beta=0.2), "`paper()`": XCSParams.paper}
+    for kind, amounts in kinds.items():
+        row = {"noise": kind}
+        for name, preset in settings.items():
+            runs = [_learn_with_noise(preset(population_size=2000), *amounts, seed) for seed in SEEDS[:5]]
+            right, rules = np.median(runs, axis=0)
+            row |= {f"{name}: right": f"{right:.1%}", f"{name}: rules": f"{rules:,.0f}"}
+        yield row
 
 
 def labellings():
@@ -78,44 +116,46 @@ def labellings():
         }
 
 
+def _walks(maze, params, episodes):
+    """Return the steps of the last episodes and of the final policy, and the rules before and after condensation."""
+    results = []
+    for seed in SEEDS:
+        model = XCS.for_problem(maze, params, seed=seed)
+        steps = model.learn_problem(maze, episodes).steps[-1000:].mean()
+        result = steps, maze.mean_path(model), model.macroclassifiers
+        model.start_condensation()
+        results.append((*result, model.macroclassifiers))
+    return np.transpose(results)
+
+
 def mazes():
     for name, episodes, changes in MAZES:
-        maze, params = Maze.named(name), XCSParams.maze(**changes)
-        models = [XCS.for_problem(maze, params, seed=seed) for seed in SEEDS]
-        steps = [model.learn_problem(maze, episodes).steps[-1000:].mean() for model in models]
+        maze = Maze.named(name)
+        params = XCSParams.maze(**changes)
+        steps, paths, *_ = _walks(maze, params, episodes)
         yield {
             "maze": name,
             "changes to `maze()`": _changes(params, XCSParams.maze()),
             "episodes": f"{episodes:,}",
             "optimum": f"{maze.optimum:.2f}",
             "last 1,000 episodes": _spread(steps, ".2f"),
-            "final policy": _spread([maze.mean_path(model) for model in models], ".2f"),
+            "final policy": _spread(paths, ".2f"),
         }
 
 
-def _pushing_along(example, random):
-    """The steps of the usual rule of thumb: push the way that the car is going."""
-    world, steps = SimpleNamespace(x=np.zeros(2)), 1
-    example["start"].py_func(world, random)
-    while not example["step"].py_func(world, 2 * (world.x[1] >= 0), random)[1]:
-        steps += 1
-    return steps
-
-
-def control():
-    car, lake = (runpy.run_path(str(DOCS.parent / f"examples/{name}.py")) for name in ("mountain_car", "frozen_lake"))
-    for slippery in (False, True):
-        shares = [lake["share_of_the_best_value"](slippery, seed) for seed in SEEDS]
+def default_mazes():
+    for name, episodes in {name: episodes for name, episodes, _ in MAZES}.items():
+        maze = Maze.named(name)
+        steps, paths, rules, merged = _walks(maze, None, episodes)
         yield {
-            "task": f"FrozenLake{', slippery' * slippery}: share of the best value",
-            "result": _spread(shares, ".0%"),
+            "maze": name,
+            "episodes": f"{episodes:,}",
+            "optimum": f"{maze.optimum:.2f}",
+            "last 1,000 episodes": _spread(steps, ".2f"),
+            "final policy": _spread(paths, ".2f"),
+            "rules": f"{np.median(rules):.0f}",
+            "after merging": f"{np.median(merged):.0f}",
         }
-    for predictor in ("linear_nlms", "linear_rls", "constant"):
-        steps = [car["steps_to_the_top"](predictor, seed) for seed in SEEDS]
-        yield {"task": f"mountain car, `{predictor}`: steps", "result": _spread(steps, ".0f")}
-    random = kernels.random_state(0)
-    steps = [np.mean([_pushing_along(car, random) for _ in range(500)]) for _ in SEEDS]
-    yield {"task": "mountain car, always pushing the way that it goes: steps", "result": _spread(steps, ".0f")}
 
 
 def beside_peer():
@@ -138,5 +178,5 @@ def beside_peer():
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (multiplexers, labellings, mazes, control, beside_peer)}
-    main(__doc__, "xcs-results.md", tables | {"largest": partial(multiplexers, [135])})
+    tables = {table.__name__: table for table in (multiplexers, noise, labellings, default_mazes, mazes, beside_peer)}
+    main(__doc__, "xcs-results.md", tables | {"largest": partial(multiplexers, [135], beside_paper=False)})

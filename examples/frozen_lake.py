@@ -3,36 +3,30 @@
 import gymnasium
 import numpy as np
 
-from lcs_fast import XCS, XCSParams
+from lcs_fast import XCS
 from lcs_fast.rl import Environment
 
-DISCOUNT = 0.9
-SETTINGS = {
-    False: (XCSParams.maze(population_size=800, discount=DISCOUNT), 1000),
-    # Where chance decides the payoff, a rule that also covers calm states looks more accurate than a right one, and
-    # takes over. So on slippery ice each rule is kept to one state, which makes XCS a table of action values.
-    True: (XCSParams(population_size=800, discount=DISCOUNT, beta=0.01, dont_care=0, mutation_rate=0), 4000),
-}
 
-
-def action_values(lake, policy=None):
+def action_values(lake, discount, policy=None):
     """Value iteration on the lake's own table of transitions: of the best policy, or of a given one."""
     values = np.zeros((16, 4))
-    for _ in range(300):
+    for _ in range(500):
         future = values.max(axis=1) if policy is None else values[np.arange(16), policy]
         for state, action in np.ndindex(16, 4):
             outcomes = lake.unwrapped.P[state][action]
-            values[state, action] = sum(p * (r + DISCOUNT * future[s] * (not done)) for p, s, r, done in outcomes)
+            values[state, action] = sum(p * (r + discount * future[s] * (not done)) for p, s, r, done in outcomes)
     return values
 
 
 def share_of_the_best_value(slippery, seed):
-    lake, (params, episodes) = gymnasium.make("FrozenLake-v1", is_slippery=slippery), SETTINGS[slippery]
-    environment = Environment(lake, reward_scale=1000)
-    model = XCS.for_problem(environment, params, seed=seed)
-    environment.learn(model, episodes)
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=slippery)
+    environment = Environment(lake)
+    model = XCS.for_problem(environment, seed=seed)
+    environment.learn(model, steps=50_000)
+    print(environment.policy_text(model, input_names=["position"], action_names=["left", "down", "right", "up"]))
     policy = model.predict([environment.encode(state) for state in range(16)])
-    return action_values(lake, policy)[0, policy[0]] / action_values(lake)[0].max()
+    discount = model.params.discount
+    return action_values(lake, discount, policy)[0, policy[0]] / action_values(lake, discount)[0].max()
 
 
 if __name__ == "__main__":

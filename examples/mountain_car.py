@@ -7,7 +7,7 @@ import math
 
 import numba
 
-from lcs_fast import XCS, XCSParams, kernels
+from lcs_fast import XCS, kernels
 from lcs_fast.problems import Problem
 
 
@@ -28,20 +28,6 @@ def step(world, action, random):
 CAR = Problem(start, step, n_inputs=2, n_actions=3, input_range=([-1.2, -0.07], [0.5, 0.07]), max_steps=500)
 
 
-def steps_to_the_top(predictor, seed):
-    params = XCSParams(
-        population_size=3000,
-        condition="rectangle",
-        predictor=predictor,
-        discount=0.99,
-        target_error=0.1,
-        initial_prediction=0,
-        cover_stretch=0.2,
-        exploration=0.3,
-        theta_ga=1000,
-    )
-    return XCS.for_problem(CAR, params, seed=seed).learn_problem(CAR, 2000).steps[-500:].mean()
-
-
 if __name__ == "__main__":
-    print(f"mean steps to the top from a random start: {steps_to_the_top('linear_nlms', seed=1):.1f}")
+    steps = XCS.for_problem(CAR, seed=1).learn_problem(CAR, 300).steps[-100:].mean()
+    print(f"mean steps to the top from a random start: {steps:.1f}")

@@ -24,7 +24,7 @@ def test_diamonds_match_as_diamonds():
     assert model.predict([[0.69, 0.5], [0.59, 0.59], [0.61, 0.61]]).tolist() == [1, 1, 0]
 
 
-@pytest.mark.parametrize(("slippery", "least"), [(False, 0.999), pytest.param(True, 0.8, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("slippery", "least"), [(False, 0.999), (True, 0.95)])
 def test_frozen_lakes_policy_is_worth_about_that_of_value_iteration(slippery, least):
     assert runpy.run_path(str(EXAMPLES / "frozen_lake.py"))["share_of_the_best_value"](slippery, 1) > least
 

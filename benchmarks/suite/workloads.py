@@ -23,6 +23,7 @@ MULTIPLEXERS = {
         theta_sub=255,
         beta=0.0269,
         target_error=7.75,
+        initial_prediction=10,
     ),
 }
 

@@ -17,6 +17,7 @@ def multiplexers(experiment: Experiment) -> None:
         optimal_rules = 2 ** (address_bits_of(bits) + 2)
         row = experiment.sweep(
             problem=f"mx{bits}",
+            preset="paper",
             episodes=episodes,
             dont_care=dont_care,
             mutation_rate=mutation_rate,

@@ -25,9 +25,10 @@ class XCSLearner(Learner):
     searched = "population_size"
 
     def warm_up(self) -> None:
-        X = np.random.default_rng(0).random((100, 2)).round()
+        X = np.random.default_rng(0).random((300, 2)).round()
         for condition in ("ternary", "rectangle"):
-            model = XCS(XCSParams(population_size=50, condition=condition, predictor="linear_nlms"), 2, seed=0)
+            params = XCSParams(population_size=50, condition=condition, predictor="linear_nlms", generalise_late=True)
+            model = XCS(params, 2, seed=0)
             model.learn(X, X[:, 0])
             copy.copy(model).predict(X)
 

@@ -20,6 +20,7 @@ _EVOLUTION: dict[str, Any] = {
     "crossover_rate": 0.8,
     "mutation_rate": 0.04,
 }
+_OPERATORS_OF_EVOLUTION = ("select", "crossover", "mutate", "accuracy", "vote", "holds")
 _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "predictor": "constant",
     "discount": 0.71,
@@ -176,8 +177,8 @@ class XCSParams(MichiganParams):
 
 
 def replaces_the_ga(operators: Any) -> bool:
-    """Return whether the user's operators would never be called without the GA."""
-    return any(getattr(operators, role, None) for role in ("select", "crossover", "mutate"))
+    """Return whether the user's operators include one that serves the GA."""
+    return any(getattr(operators, role, None) for role in _OPERATORS_OF_EVOLUTION)
 
 
 XCSSettings = settings_class("XCSSettings", XCSParams)

@@ -21,6 +21,8 @@ with event.install_recorder("numba:compile") as compilations:
         model = XCS(XCSParams(population_size=50, condition=condition, predictor="linear_rls"), 3, seed=1)
         model.learn(X[:99].round(), X[:99, 0] > 0.5)
         pickle.loads(pickle.dumps(model)).predict(X[:99].round(), n_jobs=2)
+        model = XCS(XCSParams(condition=condition, generalise_late=True), 3, seed=1)
+        model.learn(X[:600].round(), X[:600, 0] > 0.5)
     XCSFRegressor(n_iterations=500, condensation=0.5).fit(X[:99], X[:99, :2]).predict(X[:99])
     GAssist(GAssistParams(n_generations=2), seed=1).fit(X.round(), X[:, 0] > 0.3, [True] * 3)
     GAssistClassifier(params={"n_generations": 2, "refinement_edits": 5}, n_jobs=2).fit(X, X[:, 0] > 0.3).predict(X)

@@ -90,7 +90,7 @@ def plane(X):
 
 SEEDED = {
     "xcsf presets": partial(_values, XCSFParams, XCSFParams.paper, XCSFParams.lean),
-    "xcs presets": partial(_values, partial(XCSParams.paper, condition="ternary")),
+    "xcs presets": partial(_values, XCSParams.paper),
     "gassist presets": partial(_values, GAssistParams, GAssistParams.paper, GAssistParams.keel),
     "xcsf paper": lambda: _xcsf(XCSFParams.paper),
     "xcsf lean": lambda: _xcsf(XCSFParams.lean, pruning_iterations=1000),
@@ -113,6 +113,9 @@ SEEDED = {
     "xcs bits": partial(_xcs, problems.Multiplexer(6)),
     "xcs boxes": partial(_xcs, problems.Multiplexer(6, real=True), condition="rectangle"),
     "xcs maze": lambda: _xcs(problems.Maze.named("woods1"), XCSParams.maze),
+    "xcs default bits": partial(_xcs, problems.Multiplexer(6), XCSParams),
+    "xcs default maze": lambda: _xcs(problems.Maze.named("woods1"), XCSParams),
+    "xcs default boxes": partial(_xcs, problems.Multiplexer(6, real=True), XCSParams, generalise_late=True, replay=1),
     "xcs sweep": lambda: _sweep(**recipes.XCS_SWEEP),
     "xcsf sweep": lambda: _sweep(**recipes.SWEEPS[0]),
     "gassist sweep with strata": lambda: _sweep(**recipes.SWEEPS[1]),

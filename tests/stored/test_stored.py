@@ -126,10 +126,14 @@ def test_format_3_keeps_its_grid_and_curves(tmp_path):
     assert read_sweep(tmp_path, "curves").generation.tolist() == [*range(1, 31)] * 2
 
 
-@pytest.mark.parametrize("file", [f"{name}.{ending}" for name in xcs.MODELS for ending in ("npz", "pickle")])
-@pytest.mark.parametrize("folder", XCS_FOLDERS, ids=lambda folder: folder.name)
-def test_an_xcs_predicts_and_finishes_its_episode(folder, file):
-    model, wanted = opened(folder / file), expected(folder, Path(file).stem)
+@pytest.mark.parametrize(
+    "path",
+    [path for folder in XCS_FOLDERS for path in sorted(folder.iterdir()) if path.stem in xcs.MODELS],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_an_xcs_predicts_and_finishes_its_episode(path):
+    model = opened(path)
+    wanted = expected(path.parent, path.stem)
     assert model.predict(xcs.X[:64]).tolist() == wanted["actions"]
     assert xcs.learn_on(model) == pytest.approx(wanted["learned on"])
 

@@ -1,4 +1,4 @@
-"""How the files in xcs1/ were made: python -m tests.stored.xcs tests/stored/xcsN. Never replace them."""
+"""How the files in xcs1/ and xcs2/ were made: python -m tests.stored.xcs tests/stored/xcsN. Never replace them."""
 
 import json
 import pickle
@@ -11,8 +11,10 @@ from tests.stored.recipes import XCS_SWEEP
 
 X, Y = problems.multiplexer(6, repeats=20)
 MODELS = {
-    "bits": XCSParams(population_size=60),
-    "boxes": XCSParams(population_size=40, condition="rectangle", predictor="linear_nlms", min_stretch=0.8),
+    "bits": XCSParams.paper(population_size=60),
+    "boxes": XCSParams.paper(population_size=40, condition="rectangle", predictor="linear_nlms", min_stretch=0.8),
+    "following": XCSParams(population_size=60, replay=1, memory_size=20),
+    "observing": XCSParams(population_size=30, observed_range=True, generalise_late=True, memory_size=20),
 }
 
 
