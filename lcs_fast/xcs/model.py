@@ -137,7 +137,9 @@ class XCS(XCSDriver):
         operators: Operators | None = None,
     ) -> Self:
         """A model that fits a `Problem` or an `rl.Environment`, with the parameters that are None chosen for it."""
-        if not all(hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range")):
+        if not all(
+            hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range", "has_range", "max_steps")
+        ):
             raise TypeError(f"problem must be a Problem or an rl.Environment, not {type(problem).__name__}")
         if not isinstance(params, XCSParams | None):
             raise TypeError(f"params must be XCSParams, not {type(params).__name__}")
