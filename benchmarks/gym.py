@@ -20,6 +20,7 @@ from lcs_fast.michigan import DONT_CARE
 from lcs_fast.rl import Environment
 
 SEEDS = range(5)
+FEWER_SEEDS = range(3)  # for the costly variations
 STEPS = 100_000
 RANDOM_BITS = 10
 TILINGS = 8
@@ -35,7 +36,7 @@ ABLATIONS = {
     "no replay": {"replay": 0},
     "no optimism": {"initial_prediction": -1000},
     "no annealing": {"annealing": 0},
-    "evolution from the start": {"generalise_late": False, "discount": 0.99, "annealing": 0.0001, "replay": 8},
+    "evolution from the start": {"generalise_late": False, "discount": 0.99, "annealing": 0.0001, "replay": 16},
     "a constant β of 0.2": {"beta": 0.2},
     "every bit counts as relevant": _without("review.relevant_bits", lambda log, _: np.ones(log.X.shape[1], bool)),
     "no reviews of the range and the covers": _without("driver.review", lambda *_: None),
@@ -45,7 +46,6 @@ ABLATIONS = {
 }
 OF_BITS = list(ABLATIONS)[:6]
 OF_REALS = list(ABLATIONS)[:3] + list(ABLATIONS)[6:]
-ABLATED_SEEDS = range(3)
 
 
 class Task(NamedTuple):
@@ -181,7 +181,8 @@ def _pool():
 @functools.cache
 def _start(run, task, **settings):
     """Start a run for each seed, unless an earlier table has."""
-    seeds = ABLATED_SEEDS if "ablation" in settings else SEEDS
+    is_costly = "ablation" in settings or "scale" in settings or settings.get("steps", 0) > STEPS
+    seeds = FEWER_SEEDS if is_costly else SEEDS
     return [_pool().submit(_attempt, run, task, seed, settings) for seed in seeds]
 
 
@@ -261,6 +262,6 @@ def ablations_on_reals():
 
 
 if __name__ == "__main__":
-    makers = returns, longer, scales, random_bits, ablations_on_bits, ablations_on_reals
+    makers = returns, random_bits, longer, scales, ablations_on_bits, ablations_on_reals
     tables = {f"gym_{table.__name__}": table for table in makers}
     main(__doc__, "xcs-results.md", tables)

@@ -43,10 +43,11 @@ def new_classifiers(representation: Representation, params: Settings, operators:
         "lower population_size, or choose a simpler condition or predictor",
     )
     conditions = representation.new(rows, params.n_inputs)
+    given = [getattr(params, name) for name in LIVE_PARAMS]
     counts = ("action", "numerosity", "experience", "time_stamp", "vacated")
     return Classifiers(
         params=params,
-        live_params=np.nan_to_num([getattr(params, name) for name in LIVE_PARAMS], nan=_FIRST_LIVE_PARAMS),
+        live_params=np.where(np.isnan(given), _FIRST_LIVE_PARAMS, given),
         conditions=conditions,
         weights=aligned_array((rows, params.n_outputs, n_weights), float),
         gains=aligned_array((rows, n_gains, n_gains), float),

@@ -244,7 +244,7 @@ class XCS(XCSDriver):
 
         A step that a time limit cut short is not `done`. Each counts as an exploring step, and may be replayed.
         """
-        log = checked_transitions(Transitions(X, actions, rewards, X_next, done), self.n_inputs, self.n_actions)
+        log = checked_transitions(X, actions, rewards, X_next, done, self.n_inputs, self.n_actions)
         self._check_inputs("X", log.X)
         self._check_inputs("X_next", log.X_next)
         self._require_idle()

@@ -33,14 +33,8 @@ _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "generalise_late": False,
     "observed_range": False,
 }
-_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0001, "replay": 8}
-_LATE_AND_REAL: dict[str, Any] = {
-    "discount": 0.98,
-    "replay": 16,
-    "advantage": 0.6,
-    "rls_scale": 10.0,
-    "rls_forgetting": 0.95,
-}
+_LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0001, "replay": 16}
+_LATE_AND_REAL: dict[str, Any] = {"discount": 0.98, "advantage": 0.6, "rls_scale": 10.0, "rls_forgetting": 0.95}
 _MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 
 
@@ -127,7 +121,7 @@ class XCSParams(MichiganParams):
     @classmethod
     def paper(cls, **changes: Any) -> Self:
         """The textbook's XCS (Butz and Wilson 2002), with its fixed values for rewards of 0 and 1000."""
-        settings = _TEXTBOOK | {"target_error": 10.0, "beta": 0.2, "initial_prediction": 10.0}
+        settings: dict[str, Any] = _TEXTBOOK | {"target_error": 10.0, "beta": 0.2, "initial_prediction": 10.0}
         return cls(**settings | changes)
 
     @classmethod

@@ -52,12 +52,21 @@ def checked_actions(name: str, values: ArrayLike, rows: int, n_actions: int) -> 
     return actions[:, 0].astype(np.int64)
 
 
-def checked_transitions(log: Transitions, n_inputs: int, n_actions: int) -> Transitions:
+def checked_transitions(
+    X: ArrayLike,
+    actions: ArrayLike,
+    rewards: ArrayLike,
+    X_next: ArrayLike,
+    done: ArrayLike,
+    n_inputs: int,
+    n_actions: int,
+) -> Transitions:
     """Return what a user has logged as arrays that fit together. The caller checks the values of the inputs."""
-    X = as_table("X", log.X, n_inputs)
-    rewards = as_table("rewards", log.rewards, 1, len(X))
+    X = as_table("X", X, n_inputs)
+    actions = checked_actions("actions", actions, len(X), n_actions)
+    rewards = as_table("rewards", rewards, 1, len(X))
     check_magnitudes("rewards", rewards, LARGEST_REWARD)
-    done = as_table("done", log.done, 1, len(X))
+    done = as_table("done", done, 1, len(X))
     refuse_cells("done", done, (done != 0) & (done != 1), "is not true or false")
-    X_next = np.where(done, X, as_table("X_next", log.X_next, n_inputs, len(X)))
-    return Transitions(X, checked_actions("actions", log.actions, len(X), n_actions), rewards[:, 0], X_next, done[:, 0])
+    X_next = np.where(done, X, as_table("X_next", X_next, n_inputs, len(X)))
+    return Transitions(X, actions, rewards[:, 0], X_next, done[:, 0])

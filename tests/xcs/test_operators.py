@@ -102,7 +102,7 @@ def specialise(population, slot, random):
 
 @numba.njit
 def oldest(population, point):
-    point[0] = population.generation.max()
+    point[0] = population.generation[population.numerosity > 0].max()
 
 
 def test_operators_read_and_write_positions_and_fields(tmp_path):
