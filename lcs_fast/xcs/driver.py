@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from lcs_fast._base.arrays import Array, numeric_array
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._compiler.handles import Handle
-from lcs_fast.michigan import CURVE_WINDOW
+from lcs_fast.michigan import CURVE_WINDOW, CoveringWarning
 from lcs_fast.michigan.inputs import check_magnitudes, kernel_array
 from lcs_fast.michigan.model import MichiganModel
 from lcs_fast.michigan.params import NEVER
@@ -18,8 +18,12 @@ from lcs_fast.xcs.loop import run_steps
 from lcs_fast.xcs.merging import merged_conditions
 from lcs_fast.xcs.params import XCSParams
 from lcs_fast.xcs.review import review
-from lcs_fast.xcs.state import ACTED, CUT, ENDED, GOING_ON, IDLE, Agent
+from lcs_fast.xcs.state import ACTED, CUT, ENDED, FIRST_REVIEW, GOING_ON, IDLE, Agent
 from lcs_fast.xcs.transitions import LARGEST_INPUT
+
+_SHORTEST_LOG = 16  # steps from which a range is taken
+_TURNOVERS = 5  # of the whole population, after which deletion is no longer a rarity
+_TOO_FEW_RULES = "the specific rules that this task needs do not fit, so it may be learned badly: raise population_size"
 
 NO_INPUT = np.empty(0)
 _NOT_BY_HAND = IDLE, NO_INPUT, 0.0, False
@@ -51,33 +55,43 @@ class XCSDriver(MichiganModel[XCSParams]):
         with self._pace.timing(steps):
             self._iterate(most_iterations, feed, self._space.ends, *_NOT_BY_HAND)
 
+    def _prepare_for_log(self) -> None:
+        compile_routine(self._core, self._agent, self._space.ends)
+        if self.params.observed_range and not self._agent.memory.added[0]:
+            self._agent.step.next_review = _SHORTEST_LOG  # it may end before the usual first review
+
     def _review_if_due(self) -> None:
         """Learn the rules anew if the memory calls for other ones, and merge them if condensation has begun."""
         memory = self._agent.memory
         added = int(memory.added[0])
-        due = self._agent.step["next_review"]
-        if added < due and not (self.condensing and due < NEVER):
+        step = self._agent.step
+        due = step["next_review"]
+        if due == NEVER or (added < due and self.condensing <= step["condensed"]):
             return
-        findings = self._agent.step.provisional and review(self._agent, self._settings, self._space.ends)
+        findings = added and not step.has_own_rules and review(self._agent, self._settings, self._space.ends)
         if findings:
+            was_full = self._core.counters.copies == self.params.population_size
             core, agent, space = relearned(self._core, self._agent, *findings)
             last_look = self.iteration, core.counters.covers
             with self._turns.take(writing=True):
                 vars(self).update(_core=core, _agent=agent, _space=space, _last_look=last_look)
+            if was_full and agent.step.evolving > step.evolving:
+                self._warn_once(CoveringWarning, _TOO_FEW_RULES)
         if self.condensing:
             self._merge_rules()
         step = self._agent.step
-        step.provisional &= added < len(memory.rows)
-        step.next_review = min(2 * added, len(memory.rows)) if step.provisional else 2 * added
-        if self.condensing:
-            step.next_review = NEVER
+        step.condensed = self.condensing
+        if added >= due:
+            step.next_review = added + min(added, max(len(memory.rows), FIRST_REVIEW))
 
     def _merge_rules(self) -> None:
-        if self._settings.binary and self.params.predictor == "constant" and not self._agent.step.evolving:
+        step = self._agent.step
+        if self._settings.binary and self.params.predictor == "constant" and not step.evolving:
             rules = self.population
             target_error = self._core.classifiers.live_params[TARGET_ERROR]
             conditions = merged_conditions(rules, target_error, self.params.discount)
             self.population = dataclasses.replace(rules, conditions=conditions)
+            self._agent.step.has_own_rules = step.has_own_rules
 
     def _one_input(self, x: ArrayLike) -> Array:
         row = kernel_array(numeric_array("x", x))  # a lone number becomes a vector
@@ -133,6 +147,8 @@ class XCSDriver(MichiganModel[XCSParams]):
             return
         if self._agent.step["evolving"]:
             super()._check_progress()
+        elif not self._settings.binary and self._core.counters["departures"] > _TURNOVERS * self.params.population_size:
+            self._warn_once(CoveringWarning, _TOO_FEW_RULES)
         largest = max(self._agent.step["highest_reward"], -self._agent.step["lowest_reward"])
         if 0 < largest < self._settings.target_error:
             self._warn_once(

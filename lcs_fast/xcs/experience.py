@@ -21,7 +21,9 @@ from lcs_fast.xcs.scale import Payoffs
 from lcs_fast.xcs.state import Agent
 from lcs_fast.xcs.transitions import ACTION, DONE, INPUTS, REWARD
 
-_PASSES = 20  # over the memory, for a new population
+# Over the memory, for a new population. Specific rules need many for the payoffs to spread; evolving ones cost more.
+_PASSES = 20
+_EVOLVING_PASSES = 4
 
 
 @separate_routine
@@ -98,10 +100,12 @@ def _cover_specifically(state: MichiganState, work: Workspace, agent: Agent, act
 
 @entry_template()
 def rehearse(core: Handle, own: Handle, ends: Array, replays: int) -> None:
-    """Learn so many remembered transitions, and no new one."""
+    """Learn so many remembered transitions. Each counts as an iteration, so that the GA gets its turns."""
     state, work = opened(core)
     (agent,) = opened(own)
-    call_routine(agent.routine[0], state, work, agent, ends, 0, replays)
+    for _ in range(replays):
+        state.counters.iteration += 1
+        call_routine(agent.routine[0], state, work, agent, ends, 0, 1)
 
 
 def compile_routine(core: Core, agent: Agent, ends: Array) -> None:
@@ -120,14 +124,17 @@ def relearned(old: Core, old_agent: Agent, ends: Array, reach: Array, evolving: 
     agent = old_agent._replace(step=copy_record(old_agent.step), seen=Payoffs.new(), reach=reach)
     agent.step.evolving = evolving
     agent.step.count = 0
+    agent.step.explored = 1
 
     compile_routine(core, agent, ends)
     core.prepare(rehearse, (agent,), ends, 0)
     pace = Pace(1000)
-    left = _PASSES * min(int(agent.memory.added[0]), len(agent.memory.rows))
+    left = (_EVOLVING_PASSES if evolving else _PASSES) * min(int(agent.memory.added[0]), len(agent.memory.rows))
     while left:
         count = min(left, pace.steps)
         with pace.timing(count):
             core.run(rehearse, ends, count)
         left -= count
+    counters.iteration = pop.time_stamp[:] = old.counters.iteration
+    agent.step.explored = old_agent.step.explored
     return core, agent, InputSpace(ends[0], ends[1], params.binary)

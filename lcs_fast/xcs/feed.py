@@ -83,9 +83,9 @@ def _keep_input(transition: Array, x: Array, ends: Array, scaled: Array, sound: 
 
 @kernel
 def review_is_due(agent: Agent, condensing: int) -> bool:
-    """Whether Python must review the memory before the next step. Condensation begins with the last review."""
+    """Whether Python must review the memory before the next step. Condensation begins with a review."""
     due = agent.step.next_review
-    return agent.memory.added[0] >= due or (condensing > 0 and due < NEVER)
+    return agent.memory.added[0] >= due or (condensing > agent.step.condensed and due < NEVER)
 
 
 @kernel

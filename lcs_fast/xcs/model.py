@@ -24,7 +24,6 @@ from lcs_fast.michigan.state import INITIAL_PREDICTION
 from lcs_fast.model import LearningCurve
 from lcs_fast.xcs import policy, snapshot
 from lcs_fast.xcs.driver import NO_INPUT, XCSDriver
-from lcs_fast.xcs.experience import compile_routine
 from lcs_fast.xcs.feed import EMPTY_FEED, LOG, ROWS, Cursor
 from lcs_fast.xcs.loop import POINT_FIELDS
 from lcs_fast.xcs.params import XCSParams, XCSSettings, replaces_the_ga
@@ -249,7 +248,7 @@ class XCS(XCSDriver):
         self._check_inputs("X_next", log.X_next)
         self._require_idle()
         rows = to_rows(log)
-        compile_routine(self._core, self._agent, self._space.ends)
+        self._prepare_for_log()
 
         def advance(first: int, count: int) -> int:
             count = min(count, self._pace.steps)
@@ -317,9 +316,9 @@ class XCS(XCSDriver):
             self._step_by_hand(CUT, self._one_input(x), 0.0, False)
 
     def start_condensation(self) -> None:
-        """Stop crossover and mutation for good, so that further learning shrinks the population.
+        """Stop crossover and mutation for good, so that further learning shrinks a population that evolves.
 
-        With `generalise_late`, the ternary rules whose predictions have settled on the same value are merged at once.
+        Of rules that started specific, the ternary ones are merged at once where their settled predictions agree.
         """
         with self._turns.take(writing=True):
             self._core.counters.condensing = 1
@@ -369,7 +368,10 @@ class XCS(XCSDriver):
         edited = super()._edited(state, arrays)
         if all(np.array_equal(edited[name], state[name]) for name in (*representation.required, "action")):
             return edited
-        return edited | {"action_set": state["action_set"][:0], "step": state["step"] | {"count": 0, "provisional": 0}}
+        return edited | {
+            "action_set": state["action_set"][:0],
+            "step": state["step"] | {"count": 0, "has_own_rules": 1},
+        }
 
     def _weights_for(self, prediction: ArrayLike, rows: int) -> Array:
         """Return the weights of local models that predict this everywhere."""

@@ -20,7 +20,7 @@ _EVOLUTION: dict[str, Any] = {
     "crossover_rate": 0.8,
     "mutation_rate": 0.04,
 }
-_OPERATORS_OF_EVOLUTION = ("select", "crossover", "mutate", "accuracy", "vote", "holds")
+_OPERATORS_OF_EVOLUTION = ("cover", "select", "crossover", "mutate", "accuracy", "vote", "holds")
 _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "predictor": "constant",
     "discount": 0.71,

@@ -1,7 +1,7 @@
 """A model's best actions, as a decision list of its own rules."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,7 +63,7 @@ def policy_text(
 
 def _names(what: str, given: Names, usual: Sequence[Any]) -> list[str]:
     names = usual if given is None else given
-    if isinstance(names, str) or len(names) != len(usual):
+    if isinstance(names, str | Mapping) or len(names) != len(usual):
         raise ValueError(f"{what} must be a list of length {len(usual)}, not {names!r:.80}")
     return list(map(printable, names))
 

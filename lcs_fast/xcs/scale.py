@@ -24,7 +24,7 @@ class Payoffs(Record):
     count: int = 0
     lowest: float = 0.0
     highest: float = 0.0
-    mean: float = 0.0
+    average: float = 0.0
     deviation: float = 0.0  # the mean absolute one
     lead: float = 0.0  # of the highest prediction over the next
     noise: float = 0.0  # the error that no classifier is blamed for
@@ -40,11 +40,11 @@ def follow_payoff(pop: Classifiers, seen: Payoffs, predictions: Array, payoff: f
     seen.highest = max(payoff, seen.highest) if seen.count else payoff
     seen.count += 1
     rate = 1 / min(seen.count, 4 * period)
-    seen.mean += rate * (payoff - seen.mean)
-    seen.deviation += rate * (abs(payoff - seen.mean) - seen.deviation)
+    seen.average += rate * (payoff - seen.average)
+    seen.deviation += rate * (abs(payoff - seen.average) - seen.deviation)
 
     if math.isnan(params.initial_prediction):
-        live[INITIAL_PREDICTION] = seen.mean
+        live[INITIAL_PREDICTION] = seen.average
     if not math.isnan(params.target_error):
         return
     if evolving:  # until then, no search depends on it, and an action may lack a prediction

@@ -1,5 +1,6 @@
 """Copies of a model's population and learning curve, and its rules as text."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,6 +83,7 @@ def rules_text(population: RulePopulation, input_range: tuple[Array, Array], mos
     """Return a table of the `most` rules with the highest numerosity."""
     rules = population.subset(np.lexsort((-population.fitness, -population.numerosity))[:most])
     conditions = REPRESENTATIONS[rules.condition].describe(rules, *input_range)
+    decimals = 9 - math.floor(math.log10(abs(population.weights).max(initial=0) or 1))  # less is rounding
     table = [
         ["rule", "payoff" if rules.weights.shape[2] == 1 else "weights", "error", "fitness", "copies", "experience"]
     ]
@@ -89,8 +91,8 @@ def rules_text(population: RulePopulation, input_range: tuple[Array, Array], mos
         table.append(
             [
                 f"{condition} → {rules.action[row]}",
-                " ".join(map(_short, rules.weights[row, 0])),
-                _short(rules.error[row]),
+                " ".join(_short(weight, decimals) for weight in rules.weights[row, 0]),
+                _short(rules.error[row], decimals),
                 f"{rules.fitness[row]:.3f}",
                 str(rules.numerosity[row]),
                 str(rules.experience[row]),
@@ -103,5 +105,5 @@ def rules_text(population: RulePopulation, input_range: tuple[Array, Array], mos
     return "\n".join(lines)
 
 
-def _short(value: float) -> str:
-    return f"{round(value, 6) + 0.0:.4g}"
+def _short(value: float, decimals: int) -> str:
+    return f"{round(float(value), decimals) + 0.0:.4g}"

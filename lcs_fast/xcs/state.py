@@ -50,7 +50,8 @@ class Step(Record):
     highest_reward: float = 0.0
     evolving: int = 1  # whether covers are random and the GA runs
     next_review: int = NEVER  # the number of remembered steps at which it is due
-    provisional: int = 1  # whether a review may replace the rules, since the memory holds all that they know
+    has_own_rules: int = 0  # whether the user has assigned rules, which no review may replace
+    condensed: int = 0  # whether there has been a review since condensation began
 
 
 @dataclass
@@ -110,6 +111,7 @@ def export_agent(agent: Agent, core: Core) -> State:
         "input": core.classifiers.input.copy(),
         "problem_random": agent.random.copy(),
         "memory": export_memory(agent.memory),
+        "payoffs": np.nan_to_num(agent.payoffs),
         "transition": agent.transition.copy(),
         "reach": agent.reach.copy(),
         "live_params": core.classifiers.live_params.copy(),
@@ -132,6 +134,7 @@ def import_agent(saved: State, core: Core, params: XCSParams) -> Agent:
     pop.live_params[:] = check_rows("live_params", saved["live_params"], pop.live_params)
     agent = new_agent(params, settings.n_inputs, settings.n_actions, import_random(saved["problem_random"]))
     agent.action_set[: len(members)] = members
+    agent.payoffs[:] = check_rows("payoffs", saved["payoffs"], agent.payoffs)
     agent.transition[:] = check_rows("transition", saved["transition"], agent.transition)
     agent.reach[:] = check_rows("reach", saved["reach"], agent.reach, SMALLEST_STRETCH, 1)
     seen = import_record(Payoffs, saved["seen"], "(-inf, inf)")

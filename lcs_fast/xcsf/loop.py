@@ -82,8 +82,8 @@ def learn_rows(
         y = targets[row]
         if rarely(len(memory.rows)):
             _remember(memory.rows[next_row(memory)], x, y, own_inputs[row] if len(own_inputs) else x)
-        if rarely(len(own.memory)):
-            _remember(own.memory[(counters.iteration - 1) % len(own.memory)], x, y, x)
+        if rarely(len(own.latest_samples)):
+            _remember(own.latest_samples[(counters.iteration - 1) % len(own.latest_samples)], x, y, x)
         _note_extremes(own.extremes, y, errors[row])
         recording.window.error += errors[row]
         recording.window.match_set += match_set

@@ -20,7 +20,7 @@ class XCSFState(NamedTuple):
     pruning: Pruning
     prune: int
     frame: Frame
-    memory: Array  # the latest samples, for alignment
+    latest_samples: Array  # for alignment
     straighten: int
     extremes: Array  # the largest target and the worst error, by which unstable local models are noticed
     replay_memory: ReplayMemory  # a row has the inputs in the unit cube, the targets, and any predictor inputs

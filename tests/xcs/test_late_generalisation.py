@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lcs_fast import XCS, Operators, XCSParams, kernels, operators
 from lcs_fast.michigan import DONT_CARE
 from lcs_fast.problems import Maze, Multiplexer, Problem
-from lcs_fast.xcs import Transitions
+from lcs_fast.xcs import CoveringWarning, Transitions
 from lcs_fast.xcs.merging import merged_conditions
 from lcs_fast.xcs.relevance import relevant_bits
 from tests.helpers import assert_same_state, seeds
@@ -127,8 +127,23 @@ def flip(world, action, random):
 
 def test_rules_evolve_where_specific_ones_would_not_fit():
     switches = Problem(random_switches, flip, n_inputs=12, n_actions=12)
-    model, episodes = trained(switches, 2000, XCSParams(population_size=3000))
+    with pytest.warns(CoveringWarning, match="raise population_size"):
+        model, episodes = trained(switches, 2000, XCSParams(population_size=3000))
     assert model.curve.ga_runs[-1] > 0 and episodes.steps[-200:].mean() < 2.5
+
+
+@pytest.mark.parametrize("changes", [{"memory_size": 500}, {"condensation_start": 300}])
+def test_a_bit_that_comes_to_matter_is_tested_again(changes):
+    model = XCS(XCSParams(generalise_late=True, **changes), 7, seed=1)
+    model.learn_transitions(*fresh_bits(lambda X, actions, random: X[:, 2] == actions, rows=1000))
+    assert np.flatnonzero((model.population.conditions != DONT_CARE).any(axis=0)).tolist() == [2]
+    model.learn_transitions(*fresh_bits(lambda X, actions, random: X[:, 5] == actions))
+    assert (model.population.conditions[:, 5] != DONT_CARE).any()
+
+
+def test_a_small_memory_drops_no_bits():
+    _, episodes = trained(lake(), 500, XCSParams(memory_size=50))
+    assert episodes.rewards[-20:].all()
 
 
 def test_a_review_keeps_the_rules_that_a_user_has_assigned():
@@ -170,6 +185,7 @@ def test_what_a_user_gives_holds_and_the_rest_is_chosen():
         {"params": XCSParams(theta_ga=25)},
         {"params": XCSParams(dont_care=0.3)},
         {"operators": Operators(mutate=operators.mutate)},
+        {"operators": Operators(cover=operators.cover)},
     ],
 )
 def test_whoever_sets_up_the_ga_gets_it_from_the_start(wish):

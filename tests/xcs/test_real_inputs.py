@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from lcs_fast import XCS, XCSParams
 from lcs_fast.michigan import PREDICTORS, SHAPES
 from lcs_fast.rl import Environment
+from lcs_fast.xcs import CoveringWarning, Transitions
 from tests.helpers import assert_same_state, seeds
 
 
@@ -56,6 +57,56 @@ def test_the_range_holds_the_visited_states_and_a_constant_input_is_ignored():
     assert (low < first.min(axis=0)).all() and (first.max(axis=0) < high).all()
     assert (high - low)[:4] == pytest.approx(1.5 * np.ptp(first, axis=0)[:4], rel=0.4)
     assert (model.population.stretches[:, 4] == 1).all() and (model.population.stretches[:, :4] < 0.1).all()
+
+
+def walk(low, rows):
+    """Return a log of steps between random points from `low` to `low + 1`."""
+    random = np.random.default_rng(0)
+    X, X_next = low + random.random((2, rows, 1))
+    return Transitions(X, random.integers(2, size=rows), X[:, 0], X_next, np.zeros(rows, bool))
+
+
+def observer(**changes):
+    return XCS(XCSParams(observed_range=True, generalise_late=True, replay=1, **changes), seed=1)
+
+
+def assert_range_is_around(model, low):
+    assert np.ravel(model.input_range) == pytest.approx([low - 0.25, low + 1.25], abs=0.3)
+
+
+def test_an_outlier_does_not_widen_the_range():
+    log = walk(5, 2000)
+    log.X[100] = 999
+    model = observer()
+    model.learn_transitions(*log)
+    assert_range_is_around(model, 5)
+
+
+def test_a_short_log_and_early_condensation_still_get_a_range():
+    model = observer()
+    model.start_condensation()
+    model.learn_transitions(*walk(50, 100))
+    assert_range_is_around(model, 50)
+
+
+def test_the_range_follows_the_states_after_the_memory_is_full():
+    model = observer(memory_size=300)
+    model.learn_transitions(*walk(0, 1000))
+    model.learn_transitions(*walk(50, 1000))
+    low, high = model.input_range
+    assert low < 50 < 51 < high
+
+
+def test_evolved_rules_are_evolved_again_when_the_range_grows():
+    X = np.random.default_rng(0).random((8300, 3))
+    X[6000:, 2] *= 2
+    right = XCS(XCSParams(observed_range=True, population_size=800), 3, seed=1).learn(X, (X[:, :2] > 0.5).sum(1) % 2)
+    assert right[-100:].mean() > 0.9
+
+
+def test_too_small_a_population_is_warned_of():
+    with pytest.warns(CoveringWarning, match="raise population_size"):
+        observer(population_size=10).learn_transitions(*walk(0, 1000))
 
 
 def test_a_range_that_is_given_holds():

@@ -1,5 +1,7 @@
 """The target error, the learning rate and the first predictions follow the payoffs and their noise."""
 
+import copy
+
 import numba
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from lcs_fast import XCS, Operators, XCSParams
 from lcs_fast.michigan.state import BETA, INITIAL_PREDICTION, TARGET_ERROR
 from lcs_fast.problems import Multiplexer
-from tests.helpers import seeds
+from tests.helpers import assert_same_state, seeds
 
 
 def rewarded(bits, steps, reward, params, operators=None):
@@ -48,6 +50,25 @@ def test_one_huge_reward_does_not_make_every_rule_accurate():
 def test_noise_is_not_taken_for_inaccuracy(reward):
     model = rewarded(20, 200_000, reward, XCSParams(population_size=2000))
     assert Multiplexer(20).shortfall(model) < 0.001 and model.macroclassifiers < 550
+
+
+def test_a_copy_between_an_action_and_its_reward_goes_on_alike():
+    random = np.random.default_rng(0)
+    whole = XCS(XCSParams(population_size=50), 2, seed=1)
+    part = copy.copy(whole)
+    for x in random.integers(2, size=(20, 2)):
+        reward = random.normal()
+        whole.act(x)
+        part.act(x)
+        part = copy.copy(part)
+        whole.reward(reward)
+        part.reward(reward)
+    assert_same_state(whole, part)
+
+
+def test_tiny_payoffs_are_printed():
+    model = rewarded(6, 5000, lambda right, random: 1e-9 * right, XCSParams(population_size=400))
+    assert " 1e-09 " in model.rules_text()
 
 
 def test_numbers_that_are_given_hold():

@@ -18,14 +18,16 @@ def _remember_nothing(state: State) -> State:
         "payoff": 0.0,
         "evolving": 1,
         "next_review": 2**62,
-        "provisional": 1,
+        "has_own_rules": 0,
+        "condensed": 0,
     }
     return state | {
         "params": params
         | {"generalise_late": False, "observed_range": False, "annealing": 0.0, "advantage": 0.0, "replay": 0},
         "step": state["step"] | step,
-        "seen": dict.fromkeys(("count", "lowest", "highest", "mean", "deviation", "lead", "noise"), 0),
+        "seen": dict.fromkeys(("count", "lowest", "highest", "average", "deviation", "lead", "noise"), 0),
         "memory": None,
+        "payoffs": np.zeros(np.clip(state["n_actions"], 0, 10_000)),
         "transition": np.zeros(3 + 2 * n_inputs),
         "reach": np.ones(n_inputs),
         "live_params": np.array([params["target_error"], params["beta"], params["initial_prediction"]]),
