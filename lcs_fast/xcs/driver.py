@@ -70,12 +70,11 @@ class XCSDriver(MichiganModel[XCSParams]):
             return
         findings = added and not step.has_own_rules and review(self._agent, self._settings, self._space.ends)
         if findings:
-            was_full = self._core.counters.copies == self.params.population_size
             core, agent, space = relearned(self._core, self._agent, *findings)
             last_look = self.iteration, core.counters.covers
             with self._turns.take(writing=True):
                 vars(self).update(_core=core, _agent=agent, _space=space, _last_look=last_look)
-            if was_full and agent.step.evolving > step.evolving:
+            if agent.step.evolving > step.evolving and due > FIRST_REVIEW:  # single steps are found at once
                 self._warn_once(CoveringWarning, _TOO_FEW_RULES)
         if self.condensing:
             self._merge_rules()

@@ -119,7 +119,8 @@ def relearned(old: Core, old_agent: Agent, ends: Array, reach: Array, evolving: 
     pop = new_classifiers(old.representation, params, old.operators)
     pop.live_params[:] = old.classifiers.live_params
     counters = copy_record(old.counters)
-    counters.copies = counters.macroclassifiers = counters.fitness_sum = counters.wheel_mean = 0
+    for name in ("copies", "macroclassifiers", "fitness_sum", "wheel_mean"):
+        counters[name] = 0
     core = dataclasses.replace(old, classifiers=pop, counters=counters, random=old.random.copy())
     agent = old_agent._replace(step=copy_record(old_agent.step), seen=Payoffs.new(), reach=reach)
     agent.step.evolving = evolving
@@ -135,6 +136,7 @@ def relearned(old: Core, old_agent: Agent, ends: Array, reach: Array, evolving: 
         with pace.timing(count):
             core.run(rehearse, ends, count)
         left -= count
-    counters.iteration = pop.time_stamp[:] = old.counters.iteration
+    counters.iteration = old.counters.iteration
+    pop.time_stamp[:] = counters.iteration
     agent.step.explored = old_agent.step.explored
     return core, agent, InputSpace(ends[0], ends[1], params.binary)

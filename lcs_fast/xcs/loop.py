@@ -1,6 +1,7 @@
 """XCS's step (Wilson 1995).
 
-A step's payoff needs the next input, so each pass of the loop finishes one step and begins the next.
+A step's payoff needs the next input, so each pass of the loop finishes one step and begins the next. A model
+with a replay memory learns the finished step as a whole transition, just as it learns the remembered ones.
 """
 
 import math
@@ -53,11 +54,8 @@ def run_steps(
     while next_input(feed, agent, ends, params, by_transitions and review_is_due(agent, counters.condensing)):
         learns = step.phase != IDLE and not step.is_test
         if learns:
-            step.payoff = step.reward
-            step.lowest_reward = min(step.reward, step.lowest_reward)
-            step.highest_reward = larger(step.reward, step.highest_reward)
-        if rarely(by_transitions) and learns:
-            _count_step(state, step)
+            _note_reward(step)
+        if learns and rarely(by_transitions):
             _learn_latest(state, work, agent, ends)
 
         count = best = 0
@@ -66,14 +64,7 @@ def run_steps(
         formed_at = counters.departures
 
         if learns and not rarely(by_transitions):
-            if step.phase != ENDED:
-                step.payoff += discounted_future(pop, work, agent, best)
-            _count_step(state, step)
-            size = step.count
-            if counters.departures != step.formed_at:
-                size = keep_survivors(pop.vacated, agent.action_set[:size], step.formed_at)
-            if size:
-                reinforce(state, work, agent, agent.action_set[:size], step.payoff)
+            _learn_waiting_set(state, work, agent, best)
         if step.phase >= ENDED:
             score_episode(feed, step, recording.window)
         if learns and step.explored:
@@ -97,6 +88,12 @@ def run_steps(
 
 
 @kernel
+def _note_reward(step: Step) -> None:
+    step.lowest_reward = min(step.reward, step.lowest_reward)
+    step.highest_reward = larger(step.reward, step.highest_reward)
+
+
+@kernel
 def _count_step(state: MichiganState, step: Step) -> None:
     counters = state.counters
     counters.iteration += step.explored
@@ -104,9 +101,26 @@ def _count_step(state: MichiganState, step: Step) -> None:
 
 
 @kernel
+def _learn_waiting_set(state: MichiganState, work: Workspace, agent: Agent, best: int) -> None:
+    """Update the last step's action set, now that the best action of the next input is known."""
+    pop = state.classifiers
+    step = agent.step
+    step.payoff = step.reward
+    if step.phase != ENDED:
+        step.payoff += discounted_future(pop, work, agent, best)
+    _count_step(state, step)
+    size = step.count
+    if state.counters.departures != step.formed_at:
+        size = keep_survivors(pop.vacated, agent.action_set[:size], step.formed_at)
+    if size:
+        reinforce(state, work, agent, agent.action_set[:size], step.payoff)
+
+
+@kernel
 def _learn_latest(state: MichiganState, work: Workspace, agent: Agent, ends: Array) -> None:
     """Complete the latest transition, learn it, and replay earlier ones."""
     step = agent.step
+    _count_step(state, step)
     if not step.is_logged:
         agent.transition[ACTION] = step.action
         agent.transition[REWARD] = step.reward
