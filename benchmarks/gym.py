@@ -108,7 +108,7 @@ def _tile_coder(task, space):
         return lambda observation: [observation]
     high = np.array(task.reach or space.high)
     low = -high if task.reach else space.low
-    # Odd multiples keep the tilings off the diagonal (Sutton and Barto 2018, section 9.5.4).
+    # Odd multiples keep the tilings off the diagonal.
     offsets = np.outer(range(TILINGS), range(1, 2 * len(low), 2)) / TILINGS % 1
 
     def tiles(observation):

@@ -62,7 +62,7 @@ class XCSParams(MichiganParams):
         After t exploring steps, the next takes a random action with the chance exploration / (1 + annealing·t).
     advantage : float
         Until the rules evolve, an action's target is lowered by this share of what it is thought to lose against the
-        best one. That widens the gaps which the predictors must resolve (Bellemare et al. 2016).
+        best one. That widens the gaps which the predictors must resolve, and is known as advantage learning.
     gradient : bool
         Whether a prediction's step is scaled by the classifier's share of its set's fitness (Butz et al. 2005).
     averaging : bool
@@ -120,7 +120,7 @@ class XCSParams(MichiganParams):
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """The textbook's XCS (Butz and Wilson 2002), with its fixed values for rewards of 0 and 1000."""
+        """The textbook's XCS, with its fixed values for rewards of 0 and 1000."""
         settings: dict[str, Any] = _TEXTBOOK | {"target_error": 10.0, "beta": 0.2, "initial_prediction": 10.0}
         return cls(**settings | changes)
 

@@ -1,7 +1,7 @@
 """Which bits of the input matter, judged from remembered transitions.
 
 A bit matters if it changes in an orderly way, or if it helps to predict the reward, the end of the episode, or the
-next value of the bits that matter. The best policy needs no others (Givan, Dean and Greig 2003).
+next value of the bits that matter. The best policy needs no others.
 """
 
 import math
@@ -97,7 +97,7 @@ def _dependence(bit: Array, context: Array, cells: Array) -> float:
 
     It is the logarithm of a ratio: the bits' likelihood with a chance of 1 for each cell, under Jeffreys's prior, over
     their highest likelihood with one for each context. Without dependence, a ratio of r or more then has a chance of
-    at most 1/r (Wasserman, Ramdas and Balakrishnan 2020). The dependence may be spread out, or lie in one context.
+    at most 1/r. The dependence may be spread out, or lie in one context.
     """
     context_of_cell = np.zeros(cells.max() + 1, np.int64)
     context_of_cell[cells] = context
