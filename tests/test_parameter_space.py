@@ -16,6 +16,7 @@ from tests.helpers import assert_same_state, seeds
 
 # These only make a run longer.
 SMALL = {"population_size": 40, "n_generations": 35, "initial_rules": 30, "refinement_edits": 20, "n_strata": 9}
+SMALL |= {"replay": 2, "memory_size": 3000}
 
 
 def legal_values(field):
