@@ -43,9 +43,10 @@ ABLATIONS = {
     "no advantage learning": {"advantage": 0},
     "no forgetting": {"rls_forgetting": 1},
     "constant predictions": {"predictor": "constant"},
+    "no settling": {"settling": 0},
 }
 OF_BITS = list(ABLATIONS)[:6]
-OF_REALS = list(ABLATIONS)[:3] + list(ABLATIONS)[6:]
+OF_REALS = list(ABLATIONS)[:3] + list(ABLATIONS)[6:-1]
 
 
 class Task(NamedTuple):
@@ -226,6 +227,12 @@ def longer():
         }
 
 
+def settling():
+    columns = [_xcs(steps=5 * STEPS), _xcs(steps=5 * STEPS, ablation="no settling")]
+    for task, (settled, shaken) in _results(columns, list(TASKS)[4:]):
+        yield {"task": task, f"{5 * STEPS:,} steps": _median(settled), "with `settling=0`": _median(shaken)}
+
+
 def scales():
     for task, results in _results([_xcs(scale=0.001), _xcs(), _xcs(scale=1000.0)]):
         labels = ("rewards × 0.001", "× 1", "× 1,000")
@@ -262,6 +269,6 @@ def ablations_on_reals():
 
 
 if __name__ == "__main__":
-    makers = returns, random_bits, longer, scales, ablations_on_bits, ablations_on_reals
+    makers = returns, random_bits, longer, scales, ablations_on_bits, ablations_on_reals, settling
     tables = {f"gym_{table.__name__}": table for table in makers}
     main(__doc__, "xcs-results.md", tables)

@@ -68,6 +68,7 @@ XCS_DEFAULTS = _MICHIGAN | {
     "observed_range": False,
     "annealing": 0.0,
     "advantage": 0.0,
+    "settling": 0,
 }
 
 GASSIST_DEFAULTS: dict[str, Any] = {

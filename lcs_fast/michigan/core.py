@@ -28,7 +28,7 @@ from lcs_fast.michigan.state import LIVE_PARAMS, SPARE_SLOTS, Classifiers, Count
 
 _BYTES_PER_SLOT = 200  # of its statistics, its bookkeeping and its share of a workspace
 _ALL_ROLES = -1
-_FIRST_LIVE_PARAMS = 1e-200, 0.2, 0.0  # where they are left to follow the payoffs
+_FIRST_LIVE_PARAMS = 1e-200, 0.2, 0.0, 1.0  # where they are left to follow the payoffs
 
 
 def new_classifiers(representation: Representation, params: Settings, operators: Operators) -> Classifiers:

@@ -20,8 +20,8 @@ SPARE_SLOTS = 2  # beyond the population's: they hold offspring before these are
 REFUSED = -1  # what compiled code returns if it does not take its arguments
 
 # The parameters that a learner may change while it learns, in the order of `Classifiers.live_params`.
-LIVE_PARAMS = ("target_error", "beta", "initial_prediction")
-TARGET_ERROR, BETA, INITIAL_PREDICTION = range(3)
+LIVE_PARAMS = ("target_error", "beta", "initial_prediction", "rls_forgetting")
+TARGET_ERROR, BETA, INITIAL_PREDICTION, RLS_FORGETTING = range(4)
 
 Conditions = Any  # a representation's own NamedTuple of arrays, such as `Boxes` or `Bits`
 

@@ -14,7 +14,7 @@ from lcs_fast.michigan.inputs import InputSpace, read_clipped
 from lcs_fast.michigan.population import add_classifier
 from lcs_fast.michigan.replay import draw_row, next_row
 from lcs_fast.michigan.representations import interface as representation
-from lcs_fast.michigan.state import MichiganState, Workspace
+from lcs_fast.michigan.state import RLS_FORGETTING, Classifiers, MichiganState, Workspace
 from lcs_fast.xcs.matching import discounted_future, fewest_advocates, form_match_set, guess_untried
 from lcs_fast.xcs.reinforcement import keep_survivors, reinforce
 from lcs_fast.xcs.scale import Payoffs
@@ -35,6 +35,7 @@ def learn_and_replay(state: MichiganState, work: Workspace, agent: Agent, ends: 
         place = next_row(memory)
         for column in range(len(agent.transition)):
             memory.rows[place, column] = agent.transition[column]
+        _settle(state.classifiers, min(memory.added[0], len(memory.rows)))
     for turn in range(new + replays):
         row = agent.transition if turn < new else memory.rows[draw_row(memory, state.random)]
         payoff, predicted, matched = _learn_transition(state, work, agent, ends, row)
@@ -42,6 +43,14 @@ def learn_and_replay(state: MichiganState, work: Workspace, agent: Agent, ends: 
             step.payoff = payoff
             step.predicted = predicted
             step.matched = matched
+
+
+@kernel
+def _settle(pop: Classifiers, remembered: int) -> None:
+    """Local models that went on forgetting fast would keep shaking a policy that has been learned."""
+    params = pop.params
+    if 0 < params.settling < remembered:
+        pop.live_params[RLS_FORGETTING] = 1.0 - (1.0 - params.rls_forgetting) * (params.settling / remembered) ** 2
 
 
 @kernel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from lcs_fast._base.checks import whole_number
-from lcs_fast._base.parameters import choice, real, switch
+from lcs_fast._base.parameters import choice, real, switch, whole
 from lcs_fast.michigan.params import MichiganParams, settings_class, with_default
 from lcs_fast.michigan.representations import REPRESENTATIONS
 
@@ -27,6 +27,7 @@ _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
     "exploration": 1.0,
     "annealing": 0.0,
     "advantage": 0.0,
+    "settling": 0,
     "replay": 0,
     "rls_scale": 1000.0,
     "rls_forgetting": 1.0,
@@ -35,6 +36,7 @@ _TEXTBOOK: dict[str, Any] = _EVOLUTION | {
 }
 _LATE: dict[str, Any] = {"discount": 0.99, "exploration": 1.0, "annealing": 0.0001, "replay": 16}
 _LATE_AND_REAL: dict[str, Any] = {"discount": 0.98, "advantage": 0.6, "rls_scale": 10.0, "rls_forgetting": 0.95}
+_SETTLING = 100_000
 _MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 
 
@@ -63,6 +65,9 @@ class XCSParams(MichiganParams):
     advantage : float
         Until the rules evolve, an action's target is lowered by this share of what it is thought to lose against the
         best one. That widens the gaps which the predictors must resolve, and is known as advantage learning.
+    settling : int
+        With `generalise_late`, RLS forgets less once the memory holds more steps than this: 1 − λ falls with the square
+        of their number. 0 is never.
     gradient : bool
         Whether a prediction's step is scaled by the classifier's share of its set's fitness (Butz et al. 2005).
     averaging : bool
@@ -102,6 +107,7 @@ class XCSParams(MichiganParams):
     exploration: float = real(None, "[0, 1]")
     annealing: float = real(None, "[0, 1e6]")
     advantage: float = real(None, "[0, 1)")
+    settling: int = whole(None, 0)
     gradient: bool = switch(False)
     averaging: bool = switch(True)
     initial_prediction: float = real(None, "[-1e100, 1e100]")
@@ -164,6 +170,8 @@ class XCSParams(MichiganParams):
             settings |= _LATE
         if self.generalise_late and condition != TERNARY:
             settings |= _LATE_AND_REAL | {"predictor": "linear_rls" if n_inputs <= _MOST_RLS_INPUTS else "linear_nlms"}
+            if self.rls_forgetting is None:
+                settings["settling"] = _SETTLING
         return self._with_defaults(**settings)
 
     def _with_defaults(self, **settings: Any) -> Self:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from lcs_fast import XCS, XCSParams
 from lcs_fast.michigan import PREDICTORS, SHAPES
+from lcs_fast.michigan.state import RLS_FORGETTING
 from lcs_fast.rl import Environment
 from lcs_fast.xcs import CoveringWarning, Transitions
 from tests.helpers import assert_same_state, seeds
@@ -102,6 +103,13 @@ def test_evolved_rules_are_evolved_again_when_the_range_grows():
     X[6000:, 2] *= 2
     right = XCS(XCSParams(observed_range=True, population_size=800), 3, seed=1).learn(X, (X[:, :2] > 0.5).sum(1) % 2)
     assert right[-100:].mean() > 0.9
+
+
+def test_local_models_forget_less_as_the_memory_grows_unless_their_forgetting_is_given():
+    model = observer(settling=100, memory_size=500)
+    model.learn_transitions(*walk(0, 1000))
+    assert model._core.classifiers.live_params[RLS_FORGETTING] == pytest.approx(1 - 0.05 / 25)
+    assert observer().params.settling > 0 == observer(rls_forgetting=0.95).params.settling
 
 
 def test_too_small_a_population_is_warned_of():

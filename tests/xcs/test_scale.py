@@ -74,7 +74,7 @@ def test_tiny_payoffs_are_printed():
 def test_numbers_that_are_given_hold():
     params = XCSParams(population_size=400, target_error=0.3, initial_prediction=7)
     model = rewarded(6, 3000, lambda right, random: right + random.normal(size=len(right)), params)
-    assert model._core.classifiers.live_params.tolist() == [0.3, 0.2, 7]
+    assert model._core.classifiers.live_params[:3].tolist() == [0.3, 0.2, 7]
 
 
 @numba.njit

@@ -10,6 +10,8 @@ def _remember_nothing(state: State) -> State:
     params = state["params"]
     n_inputs = len(state["input"])
     largest_reward = state["step"]["largest_reward"]
+    switched_off = dict.fromkeys(("annealing", "advantage", "settling", "replay"), 0)
+    live = ("target_error", "beta", "initial_prediction", "rls_forgetting")
     step = {
         "lowest_reward": -largest_reward,
         "highest_reward": largest_reward,
@@ -22,15 +24,14 @@ def _remember_nothing(state: State) -> State:
         "condensed": 0,
     }
     return state | {
-        "params": params
-        | {"generalise_late": False, "observed_range": False, "annealing": 0.0, "advantage": 0.0, "replay": 0},
+        "params": params | switched_off | {"generalise_late": False, "observed_range": False},
         "step": state["step"] | step,
         "seen": dict.fromkeys(("count", "lowest", "highest", "average", "deviation", "lead", "noise"), 0),
         "memory": None,
         "payoffs": np.zeros(np.clip(state["n_actions"], 0, 10_000)),
         "transition": np.zeros(3 + 2 * n_inputs),
         "reach": np.ones(n_inputs),
-        "live_params": np.array([params["target_error"], params["beta"], params["initial_prediction"]]),
+        "live_params": np.array([params[name] for name in live], float),
     }
 
 

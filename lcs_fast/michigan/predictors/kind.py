@@ -9,7 +9,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
 from lcs_fast.kernels.predictors import rls_update
-from lcs_fast.michigan.state import Classifiers
+from lcs_fast.michigan.state import RLS_FORGETTING, Classifiers
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ def least_squares(pop: Classifiers, slot: int, features: Array, y: Array, residu
     k = len(features)
     forgetting = params.rls_forgetting
     if rarely(params.generalise_late):
-        _forget_within_bounds(pop.gains[slot], forgetting, params.rls_scale, pop.scratch[k : 2 * k])
+        _forget_within_bounds(
+            pop.gains[slot], pop.live_params[RLS_FORGETTING], params.rls_scale, pop.scratch[k : 2 * k]
+        )
         forgetting = 1.0
     elif params.watch_gains:
         for i in range(k):
