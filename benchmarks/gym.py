@@ -265,7 +265,7 @@ def ablations_on_bits():
 
 
 def ablations_on_reals():
-    return _ablations(OF_REALS, list(TASKS)[4:])
+    return _ablations(OF_REALS, ["CartPole", "MountainCar"])
 
 
 if __name__ == "__main__":
