@@ -115,6 +115,10 @@ def share_index(index: MatchIndex) -> MatchIndex:
     1
     """
     check_index(index)
+    return with_own_scratch(index)
+
+
+def with_own_scratch(index: MatchIndex) -> MatchIndex:
     found, columns, point, distances = (
         aligned_array(old.shape, old.dtype.type) for old in (index.found, index.columns, index.point, index.distances)
     )

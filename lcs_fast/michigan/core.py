@@ -14,7 +14,7 @@ from lcs_fast._base.operators import Operators
 from lcs_fast._compiler.handles import Handle
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast._compiler.templates import Template
-from lcs_fast.kernels.index import share_index
+from lcs_fast.kernels.index import with_own_scratch
 from lcs_fast.kernels.roulette import new_wheel
 from lcs_fast.kernels.slots import new_slots
 from lcs_fast.michigan.audit import audit_operators, needs_audit
@@ -135,7 +135,7 @@ class Core:
             state = self.state
             pop = state.classifiers._replace(scratch=np.empty_like(state.classifiers.scratch))
             core = copy.copy(self)
-            core._bind(state._replace(classifiers=pop, index=share_index(state.index)), PREDICTING)
+            core._bind(state._replace(classifiers=pop, index=with_own_scratch(state.index)), PREDICTING)
         result = core.run(template, *arguments)
         self._idle.append(core)
         if template not in self.calls:

@@ -22,7 +22,7 @@ from lcs_fast.kernels.roulette import (
 )
 from lcs_fast.kernels.slots import delete_copy
 from lcs_fast.michigan.sockets import VOTE, all_between, call_vote
-from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
+from lcs_fast.michigan.state import Classifiers, Counters, MichiganState, Plugs, Workspace
 
 _MOST_REJECTIONS = 100_000  # a stored vote can be 1/δ times too high
 _FALLING_VOTE = "a vote must not fall when mean_fitness rises, and may depend on nothing else but its own classifier"
@@ -144,6 +144,17 @@ def remove_copy(state: MichiganState, slot: int) -> None:
         pop.experience[slot] = 0  # so that a stale set cannot offer it as a subsumer
         counters.macroclassifiers -= 1
         counters.fitness_sum -= pop.fitness[slot]
+    else:
+        follow_numerosity(pop, counters, slot, -1)
+
+
+@kernel
+def follow_numerosity(pop: Classifiers, counters: Counters, slot: int, change: int) -> None:
+    """Without fitness sharing, a copy that has come or gone takes its own fitness along."""
+    if not pop.params.fitness_sharing:
+        difference = change * pop.fitness[slot] / (pop.numerosity[slot] - change)
+        pop.fitness[slot] += difference
+        counters.fitness_sum += difference
 
 
 @kernel

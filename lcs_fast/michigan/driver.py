@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import NotFittedError, warn, whole_number
@@ -16,7 +15,7 @@ from lcs_fast._base.pacing import Pace
 from lcs_fast._compiler.templates import Template
 from lcs_fast.michigan.core import Core
 from lcs_fast.michigan.curve import Recording
-from lcs_fast.michigan.inputs import InputSpace, kernel_array
+from lcs_fast.michigan.inputs import kernel_array
 from lcs_fast.michigan.params import NEVER, Settings
 from lcs_fast.michigan.state import REFUSED
 
@@ -42,7 +41,7 @@ def check_callback(callback: Callback | None) -> None:
         raise TypeError(f"callback must be a function of the model, not {type(callback).__name__}")
 
 
-def _accepted(result: int) -> int:
+def accepted(result: int) -> int:
     """Return the result of compiled code that was given checked samples."""
     if result == REFUSED:
         raise ValueError("the samples changed during the call, and now hold a bad value")
@@ -56,7 +55,6 @@ class Driver:
 
     _loop: ClassVar[Template]
     _settings: Settings
-    _space: InputSpace
     _core: Core
     _recording: Recording
     _needed_operators: dict[str, Any]
@@ -70,7 +68,7 @@ class Driver:
 
     @property
     def iteration(self) -> int:
-        """How many samples XCSF has learned from, or how many exploring steps XCS has taken."""
+        """How many samples XCSF or UCS has learned from, or how many exploring steps XCS has taken."""
         return int(self._core.counters["iteration"])
 
     @property
@@ -81,6 +79,11 @@ class Driver:
     def _require_operators(self) -> None:
         if self._needed_operators:
             require_operators(self._needed_operators, self._core.operators)
+
+    def _require_rules(self) -> None:
+        self._require_operators()
+        if self.macroclassifiers == 0:
+            raise NotFittedError(f"this {type(self).__name__} has learned nothing yet: call learn() first")
 
     def _run(
         self, advance: Callable[[int, int], int], total: int, first: int, callback: Callback | None, every: int | None
@@ -145,7 +148,7 @@ class Driver:
             except Exception:
                 self._recover()
                 raise
-        return _accepted(result)
+        return accepted(result)
 
     def _next_pause(self) -> int:
         """Return the next iteration after which the learner has something to do in Python."""
@@ -157,39 +160,15 @@ class Driver:
 
     def _recover(self) -> None:
         """Leave the model usable after the user's code has failed within the loop. That iteration does not count."""
-        raise NotImplementedError
-
-    def _predict(self, template: Template, inputs: Array, *tables: Array, n_jobs: int = 1, effort: int = 1) -> None:
-        """Call a template as (core, ends, inputs, *tables), which returns REFUSED if an input is bad.
-
-        The tables are for results and further inputs. Each has a row for each of `inputs`, or none.
-        """
-        ends = self._space.ends
-        is_short = len(inputs) <= FEW_ROWS and n_jobs == 1
-        if is_short and self._attempt(template, ends, kernel_array(inputs), *tables) != REFUSED:
-            return
-        self._check_queries(inputs, *tables)
-
-        def predict(rows: slice) -> None:
-            _accepted(self._core.predict(template, ends, kernel_array(inputs[rows]), *(part[rows] for part in tables)))
-
-        self._in_pieces(predict, len(inputs), n_jobs, effort)
-
-    def _check_queries(self, inputs: Array, *tables: Array) -> None:
-        """Raise an error that names a cell for which nothing can be predicted, if there is one."""
-        self._space.check(inputs, learning=False)
-
-    def _shaped_for(self, X: ArrayLike, results: Array) -> Any:
-        """Return the results for the rows of `X`, without the axis of the rows if `X` is a sample that lacks it."""
-        return results[0] if len(results) == 1 and np.asarray(X).ndim <= self._space.sample_axes else results
+        if self._core.bound.failed:
+            self._core.counters.iteration -= 1
+            self._core.repair()
 
     def _in_pieces(self, predict: Callable[[slice], Any], rows: int, n_jobs: int = 1, effort: int = 1) -> list[Any]:
         """Return the predictions for pieces of the rows, which threads share and between which Ctrl-C gets through."""
         threads = resolve_jobs(n_jobs, "n_jobs")
         with self._turns.take():
-            self._require_operators()
-            if self.macroclassifiers == 0:
-                raise NotFittedError(f"this {type(self).__name__} has learned nothing yet: call learn() first")
+            self._require_rules()
             genes = self.macroclassifiers * self._settings.n_inputs + _GENES_PER_ACTION * self._settings.n_actions
             step = max(min(max(20_000_000 // genes, 16), 8192) // effort, 1)
             pieces = [slice(start, start + step) for start in range(0, max(rows, 1), step)]
@@ -198,18 +177,39 @@ class Driver:
             with ThreadPoolExecutor(threads) as pool:
                 return list(pool.map(predict, pieces))
 
+    def _match_sets(self, template: Template, inputs: Array, *arguments: Any) -> Any:
+        """Return a sparse array (rows, macroclassifiers), with 1 for the classifiers that predict each row.
+
+        The template is called as (core, inputs, numbers, columns, starts, *arguments), and uses `list_members`.
+        """
+        from scipy.sparse import csr_array, vstack
+
+        def match(rows: slice) -> Any:
+            numbers = np.cumsum(self._core.classifiers.numerosity > 0, dtype=np.int32) - 1
+            shape = len(inputs[rows]), self.macroclassifiers
+            columns = np.empty(shape[0] * shape[1], np.int32)
+            starts = np.zeros(shape[0] + 1, np.int32)
+            self._core.predict(template, kernel_array(inputs[rows]), numbers, columns, starts, *arguments)
+            columns = columns[: starts[-1]].copy()  # so that the unused room is freed
+            return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+
+        return vstack(self._in_pieces(match, len(inputs)), format="csr")
+
     def _check_progress(self) -> None:
         """Warn if covering has been most of the work since the last look."""
         counters = self._core.counters
         iterations = counters["iteration"] - self._last_look[0]
         if iterations < _FEWEST_WATCHED:
             return
-        chances = iterations * (1 + self._settings.replay) * max(self._settings.n_actions, 1)
-        share = (counters.covers - self._last_look[1]) / chances
+        share = (counters.covers - self._last_look[1]) / (iterations * self._covering_chances())
         self._last_look = counters.iteration, counters.covers
         is_full = counters.copies >= self._settings.population_size - 1
         if share > (0.5 if is_full else 0.95):
             self._warn_once(CoveringWarning, f"{min(share, 1):.0%} of the {self._covering_advice()}")
+
+    def _covering_chances(self) -> int:
+        """Return how many covers an iteration can need."""
+        return (1 + self._settings.replay) * max(self._settings.n_actions, 1)
 
     def _covering_advice(self) -> str:
         """Return the words that follow "90% of the" in the warning about endless covering."""

@@ -9,19 +9,18 @@ from lcs_fast._base.arrays import Array, numeric_array
 from lcs_fast._base.checks import known_names
 from lcs_fast.michigan import stability
 from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.params import MichiganParams
-from lcs_fast.michigan.snapshot import Population
+from lcs_fast.michigan.snapshot import Snapshot
 from lcs_fast.michigan.storage import read_rows
 
 _LARGEST_WEIGHT = 1e130  # so that no prediction overflows
 
 
-def as_arrays(given: Population | Mapping[str, Any], core: Core, params: MichiganParams) -> dict[str, Any]:
+def as_arrays(given: Snapshot | Mapping[str, Any], core: Core, condition: str) -> dict[str, Any]:
     """Return what a user assigns to a model's population as a dictionary that has at least the required arrays."""
-    if isinstance(given, Population):
-        if given.condition != params.condition:
+    if isinstance(given, Snapshot):
+        if given.condition != condition:
             advice = "to reuse the genes as another shape, pass them as a dictionary"
-            raise ValueError(f"the population's condition is {given.condition}, not {params.condition}; {advice}")
+            raise ValueError(f"the population's condition is {given.condition}, not {condition}; {advice}")
         wanted = {name: array for name, array in given.fields.items() if name in core.operators.fields}
         given = given._arrays() | {"fields": wanted}
     required = [*core.representation.required, *_action_of(core)]
@@ -36,10 +35,9 @@ def _action_of(core: Core) -> list[str]:
     return ["action"] if core.classifiers.params.n_actions else []
 
 
-def with_classifiers(
-    saved: dict[str, Any], given: dict[str, Any], core: Core, params: MichiganParams
-) -> dict[str, Any]:
+def with_classifiers(saved: dict[str, Any], given: dict[str, Any], core: Core) -> dict[str, Any]:
     """Return `saved` with the classifiers that `as_arrays` gave. Importing the result checks their values."""
+    params = core.classifiers.params
     patterns = read_rows(core, np.arange(0))
     fields = core.operators.fields
     # A `Population` also has the other representations' arrays, but empty.
@@ -52,7 +50,7 @@ def with_classifiers(
     rows = len(np.atleast_1d(numeric_array(first, given[first])))
     now = core.counters.iteration
     values = {
-        "gains": stability.initial_gains(params, saved["gains"].shape[1]),
+        "gains": stability.initial_gains(params, core.classifiers.gains.shape[1]),
         "fitness": params.initial_fitness,
         "error": params.initial_error,
         "set_size": 1,
@@ -65,7 +63,7 @@ def with_classifiers(
     }
     own = [_broadcast(name, value, (rows,), float) for name, value in (fields | given.get("fields", {})).items()]
     arrays["fields"] = np.reshape(own, (len(own), rows)).T
-    if (abs(arrays["weights"]) > _LARGEST_WEIGHT).any() or not np.isfinite(arrays["fields"]).all():
+    if (abs(arrays.get("weights", np.zeros(0))) > _LARGEST_WEIGHT).any() or not np.isfinite(arrays["fields"]).all():
         raise ValueError(f"weights must lie within ±{_LARGEST_WEIGHT:g}, and fields must be finite")
     if not (arrays["numerosity"] >= 1).all() or arrays["numerosity"].sum(dtype=float) > params.population_size:
         raise ValueError(f"each numerosity must be at least 1, and their sum at most {params.population_size:,}")
@@ -78,7 +76,7 @@ def with_classifiers(
     rows = len(arrays["fitness"])
     counters = saved["counters"] | {"copies": int(arrays["numerosity"].sum()), "macroclassifiers": rows}
     if not np.array_equal(arrays["fitness"], saved["fitness"]):
-        counters["fitness_sum"] = float(np.nan_to_num(arrays["fitness"]).clip(0, 1).sum())
+        counters["fitness_sum"] = float(np.nan_to_num(arrays["fitness"]).clip(0, params.population_size).sum())
     if rows != len(saved["slots"]):  # otherwise each keeps its slot, so that an empty edit changes nothing
         arrays["slots"] = np.arange(rows)
     return saved | arrays | {"counters": counters}

@@ -1,7 +1,7 @@
 """Covering, and the steps of the steady-state genetic algorithm.
 
-A learner's GA calls `breed`, then `make_room`, and then `insert_offspring` for each child, with the subsumer that its
-own rule has found.
+`run_ga` calls `breed`, then `make_room`, and then `insert_offspring` for each child. A learner that looks for subsumers
+in another way calls these steps itself.
 """
 
 from lcs_fast._base.arrays import Array
@@ -9,8 +9,8 @@ from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.random import random_uniform
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
-from lcs_fast.michigan.deletion import make_room, refresh_user_votes, refresh_vote
-from lcs_fast.michigan.matching import matches
+from lcs_fast.michigan.deletion import follow_numerosity, make_room, refresh_user_votes, refresh_vote
+from lcs_fast.michigan.matching import matches, subsumes
 from lcs_fast.michigan.population import add_classifier, copy_classifier, find_identical
 from lcs_fast.michigan.sockets import COVER, DISTANCE, SELECT, call_select
 from lcs_fast.michigan.state import Classifiers, MichiganState, Plugs, Workspace
@@ -35,6 +35,23 @@ def prepare_cover(state: MichiganState, work: Workspace, x: Array, y: Array) -> 
     pop.time_stamp[spare] = state.counters.iteration
     state.counters.covers += 1
     return make_room(state, work, 1)
+
+
+@kernel
+def run_ga(state: MichiganState, work: Workspace, members: Array) -> None:
+    """Breed two offspring of a set and insert them. Only a parent subsumes one."""
+    pop = state.classifiers
+    spare = pop.params.population_size
+    parents = breed(state, work, members, False)
+    make_room(state, work, 2)
+    for child in range(spare, spare + 2):
+        subsumer = -1
+        for parent in parents:
+            suits = pop.params.subsumption & (pop.action[parent] == pop.action[child])
+            if suits and subsumes(pop, work.plugs, parent, child):
+                subsumer = parent
+                break
+        insert_offspring(state, work, child, subsumer)
 
 
 @kernel
@@ -79,6 +96,7 @@ def insert_offspring(state: MichiganState, work: Workspace, child: int, subsumer
     else:
         pop.numerosity[slot] += 1
         counters.copies += 1
+        follow_numerosity(pop, counters, slot, 1)
         refresh_vote(pop, work, state.wheel, counters.wheel_mean, slot)
 
 

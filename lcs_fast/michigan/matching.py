@@ -79,6 +79,14 @@ def scan_closest(state: MichiganState, work: Workspace, x: Array) -> int:
 
 
 @kernel
+def list_members(members: Array, row: int, numbers: Array, columns: Array, starts: Array) -> None:
+    """Append a set to a sparse array as its row `row`. `numbers` has each slot's column."""
+    for position in range(len(members)):
+        columns[starts[row] + position] = numbers[members[position]]
+    starts[row + 1] = starts[row] + len(members)
+
+
+@kernel
 def is_reliable(pop: Classifiers, slot: int) -> bool:
     """Whether a classifier is experienced and accurate enough to subsume others."""
     return (pop.experience[slot] > pop.params.theta_sub) & (pop.error[slot] < pop.live_params[TARGET_ERROR])

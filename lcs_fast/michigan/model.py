@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import resolve_seed, whole_number
+from lcs_fast._base.checks import resolve_seed
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.operators import Operators, check_description, check_operators, describe, require_operators
 from lcs_fast._store.migrations import State
@@ -19,10 +18,9 @@ from lcs_fast.michigan import editing, storage
 from lcs_fast.michigan.core import Core, new_classifiers
 from lcs_fast.michigan.curve import CURVE_WINDOW, POINT_FIELDS, Recording, Window
 from lcs_fast.michigan.driver import Driver
-from lcs_fast.michigan.inputs import MOST_INPUTS, InputSpace, check_range
 from lcs_fast.michigan.params import MichiganParams, new_settings
-from lcs_fast.michigan.representations import REPRESENTATIONS
-from lcs_fast.michigan.snapshot import Population
+from lcs_fast.michigan.representations import Representation
+from lcs_fast.michigan.snapshot import Snapshot
 from lcs_fast.michigan.sockets import OPERATOR_NAMES
 from lcs_fast.michigan.state import Counters
 from lcs_fast.model import Model
@@ -31,7 +29,7 @@ Params = TypeVar("Params", bound=MichiganParams)
 
 
 class MichiganModel(Driver, Model, Generic[Params]):
-    """The base of XCSF and XCS. It holds what a user reads, assigns and stores.
+    """The base of XCSF, XCS and UCS. It holds what a user reads, assigns and stores.
 
     A learner sets the class attributes below, and defines the methods here and in `Driver` that raise
     NotImplementedError.
@@ -39,34 +37,34 @@ class MichiganModel(Driver, Model, Generic[Params]):
 
     _params_class: ClassVar[Any]
     _settings_class: ClassVar[Any]
-    _population_class: ClassVar[type[Population]] = Population
-    _stored_sizes: ClassVar[tuple[str, ...]]  # the constructor's arguments that say how large the model is
+    _population_class: ClassVar[Any]
+    _stored_arguments: ClassVar[tuple[str, ...]]  # those of the constructor that say what the model's inputs are
+    _operator_names: ClassVar[tuple[str, ...]] = OPERATOR_NAMES
     _window_class: ClassVar[type[Window]] = Window
     _point_fields: ClassVar[tuple[str, ...]] = POINT_FIELDS
 
     def __init__(
         self,
-        params: Params | None,
-        n_inputs: int,
-        input_range: tuple[ArrayLike, ArrayLike],
+        params: Params,
+        representation: Representation,
         seed: int | None,
         operators: Operators | None,
         **sizes: int,
     ) -> None:
-        if not isinstance(params, self._params_class | None):
-            raise TypeError(f"params must be {self._params_class.__name__}, not {type(params).__name__}")
-        n_inputs = whole_number("n_inputs", n_inputs, 1, MOST_INPUTS)
-        self._params: Params = params.completed(n_inputs) if params else self._params_class.for_inputs(n_inputs)
-        self._settings = new_settings(self._settings_class, self._params, n_inputs=n_inputs, **sizes)
-        self.input_range = input_range
+        self._params = params
+        self._settings = new_settings(self._settings_class, params, **sizes)
         self.seed = resolve_seed(seed)
         operators = self._checked_operators(operators)
         self._needed_operators = describe(operators)
-        representation = REPRESENTATIONS[self._params.condition]
         classifiers = new_classifiers(representation, self._settings, operators)
         self._core = Core(representation, classifiers, Counters.new(), self._random_stream(0), operators)
         self._recording = self._new_recording()
         super().__init__()
+
+    @classmethod
+    def _check_params(cls, params: Any) -> None:
+        if not isinstance(params, cls._params_class | None):
+            raise TypeError(f"params must be {cls._params_class.__name__}, not {type(params).__name__}")
 
     def _random_stream(self, number: int) -> Array:
         return random_state(np.random.SeedSequence(self.seed, spawn_key=(number,)))
@@ -89,26 +87,13 @@ class MichiganModel(Driver, Model, Generic[Params]):
         return self._settings.n_inputs
 
     @property
-    def input_range(self) -> tuple[Array, Array]:
-        """(low, high), each with one number per input."""
-        return self._space.low, self._space.high
-
-    @input_range.setter
-    def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
-        self._space = InputSpace(*check_range(ends, self.n_inputs), self._settings.binary)
-
-    @property
-    def condensing(self) -> bool:
-        """Whether condensation has begun."""
-        return bool(self._core.counters["condensing"])
-
-    @property
     def population(self) -> Any:
-        """A read-only copy of the macroclassifiers: a `Population`, or for XCS a `RulePopulation`.
+        """A read-only copy of the macroclassifiers: a `Population`, XCS's `RulePopulation`, or a `UCSPopulation`.
 
         Assign one, or a dictionary with some of its arrays, to go on from those classifiers. They are checked first,
         and identical ones are merged. A dictionary needs `centres` and `stretches`, or for bits `conditions`, which
         may be strings such as "01#". XCS also needs `action`, and takes `prediction` in place of `weights`.
+        UCS needs `n_tests`, `attributes`, `low`, `high` and `action`.
         """
         with self._turns.take():
             pop = self._core.classifiers
@@ -117,9 +102,9 @@ class MichiganModel(Driver, Model, Generic[Params]):
             return self._population_class(self.params.condition, **self._rows(slots), fields=fields)
 
     @population.setter
-    def population(self, classifiers: Population | Mapping[str, Any]) -> None:
+    def population(self, classifiers: Snapshot | Mapping[str, Any]) -> None:
         with self._turns.take(writing=True):
-            arrays = editing.as_arrays(classifiers, self._core, self.params)
+            arrays = editing.as_arrays(classifiers, self._core, self.params.condition)
             self._restore(self._edited(self.to_state(), arrays))
 
     @property
@@ -156,7 +141,7 @@ class MichiganModel(Driver, Model, Generic[Params]):
         }
 
     def _checked_operators(self, given: Operators | None) -> Operators:
-        operators = check_operators(given, type(self).__name__, OPERATOR_NAMES)
+        operators = check_operators(given, type(self).__name__, self._operator_names)
         subsumes = self._settings.subsumption or self._settings.action_set_subsumption
         if operators.distance and subsumes and not operators.holds:
             raise ValueError("a shape of your own needs holds as well as distance, unless subsumption is False")
@@ -169,8 +154,7 @@ class MichiganModel(Driver, Model, Generic[Params]):
             slots = np.flatnonzero(self._core.classifiers.numerosity)
             return {
                 "params": dataclasses.asdict(self.params),
-                **{name: getattr(self, name) for name in self._stored_sizes},
-                "input_range": np.array(self.input_range),
+                **{name: getattr(self, name) for name in self._stored_arguments},
                 "seed": self.seed,
                 "operators": self._needed_operators,
                 **self._rows(slots),
@@ -185,14 +169,19 @@ class MichiganModel(Driver, Model, Generic[Params]):
         operators = state.get("code") or Operators(
             fields=needed.get("fields", {}), n_weights=needed.get("n_weights", 1)
         )
-        arguments = {name: state[name] for name in (*cls._stored_sizes, "input_range", "seed")}
+        arguments = cls._arguments_from(state)
         # A user's subclass may have another constructor, so that of the learner itself is called.
-        learner: Any = next(base for base in cls.__mro__ if "_stored_sizes" in vars(base))
+        learner: Any = next(base for base in cls.__mro__ if "_stored_arguments" in vars(base))
         model = cls.__new__(cls)
         learner.__init__(model, cls._params_class(**state["params"]), **arguments, operators=operators)
         model._needed_operators = needed
         model._restore(state)
         return model
+
+    @classmethod
+    def _arguments_from(cls, state: State) -> dict[str, Any]:
+        """Return the constructor's arguments, but for the parameters and the operators."""
+        return {name: state[name] for name in (*cls._stored_arguments, "seed")}
 
     def _restore(self, state: State) -> None:
         """Check what was learned in a state, and take it over in one step, so that an interruption mixes nothing."""
@@ -211,7 +200,7 @@ class MichiganModel(Driver, Model, Generic[Params]):
 
     def _edited(self, state: State, arrays: dict[str, Any]) -> State:
         """Return the state with the user's classifiers."""
-        return editing.with_classifiers(state, arrays, self._core, self.params)
+        return editing.with_classifiers(state, arrays, self._core)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """Unlike a model file, a pickle or a copy also takes the operators themselves."""
@@ -222,7 +211,10 @@ class MichiganModel(Driver, Model, Generic[Params]):
 
     @one_at_a_time
     def __setstate__(self, state: State) -> None:
-        new = self.import_state(state)
+        self._become(self.import_state(state))
+
+    def _become(self, new: "MichiganModel[Any]") -> None:
+        """Take over another model's state in one step."""
         new._turns = vars(self).get("_turns", new._turns)  # another thread may be predicting
         with new._turns.take(writing=True):
             vars(self).update(vars(new))

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from lcs_fast.michigan.stability import safeguards
 NEVER = 2**62  # an iteration that no run reaches
 _NOT_COMPILED = ("condition", "predictor", "memory_size")
 
-# It continues the docstring of each learner's parameters.
+# It continues the docstring of the parameters of each learner with local models.
 _SHARED_HELP = """\
 population_size : int
         N, the limit on the sum of numerosities.
@@ -58,18 +59,17 @@ population_size : int
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MichiganParams(Parameters):
-    """The base of each learner's parameters, with XCSF's defaults. `with_default` gives a learner another."""
+    """The parameters of fitness, the GA and deletion, with XCSF's defaults. `with_default` gives a learner another."""
+
+    condition = ""  # the name of the representation, which is a parameter only where there is a choice
 
     population_size: int = whole(6400, 2, 10**9)
-    condition: str = choice("rotating_ellipsoid", tuple(SHAPES))
-    predictor: str = choice("linear_rls", tuple(PREDICTORS))
 
     target_error: float = real(0.01, "(0, inf)")
     alpha: float = real(1.0, "(0, 1]")
     nu: float = real(5.0, "(0, inf)")
     beta: float = real(0.1, "(0, 1]")
     initial_fitness: float = real(0.01, "(0, 1]")
-    initial_error: float = real(0.0, "[0, inf)")
 
     min_stretch: float = real(0.01, "[0, 1e6]")
     cover_stretch: float = real(0.99, "[0, 1e6]")
@@ -79,11 +79,25 @@ class MichiganParams(Parameters):
     crossover_rate: float = real(1.0, "[0, 1]")
     mutation_rate: float | None = real(None, "[0, 1]")
     offspring_fitness: float = real(0.1, "(0, 1]")
-    offspring_error: float = real(1.0, "[0, 1]")
     subsumption: bool = switch(True)
     theta_sub: float = real(20.0, "[0, inf)")
     theta_del: float = real(20.0, "[0, inf)")
     delta: float = real(0.1, "[0, 1]")
+
+    def derived_settings(self, sizes: Mapping[str, int]) -> dict[str, Any]:
+        """Return the `Settings` that follow from the parameters, for the model's numbers of inputs and so on."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class LocalModelParams(MichiganParams):
+    """The parameters of a learner whose classifiers each predict a number, within a shape or a ternary condition."""
+
+    condition: str = choice("rotating_ellipsoid", tuple(SHAPES))
+    predictor: str = choice("linear_rls", tuple(PREDICTORS))
+
+    initial_error: float = real(0.0, "[0, inf)")
+    offspring_error: float = real(1.0, "[0, 1]")
 
     offset: float = real(1.0, "[0, 1e6]")
     nlms_rate: float = real(0.2, "(0, 1]")
@@ -107,10 +121,26 @@ class MichiganParams(Parameters):
         """Return the parameters with those that the user has left open chosen for a model with so many inputs."""
         return self
 
+    def derived_settings(self, sizes: Mapping[str, int]) -> dict[str, Any]:
+        representation = REPRESENTATIONS[self.condition]
+        own_inputs = sizes.get("n_predictor_inputs", 0)
+        centred = not (representation.binary or own_inputs)
+        settings = safeguards(self, centred) | {
+            "binary": representation.binary,
+            "centred": centred,
+            "predictor_number": list(PREDICTORS).index(self.predictor),
+            "n_features": PREDICTORS[self.predictor].n_features(own_inputs or sizes["n_inputs"]),
+        }
+        if self.mutation_rate is None:
+            settings["mutation_rate"] = 1 / representation.n_alleles(sizes["n_inputs"])
+        if self.condensation_start is None:
+            settings["condensation_start"] = NEVER
+        return settings
+
 
 def with_default(name: str, default: Any) -> Any:
     """Return the field of a shared parameter, with its legal range and another default."""
-    return dataclasses.field(default=default, metadata=MichiganParams.__dataclass_fields__[name].metadata)
+    return dataclasses.field(default=default, metadata=LocalModelParams.__dataclass_fields__[name].metadata)
 
 
 class Settings(MichiganParams):
@@ -120,18 +150,26 @@ class Settings(MichiganParams):
     """
 
     mutation_rate: float
-    condensation_start: int
+    condensation_start: int = NEVER
+    replay: int = 0
     n_inputs: int
     n_outputs: int = 1
     n_actions: int = 0
     n_predictor_inputs: int = 0  # 0 if the local models see the conditions' inputs
-    binary: bool  # whether the inputs are bits
-    predictor_number: int  # a position in PREDICTORS
-    n_features: int
-    centred: bool  # whether the local models see x − c
-    watch_gains: bool  # whether rounding could ruin RLS
-    offset_gain: float  # V₀₀ of a new classifier
-    largest_gain: float  # forgetting pauses above it
+    binary: bool = False  # whether the inputs are bits
+    fitness_sharing: bool = True  # without it, each copy of a classifier has a fitness of its own, up to 1
+    mutates_action: bool = True
+    initial_error: float = 0.0
+    offspring_error: float = 1.0
+    predictor_number: int = list(PREDICTORS).index("constant")
+    n_features: int = 0  # 0 if there are no local models
+    centred: bool = False  # whether the local models see x − c
+    offset: float = 1.0
+    rls_scale: float = 1.0
+    rls_forgetting: float = 1.0
+    watch_gains: bool = False  # whether rounding could ruin RLS
+    offset_gain: float = 1.0  # V₀₀ of a new classifier
+    largest_gain: float = math.inf  # forgetting pauses above it
     generalise_late: bool = False
     averaging: bool = False  # whether constant predictions start as plain means
     action_set_subsumption: bool = False
@@ -153,17 +191,5 @@ def settings_class(name: str, params_class: type[MichiganParams]) -> Any:
 
 def new_settings(kind: Any, params: MichiganParams, **sizes: int) -> Settings:
     """Return the settings of the class `kind` for these parameters, and for the model's numbers of inputs and so on."""
-    representation = REPRESENTATIONS[params.condition]
-    values = vars(Settings) | dataclasses.asdict(params) | sizes
-    centred = not (representation.binary or values["n_predictor_inputs"])
-    values |= safeguards(params, centred) | {
-        "binary": representation.binary,
-        "centred": centred,
-        "predictor_number": list(PREDICTORS).index(params.predictor),
-        "n_features": PREDICTORS[params.predictor].n_features(values["n_predictor_inputs"] or sizes["n_inputs"]),
-    }
-    if params.mutation_rate is None:
-        values["mutation_rate"] = 1 / representation.n_alleles(sizes["n_inputs"])
-    if params.condensation_start is None:
-        values["condensation_start"] = NEVER
+    values = vars(Settings) | dataclasses.asdict(params) | sizes | params.derived_settings(sizes)
     return kind._make(math.nan if values[name] is None else values[name] for name in kind._fields)

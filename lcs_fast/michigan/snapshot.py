@@ -12,8 +12,35 @@ from lcs_fast._store.migrations.snapshots import complete_population
 from lcs_fast.michigan.representations import REPRESENTATIONS, SHAPES
 
 
+class Snapshot:
+    """The base of each learner's population: arrays with a row per macroclassifier, and the user's `fields`."""
+
+    condition: str
+    numerosity: Array
+    fields: dict[str, Array]
+
+    def __post_init__(self) -> None:
+        arrays = {name: _read_only(array) for name, array in self._arrays().items()}
+        vars(self).update(arrays, fields={name: _read_only(array) for name, array in self.fields.items()})
+
+    def __len__(self) -> int:
+        return len(self.numerosity)
+
+    def subset(self, rows: ArrayLike) -> Self:
+        """The classifiers that a mask, or a list of row numbers, selects."""
+        chosen = np.arange(len(self))[np.asarray(rows) if np.size(rows) else slice(0)].reshape(-1)
+        arrays: dict[str, Any] = {name: array[chosen] for name, array in self._arrays().items()}
+        arrays["fields"] = {name: array[chosen] for name, array in self.fields.items()}
+        return dataclasses.replace(self, **arrays)  # type: ignore[type-var]  # Each subclass is a dataclass.
+
+    def _arrays(self) -> dict[str, Array]:
+        return {
+            name: part for name, part in vars(self).items() if name not in ("condition", "fields") and part is not None
+        }
+
+
 @dataclass(frozen=True, eq=False)
-class Population:
+class Population(Snapshot):
     """A read-only copy of the macroclassifiers, one row each. Conditions are in the unit cube's coordinates.
 
     To edit a model's population, assign it one made by `subset` or by `dataclasses.replace`. For a shape of your own,
@@ -52,21 +79,8 @@ class Population:
     gains: Array | None = None
     fields: dict[str, Array] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        arrays = {name: _read_only(array) for name, array in self._arrays().items()}
-        vars(self).update(arrays, fields={name: _read_only(array) for name, array in self.fields.items()})
-
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(complete_population(saved))
-
-    def __len__(self) -> int:
-        return len(self.numerosity)
-
-    def subset(self, rows: ArrayLike) -> Self:
-        """The classifiers that a mask, or a list of row numbers, selects."""
-        chosen = np.arange(len(self))[np.asarray(rows) if np.size(rows) else slice(0)].reshape(-1)
-        arrays: dict[str, Any] = {name: array[chosen] for name, array in self._arrays().items()}
-        return dataclasses.replace(self, **arrays, fields={name: array[chosen] for name, array in self.fields.items()})
 
     def distances(self, x: Array) -> Array:
         """Each condition's distance to `x`, one point or one for each condition. Below 1 is a match.
@@ -90,11 +104,6 @@ class Population:
     def mean_volume(self, clipped: bool = False) -> float:
         """The mean volume over all copies."""
         return float(np.average(self.volumes(clipped), weights=self.numerosity))
-
-    def _arrays(self) -> dict[str, Array]:
-        return {
-            name: part for name, part in vars(self).items() if name not in ("condition", "fields") and part is not None
-        }
 
 
 def _read_only(values: ArrayLike) -> Array:

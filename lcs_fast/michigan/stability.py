@@ -9,7 +9,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast.michigan.predictors import PREDICTORS
 
 if TYPE_CHECKING:
-    from lcs_fast.michigan.params import MichiganParams
+    from lcs_fast.michigan.params import LocalModelParams, Settings
 
 _SMALLEST_OFFSET = 1e-30  # covering divides by it
 _STRONG_FORGETTING = 0.9
@@ -18,20 +18,20 @@ _LARGEST_GAIN = 1e6  # under strong forgetting; Vφ is then still exact to about
 _LARGEST_SPREAD = 1e15  # of φᵀVφ, beside which λ still counts
 
 
-def _offset_swamps(params: "MichiganParams") -> bool:
+def _offset_swamps(params: "LocalModelParams") -> bool:
     return params.rls_scale * params.offset**2 > _LARGEST_SPREAD
 
 
-def offset_gain(params: "MichiganParams") -> float:
+def offset_gain(params: "LocalModelParams") -> float:
     return min(params.rls_scale, 1e12) / params.offset**2 if _offset_swamps(params) else params.rls_scale
 
 
-def initial_gains(params: "MichiganParams", size: int) -> Array:
+def initial_gains(settings: "Settings", size: int) -> Array:
     """Return the matrix V of a new classifier."""
-    return np.diag(np.where(np.arange(size), params.rls_scale, offset_gain(params)))
+    return np.diag(np.where(np.arange(size), settings.rls_scale, settings.offset_gain))
 
 
-def fragile_settings(params: "MichiganParams") -> list[str]:
+def fragile_settings(params: "LocalModelParams") -> list[str]:
     """Return the names of the parameters whose values call for a safeguard."""
     kind = PREDICTORS[params.predictor]
     swamps = kind.has_gains and _offset_swamps(params)
@@ -43,7 +43,7 @@ def fragile_settings(params: "MichiganParams") -> list[str]:
     return [name for name, applies in fragile.items() if applies]
 
 
-def safeguards(params: "MichiganParams", centred: bool) -> dict[str, Any]:
+def safeguards(params: "LocalModelParams", centred: bool) -> dict[str, Any]:
     """Return the `Settings` that keep the local models sound."""
     return {
         "offset": params.offset if params.offset >= _SMALLEST_OFFSET else 0.0,

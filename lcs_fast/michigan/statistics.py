@@ -31,7 +31,7 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array, ave
     copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
     fitness.move_errors(members, work.errors, beta, averaging, copies, pop.experience, pop.error, pop.set_size)
     if rarely(work.plugs.accuracy):
-        total = _shares_by_user(work.plugs, members, pop.numerosity, shares)
+        total = shares_by_user(work.plugs, members, pop.numerosity, shares)
         change = fitness.move_fitness(members, pop.fitness, shares, total, beta)
     else:
         change = fitness.update_fitness(
@@ -43,7 +43,8 @@ def update_statistics(state: MichiganState, work: Workspace, members: Array, ave
 
 
 @routine
-def _shares_by_user(plugs: Plugs, members: Array, numerosity: Array, shares: Array) -> float:
+def shares_by_user(plugs: Plugs, members: Array, numerosity: Array, shares: Array) -> float:
+    """Write each member's κ·num by the user's `accuracy`, and return their sum."""
     plugs.running = ACCURACY
     sound = True
     total = 0.0

@@ -17,8 +17,6 @@ Kind = TypeVar("Kind", bound=Record)
 _ANY_NUMBER = -np.inf, np.inf
 # The arrays that are stored beside the conditions and actions, with the limits of their values.
 _LIMITS = {
-    "weights": _ANY_NUMBER,
-    "gains": _ANY_NUMBER,
     "fitness": (0, 1.001),
     "error": (0, np.inf),
     "set_size": (0.999, 2e9),
@@ -29,8 +27,15 @@ _LIMITS = {
 
 
 def _limits_of(core: Core) -> dict[str, tuple[float, float]]:
-    n_actions = core.classifiers.params.n_actions
-    return _LIMITS | ({"action": (0, n_actions - 1)} if n_actions else {})
+    params = core.classifiers.params
+    limits = dict(_LIMITS)
+    if params.n_features:
+        limits |= {"weights": _ANY_NUMBER, "gains": _ANY_NUMBER}
+    if params.n_actions:
+        limits["action"] = 0, params.n_actions - 1
+    if not params.fitness_sharing:
+        limits["fitness"] = 0, 1.001 * params.population_size
+    return limits
 
 
 def read_rows(core: Core, slots: Array) -> dict[str, Array]:

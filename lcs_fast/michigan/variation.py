@@ -41,7 +41,7 @@ def mutate(population: Classifiers, slot: int, random: Array) -> None:
     rate = population.params.mutation_rate
     n_actions = population.params.n_actions
     representation.mutate(population.conditions, slot, population.input, rate, random)
-    if n_actions > 0 and random_uniform(random) < rate and n_actions > 1:
+    if n_actions > 0 and population.params.mutates_action and random_uniform(random) < rate and n_actions > 1:
         other = random_below(random, n_actions - 1)
         population.action[slot] = other + (other >= population.action[slot])
 

@@ -10,8 +10,8 @@ from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._compiler.handles import Handle
 from lcs_fast.michigan import CURVE_WINDOW, CoveringWarning
 from lcs_fast.michigan.inputs import check_magnitudes, kernel_array
-from lcs_fast.michigan.model import MichiganModel
 from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.ranged_model import RangedModel
 from lcs_fast.michigan.state import REFUSED, TARGET_ERROR
 from lcs_fast.xcs.experience import compile_routine, relearned
 from lcs_fast.xcs.loop import run_steps
@@ -37,7 +37,7 @@ _OUT_OF_TURN = {
 }
 
 
-class XCSDriver(MichiganModel[XCSParams]):
+class XCSDriver(RangedModel[XCSParams]):
     """The part of `XCS` that users do not see."""
 
     _loop = run_steps

@@ -105,7 +105,7 @@ class XCS(XCSDriver):
     _params_class = XCSParams
     _settings_class = XCSSettings
     _population_class = RulePopulation
-    _stored_sizes = ("n_inputs", "n_actions")
+    _stored_arguments = ("n_inputs", "n_actions")
     _window_class = RewardWindow
     _point_fields = POINT_FIELDS
 

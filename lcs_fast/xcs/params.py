@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.parameters import choice, real, switch, whole
-from lcs_fast.michigan.params import MichiganParams, settings_class, with_default
+from lcs_fast.michigan.params import LocalModelParams, settings_class, with_default
 from lcs_fast.michigan.representations import REPRESENTATIONS
 
 TERNARY = "ternary"
@@ -41,7 +41,7 @@ _MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class XCSParams(MichiganParams):
+class XCSParams(LocalModelParams):
     """XCS's parameters, immutable and checked. Those that are None are chosen to suit the task.
 
     `target_error`, `beta` and `initial_prediction` then follow the payoffs while the model learns. The others are

@@ -7,8 +7,8 @@ from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely, signed
 from lcs_fast.kernels.roulette import set_vote
 from lcs_fast.kernels.sets import ga_is_due, sum_time_stamps
-from lcs_fast.michigan.deletion import make_room, refresh_vote, remove_copy
-from lcs_fast.michigan.ga import breed, insert_offspring
+from lcs_fast.michigan.deletion import refresh_vote, remove_copy
+from lcs_fast.michigan.ga import run_ga
 from lcs_fast.michigan.matching import is_reliable, subsumes
 from lcs_fast.michigan.mixing import fitness_weight
 from lcs_fast.michigan.predictors.constant import learning_rate
@@ -36,7 +36,7 @@ def reinforce(state: MichiganState, work: Workspace, agent: Agent, members: Arra
         members = members[: _subsume_in_set(state, work, members)]
         copies, stamps = sum_time_stamps(members, pop.numerosity, pop.time_stamp)
     if step.explored & step.evolving and ga_is_due(copies, stamps, state.counters.iteration, pop.params.theta_ga):
-        _run_ga(state, work, members)
+        run_ga(state, work, members)
 
 
 @kernel
@@ -127,20 +127,3 @@ def _subsume_in_set(state: MichiganState, work: Workspace, members: Array) -> in
             count += 1
     refresh_vote(pop, work, state.wheel, counters.wheel_mean, general)
     return count
-
-
-@kernel
-def _run_ga(state: MichiganState, work: Workspace, members: Array) -> None:
-    """Only a parent subsumes an offspring."""
-    pop = state.classifiers
-    spare = pop.params.population_size
-    parents = breed(state, work, members, False)
-    make_room(state, work, 2)
-    for child in range(spare, spare + 2):
-        subsumer = -1
-        for parent in parents:
-            suits = pop.params.subsumption & (pop.action[parent] == pop.action[child])
-            if suits and subsumes(pop, work.plugs, parent, child):
-                subsumer = parent
-                break
-        insert_offspring(state, work, child, subsumer)

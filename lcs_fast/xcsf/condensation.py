@@ -16,7 +16,7 @@ from lcs_fast.xcsf.params import XCSFParams
 
 def condensing(core: Core, params: XCSFParams) -> Core:
     """Return a condensing core. It shares only the arrays that stay the same, so an interruption changes nothing."""
-    gains = core.classifiers.gains + stability.initial_gains(params, core.classifiers.gains.shape[1])
+    gains = core.classifiers.gains + stability.initial_gains(core.classifiers.params, core.classifiers.gains.shape[1])
     pop = core.classifiers._replace(gains=gains, numerosity=core.classifiers.numerosity.copy())
     counters = copy_record(core.counters)
     if params.compaction:

@@ -24,8 +24,8 @@ from lcs_fast.michigan.inputs import (
     check_magnitudes,
     kernel_array,
 )
-from lcs_fast.michigan.model import MichiganModel
 from lcs_fast.michigan.params import NEVER
+from lcs_fast.michigan.ranged_model import RangedModel
 from lcs_fast.michigan.replay import export_memory, import_memory, new_memory
 from lcs_fast.michigan.state import REFUSED
 from lcs_fast.michigan.storage import check_rows
@@ -46,7 +46,7 @@ _NO_SLOPES = np.empty((0, 0, 0))
 _ABSURD = 1e4  # an error of this many times the largest target
 
 
-class XCSF(MichiganModel[XCSFParams]):
+class XCSF(RangedModel[XCSFParams]):
     """Approximates a function online, with overlapping local models (Stalph et al. 2012).
 
     Parameters
@@ -74,7 +74,7 @@ class XCSF(MichiganModel[XCSFParams]):
     _loop = learn_rows
     _params_class = XCSFParams
     _settings_class = XCSFSettings
-    _stored_sizes = ("n_inputs", "n_outputs", "n_predictor_inputs")
+    _stored_arguments = ("n_inputs", "n_outputs", "n_predictor_inputs")
 
     def __init__(
         self,
@@ -104,10 +104,10 @@ class XCSF(MichiganModel[XCSFParams]):
 
     @input_range.setter
     def input_range(self, ends: tuple[ArrayLike, ArrayLike]) -> None:
-        before = vars(self).get("_space")
-        MichiganModel.input_range.fset(self, ends)  # type: ignore[attr-defined]
+        before = self._space
+        RangedModel.input_range.fset(self, ends)  # type: ignore[attr-defined]
         # The units may have changed, or only the limits. A wrong guess would replay false samples for a long time.
-        if before and (before.ends != self._space.ends).any():
+        if (before.ends != self._space.ends).any():
             with self._turns.take(writing=True):
                 self._memory.added[0] = 0
 
@@ -278,11 +278,6 @@ class XCSF(MichiganModel[XCSFParams]):
     def _own_state(self) -> XCSFState:
         return own_state(self._core, self._pruning, self._alignment, self._extremes, self._memory)
 
-    def _recover(self) -> None:
-        if self._core.bound.failed:
-            self._core.counters.iteration -= 1
-            self._core.repair()
-
     def _check_progress(self) -> None:
         """Also warn if errors dwarf the targets, despite the safeguards."""
         super()._check_progress()
@@ -332,13 +327,9 @@ class XCSF(MichiganModel[XCSFParams]):
 
     def match_sets(self, X: ArrayLike) -> Any:
         """A SciPy sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
-        from scipy.sparse import vstack
-
-        space = self._space
         inputs = as_table("X", X, self.n_inputs)
-        space.check(inputs, learning=False)
-        pieces = self._in_pieces(lambda rows: predicting.match_sets(self._core, space.ends, inputs[rows]), len(inputs))
-        return vstack(pieces, format="csr")
+        self._space.check(inputs, learning=False)
+        return self._match_sets(predicting.match_rows, inputs, self._space.ends)
 
     def _check_queries(self, inputs: Array, *tables: Array) -> None:
         super()._check_queries(inputs)

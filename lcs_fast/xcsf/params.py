@@ -6,11 +6,11 @@ from typing import Any, Self
 from lcs_fast._base.checks import whole_number
 from lcs_fast._base.parameters import real, switch, whole
 from lcs_fast.michigan import SHAPES
-from lcs_fast.michigan.params import MichiganParams, settings_class
+from lcs_fast.michigan.params import LocalModelParams, settings_class
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class XCSFParams(MichiganParams):
+class XCSFParams(LocalModelParams):
     """XCSF's parameters, immutable and checked. The defaults are JavaXCSF's, except that nothing condenses unasked.
 
     Errors are summed over the outputs.

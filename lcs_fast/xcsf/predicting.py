@@ -1,15 +1,11 @@
 """A population's outputs, their derivatives and its match sets."""
 
-from typing import Any
-
-import numpy as np
-
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.handles import Handle, opened
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.templates import entry_template
-from lcs_fast.michigan.core import Core
-from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, kernel_array, read_query
+from lcs_fast.michigan.inputs import LARGEST_PREDICTOR_INPUT, read_query
+from lcs_fast.michigan.matching import list_members
 from lcs_fast.michigan.mixing import predict_mixed
 from lcs_fast.michigan.sockets import all_between
 from lcs_fast.michigan.state import REFUSED, Classifiers, Workspace
@@ -56,25 +52,10 @@ def _differentiate(
 
 
 @entry_template()
-def _match_rows(core: Handle, ends: Array, inputs: Array, numbers: Array, columns: Array, starts: Array) -> None:
-    """List the `numbers` of the slots that predict each row, one set after another. Row i's begins at `starts[i]`."""
+def match_rows(core: Handle, inputs: Array, numbers: Array, columns: Array, starts: Array, ends: Array) -> None:
+    """Fill a sparse array with the classifiers that predict each row."""
     state, work = opened(core)
     for row in range(len(inputs)):
         read_query(inputs[row], ends, False, work.input)
         count = form_match_set(state, work, work.input, True)
-        for position in range(count):
-            columns[starts[row] + position] = numbers[work.members[position]]
-        starts[row + 1] = starts[row] + count
-
-
-def match_sets(core: Core, ends: Array, inputs: Array) -> Any:
-    """Return a sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
-    from scipy.sparse import csr_array
-
-    numbers = np.cumsum(core.classifiers.numerosity > 0, dtype=np.int32) - 1
-    shape = len(inputs), core.counters.macroclassifiers
-    columns = np.empty(shape[0] * shape[1], np.int32)
-    starts = np.zeros(len(inputs) + 1, np.int32)
-    core.predict(_match_rows, ends, kernel_array(inputs), numbers, columns, starts)
-    columns = columns[: starts[-1]].copy()  # so that the unused room is freed
-    return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+        list_members(work.members[:count], row, numbers, columns, starts)

@@ -2,7 +2,8 @@
 
 from lcs_fast.michigan.representations.bits import Ternary
 from lcs_fast.michigan.representations.boxes import SHAPES
-from lcs_fast.michigan.representations.interface import Representation
+from lcs_fast.michigan.representations.interface import Region
+from lcs_fast.michigan.representations.interface import Representation as Representation
 
 # By the value of the parameter `condition`.
-REPRESENTATIONS: dict[str, Representation] = {"ternary": Ternary(), **SHAPES}
+REPRESENTATIONS: dict[str, Region] = {"ternary": Ternary(), **SHAPES}

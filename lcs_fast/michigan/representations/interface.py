@@ -23,13 +23,9 @@ if TYPE_CHECKING:
 class Representation(Protocol):
     """The Python side of a kind of condition."""
 
-    binary: bool  # whether its inputs are bits
     required: tuple[str, ...]  # the arrays that a population from the user must have
     genes: tuple[str, ...]  # the arrays in which identical conditions are equal
     limits: Mapping[str, tuple[float, float]]  # of the arrays' values
-
-    def n_alleles(self, n_inputs: int) -> int:
-        """Return how many values of a condition can mutate."""
 
     def bytes_per_slot(self, n_inputs: int) -> int:
         """Return the memory that a condition takes, with its share of the index."""
@@ -48,6 +44,15 @@ class Representation(Protocol):
 
     def parse(self, given: dict[str, Any]) -> dict[str, Any]:
         """Return a population from the user with its conditions in the form that `read` returns."""
+
+
+class Region(Representation, Protocol):
+    """A kind of condition that is a region of the unit cube, which a learner with local models can choose by name."""
+
+    binary: bool  # whether its inputs are bits
+
+    def n_alleles(self, n_inputs: int) -> int:
+        """Return how many values of a condition can mutate."""
 
     def distances(self, population: "Population", x: Array) -> Array:
         """Return `distance` for each row of a `Population`."""
