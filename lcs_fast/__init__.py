@@ -1,4 +1,4 @@
-"""Fast learning classifier systems: XCSF for functions, XCS for actions, and GAssist with ILAS for decision lists."""
+"""Fast learning classifier systems: XCSF for functions, XCS for actions, and UCS and GAssist for labels."""
 
 import importlib.util
 import sys
@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from lcs_fast._saving import load, save
     from lcs_fast.gassist import GAssist, GAssistParams
     from lcs_fast.rules import Attribute, Condition, Rule
+    from lcs_fast.ucs import UCS, UCSParams
     from lcs_fast.xcs import XCS, XCSParams
     from lcs_fast.xcsf import XCSF, XCSFParams
 
 __all__ = [
+    "UCS",
     "XCS",
     "XCSF",
     "Attribute",
@@ -26,6 +28,7 @@ __all__ = [
     "NotFittedError",
     "Operators",
     "Rule",
+    "UCSParams",
     "XCSFParams",
     "XCSParams",
     "load",
@@ -33,6 +36,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "UCS": "ucs",
+    "UCSParams": "ucs",
     "XCS": "xcs",
     "XCSF": "xcsf",
     "Attribute": "rules",
