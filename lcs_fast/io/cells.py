@@ -72,6 +72,8 @@ def has_format(cell: str) -> bool:
 
 
 def is_number(cell: str, decimals: str = ".,") -> bool:
+    if cell.isascii() and cell.isdecimal():  # This only saves time.
+        return True
     text, _ = split_format(cell)
     return any(_NUMBER[decimal].fullmatch(text) for decimal in decimals)
 

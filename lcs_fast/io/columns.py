@@ -44,13 +44,13 @@ def unusable_reason(name: str, column: "pd.Series", unnamed_first: bool = False)
 
     `unnamed_first` says that it is the first column of a file without a header, where identifiers usually stand.
     """
+    if column.dtype.kind in "fiub":
+        numbers = column.to_numpy(float, na_value=np.nan)
+        return _reason_of_numbers(name, numbers[~np.isnan(numbers)], unnamed_first)
     if column.dtype.kind in "Mm" or column.dtype.name.startswith("period"):
         return "a date"
     if column.dtype.name == "category":
         return None
-    if column.dtype.kind in "fiub":
-        numbers = column.to_numpy(float, na_value=np.nan)
-        return _reason_of_numbers(name, numbers[~np.isnan(numbers)], unnamed_first)
     values = column.array.dropna()
     # Objects may be unhashable.
     distinct = list(dict.fromkeys(map(str, values if column.dtype == object else values.unique())))
@@ -86,9 +86,11 @@ def is_row_counter(name: str, numbers: Array) -> bool:
 
 
 def _reason_of_numbers(name: str, values: Array, unnamed_first: bool) -> str | None:
-    if len(values) < 3 or (values != values.round()).any():
+    enough_distinct = 0.9 * len(values)
+    # The range rules out most columns of a wide table, without sorting them.
+    if len(values) < 3 or values.max() + 1 < values.min() + enough_distinct or (values != values.round()).any():
         return None
-    mostly_distinct = len(np.unique(values)) >= 0.9 * len(values)
+    mostly_distinct = len(np.unique(values)) >= enough_distinct
     if mostly_distinct and _IDENTIFIER_NAME.fullmatch(name):
         return IDENTIFIER
     if is_row_counter(name, values):

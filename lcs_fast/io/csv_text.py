@@ -12,7 +12,8 @@ from pandas.api.types import infer_dtype
 
 # From pandas 3.1 on, exact parsing is the default and the option is deprecated.
 _EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
-_CHUNK_ROWS = 2**15  # The parser needs 16 bytes for each cell of a chunk, beside its text.
+_CHUNK_ROWS = 2**15
+_CHUNK_CELLS = 2**23  # The parser needs 16 bytes for each cell of a chunk, beside its text.
 
 
 @dataclass
@@ -44,7 +45,7 @@ class CsvText:
         )
 
     def columns(
-        self, wanted: list[int], numeric: set[int], missing: dict[int, Collection[str]], **options: Any
+        self, width: int, wanted: list[int], numeric: set[int], missing: dict[int, Collection[str]], **options: Any
     ) -> dict[int, pd.Series]:
         """Return the `wanted` columns as text, except those in `numeric` that hold only numbers and missing values.
 
@@ -52,9 +53,8 @@ class CsvText:
         in `missing`. One whose type it finds wrongly, or differently in two chunks, is read again as a whole.
         """
         parse = functools.partial(self.parse, na_values=missing, **options)
-        chunks = list(
-            parse(usecols=wanted, dtype=dict.fromkeys(wanted - missing.keys(), object), chunksize=_CHUNK_ROWS)
-        )
+        n_rows = min(_CHUNK_ROWS, _CHUNK_CELLS // width)
+        chunks = list(parse(usecols=wanted, dtype=dict.fromkeys(wanted - missing.keys(), object), chunksize=n_rows))
         frame = pd.concat(chunks) if len(chunks) > 1 else chunks[0]
         columns = dict(frame.items())
         doubtful = {position for position in missing.keys() - numeric if infer_dtype(columns[position]) != "string"}

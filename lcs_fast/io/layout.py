@@ -12,6 +12,7 @@ from lcs_fast.io.cells import is_number
 
 _SAMPLE_ROWS = 300
 _SAMPLE_CELLS = 100_000
+_FEWEST_SAMPLE_ROWS = 5  # of a very wide table: a title, the header and some data
 _SEPARATORS = "\t;|, "  # by priority: a file with semicolons may well have commas in every line too
 
 
@@ -53,7 +54,8 @@ def sample(text: bytes, separator: str) -> list[Record]:
         record.cells[:] = map(str.strip, record.cells)
         first.append(record)
         n_cells += len(record.cells)
-        if len(first) >= _SAMPLE_ROWS or n_cells >= _SAMPLE_CELLS:
+        has_enough_cells = n_cells >= _SAMPLE_CELLS and len(first) >= _FEWEST_SAMPLE_ROWS
+        if has_enough_cells or len(first) >= _SAMPLE_ROWS or len(record.cells) > limits.MOST_COLUMNS + 1:
             break
     return first
 

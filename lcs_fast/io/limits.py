@@ -10,7 +10,7 @@ from lcs_fast._base.checks import check_limit
 MOST_BYTES = 2**30  # of a table's text, after decompression
 MOST_LINE_BYTES = 2**25
 MOST_ROWS = 10_000_000
-MOST_COLUMNS = 10_000
+MOST_COLUMNS = 250_000
 MOST_CELLS = 200_000_000
 MOST_CATEGORIES = 1_000  # of one column that a model learns from
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.jit import entry
+from lcs_fast.io.short_cells import fill_columns
 
 _LINE_FEED, _SPACE, _QUOTE = b'\n "'
 _LAST_ASCII = 127
@@ -72,5 +73,7 @@ def skip_plain_rows(
 
 
 def warm_up() -> None:
-    """Compile the reader's kernel, which needs no extra."""
-    skip_plain_rows(np.frombuffer(b"", np.uint8), 0, 0, 0, 0, 0, np.zeros(0, bool))
+    """Compile the reader's kernels, which need no extra."""
+    codes = np.frombuffer(b"", np.uint8)
+    skip_plain_rows(codes, 0, 0, 0, 0, 0, np.zeros(0, bool))
+    fill_columns(codes, 0, np.zeros(0, np.float32), np.zeros(0, int), np.zeros((0, 0), np.float32))

@@ -79,7 +79,7 @@ def read_problem(
     roles = dict.fromkeys(grouping, Role.LABELS) | dict.fromkeys([*wanted, target_position], Role.VALUES)
     table = read_columns(file, roles, tell, drop_totals=True)
     name = file.names[target_position]
-    frame = _labelled_rows(table.frame, name, drop_unlabelled, tell)
+    frame = table.frame = _labelled_rows(table.frame, name, drop_unlabelled, tell)
     y = frame[name]
     if not target and file.target is None and y.dtype.kind not in "fiu":
         reason = file.unusable.get(target_position) or unusable_reason(name, y)
@@ -87,7 +87,7 @@ def read_problem(
             raise ValueError(f"the last column, {name!r}, is {reason}; name the target with --target")
     group_labels = _checked_groups(frame[file.names[grouping[0]]], y) if grouping else None
 
-    inputs = {}
+    inputs = []
     for position in candidates:
         name = file.names[position]
         reason = None if position in kept else _reason_to_leave_out(file, frame, position)
@@ -95,7 +95,7 @@ def read_problem(
         if reason and (reason != ROW_COUNTER or len(candidates) > 1):
             tell(f"ignoring the column {name!r}, which is {reason}; --keep uses it")
         else:
-            inputs[name] = frame[name].astype("category" if frame[name].dtype.kind == "O" else float)
+            inputs.append(name)
     if not inputs:
         raise ValueError(f"there is no column to learn {y.name!r} from; check --separator, --target and --keep")
 
@@ -105,7 +105,7 @@ def read_problem(
     y = _as_target(y, chosen, "" if learner else " (see --learner)", tell)
     counts = Counter(file.names)
     columns = [name if i in roles or counts[name] == 1 else "" for i, name in enumerate(file.names)]
-    return LearningProblem(type(frame)(inputs), y, chosen, columns, table.units, group_labels)
+    return LearningProblem(_as_inputs(frame[inputs]), y, chosen, columns, table.units, group_labels)
 
 
 def _labelled_rows(frame: "pd.DataFrame", target: str, drop: bool, tell: Tell) -> "pd.DataFrame":
@@ -140,6 +140,13 @@ def _reason_to_leave_out(file: TableFile, frame: "pd.DataFrame", position: int) 
     if not reason and column.dtype.kind == "O" and is_nominal_identifier(column):
         return IDENTIFIER
     return reason
+
+
+def _as_inputs(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Return the columns as categories or floats. Floats keep their width, since a wide table may fill the memory."""
+    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
+    changes = {name: "category" if kind == "O" else float for name, kind in kinds.items() if kind != "f"}
+    return frame.astype(changes) if changes else frame
 
 
 def _choose_learner(y: "pd.Series", name: str | None) -> Learner:

@@ -11,8 +11,11 @@ import pandas as pd
 from lcs_fast._base.arrays import Array
 from lcs_fast.io.cells import MISSING, detect_decimal
 from lcs_fast.io.csv_text import CsvText
+from lcs_fast.io.short_cells import read_short_columns
 from lcs_fast.io.table import Role, Table, TableFile
 from lcs_fast.io.text_column import TextColumn
+
+_WIDE = 1000  # columns, above which small whole numbers are read as float32
 
 
 @dataclass(kw_only=True)
@@ -46,16 +49,18 @@ class FileOfRows(TableFile):
         return column.similar_spellings()
 
     def typed_columns(self, roles: Mapping[int, Role]) -> Table:
-        numeric = [position for position in self.numeric if roles.get(position) is Role.VALUES]
+        short = self._short_columns(roles)
+        others = {position: role for position, role in roles.items() if position not in short}
+        numeric = [position for position in self.numeric if others.get(position) is Role.VALUES]
         # Digits alone say nothing about the decimal mark.
         rows = zip(self.lines, self.sample, strict=False)
         sample = [(line, row[position]) for line, row in rows for position in numeric if not row[position].isdecimal()]
         separator = self.text.separator
-        columns = self._split(roles, numeric, self.options.decimal or detect_decimal(sample, separator))
+        columns = self._split(others, numeric, self.options.decimal or detect_decimal(sample, separator))
 
         notes: list[str] = []
         numbers: dict[int, TextColumn] = {}
-        for position, role in roles.items():
+        for position, role in others.items():
             values = columns[position].values
             if values.dtype.kind in "fiu" and not np.isinf(values).any():
                 continue
@@ -80,12 +85,28 @@ class FileOfRows(TableFile):
                 columns[position] = column.numbers(decimal, self.NOT_A_NUMBER)
 
         frame = pd.DataFrame(columns, copy=False)
+        if not short.empty:
+            frame = pd.concat([frame, short], axis=1)[list(roles)]
         frame.index = pd.Index(self.lines, name="line")
         frame.columns = [self.names[position] for position in roles]
         return Table(frame, notes=notes, units={column.name: column.unit for column in numbers.values() if column.unit})
 
+    def _short_columns(self, roles: Mapping[int, Role]) -> pd.DataFrame:
+        """Return, under their positions, the columns of a wide table that hold only small whole numbers and gaps."""
+        # A file without a sample declares its numbers, and a declared target may have other words for missing.
+        possible = roles if self.sample else self.numeric
+        values = [position for position in possible if roles.get(position) is Role.VALUES and position != self.target]
+        if len(values) <= _WIDE:
+            return pd.DataFrame()
+        wanted = [self.first_cell + position for position in values]
+        missing = self.missing_words(values[0], Role.VALUES)
+        is_short, columns = read_short_columns(self.text, len(self.lines), wanted, missing)
+        return pd.DataFrame(columns.T, columns=np.array(values)[is_short], copy=False)
+
     def _split(self, roles: Mapping[int, Role], numeric: list[int], decimal: str) -> dict[int, Any]:
         """Return the columns as text, except those in `numeric` that hold only plain numbers and missing values."""
+        if not roles:
+            return {}
         first = self.first_cell
         missing = {first + position: self.missing_words(position, Role.VALUES) for position in numeric}
         numbers = set(missing)
@@ -94,5 +115,5 @@ class FileOfRows(TableFile):
             values = [first + position for position, role in roles.items() if role is Role.VALUES]
             missing = dict.fromkeys(values, MISSING) | missing
         wanted = sorted(first + position for position in roles)
-        columns = self.text.columns(wanted, numbers, missing, nrows=len(self.lines), decimal=decimal)
+        columns = self.text.columns(len(self.names), wanted, numbers, missing, nrows=len(self.lines), decimal=decimal)
         return {position: columns[first + position] for position in roles}

@@ -13,6 +13,7 @@ _WORD = re.compile(
     r"\b((sub)?tota(l[es]?|al)|sum(me|m?a|s)?|somm[ae]|(ins)?gesamt\w*|итого|[合总][计計])\b", re.IGNORECASE
 )
 _ROUNDING = 0.002  # A sheet sums exact values, and exports rounded ones.
+_MOST_COLUMNS = 1000  # So many of a wide table tell enough.
 
 
 def find_word(row: Sequence[str]) -> str | None:
@@ -28,7 +29,7 @@ def occurs_in(word: str, rows: Iterable[str]) -> bool:
 def holds_sums(row: Sequence[str], above: pd.DataFrame) -> bool:
     """Return whether at least half of the row's numbers are their columns' sums. The others may be means."""
     matches = []
-    for cell, (_, column) in zip(row, above.items(), strict=True):
+    for cell, (_, column) in zip(row[:_MOST_COLUMNS], above.items(), strict=False):
         if column.dtype.kind in "fiu" and is_number(cell):
             values = column.to_numpy(float)
             with np.errstate(over="ignore", invalid="ignore"):

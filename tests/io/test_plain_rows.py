@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcs_fast.io import csv_text, delimited, read_table
+from lcs_fast.io import csv_text, delimited, read_table, rows
 from lcs_fast.io.plain_rows import skip_plain_rows
 
 NUMBERS = ["1", "007", "-2.5", "1e3", "", "NA", '"3"', " 4", str(2**63), "9" * 25, "inf", '"1,5"', "$5"]
@@ -23,9 +23,9 @@ def texts(draw):
     kinds = draw(st.lists(st.sampled_from([NUMBERS[:4], NUMBERS, WORDS, WORDS[4:6]]), min_size=1, max_size=3))
     cells = [st.sampled_from(kind * (100 // len(kind)) + NUMBERS + WORDS + UNTIDY) for kind in kinds]
     header = [draw(st.sampled_from(["x", ""])), "y", "z"][: len(kinds)]
-    rows = draw(st.lists(st.tuples(*cells), min_size=1, max_size=7))
+    body = draw(st.lists(st.tuples(*cells), min_size=1, max_size=7))
     line_end = draw(st.sampled_from(["\n", "\n", separator + "\n"]))
-    return line_end.join(map(separator.join, [header, *rows])) + draw(st.sampled_from(["", "\n", "\n\n"]))
+    return line_end.join(map(separator.join, [header, *body])) + draw(st.sampled_from(["", "\n", "\n\n"]))
 
 
 def outcome(path):
@@ -50,6 +50,19 @@ def test_the_shortcuts_change_no_table_and_no_message(tmp_path_factory, text):
         frame, words = outcome(path)
     assert words == expected_words
     pd.testing.assert_frame_equal(frame, expected_frame, check_exact=True)
+
+
+@settings(derandomize=True, deadline=None)
+@given(texts())
+def test_short_cells_read_as_they_do_in_a_narrow_table(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "short.csv"
+    path.write_bytes(text.encode())
+    expected_frame, expected_words = outcome(path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rows, "_WIDE", 0)
+        frame, words = outcome(path)
+    assert words == expected_words
+    pd.testing.assert_frame_equal(frame, expected_frame, check_dtype=False, check_exact=True)
 
 
 def count_plain_rows(text):
