@@ -3,6 +3,7 @@
 Calls from Python check shapes, dtypes and slot numbers. Calls from compiled code check nothing.
 """
 
+from lcs_fast.kernels.contingency import cross_tabulate
 from lcs_fast.kernels.decision_lists import match_rules, new_table, pack_attribute, score_list
 from lcs_fast.kernels.fitness import accuracy, update_errors, update_fitness
 from lcs_fast.kernels.generality import more_general
@@ -21,6 +22,7 @@ from lcs_fast.kernels.mixing import mix_predictions, prediction_array
 from lcs_fast.kernels.population import find_subsumer, insert_rule, new_population, update_votes
 from lcs_fast.kernels.predictors import nlms_update, rls_update, widrow_hoff_update
 from lcs_fast.kernels.random import random_below, random_bits, random_normal, random_state, random_uniform
+from lcs_fast.kernels.relief import add_differences, row_distance
 from lcs_fast.kernels.roulette import deletion_vote, new_wheel, set_votes, spin_wheel
 from lcs_fast.kernels.selection import select_roulette, select_tournament_pair
 from lcs_fast.kernels.sets import form_action_set, ga_is_due, sum_time_stamps
@@ -42,9 +44,11 @@ __all__ = [
     "ROTATING_ELLIPSOID",
     "ROTATING_RECTANGLE",
     "accuracy",
+    "add_differences",
     "cover_condition",
     "cover_ternary",
     "cross_conditions",
+    "cross_tabulate",
     "cross_ternary",
     "delete_copy",
     "deletion_vote",
@@ -84,6 +88,7 @@ __all__ = [
     "random_uniform",
     "rls_update",
     "rls_updater",
+    "row_distance",
     "same_ternary",
     "score_list",
     "select_roulette",

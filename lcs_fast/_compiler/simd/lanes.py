@@ -52,9 +52,19 @@ def _count_set(builder: Any, lane: Any) -> Any:
     return call_llvm(builder, "vector.reduce.add.v16i64", lane.type.element, counts)
 
 
+def _count_common(builder: Any, a: Any, b: Any) -> Any:
+    return call_llvm(builder, "ctpop.v16i64", a.type, builder.and_(a, b))
+
+
 both = vectors.pairwise(ir.IRBuilder.and_, operator.and_)
 either = vectors.pairwise(ir.IRBuilder.or_, operator.or_)
 without = vectors.pairwise(_without, lambda a, b: a & ~b)
 any_set = vectors.reduction(_any_set, np.any, types.boolean)
 nonzero_words = vectors.reduction(_nonzero_words, vectors.word_of_flags, types.uint64)  # a bit for each word
 count_set = vectors.reduction(_count_set, lambda lane: int(np.bitwise_count(lane).sum()), types.int64)
+
+# These take a lane for 16 separate numbers.
+count_common = vectors.pairwise(_count_common, lambda a, b: np.bitwise_count(a & b).astype(np.uint64))
+add_counts = vectors.pairwise(ir.IRBuilder.add, operator.add)
+subtract_counts = vectors.pairwise(ir.IRBuilder.sub, operator.sub)
+multiply_counts = vectors.pairwise(ir.IRBuilder.mul, operator.mul)

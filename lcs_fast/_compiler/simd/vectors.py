@@ -201,3 +201,63 @@ def _prepend(typing: Any, first: Any, vector: Any) -> Any:
 @instruction(_prepend)
 def prepend(first: float, vector: Array) -> Array:
     return np.append(first, vector)
+
+
+def _gather(typing: Any, table: Any, places: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = context.get_value_type(signature.return_type)(None)
+        for position in map(_INT32, range(places.width)):
+            place = builder.extract_element(values[1], position)
+            address = element_address(context, builder, table, values[0], [place])
+            result = builder.insert_element(result, builder.load(address), position)
+        return result
+
+    return _Vector(table.dtype, places.width)(table, places), generate
+
+
+@instruction(_gather)
+def gather(table: Array, places: Array) -> Array:
+    """Look up a vector of 64-bit places in a table of one axis."""
+    return table[places]
+
+
+def _zeros_like(typing: Any, vector: Any) -> Any:
+    return vector(vector), lambda context, builder, _, values: values[0].type(None)
+
+
+@instruction(_zeros_like)
+def zeros_like(vector: Array) -> Array:
+    return np.zeros_like(vector)
+
+
+def _differences(typing: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        floats = context.get_value_type(signature.return_type)
+        if a.dtype == types.float32:
+            return call_llvm(builder, f"fabs.v{a.width}f32", floats, builder.fsub(*values))
+        return builder.select(builder.icmp_unsigned("!=", *values), floats([1.0] * a.width), floats(None))
+
+    return _Vector(types.float32, a.width)(a, a), generate
+
+
+@instruction(_differences)
+def differences(a: Array, b: Array) -> Array:
+    """Return, as float32, how far apart float32 numbers are, or whether integers differ."""
+    return np.abs(a - b) if a.dtype == np.float32 else (a != b).astype(np.float32)
+
+
+def _one_above(builder: Any, a: Any, limits: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, limits), a.type([1.0] * a.type.count), a)
+
+
+def _total(builder: Any, vector: Any) -> Any:
+    width = vector.type.count
+    while width > 1:
+        width //= 2
+        halves = [ir.VectorType(_INT32, width)(list(range(start, start + width))) for start in (0, width)]
+        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves))
+    return builder.extract_element(vector, _INT32(0))
+
+
+one_above = pairwise(_one_above, lambda a, limits: np.where(a > limits, 1, a))  # 1 in place of what exceeds its limit
+total = reduction(_total, np.sum, types.float32)  # of float32 numbers, whose count is a power of two
