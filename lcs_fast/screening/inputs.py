@@ -25,6 +25,11 @@ class Inputs:
     y: Array  # floats for a numeric target, or else the classes as integers from 0
     weights: Array
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the target is a quantity."""
+        return self.y.dtype.kind == "f"
+
     def columns(self) -> Iterator[tuple[Array, Array]]:
         """Yield each column as floats, with its sorted distinct values, which do not include NaN."""
         for start in range(0, self.X.shape[1], _COLUMNS_AT_ONCE):

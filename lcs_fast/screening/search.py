@@ -101,7 +101,7 @@ class _Search:
         self.threads = resolve_jobs(n_jobs, "n_jobs")
         self.progress = progress
         self.levels = _attribute_levels(inputs)
-        self.labels = bin_levels(inputs.y, _TARGET_BINS) if inputs.y.dtype.kind == "f" else inputs.y
+        self.labels = bin_levels(inputs.y, _TARGET_BINS) if inputs.is_numeric else inputs.y
         self.weights = whole_weights(inputs.weights, self.labels)
         self.table = pack(self.levels, self.labels, self.weights, count_terms(self.labels, self.weights))
         if order is None and math.comb(n_columns, 3) * work_of_a_set(self.table, 3) <= _AFFORDABLE_WORK:
