@@ -6,6 +6,7 @@ with needs_extra("full"):
     from lcs_fast.estimators.classifier import GAssistClassifier
     from lcs_fast.estimators.encoding import TableEncoder as TableEncoder
     from lcs_fast.estimators.regressor import XCSFRegressor
+    from lcs_fast.estimators.selector import InteractionSelector
     from lcs_fast.estimators.strata_report import strata_report as strata_report
 
-__all__ = ["GAssistClassifier", "XCSFRegressor"]
+__all__ = ["GAssistClassifier", "InteractionSelector", "XCSFRegressor"]

@@ -1,24 +1,22 @@
-"""What all estimators share: the checks of tables and targets, the seed, and the stored form."""
+"""What all estimators that predict share: their engine's parameters, safe refitting, and the stored form."""
 
 import copy
 import dataclasses
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from lcs_fast._base.arrays import Array, refuse_cells
-from lcs_fast._base.checks import known_names, warn, whole_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import known_names, whole_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.parameters import Parameters
 from lcs_fast._store.codec import Shape, Within, decode, encode
 from lcs_fast._store.migrations import State, migrate
 from lcs_fast.estimators.encoding import Column, TableEncoder
-from lcs_fast.estimators.frames import Cells, as_cells, mask_of
+from lcs_fast.estimators.reading import TableReader
 from lcs_fast.io import limits
 from lcs_fast.model import Model
 
@@ -45,7 +43,7 @@ class _Source:
     units: dict[str, Any]
 
 
-class TableEstimator(Model, BaseEstimator):
+class TableEstimator(Model, TableReader):
     """The base of estimators that take tables as they come.
 
     A subclass keeps all that it has learned in one dataclass, `_learned`, which is stored by the codec and read back
@@ -53,16 +51,10 @@ class TableEstimator(Model, BaseEstimator):
     """
 
     params: dict[str, Any] | None
-    n_jobs: int | None
-    random_state: Any
-    verbose: int
-    seed_: int
-    _encoder: TableEncoder
+    screening: bool = True  # for a pickle from before this argument
     _learned: Any
-    _labels: list[str] | None = None  # of a training frame whose labels are not text, which scikit-learn ignores
     _source: dict[str, Any] | None = None
     _engine_parameters: ClassVar[type[Parameters]]
-    _classifies: ClassVar[bool] = False
 
     @property
     def columns_(self) -> tuple[Column, ...]:
@@ -90,15 +82,6 @@ class TableEstimator(Model, BaseEstimator):
             self.params = self._engine_changes() | changes
         return self
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.string = True
-        return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "seed_")
-
     def _fitted(self) -> Self:
         """Return the model as it stands, which a fit in another thread will not change."""
         model = copy.copy(self)
@@ -106,62 +89,10 @@ class TableEstimator(Model, BaseEstimator):
             check_is_fitted(model)
         return model
 
-    def _adopt(self, draft: Self) -> None:
-        """Become the copy that a fit worked on, in one assignment, so that no error or thread meets half a model."""
-        self.__dict__ = draft.__dict__
-
     def _engine_changes(self) -> dict[str, Any]:
         if not isinstance(self.params, dict | None):
             raise ValueError(f"params must be a dictionary of engine parameters, not {type(self.params).__name__}")
         return self.params or {}
-
-    def _draw_seed(self) -> int:
-        state = check_random_state(None) if self.random_state is None else self.random_state
-        if isinstance(state, np.random.RandomState | np.random.Generator):
-            return int.from_bytes(state.bytes(6))
-        return whole_number("random_state", state, 0, 2**64)
-
-    @property
-    def _threads(self) -> int:
-        return 1 if self.n_jobs is None else self.n_jobs
-
-    def _training_table(self, X: Any, y: Any, blank: Collection[int] | None = None) -> tuple[Array, Array]:
-        """Choose the columns to learn from, and return the table as numbers, and the targets.
-
-        A further batch keeps the columns, and adds new categories to them. It gives those that are still `blank`.
-        """
-        if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        cells = self._cells(X, reset=blank is None)
-        targets = _checked_targets(y, len(cells))
-        if blank is not None:
-            self._encoder = self._encoder.with_categories_of(cells, blank)
-        return self._encoder.transform(cells), targets
-
-    def _table(self, X: Any) -> Array:
-        """Return a table with the training table's columns as numbers."""
-        return self._encoder.transform(self._cells(X, reset=False))
-
-    def _cells(self, X: Any, reset: bool) -> Cells:
-        """Check X's shape and labels against the training table's, or with `reset` make it the training table."""
-        cells = as_cells(X, self, () if reset else self._encoder.numeric_positions)
-        if not cells.size:
-            raise ValueError(f"X needs at least one row and one column, not shape {cells.shape}")
-        validate_data(self, cells, reset=reset, skip_check_array=True)
-        labels = list(map(str, pd.DataFrame(cells).columns.tolist())) if hasattr(X, "columns") else None
-        if reset:
-            named = hasattr(self, "feature_names_in_")
-            self._labels = None if named else labels
-            names = labels if named or not _are_positions(labels) else [f"x{i}" for i in range(cells.shape[1])]
-            cells = pd.DataFrame(cells, copy=False).set_axis(names, axis=1)
-            self._encoder = TableEncoder.fit(cells, named, self._classifies)
-        elif labels and self._labels and labels != self._labels:
-            difference = f"X has the columns {labels[:10]}, but the model was fitted on {self._labels[:10]}"
-            if sorted(labels) == sorted(self._labels):
-                raise ValueError(f"{difference}; put them in the same order")
-            if not _are_positions(labels) and not _are_positions(self._labels):
-                warn(f"{difference}; they are matched by position")
-        return cells
 
     def _one_row(self, row: Any) -> Array:
         table = self._table(self._as_one_row(row))
@@ -246,21 +177,3 @@ class TableEstimator(Model, BaseEstimator):
         self.__dict__.update(attributes)
         if state := self.__dict__.pop("_state"):
             self._read_state(migrate(type(self).__name__, state, self.migrations))
-
-
-def _checked_targets(y: Any, n_rows: int) -> Array:
-    mask = np.atleast_1d(mask_of(y))
-    if mask.any():
-        row = np.argwhere(mask)[0, 0]
-        raise ValueError(f"y at row {row} is masked, which means missing; leave out the rows without a target")
-    targets = np.asarray(y)
-    if targets.ndim not in (1, 2) or len(targets) != n_rows or not targets.size:
-        raise ValueError(f"X has {n_rows} rows but y has shape {targets.shape}")
-    # In a list with text, NumPy would turn NaN into "nan".
-    cells = (np.asarray(y, object) if targets.dtype.kind == "U" else targets).reshape(n_rows, -1)
-    refuse_cells("y", cells, ~np.isfinite(cells) if cells.dtype.kind == "f" else pd.isna(cells), "is NaN or infinite")
-    return targets
-
-
-def _are_positions(labels: list[str] | None) -> bool:
-    return labels is None or labels == list(map(str, range(len(labels))))

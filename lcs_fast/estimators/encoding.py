@@ -115,9 +115,9 @@ class TableEncoder:
         """The indices of the columns that have any categories."""
         return [index for index, column in enumerate(self.columns) if column.categories]
 
-    def transform(self, cells: Cells) -> Array:
+    def transform(self, cells: Cells, dtype: type = np.float64) -> Array:
         """Return the columns as a table of numbers. Only a block that is not plain is read column by column."""
-        table = np.full((len(cells), len(self.columns)), np.nan, order="F")
+        table: Array = np.full((len(cells), len(self.columns)), np.nan, dtype, order="F")
         width = 1 + _BLOCK_CELLS // len(cells)
         for start in range(0, len(self._numeric), width):
             indices = self._numeric[start : start + width]

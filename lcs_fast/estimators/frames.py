@@ -13,6 +13,8 @@ from lcs_fast._base.arrays import Array
 
 Cells: TypeAlias = pd.DataFrame | Array
 
+_WITHIN_FLOAT32 = ("category", "bool", "int8", "uint8", "int16", "uint16", "float16", "float32")
+
 
 def as_cells(X: Any, estimator: BaseEstimator, numeric: Collection[int] = ()) -> Cells:
     """Return X as a frame or a matrix. `numeric` has the positions of the columns that a model reads as numbers."""
@@ -48,6 +50,12 @@ def columns_at(cells: Cells, positions: Array) -> Array:
     if all(dtype.kind in "fiub" for dtype in set(block.dtypes.to_numpy())):
         return block.to_numpy(float, na_value=np.nan)
     return block.to_numpy(object)
+
+
+def fits_float32(cells: Cells) -> bool:
+    """Return whether the types of all columns promise that float32 holds their numbers, or codes, exactly."""
+    dtypes = set(cells.dtypes) if isinstance(cells, pd.DataFrame) else {cells.dtype}
+    return all(dtype.name in _WITHIN_FLOAT32 for dtype in dtypes)
 
 
 def mask_of(values: Any) -> Any:

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
 from lcs_fast import load, save
-from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
+from lcs_fast.estimators import GAssistClassifier, InteractionSelector, XCSFRegressor
 
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "weights only compare rows, and do not count repeats",
@@ -23,7 +23,16 @@ def test_scikit_learns_checks(estimator, check):
     assert check(estimator) is None
 
 
-@pytest.mark.parametrize("kind", [GAssistClassifier, XCSFRegressor])
+@pytest.mark.filterwarnings("ignore:No features were selected")
+@parametrize_with_checks(
+    [InteractionSelector(), InteractionSelector(2, method="multisurf")],
+    expected_failed_checks=lambda _: EXPECTED_FAILURES,
+)
+def test_scikit_learns_checks_of_the_selector(estimator, check):
+    assert check(estimator) is None
+
+
+@pytest.mark.parametrize("kind", [GAssistClassifier, InteractionSelector, XCSFRegressor])
 def test_feature_names(kind):
     assert check_dataframe_column_names_consistency(kind.__name__, kind()) is None
 
