@@ -97,6 +97,8 @@ def _add_cover(state: MichiganState, work: Workspace, own: UCSState, count: int,
 
 @kernel
 def _power(base: float, exponent: float) -> float:
+    if exponent == 1.0:
+        return base
     whole = int(min(exponent, _LARGEST_WHOLE_POWER))
     if rarely(whole != exponent):
         return base**exponent
@@ -113,8 +115,7 @@ def _power(base: float, exponent: float) -> float:
 def accuracy(population: Classifiers, slot: int) -> float:
     """UCS's κ. It is a copy's claim on its correct set's fitness, or without sharing a copy's fitness itself."""
     params = population.params
-    experience = population.experience[slot]
-    hit_rate = (1.0 - population.error[slot]) * experience / larger(experience + params.prior_misses, 1.0)
+    hit_rate = 1.0 - population.error[slot]
     if not params.fitness_sharing:
         return larger(_power(hit_rate, params.nu), SMALLEST_ACCURACY)
     enough = 1.0 - params.target_error
@@ -132,32 +133,32 @@ def update_match_set(state: MichiganState, work: Workspace, members: Array, corr
     pop = state.classifiers
     params = pop.params
     label = pop.action[correct_set[0]]
+    set_copies = sum_time_stamps(members, pop.numerosity, pop.time_stamp)[0] if params.match_set_niche else copies
+    old_fitness = 0.0
     for slot in members:
         pop.experience[slot] += 1
-        pop.error[slot] += ((pop.action[slot] != label) - pop.error[slot]) / pop.experience[slot]
-
+        step = 1.0 / pop.experience[slot]
+        pop.error[slot] += step * ((pop.action[slot] != label) - pop.error[slot])
+        if params.match_set_niche:
+            pop.set_size[slot] += larger(step, params.beta) * (set_copies - pop.set_size[slot])
+        old_fitness += pop.fitness[slot]
     if not params.match_set_niche:
         for slot in correct_set:
             hits = larger(pop.experience[slot] * (1.0 - pop.error[slot]), 1.0)
             pop.set_size[slot] += larger(1.0 / hits, params.beta) * (copies - pop.set_size[slot])
-    else:
-        copies = sum_time_stamps(members, pop.numerosity, pop.time_stamp)[0]
-        for slot in members:
-            pop.set_size[slot] += larger(1.0 / pop.experience[slot], params.beta) * (copies - pop.set_size[slot])
 
-    # The fitness moves towards the claims, which are shared within the correct set or else taken as they are.
-    claimants = correct_set if params.fitness_sharing else members
     claims = work.values
-    total = _write_claims(pop, work, claimants, claims)
-    rate = params.beta if params.fitness_sharing else 1.0
-    gain = rate / total if params.fitness_sharing else 1.0
-    lost = 0.0
-    for slot in members:
-        lost += pop.fitness[slot]
-        pop.fitness[slot] *= 1.0 - rate
-    for position in range(len(claimants)):
-        pop.fitness[claimants[position]] += gain * claims[position]
-    state.counters.fitness_sum += gain * total - rate * lost
+    if params.fitness_sharing:
+        gain = params.beta / _write_claims(pop, work, correct_set, claims)
+        for slot in members:
+            pop.fitness[slot] *= 1.0 - params.beta
+        for position in range(len(correct_set)):
+            pop.fitness[correct_set[position]] += gain * claims[position]
+        state.counters.fitness_sum += params.beta * (1.0 - old_fitness)
+    else:
+        state.counters.fitness_sum += _write_claims(pop, work, members, claims) - old_fitness
+        for position in range(len(members)):
+            pop.fitness[members[position]] = claims[position]
     refresh_votes(pop, work.plugs, state.wheel, state.counters.wheel_mean, members, work.values)
 
 

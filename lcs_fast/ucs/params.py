@@ -23,8 +23,6 @@ class UCSParams(MichiganParams):
         Whether the rules of a correct set share a fitness of 1. Otherwise each copy's fitness is accuracy^ν.
     target_error, alpha, nu : float
         1 − acc0, α and ν. With sharing, a copy's claim is 1 above acc0, and α·(accuracy/acc0)^ν below it.
-    prior_misses : float
-        In its fitness, a rule counts as having been wrong so many times more, which distrusts young rules.
     beta : float
         The learning rate of niche sizes and of shared fitness.
     initial_fitness, offspring_fitness : float
@@ -79,7 +77,6 @@ class UCSParams(MichiganParams):
     target_error: float = real(0.01, "(0, 1)")
     alpha: float = with_default("alpha", 0.1)
     nu: float = with_default("nu", 10.0)
-    prior_misses: float = real(0.0, "[0, 1e6]")
     beta: float = with_default("beta", 0.2)
     match_set_niche: bool = switch(False)
 
@@ -116,7 +113,6 @@ class UCSParams(MichiganParams):
         settings: dict[str, Any] = {
             "fitness_sharing": False,
             "nu": 10.0,
-            "prior_misses": 0.0,
             "max_tests": MOST_INPUTS,
             "per_attribute": True,
             "tournament_fraction": 0.0,
@@ -133,7 +129,6 @@ class UCSParams(MichiganParams):
             "n_iterations": 100_000,
             "fitness_sharing": False,
             "nu": 1.0,
-            "prior_misses": 0.0,
             "match_set_niche": True,
             "nominal_values": 10,
             "min_stretch": 0.125,
