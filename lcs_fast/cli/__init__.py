@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from lcs_fast import __version__
-from lcs_fast.cli import experiments, models, papers, scores, show, strata, sweeps, warmup
+from lcs_fast.cli import experiments, models, papers, scores, screen, show, strata, sweeps, warmup
 from lcs_fast.cli.output import tell
 from lcs_fast.sweeps import GaveUpError, PoolLostError, RunFailedError
 
@@ -30,6 +30,7 @@ for command in (
     show.show,
     scores.cv,
     scores.score,
+    screen.screen,
     strata.strata,
     warmup.warmup,
 ):

@@ -63,7 +63,7 @@ class ProblemOptions(FileOptions):
         ),
     ] = None
 
-    def problem(self) -> LearningProblem:
+    def problem(self, names_learner: bool = True) -> LearningProblem:
         return read_problem(
             self.open(),
             tell,
@@ -73,4 +73,5 @@ class ProblemOptions(FileOptions):
             keep=self.keep or (),
             drop_unlabelled=self.drop_unlabelled,
             groups=self.groups,
+            names_learner=names_learner,
         )

@@ -61,10 +61,12 @@ def read_problem(
     drop_unlabelled: bool = False,
     groups: str | None = None,
     classes_as_typed: bool = True,
+    names_learner: bool = True,
 ) -> LearningProblem:
     """Choose the target, the inputs, the rows and the learner. The keywords are the flags of `lcs-fast fit`.
 
-    Without `classes_as_typed`, classes such as 01 and +1 are read as the number 1.
+    Without `classes_as_typed`, classes such as 01 and +1 are read as the number 1. A caller that fits nothing
+    turns `names_learner` off, and the message then only says what the target is taken for.
     """
     grouping = file.find(groups) if groups else []
     ignored = {*file.find(*ignore), *grouping}
@@ -102,7 +104,10 @@ def read_problem(
     chosen = _choose_learner(y, learner)
     if chosen.classifies and classes_as_typed and y.dtype.kind in "fiu":
         y = _as_typed(file, target_position, y, tell)
-    y = _as_target(y, chosen, "" if learner else " (see --learner)", tell)
+    use = "taking them as classes" if chosen.classifies else "taking them as a quantity"
+    if names_learner:
+        use = f"using {chosen.description}"
+    y = _as_target(y, chosen, use if learner else f"{use} (see --learner)", tell)
     counts = Counter(file.names)
     columns = [name if i in roles or counts[name] == 1 else "" for i, name in enumerate(file.names)]
     return LearningProblem(_as_inputs(frame[inputs]), y, chosen, columns, table.units, group_labels)
@@ -166,7 +171,7 @@ def _as_typed(file: TableFile, position: int, y: "pd.Series", tell: Tell) -> "pd
     return labels
 
 
-def _as_target(y: "pd.Series", learner: Learner, hint: str, tell: Tell) -> "pd.Series":
+def _as_target(y: "pd.Series", learner: Learner, use: str, tell: Tell) -> "pd.Series":
     """Return the target in the learner's dtype, and tell what it is."""
     distinct = y.nunique()
     if distinct < 2:
@@ -177,7 +182,7 @@ def _as_target(y: "pd.Series", learner: Learner, hint: str, tell: Tell) -> "pd.S
     kind = "labels"
     if y.dtype.kind in "fiu":
         kind = "whole numbers" if are_integers(y) else "numbers"
-    tell(f"the target {y.name!r} has {distinct:,} distinct {kind}: using {learner.description}{hint}")
+    tell(f"the target {y.name!r} has {distinct:,} distinct {kind}: {use}")
     if learner.classifies:
         return y.astype("int64" if kind == "whole numbers" else str)
     try:
