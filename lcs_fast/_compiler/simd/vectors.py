@@ -205,19 +205,23 @@ def prepend(first: float, vector: Array) -> Array:
 
 def _gather(typing: Any, table: Any, places: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = context.get_value_type(signature.return_type)(None)
-        for position in map(_INT32, range(places.width)):
-            place = builder.extract_element(values[1], position)
-            address = element_address(context, builder, table, values[0], [place])
-            result = builder.insert_element(result, builder.load(address), position)
-        return result
+        width = places.width
+        highest = call_llvm(builder, f"vector.reduce.umax.v{width}i64", ir.IntType(64), values[1])
+        element_address(context, builder, table, values[0], [highest])  # only for NUMBA_BOUNDSCHECK
+        start = builder.ptrtoint(context.make_array(table)(context, builder, values[0]).data, highest.type)
+        addresses = builder.add(_repeated(builder, start, width), builder.mul(values[1], values[1].type([8] * width)))
+        pointers = builder.inttoptr(addresses, ir.VectorType(ir.DoubleType().as_pointer(), width))
+        floats = ir.VectorType(ir.DoubleType(), width)
+        wanted = ir.VectorType(ir.IntType(1), width)([1] * width)
+        return call_llvm(builder, f"masked.gather.v{width}f64.v{width}p0", floats, pointers, _INT32(8), wanted, floats(None))
 
-    return _Vector(table.dtype, places.width)(table, places), generate
+    fits = _holds_vectors(table) and table.dtype == types.float64
+    return (_Vector(table.dtype, places.width)(table, places), generate) if fits else None
 
 
 @instruction(_gather)
 def gather(table: Array, places: Array) -> Array:
-    """Look up a vector of 64-bit places in a table of one axis."""
+    """Look up a vector of 64-bit places in a contiguous float64 table of one axis."""
     return table[places]
 
 
