@@ -30,8 +30,8 @@ class Inputs:
         """Whether the target is a quantity."""
         return self.y.dtype.kind == "f"
 
-    def columns(self) -> Iterator[tuple[Array, Array]]:
-        """Yield each column as floats, with its sorted distinct values, which do not include NaN."""
+    def columns(self) -> Iterator[tuple[Array, Array, bool]]:
+        """Yield each column as floats, its sorted distinct values other than NaN, and whether they are categories."""
         for start in range(0, self.X.shape[1], _COLUMNS_AT_ONCE):
             columns = self.X[self.rows, start : start + _COLUMNS_AT_ONCE].T.astype(np.float64, order="C")
             if np.isinf(columns).any():
@@ -41,7 +41,8 @@ class Inputs:
             is_new = ~np.isnan(ordered)
             is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
             for place, values in enumerate(columns):
-                yield values, ordered[place][is_new[place]]
+                distinct = ordered[place][is_new[place]]
+                yield values, distinct, self.categorical[start + place] or len(distinct) <= FEW_VALUES
 
 
 def check_inputs(

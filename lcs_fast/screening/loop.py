@@ -22,12 +22,12 @@ def scan_prefixes(
     prefixes: Array,
     fits: Array,
     best: Array,
-    members: Array,
+    sets: Array,
     cells: Array,
     scratch: Array,
     found: Array,
 ) -> None:
-    """Extend each prefix by every later attribute. Keep each attribute's `best` evidence, and that set's `members`.
+    """Extend each prefix by every later attribute. Keep each attribute's `best` evidence, and its set in `sets`.
 
     `fits[b, c]` holds the deviance and the degrees of freedom of the set (0, b, c). Larger sets read them there, so
     they are written as far as there is room. The last three arguments are working space.
@@ -44,7 +44,8 @@ def scan_prefixes(
                 first = block * LANE_WORDS
                 # Only the empty set, (0, 0, 0), ends in its prefix's last attribute.
                 for c in range(max(first, b + (b > 0)), min(first + LANE_WORDS, table.n_attributes)):
-                    _judge(a, b, c, found[0, c - first], found[1, c - first], fits, best, members)
+                    fit = (found[0, c - first], found[1, c - first])
+                    _judge((a, b, c), fit, table.inflations, fits, best, sets)
 
 
 @kernel
@@ -66,31 +67,35 @@ def _form_cells(table: PackedLevels, a: int, b: int, cells: Array) -> int:
 
 
 @kernel
-def _judge(a: int, b: int, c: int, deviance: float, freedom: float, fits: Array, best: Array, members: Array) -> None:
-    """Make the set the best of each of its members for which it is."""
+def _judge(
+    members: tuple[int, int, int], fit: tuple[float, float], inflations: Array, fits: Array, best: Array, sets: Array
+) -> None:
+    """Record a set, with its deviance and degrees of freedom in `fit`, for each member whose best it beats."""
+    a, b, c = members
     if a == 0 and b < len(fits):
-        fits[b, c, 0] = deviance
-        fits[b, c, 1] = freedom
-    to_beat = min(best[c], best[b], best[a])
-    evidence = _evidence(fits[a, b, 0] - deviance, freedom - fits[a, b, 1], to_beat)
+        fits[b, c, 0] = fit[0]
+        fits[b, c, 1] = fit[1]
+    inflation = larger(larger(inflations[a], inflations[b]), inflations[c])
+    to_beat = min(best[a], best[b], best[c])
+    evidence = _evidence(fit, fits[a, b], inflation, to_beat)
     if evidence <= to_beat:
         return
     if b:
-        evidence = min(evidence, _evidence(fits[a, c, 0] - deviance, freedom - fits[a, c, 1], to_beat))
+        evidence = min(evidence, _evidence(fit, fits[a, c], inflation, to_beat))
     if a:
-        evidence = min(evidence, _evidence(fits[b, c, 0] - deviance, freedom - fits[b, c, 1], to_beat))
-    for member in (a, b, c):
+        evidence = min(evidence, _evidence(fit, fits[b, c], inflation, to_beat))
+    for member in members:
         if evidence > best[member]:
             best[member] = evidence
-            members[member, 0] = a
-            members[member, 1] = b
-            members[member, 2] = c
+            for place in range(3):
+                sets[member, place] = members[place]
 
 
 @kernel
-def _evidence(g: float, freedom: float, to_beat: float) -> float:
-    """Return minus the logarithm of Chernoff's bound on the p-value of a G statistic, or 0 if it cannot win."""
-    freedom = larger(freedom, 1.0)
+def _evidence(fit: tuple[float, float], subset_fit: Array, inflation: float, to_beat: float) -> float:
+    """Return minus the logarithm of Chernoff's bound on the p-value of a set beside a subset, or 0 if it cannot win."""
+    g = (subset_fit[0] - fit[0]) / inflation
+    freedom = larger(fit[1] - subset_fit[1], 1.0)
     excess = larger(g - freedom, 0.0)
     # This upper bound spares nearly all sets the logarithm.
     if excess * excess <= 2 * to_beat * (excess + 2 * freedom):

@@ -11,7 +11,7 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._compiler.jit import entry, kernel
 from lcs_fast._compiler.simd.memory import aligned_array
 from lcs_fast.kernels import add_differences, row_distance
-from lcs_fast.screening.inputs import FEW_VALUES, Inputs, category_levels, check_inputs
+from lcs_fast.screening.inputs import Inputs, category_levels, check_inputs
 from lcs_fast.screening.tasks import run_tasks
 
 _ROWS_OF_A_TASK = 16
@@ -78,8 +78,8 @@ def _encode(inputs: Inputs) -> tuple[ReliefTable, Array]:
     codes = {}
     reals = {}
     spreads = []
-    for column, (values, distinct) in enumerate(inputs.columns()):
-        if inputs.categorical[column] or len(distinct) <= FEW_VALUES:
+    for column, (values, distinct, is_category) in enumerate(inputs.columns()):
+        if is_category:
             codes[column] = category_levels(values, distinct, _MOST_CATEGORIES).astype(np.uint8)
         else:
             scaled = (values - distinct[0]) / (distinct[-1] - distinct[0])

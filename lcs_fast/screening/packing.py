@@ -3,14 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import binom, xlogy
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.simd.lanes import LANE_WORDS, lane_array
 
-_MEAN_WEIGHT = 8  # Weights become whole numbers around this one.
 _NO_ROW = 255  # the level of the bits that fill up a word
-_LARGE_COUNT = 30  # From this expected count on, the G statistic has its limiting mean.
 
 
 class PackedLevels(NamedTuple):
@@ -22,42 +19,10 @@ class PackedLevels(NamedTuple):
     runs: Array
     weights: Array
     terms: Array
+    inflations: Array  # of each attribute
 
 
-def whole_weights(weights: Array, labels: Array) -> Array:
-    """Round the weights to a few whole numbers, each about √2 times the last. Equal weights become 1.
-
-    The weight of a class as a whole says nothing about which attributes predict it, so it is divided out.
-    """
-    class_means = np.bincount(labels, weights)[labels] / np.bincount(labels)[labels]
-    steps = np.round(2 * np.log2(_MEAN_WEIGHT * weights / class_means))
-    rounded = np.round(2 ** (steps / 2)).astype(np.int64)
-    return rounded // np.gcd.reduce(rounded)
-
-
-def count_terms(labels: Array, weights: Array) -> Array:
-    """Return, for each weighted count, its term in the deviance and the degrees of freedom of a cell of that size."""
-    # In this unit the weights add up to the effective number of rows, so that counts vary as unweighted ones do.
-    unit = weights.sum() / (weights @ weights)
-    counts = unit * np.arange(weights.sum() + 1)
-    sizes = np.unique(np.geomspace(1, len(labels), 40).round())
-    freedom = sum(_mean_g(sizes, share) for share in np.bincount(labels) / len(labels))
-    return np.array([2 * xlogy(counts, counts), np.interp(counts, np.append(0, sizes), np.append(0, freedom))])
-
-
-def _mean_g(sizes: Array, share: float) -> Array:
-    """Return the mean that chance gives to a class's term of the G statistic, in cells of these sizes."""
-    means = np.full(len(sizes), 1 - share)
-    small = sizes * share < _LARGE_COUNT
-    size = sizes[small, None]
-    count = np.arange(3 * _LARGE_COUNT)
-    log_chances = xlogy(count, share) + xlogy(np.maximum(size - count, 0), 1 - share)
-    chances = np.exp(log_chances + xlogy(1, binom(size, count)))
-    means[small] = (chances * 2 * xlogy(count, count / (size * share))).sum(axis=1)
-    return means
-
-
-def pack(levels: Array, labels: Array, weights: Array, terms: Array) -> PackedLevels:
+def pack(levels: Array, labels: Array, weights: Array, terms: Array, inflations: Array) -> PackedLevels:
     """Pack `levels`, uint8 (attributes, rows), with the rows sorted into runs of one class and one whole weight."""
     bands, band_of_row = np.unique(weights, return_inverse=True)
     run_of_row = labels * len(bands) + band_of_row
@@ -78,4 +43,4 @@ def pack(levels: Array, labels: Array, weights: Array, terms: Array) -> PackedLe
     for level in range(n_levels.max()):
         bits = np.packbits(ordered == level, axis=1).view(np.uint64)
         blocks[:, level] = bits.reshape(n_blocks, LANE_WORDS, -1).transpose(0, 2, 1)
-    return PackedLevels(blocks, n_levels, len(levels) + 1, runs, bands, terms)
+    return PackedLevels(blocks, n_levels, len(levels) + 1, runs, bands, terms, np.append(1.0, inflations))

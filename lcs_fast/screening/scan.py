@@ -1,40 +1,89 @@
 """Scans all sets of up to three attributes, in short tasks."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.simd.lanes import LANE_WORDS, lane_array
+from lcs_fast.screening.counts import count_terms, inflations, whole_weights
 from lcs_fast.screening.loop import scan_prefixes
-from lcs_fast.screening.packing import PackedLevels
+from lcs_fast.screening.packing import PackedLevels, pack
 from lcs_fast.screening.tasks import run_tasks
 
 _TITLES = ("Attributes", "Pairs", "Triples")
 _WORK_OF_A_TASK = 3e8  # some 30 ms
 _WORK_OF_A_CLASS = 8  # Looking up its count's term takes as long as counting so many words.
+_AFFORDABLE_WORK = 5e9  # about that of all triples of 300 SNPs in 1,000 rows
+_SHUFFLES = 50
+_SHARE_OF_SETS = 0.01  # that each shuffle scans
+_FEWEST_SHUFFLED_COLUMNS = 15
 
 
-def work_of_a_set(table: PackedLevels, order: int) -> float:
-    """Estimate the time that one set of `order` attributes takes, in words counted."""
-    return table.n_levels.mean() ** order * (table.blocks.shape[2] + _WORK_OF_A_CLASS * len(table.runs))
+class BestSets(NamedTuple):
+    """Each column's best set of each size."""
+
+    scores: Array  # (sizes, columns)
+    members: Array  # (sizes, columns, 3): rising columns, padded in front with -1
 
 
-def scan(table: PackedLevels, order: int, threads: int, progress: bool) -> tuple[Array, Array]:
-    """Return the score and the members of each column's best set of each size up to `order`.
+class Scan:
+    """A table of levels, uint8 (columns, rows), which is scanned with its own labels or with shuffled ones.
 
-    The shapes are (order, columns) and (order, columns, 3). Members are columns, padded in front with -1.
+    `order` is the size of the largest sets. None takes in triples where that is quick.
     """
-    n_columns = table.n_attributes - 1
-    fits = np.zeros((table.n_attributes if order == 3 else 1, table.n_attributes, 2))
-    scores = []
-    members = []
-    for size in range(1, min(order, n_columns) + 1):
-        evidence, sets = _scan_size(table, size, fits, threads, _TITLES[size - 1] if progress else None)
-        # The best of many sets is good by chance, so each set pays for the number that a column is in.
-        scores.append(evidence[1:] - math.log(math.comb(n_columns - 1, size - 1)))
-        members.append(sets[1:] - 1)
-    return np.array(scores), np.array(members)
+
+    def __init__(
+        self, levels: Array, labels: Array, weights: Array, order: int | None, threads: int, progress: bool
+    ) -> None:
+        self.levels = levels
+        self.labels = labels
+        self.weights = whole_weights(weights, labels)
+        self.threads = threads
+        self.progress = progress
+        self._terms = count_terms(labels, self.weights)
+        self._inflations = inflations(levels, self.weights)
+        self._table = pack(levels, labels, self.weights, self._terms, self._inflations)
+        if order is None:
+            order = 3 if math.comb(len(levels), 3) * _work_of_a_set(self._table, 3) <= _AFFORDABLE_WORK else 2
+        self.order = min(order, len(levels))
+
+    def best_sets(self) -> BestSets:
+        """Scan all sets with the table's own labels."""
+        return self._scan(self._table, self.progress)
+
+    def chance_scores(self, random: np.random.Generator) -> Array:
+        """Return the best score of the whole scan for each of several shuffles of the labels."""
+        title = "Shuffles" if self.progress else None
+        return np.fromiter(run_tasks(self._chance_score, [random] * _SHUFFLES, 1, title), float)
+
+    def _chance_score(self, random: np.random.Generator) -> float:
+        """Shuffle the labels, and estimate the best score from a random sample of the columns."""
+        n_columns = len(self.levels)
+        wanted = max(round(n_columns * _SHARE_OF_SETS ** (1 / self.order)), _FEWEST_SHUFFLED_COLUMNS)
+        sample = random.permutation(n_columns)[:wanted]
+        labels = random.permutation(self.labels)
+        table = pack(self.levels[sample], labels, self.weights, self._terms, self._inflations[sample])
+        # Scores already allow for a column's number of sets. The best of k times as many columns is higher by log k.
+        return self._scan(table, progress=False).scores.max() + math.log(n_columns / len(sample))
+
+    def _scan(self, table: PackedLevels, progress: bool) -> BestSets:
+        n_columns = table.n_attributes - 1
+        fits = np.zeros((table.n_attributes if self.order == 3 else 1, table.n_attributes, 2))
+        scores = []
+        members = []
+        for size, title in enumerate(_TITLES[: self.order], 1):
+            evidence, sets = _scan_size(table, size, fits, self.threads, title if progress else None)
+            # The best of many sets is good by chance, so each set pays for the number that a column is in.
+            scores.append(evidence[1:] - math.log(math.comb(n_columns - 1, size - 1)))
+            members.append(sets[1:] - 1)
+        return BestSets(np.array(scores), np.array(members))
+
+
+def _work_of_a_set(table: PackedLevels, size: int) -> float:
+    """Estimate the time that one set of a size takes, in words counted."""
+    return table.n_levels.mean() ** size * (table.blocks.shape[2] + _WORK_OF_A_CLASS * len(table.runs))
 
 
 def _scan_size(table: PackedLevels, size: int, fits: Array, threads: int, title: str | None) -> tuple[Array, Array]:
@@ -54,7 +103,7 @@ def _scan_size(table: PackedLevels, size: int, fits: Array, threads: int, title:
 
     prefixes = _prefixes(table.n_attributes, size)
     sets_so_far = np.cumsum(table.n_attributes - prefixes[:, 1])
-    task_of_prefix = sets_so_far * work_of_a_set(table, size) // _WORK_OF_A_TASK
+    task_of_prefix = sets_so_far * _work_of_a_set(table, size) // _WORK_OF_A_TASK
     tasks = np.split(prefixes, np.flatnonzero(np.diff(task_of_prefix)) + 1)
     for own_best, own_members in run_tasks(work, tasks, threads, title):
         better = own_best > best

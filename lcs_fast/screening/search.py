@@ -9,19 +9,15 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import check_limit, resolve_seed, whole_number
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.screening.inputs import FEW_VALUES, Inputs, bin_levels, category_levels, check_inputs
-from lcs_fast.screening.packing import count_terms, pack, whole_weights
-from lcs_fast.screening.scan import scan, work_of_a_set
+from lcs_fast.screening.scan import BestSets, Scan
 from lcs_fast.screening.significance import Screening, summarise
-from lcs_fast.screening.tasks import run_tasks
 
 MOST_TRIPLE_ATTRIBUTES = 2_000
 
 _ATTRIBUTE_BINS = 4
 _TARGET_BINS = 3
-_AFFORDABLE_WORK = 5e9  # about that of all triples of 300 SNPs in 1,000 rows
-_SHUFFLES = 50
-_SHARE_OF_SETS = 0.01  # that each shuffle scans
-_FEWEST_SHUFFLED_COLUMNS = 15
+_STRONG_SCORE = 25  # Chance does not reach it, even among a million columns.
+_SECOND_LOOK_COLUMNS = 1_000
 
 
 def screen(
@@ -51,10 +47,13 @@ def screen(
         progress: Whether to show progress on standard error.
     """
     random = np.random.default_rng(resolve_seed(seed))
-    search = _Search(check_inputs(X, y, sample_weight, categorical, target), order, n_jobs, progress)
-    scores, members = search.run()
-    shuffles = run_tasks(search.best_by_chance, [random] * _SHUFFLES, 1, "Shuffles" if progress else None)
-    return summarise(scores, members, np.array(list(shuffles)))
+    scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), order, n_jobs, progress)
+    found = scan.best_sets()
+    chance_scores = scan.chance_scores(random)
+    if found.scores.max() > _STRONG_SCORE:
+        found, second_chance_scores = _second_look(scan, found, random)
+        chance_scores = np.maximum(chance_scores, second_chance_scores)
+    return summarise(found, chance_scores, scan.order)
 
 
 def pair_scores(
@@ -68,8 +67,8 @@ def pair_scores(
     progress: bool = False,
 ) -> Array:
     """Return each column's best score, alone or in a pair. The arguments are those of `screen`."""
-    scores, _ = _Search(check_inputs(X, y, sample_weight, categorical, target), 2, n_jobs, progress).run()
-    return scores.max(axis=0)
+    scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), 2, n_jobs, progress)
+    return scan.best_sets().scores.max(axis=0)
 
 
 def triple_scores(
@@ -86,48 +85,46 @@ def triple_scores(
 
     The limit is 2,000 columns.
     """
-    scores, _ = _Search(check_inputs(X, y, sample_weight, categorical, target), 3, n_jobs, progress).run()
-    return scores.max(axis=0)
+    scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), 3, n_jobs, progress)
+    return scan.best_sets().scores.max(axis=0)
 
 
-class _Search:
-    """A table in levels, which is scanned with its own labels or with shuffled ones."""
-
-    def __init__(self, inputs: Inputs, order: int | None, n_jobs: int | None, progress: bool) -> None:
-        n_columns = inputs.X.shape[1]
-        self.order = 2 if order is None else whole_number("order", order, 1, 3)
-        if self.order == 3:
-            check_limit("attributes in a scan of all triples", n_columns, MOST_TRIPLE_ATTRIBUTES)
-        self.threads = resolve_jobs(n_jobs, "n_jobs")
-        self.progress = progress
-        self.levels = _attribute_levels(inputs)
-        self.labels = bin_levels(inputs.y, _TARGET_BINS) if inputs.is_numeric else inputs.y
-        self.weights = whole_weights(inputs.weights, self.labels)
-        self.table = pack(self.levels, self.labels, self.weights, count_terms(self.labels, self.weights))
-        if order is None and math.comb(n_columns, 3) * work_of_a_set(self.table, 3) <= _AFFORDABLE_WORK:
-            self.order = 3
-
-    def run(self) -> tuple[Array, Array]:
-        """Return the scores and the members of each column's best sets."""
-        return scan(self.table, self.order, self.threads, self.progress)
-
-    def best_by_chance(self, random: np.random.Generator) -> float:
-        """Estimate the best score of the whole search on shuffled labels, from a random sample of the columns."""
-        n_columns = len(self.levels)
-        wanted = max(round(n_columns * _SHARE_OF_SETS ** (1 / self.order)), _FEWEST_SHUFFLED_COLUMNS)
-        sample = random.permutation(n_columns)[:wanted]
-        table = pack(self.levels[sample], random.permutation(self.labels), self.weights, self.table.terms)
-        scores, _ = scan(table, self.order, self.threads, progress=False)
-        # Scores already allow for a column's number of sets. The best of k times as many columns is higher by log k.
-        return scores.max() + math.log(n_columns / len(sample))
-
-
-def _attribute_levels(inputs: Inputs) -> Array:
-    """Return the level of each value, uint8 (columns, rows)."""
-    levels = np.empty((inputs.X.shape[1], len(inputs.rows)), np.uint8)
-    for column, (values, distinct) in enumerate(inputs.columns()):
-        if inputs.categorical[column] or len(distinct) <= FEW_VALUES:
+def _prepare(inputs: Inputs, order: int | None, n_jobs: int | None, progress: bool) -> Scan:
+    """Check the options, and return the scan of the table in levels."""
+    threads = resolve_jobs(n_jobs, "n_jobs")
+    n_columns = inputs.X.shape[1]
+    if order is not None:
+        order = whole_number("order", order, 1, 3)
+    if order == 3:
+        check_limit("attributes in a scan of all triples", n_columns, MOST_TRIPLE_ATTRIBUTES)
+    levels = np.empty((n_columns, len(inputs.rows)), np.uint8)
+    for column, (values, distinct, is_category) in enumerate(inputs.columns()):
+        if is_category:
             levels[column] = category_levels(values, distinct, FEW_VALUES)
         else:
             levels[column] = bin_levels(values, _ATTRIBUTE_BINS)
-    return levels
+    labels = bin_levels(inputs.y, _TARGET_BINS) if inputs.is_numeric else inputs.y
+    return Scan(levels, labels, inputs.weights, order, threads, progress)
+
+
+def _second_look(first: Scan, found: BestSets, random: np.random.Generator) -> tuple[BestSets, Array]:
+    """Scan the best columns again, with rows weighted so that the best set no longer predicts the class.
+
+    That set's effect is noise to all others, and can hide a weaker one. Also return the best scores by chance.
+    """
+    best_set = found.members.reshape(-1, 3)[found.scores.argmax()]
+    cells = np.unique(first.levels[best_set[best_set >= 0]], axis=1, return_inverse=True)[1].ravel()
+    groups = cells * (first.labels.max() + 1) + first.labels
+    weights = first.weights * np.bincount(cells, first.weights)[cells] / np.bincount(groups, first.weights)[groups]
+    columns = np.sort(np.argsort(-found.scores.max(axis=0), kind="stable")[:_SECOND_LOOK_COLUMNS])
+    second = Scan(first.levels[columns], first.labels, weights, min(first.order, 2), first.threads, first.progress)
+    best = second.best_sets()
+    # These columns were chosen by their scores, so they must pay for the search among all.
+    penalty = math.log(len(first.levels) / len(columns))
+    best.scores[1:] -= penalty
+    scores = np.zeros_like(found.scores[:2])
+    members = np.full_like(found.members[:2], -1)
+    scores[:, columns] = best.scores
+    members[:, columns] = np.append(columns, -1)[best.members]
+    both = BestSets(np.vstack([found.scores, scores]), np.vstack([found.members, members]))
+    return both, second.chance_scores(random) + penalty

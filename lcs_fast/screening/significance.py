@@ -7,6 +7,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import real_number
+from lcs_fast.screening.scan import BestSets
 
 
 class Interaction(NamedTuple):
@@ -44,15 +45,16 @@ class Screening:
         return ranking[self.p_values[ranking] <= real_number("alpha", alpha, "[0, 1]")]
 
 
-def summarise(scores: Array, members: Array, chance_scores: Array) -> Screening:
+def summarise(found: BestSets, chance_scores: Array, order: int) -> Screening:
     """Return the result of a scan, given the best scores that chance would give to the whole search."""
-    p_values = _p_values(scores, chance_scores)
-    interactions = {}
-    for size, column in np.argwhere(members[..., 1] >= 0):
-        columns = tuple(members[size, column, 2 - size :].tolist())
-        interactions[columns] = Interaction(columns, scores[size, column].item(), p_values[size, column].item())
-    ranked = sorted(interactions.values(), key=lambda interaction: -interaction.score)
-    return Screening(scores.max(axis=0), p_values.min(axis=0), tuple(ranked), len(scores))
+    p_values = _p_values(found.scores, chance_scores)
+    is_set = found.members[..., 1] >= 0
+    entries = zip(found.scores[is_set].tolist(), p_values[is_set].tolist(), found.members[is_set].tolist(), strict=True)
+    interactions: dict[tuple[int, ...], Interaction] = {}
+    for score, p_value, members in sorted(entries, reverse=True):
+        columns = tuple(member for member in members if member >= 0)
+        interactions.setdefault(columns, Interaction(columns, score, p_value))
+    return Screening(found.scores.max(axis=0), p_values.min(axis=0), tuple(interactions.values()), order)
 
 
 def _p_values(scores: Array, chance_scores: Array) -> Array:
