@@ -97,6 +97,7 @@ class GAssist(Model):
         initial_lists: Iterable[DecisionList] | None = None,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        favoured: Sequence[int] = (),
     ) -> Self:
         """Learn a list, anew at each call. Ctrl-C and a failing operator leave the best list so far.
 
@@ -125,6 +126,9 @@ class GAssist(Model):
             How much each row counts beside the others. Their scale does not matter.
         groups : array of shape (rows,), optional
             Rows with the same label are held out together in validation. By default repeated measurements are.
+        favoured : sequence of int
+            The positions of attributes that are known to matter, as from `lcs_fast.screening`. If they are fewer than
+            half, refinement gives them half of its edits, and a test of them costs less.
 
         Returns
         -------
@@ -134,7 +138,7 @@ class GAssist(Model):
         self._require_usable_operators()
         params = self.params
         by_class = params.missing == "by_class"
-        data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, groups)
+        data = check_training_data(X, y, nominal, names, class_weight, by_class, sample_weight, groups, favoured)
         if params.n_strata > len(data.labels):
             raise ValueError(f"n_strata={params.n_strata} is more than the {len(data.labels)} training rows")
         threads = resolve_jobs(n_jobs, "n_jobs")

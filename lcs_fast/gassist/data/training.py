@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcs_fast._base.arrays import Array, numbers_in
-from lcs_fast._base.checks import real_number
+from lcs_fast._base.arrays import Array
+from lcs_fast._base.attributes import nominal_values, per_attribute
+from lcs_fast._base.checks import real_number, whole_number
 from lcs_fast._base.labels import encode_groups, encode_labels
 from lcs_fast._base.weights import check_sample_weight, relative_weights
 from lcs_fast.rules import Attribute, Condition, check_table
 
-MOST_ATTRIBUTES = 10_000
-MOST_VALUES = 10_000  # of one nominal attribute
+MOST_ATTRIBUTES = 250_000
 ALL_ROWS = slice(None)  # Unlike an array of rows, it selects without a copy.
 
 Rows = Array | slice
@@ -32,6 +32,7 @@ class TrainingData:
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
+    favoured: Array  # the attributes that are known to matter
 
     def subset(self, rows: Rows) -> Self:
         """Return these rows, without their groups."""
@@ -88,6 +89,7 @@ def check_training_data(
     fill_by_class: bool,
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    favoured: Sequence[int] = (),
 ) -> TrainingData:
     """Return the arguments of `GAssist.fit` as a training set. A class without weight is as good as absent."""
     table = check_table(X)
@@ -95,8 +97,8 @@ def check_training_data(
     if n_rows == 0 or not 1 <= width <= MOST_ATTRIBUTES:
         raise ValueError(f"X needs at least one row and 1 to {MOST_ATTRIBUTES:,} attributes, not {n_rows} and {width}")
     all_classes, labels = encode_labels(y, n_rows)
-    kinds = _per_attribute("nominal", nominal, [False] * width)
-    names = _per_attribute("names", names, [f"x{index}" for index in range(width)])
+    kinds = per_attribute("nominal", nominal, [False] * width)
+    names = per_attribute("names", names, [f"x{index}" for index in range(width)])
 
     weights = check_sample_weight(sample_weight, n_rows)
     kept = ALL_ROWS if weights.all() else weights > 0
@@ -108,7 +110,7 @@ def check_training_data(
     attributes = []
     for name, kind, cells in zip(map(str, names), kinds, table.T, strict=True):
         column = cells.astype(np.float64)
-        values = _nominal_values(name, kind, column, kept)
+        values = nominal_values(name, kind, column, kept)
         attributes.append(_describe(name, values, column[kept], drawn, fill_by_class))
     return TrainingData(
         table=table[kept],
@@ -119,15 +121,8 @@ def check_training_data(
         class_weights=None if class_weight is None else _class_weights(class_weight, classes, labels, weights),
         attributes=tuple(attributes),
         fill_by_class=fill_by_class,
+        favoured=np.unique([whole_number("favoured", index, 0, width - 1) for index in favoured]).astype(int),
     )
-
-
-def _per_attribute(name: str, given: Sequence[Any] | None, default: list[Any]) -> Sequence[Any]:
-    if given is None:
-        return default
-    if not hasattr(given, "__len__") or len(given) != len(default):
-        raise ValueError(f"{name} needs one entry for each of the {len(default)} attributes")
-    return given
 
 
 def _resample(weights: Array, labels: Array) -> Rows:
@@ -138,28 +133,6 @@ def _resample(weights: Array, labels: Array) -> Rows:
     rows = np.searchsorted(ends, np.arange(len(labels)) + 0.5)
     first_rows = np.unique(labels, return_index=True)[1]
     return np.append(rows, np.delete(first_rows, labels[rows]))
-
-
-def _nominal_values(name: str, kind: Any, column: Array, kept: Rows) -> tuple[float, ...] | None:
-    """Check a column against its entry of `nominal`, and return its values, or None if it is numeric."""
-    if np.ndim(kind):
-        values = numbers_in(f"the values of {name}", kind, "(-inf, inf)")
-        undeclared = ~np.isnan(column) & ~np.isin(column, values)
-        if undeclared.any():
-            row = undeclared.argmax()
-            raise ValueError(f"{name} at row {row} has the undeclared value {column[row]:g}")
-    elif kind not in (True, False):
-        raise ValueError(f"nominal for {name} must be True, False or a list of values, not {kind!r}")
-    elif kind:
-        values = _without_gaps(column[kept])
-    elif (abs(column) > 1e300).any():
-        raise ValueError(f"{name} has values beyond ±1e300")
-    else:
-        return None
-    values = np.unique(values)
-    if len(values) > MOST_VALUES:
-        raise ValueError(f"{name} has {len(values):,} nominal values and the limit is {MOST_VALUES:,}")
-    return tuple(values.tolist())
 
 
 def _describe(

@@ -90,7 +90,7 @@ class CheckedList:
         gains = self._gains(rows)
         if gains.clip(0).sum() <= self._code.rule_nats:
             return []
-        found = [self._best_test(index, rows, gains) for index in range(len(self._data.attributes))]
+        found = list(filter(None, (self._best_test(index, rows, gains) for index in range(len(self._data.attributes)))))
         found.sort(key=lambda pair: -pair[0])
         return [(test,) for gain, test in found if gain > self._code.rule_nats]
 
@@ -104,8 +104,8 @@ class CheckedList:
         mostly_wrong = np.where(predicted, _STILL_RIGHT, (1 - _STILL_RIGHT) * spread)
         return self._weights[rows] * np.log(mostly_wrong / usual)[self.deciding[rows], self._data.labels[rows]]
 
-    def _best_test(self, index: int, rows: Array, gains: Array) -> tuple[float, Condition]:
-        """Return the test of one attribute whose rows gain most, and before it that gain."""
+    def _best_test(self, index: int, rows: Array, gains: Array) -> tuple[float, Condition] | None:
+        """Return the test of one attribute whose rows gain most, after that gain, or None if none can pay."""
         attribute = self._data.attributes[index]
         column = self._data.table[rows, index]
         values = attribute.read(column)
@@ -116,7 +116,10 @@ class CheckedList:
         apart = self._data.keeps_missing_apart(index)
         missing = np.isnan(column) & apart
         distinct, ranks = np.unique(values[~missing], return_inverse=True)
-        gain, start, stop = best_run(np.bincount(ranks, gains[~missing]), self._row_nats)
+        totals = np.bincount(ranks, gains[~missing])
+        if max(totals[totals > 0].sum(), gains[missing].sum()) <= self._code.rule_nats:  # This only saves time.
+            return None
+        gain, start, stop = best_run(totals, self._row_nats)
         if gains[missing].sum() > gain:
             return gains[missing].sum(), Condition.is_missing(index, attribute)
         low = gap_threshold(distinct, start, attribute.whole)
@@ -164,11 +167,12 @@ class CheckedList:
     def _nats(self, test: Condition) -> float:
         """Return the length of a test's code."""
         values = self._data.attributes[test.attribute].values
+        name = self._code.attribute_nats[test.attribute]
         part = self._code.part_nats[test.attribute]
         if values is None:
-            return self._code.attribute_nats + part + self._row_nats * (np.isfinite(test.ranges).sum() > 1)
+            return name + part + self._row_nats * (np.isfinite(test.ranges).sum() > 1)
         n_listed = test.passes(np.arange(len(values))).sum()
-        return self._code.attribute_nats + part * max(min(n_listed, len(values) - n_listed), 1)
+        return name + part * max(min(n_listed, len(values) - n_listed), 1)
 
     def _tally(self, rows: Array) -> Array:
         """Return the weight of these rows by rule and class."""

@@ -121,13 +121,20 @@ def _propose(
 
 @routine
 def _draw_attributes(cumulative_odds: Array, candidates: Array, random: Array) -> int:
-    """Return the number of candidates. They are all attributes, or else distinct ones by stratified sampling."""
-    if len(cumulative_odds) == len(candidates):
+    """Return the number of candidates. They are all attributes, or else distinct ones by stratified sampling.
+
+    If there are favoured attributes, half of the edits see only those, so that no chance test starts their rules.
+    """
+    is_focused = len(cumulative_odds) > 1 and random_uniform(random) < 0.5
+    odds = cumulative_odds[1 if is_focused else 0]
+    if len(odds) == len(candidates) and not is_focused:
+        for attribute in range(len(candidates)):
+            candidates[attribute] = attribute
         return len(candidates)
     count = attribute = 0
     for point in range(len(candidates)):
         target = (point + random_uniform(random)) / len(candidates)
-        while cumulative_odds[attribute] < target:
+        while odds[attribute] < target:
             attribute += 1
         candidates[count] = attribute
         count += count == 0 or candidates[count - 1] != attribute

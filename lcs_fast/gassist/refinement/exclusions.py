@@ -122,7 +122,7 @@ def nats_of_test(table: LevelTable, attribute: int, passing: Array) -> float:
         return 0.0
     if not n_ordered:
         n_parts = min(n_failing, n_levels - n_failing)
-    return table.attribute_nats + max(n_parts, 1) * table.part_nats[attribute]
+    return table.attribute_nats[attribute] + max(n_parts, 1) * table.part_nats[attribute]
 
 
 @routine

@@ -45,7 +45,7 @@ def grow_rule(
     for _ in range(_MOST_STEPS):
         wins, losses = sample_rows(table, current, search, rule)
         is_full = list_tested(rule, search.tested) >= current.size.room
-        if is_full or wins == 0.0 or losses <= search.price * table.attribute_nats:
+        if is_full or wins == 0.0 or losses <= search.price * table.fewest_nats:
             return
         sampled_histogram(table, search, attributes)
         best = 1e-6, -1, 0, 0

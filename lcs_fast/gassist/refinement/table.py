@@ -30,9 +30,11 @@ class LevelTable(NamedTuple):
     labels: Array
     shares: Array  # of the classes
     part_nats: Array  # the code length of a bound, or of a listed value, of each attribute
-    attribute_nats: float
+    attribute_nats: Array  # the code length of each attribute's name
+    fewest_nats: float  # the least of those
     rule_nats: float
-    cumulative_odds: Array  # Where there are too many attributes, each edit draws some by these, which rise to 1.
+    # An edit draws its attributes by a row of these, which rise to 1. A second row is for the favoured attributes.
+    cumulative_odds: Array
 
 
 def make_table(data: TrainingData) -> tuple[Layout, LevelTable]:
@@ -56,7 +58,13 @@ def make_table(data: TrainingData) -> tuple[Layout, LevelTable]:
     layout = Layout(all_levels)
     n_levels = np.diff(layout.first_columns) - 1
     varying = n_levels > 1
-    odds = np.cumsum(_odds(data) * varying + 1e-12 if width > CANDIDATES else np.ones(width))
+    odds = [_odds(data) * varying + 1e-12 if width > CANDIDATES else np.ones(width)]
+    attribute_nats = np.full(width, math.log(max(varying.sum(), 2)))
+    # A bit says that an attribute is a favoured one. That shortens its code only if they are fewer than half.
+    if 0 < 2 * len(data.favoured) < varying.sum():
+        attribute_nats[data.favoured] = math.log(2 * len(data.favoured))
+        odds.append(np.isin(np.arange(width), data.favoured))
+    cumulative_odds = np.cumsum(odds, axis=1)
     totals = np.bincount(data.labels, data.weights())
     return layout, LevelTable(
         blocks=pack(cells.T, layout.first_columns, slice(len(cells)), len(cells)),
@@ -67,9 +75,10 @@ def make_table(data: TrainingData) -> tuple[Layout, LevelTable]:
         labels=data.labels,
         shares=(totals + 1) / (totals.sum() + len(totals)),
         part_nats=np.log(np.where(n_ordered, np.minimum(2 * n_ordered - 2, 2 * _DISTINCT_CUTS), n_levels).clip(2)),
-        attribute_nats=math.log(max(varying.sum(), 2)),
+        attribute_nats=attribute_nats,
+        fewest_nats=float(attribute_nats.min()),
         rule_nats=_RULE_NATS + math.log(len(totals)),
-        cumulative_odds=odds / odds[-1],
+        cumulative_odds=cumulative_odds / cumulative_odds[:, -1:],
     )
 
 

@@ -65,7 +65,7 @@ def _improve(
     """Replace the test of the one given attribute, or else add the best new test. Return whether that helped."""
     if replaces:
         exact_histogram(table, current, search, rule, attributes[0])
-    elif sample_rows(table, current, search, rule)[LOST] > search.price * table.attribute_nats:
+    elif sample_rows(table, current, search, rule)[LOST] > search.price * table.fewest_nats:
         sampled_histogram(table, search, attributes)
     else:
         return False
@@ -74,7 +74,7 @@ def _improve(
     for attribute in attributes:
         levels = search.histogram[:, table.first_column[attribute] : table.first_column[attribute + 1] - 1].T
         n_ordered = table.n_ordered[attribute]
-        least_price = search.price * (table.attribute_nats + table.part_nats[attribute])
+        least_price = search.price * (table.attribute_nats[attribute] + table.part_nats[attribute])
         if not replaces and least_price - _most_saved(levels, n_ordered) >= least_cost:
             continue
         if read_test(table, rule, attribute, search.trial) != replaces:

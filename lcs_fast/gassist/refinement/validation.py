@@ -51,7 +51,7 @@ class Validation:
 
     def prices(self, table: LevelTable, weights: Array) -> Iterator[float]:
         """Yield prices from one that admits a rule or so, until the trials show that lower ones do harm."""
-        one_rule = table.rule_nats + table.attribute_nats + table.part_nats.mean()
+        one_rule = table.rule_nats + table.attribute_nats.max() + table.part_nats.mean()
         loss = -weights @ np.log(table.shares[table.labels])
         price = 2.0 ** math.ceil(math.log2(max(loss / (6 * one_rule), _FINE_BELOW * round(self._design_effect))))
         while True:
