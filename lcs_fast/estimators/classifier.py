@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.checks import whole_number
+from lcs_fast._base.checks import one_of, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.labels import encode_labels
 from lcs_fast._base.text import printable
@@ -23,6 +23,7 @@ from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.classifier import STEPS, upgrade_pickle
 from lcs_fast.estimators.messages import Reporter
 from lcs_fast.estimators.rule_lists import RuleListMixin
+from lcs_fast.estimators.scanning import significant_columns
 from lcs_fast.estimators.strata import automatic_strata
 from lcs_fast.gassist import GAssist, GAssistParams, History
 from lcs_fast.model import LearningCurve
@@ -59,11 +60,13 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         The ILAS strata. "auto" takes as many as are both safe and useful.
     n_lists : int
         Above 1, that many lists from different seeds vote, which is more accurate and less readable.
+    screening : bool
+        Whether to scan a wide table for columns that matter only together, and favour them in the search.
     params : dict, optional
         Fields of `GAssistParams` that replace those of `GAssistParams.tuned()`. `set_params` takes one as
         `params__NAME`.
     n_jobs : int, optional
-        Threads for scoring large tables; one by default. They do not change the result.
+        Threads for the scan, and for scoring large tables; one by default. They do not change the result.
     random_state : int, RandomState or Generator, optional
         The seed, or where to draw it. By default it comes from NumPy's global state.
     verbose : int
@@ -112,6 +115,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         class_weight: dict[Any, float] | str | None = None,
         n_strata: int | str = "auto",
         n_lists: int = 1,
+        screening: bool = True,
         params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -122,6 +126,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         self.class_weight = class_weight
         self.n_strata = n_strata
         self.n_lists = n_lists
+        self.screening = screening
         self.params = params
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -156,13 +161,28 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         params = GAssistParams.tuned(**own | self._engine_changes())
         dtype = "T" if targets.dtype.kind == "T" else targets.dtype.str  # NumPy cannot read back its longer name.
         draft.seed_ = self._draw_seed()
+        n_lists = whole_number("n_lists", self.n_lists, 1, 1000)
+        class_weight = self._class_weights(totals)
+        favoured = []
+        if one_of("screening", self.screening, (True, False)) and params.refinement_edits:
+            favoured = significant_columns(
+                table,
+                draft._encoder.columns,
+                labels,
+                target="labels",
+                seed=draft.seed_,
+                sample_weight=weights,
+                groups=groups,
+                n_jobs=self._threads,
+                progress=bool(self.verbose),
+            )
         lists: list[DecisionList] = []
 
         def keep_list(engine: GAssist) -> None:
             lists.append(draft._with_category_names(engine.decision_list))
             draft._learned = _Vote(lists, dtype, params.n_strata, engine.history, engine.size_path)
 
-        for number in range(whole_number("n_lists", self.n_lists, 1, 1000)):
+        for number in range(n_lists):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
             try:
                 engine.fit(
@@ -170,9 +190,10 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
                     targets,
                     draft._nominal(),
                     names=[column.name for column in draft._encoder.columns],
-                    class_weight=self._class_weights(totals),
+                    class_weight=class_weight,
                     sample_weight=sample_weight,
                     groups=groups,
+                    favoured=favoured,
                     callback=functools.partial(_report, Reporter(self.verbose)),
                     every=None,
                     n_jobs=self._threads,

@@ -34,7 +34,7 @@ from lcs_fast.model import LearningCurve
 from lcs_fast.rules import RuleList, SizePath
 from lcs_fast.xcsf import XCSF, XCSFParams
 
-_MOST_COLUMNS = 1000
+_MOST_COLUMNS = 5000
 
 _thread_pools = functools.cache(ThreadpoolController)  # the order of a sum must not depend on the cores
 
@@ -89,10 +89,12 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         The share of the rows that is held out until the last step. A small table gives up to twice as much.
     condensation : float
         Further iterations, as a share of `n_iterations`, that shrink the population to fewer local models.
+    screening : bool
+        Whether `fit` scans a wide table for columns that matter only together.
     params : dict, optional
         Other fields of `XCSFParams`, which apply to the scaled data. `set_params` takes one as `params__NAME`.
     n_jobs : int, optional
-        Threads for `predict`; one by default.
+        Threads for `predict` and for the scan; one by default.
     random_state : int, RandomState or Generator, optional
         The seed, or where to draw it. By default it comes from NumPy's global state.
     verbose : int
@@ -144,6 +146,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         n_iterations: int | str = "auto",
         validation_fraction: float = 0.1,
         condensation: float = 0.0,
+        screening: bool = True,
         params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -159,6 +162,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         self.n_iterations = n_iterations
         self.validation_fraction = validation_fraction
         self.condensation = condensation
+        self.screening = screening
         self.params = params
         self.n_jobs = n_jobs
         self.random_state = random_state

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.checks import warn
 from lcs_fast._base.labels import encode_groups
 from lcs_fast._base.weights import check_sample_weight, repeated_measurements
 from lcs_fast.estimators.encoding import Column
@@ -42,6 +43,8 @@ def screen_table(
     rows = rows[np.sort(np.unique(cases[rows], return_index=True)[1])]
     if bounded:
         rows = rows[: int(np.clip(_MOST_WORK / len(columns) ** 2, _FEWEST_ROWS, _MOST_ROWS))]
+    elif len(rows) < np.count_nonzero(weights):
+        warn(f"the scan takes {len(rows):,} of {len(table):,} rows: one of each group, or of repeated measurements")
     scanned = np.zeros(len(table))  # The other rows get no weight, so that the table need not be copied.
     scanned[rows] = weights[rows]
     return screen(table, targets, seed=seed, sample_weight=scanned, categorical=nominal, **options)

@@ -23,11 +23,17 @@ def state_in(folder):
 
 def test_the_present_format_is_stored():
     """If this fails, save `recipes.MODELS["classifier"]()` in a new folder."""
-    stored = state_in("classifier2")
+    stored = state_in("classifier3")
     model = GAssistClassifier.import_state(stored)
     assert stored["version"] == model.export_state()["version"]
     assert stored.keys() == model.export_state().keys()
-    assert model.score(recipes.inputs("classifier"), recipes.LABELS) > 0.8
+    assert stored["params"].keys() == model.get_params().keys()
+
+
+@pytest.mark.parametrize("folder", ["classifier2", "classifier3"])
+def test_a_stored_classifier_predicts(folder):
+    model = load(STORED / folder / "classifier.npz")
+    assert model.screening and model.score(recipes.inputs("classifier"), recipes.LABELS) > 0.8
 
 
 def test_former_engine_parameters_are_translated_in_files_and_unfitted_pickles():

@@ -4,7 +4,7 @@ import json
 
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.decision_list import from_strict_json
-from lcs_fast._store.migrations.estimator import complete_columns, split_pickle
+from lcs_fast._store.migrations.estimator import add_screening, complete_columns, split_pickle
 from lcs_fast._store.migrations.gassist import upgrade_params
 
 # Old pickles hold these attributes, which the state has under other names.
@@ -28,7 +28,7 @@ def _unpack_lists(state: State) -> State:
     return complete_columns(state) | {"lists": lists, "params": _upgrade_arguments(state["params"])}
 
 
-STEPS = (_unpack_lists,)
+STEPS = (_unpack_lists, add_screening)
 
 
 def upgrade_pickle(attributes: State) -> State:

@@ -12,6 +12,11 @@ def complete_columns(state: State) -> State:
     return {"labels": None} | state | {"columns": columns, "feature_names": state["feature_names"] or None}
 
 
+def add_screening(state: State) -> State:
+    """Add the argument `screening`. It has no effect on what was learned, so it gets its default."""
+    return state | {"params": {"screening": True} | state["params"]}
+
+
 def split_pickle(attributes: State, learned: Collection[str]) -> State:
     """Return the raw attributes of an old pickle in the present layout, but with a `_state` that is unfinished.
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._store.migrations import State
-from lcs_fast._store.migrations.estimator import complete_columns, split_pickle
+from lcs_fast._store.migrations.estimator import add_screening, complete_columns, split_pickle
 from lcs_fast._store.migrations.formula_list import upgrade_list
 
 _PICKLED = ("engine_", "_scaler", "_y_mean", "_y_scale", "_y_is_vector", "_mixture", "_stream", "_readable")
@@ -81,7 +81,7 @@ def from_2_to_3(state: State) -> State:
     }
 
 
-STEPS = (from_1_to_2, from_2_to_3)
+STEPS = (from_1_to_2, from_2_to_3, add_screening)
 
 
 def upgrade_pickle(attributes: State) -> State:

@@ -30,6 +30,7 @@ from lcs_fast.estimators.regression.settings import Settings, target_error_for
 from lcs_fast.estimators.regression.summaries import range_of, summarise
 from lcs_fast.estimators.regression.targets import TargetScale
 from lcs_fast.estimators.regression.validation import Validation, validate
+from lcs_fast.estimators.scanning import significant_columns
 from lcs_fast.xcsf import XCSF
 
 _FIRST_STAGE = 10_000  # iterations; each later stage doubles their number
@@ -59,7 +60,7 @@ class Fit:
         self.regions: tuple[Region, ...] = ()  # that get a correction
         self._random = np.random.default_rng(seed)
         self._split(groups, is_vector)
-        self.selection = select_columns(self.training, columns, self._random)
+        self.selection = select_columns(self.training, columns, self._significant_columns(seed), self._random)
         self.reporter.say(f"{len(self.selection.modelled):,} of {len(columns):,} columns matter")
         self.tested_numbers = {index for index in self.selection.tested if columns[index].categories is None}
         self.training_inputs = self._encoding(self.training)
@@ -93,9 +94,32 @@ class Fit:
         self.groups = groups[first_rows(cases)]
         count = count_held_out(groups, self.settings.validation_fraction)
         self.training = scaled[count:].averaged(cases[count:])
+        self._training_groups = groups[count:][first_rows(cases[count:])]
         held_out = scaled[:count] if count else scaled
         # One far-off input among the held-out rows must not decide how closely all others are fitted.
         self.held_out = replace(held_out, table=held_out.table.clip(*range_of(self.training.table)))
+
+    def _significant_columns(self, seed: int) -> set[int]:
+        """Scan the training rows of a wide table, for each output."""
+        if not self.settings.screening:
+            return set()
+        rows = self.training
+        found: set[int] = set()
+        for output in rows.targets.T:
+            found.update(
+                significant_columns(
+                    rows.table,
+                    self.columns,
+                    output,
+                    target="numeric",
+                    seed=seed,
+                    sample_weight=rows.weights,
+                    groups=self._training_groups,
+                    n_jobs=self.settings.threads,
+                    progress=bool(self.settings.verbose),
+                )
+            )
+        return found
 
     def _encoding(self, rows: Rows) -> InputEncoding:
         settings = self.settings

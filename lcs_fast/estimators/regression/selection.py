@@ -35,10 +35,21 @@ class Selection:
     noise: float
 
 
-def select_columns(rows: Rows, columns: tuple[Column, ...], random: np.random.Generator) -> Selection:
-    """Give conditions the columns that the trees need, and local models also those with a clear linear effect."""
+def select_columns(
+    rows: Rows, columns: tuple[Column, ...], significant: set[int], random: np.random.Generator
+) -> Selection:
+    """Give conditions the columns that the trees need, and local models also those with a clear linear effect.
+
+    The `significant` columns are those that a scan for interactions has found.
+    """
     rows = rows[:_MOST_ROWS]
-    among = [index for index, cells in enumerate(rows.table.T) if len(np.unique(cells)) > 1] or [0]
+    varying = [index for index, cells in enumerate(rows.table.T) if len(np.unique(cells)) > 1]
+    return _select(rows, columns, varying or [0], significant, random)
+
+
+def _select(
+    rows: Rows, columns: tuple[Column, ...], among: list[int], significant: set[int], random: np.random.Generator
+) -> Selection:
     design = winsorized(_as_numbers(rows.table, columns, among, category_effects(rows, columns, among)))
     _, residuals, t = ridge(design, rows)
     if 3 * len(among) > len(rows) >= 20:
@@ -53,6 +64,9 @@ def select_columns(rows: Rows, columns: tuple[Column, ...], random: np.random.Ge
         noise = min(noise, _NOISE_SHARE * tree_noise)
     by_chance = math.sqrt(2 * math.log(len(among) + 1))  # about the largest t of as many irrelevant columns
     needed = importances > max(0.75 * by_chance, 2) * standard_errors
+    useful = {among[place] for place in np.flatnonzero(needed | (t > by_chance))}
+    if significant - useful:  # Trees find columns that matter only together once the irrelevant ones are gone.
+        return _select(rows, columns, sorted(useful | significant), set(), random)
     curved = []
     if needed.sum() > _MOST_AXES:
         numeric = [place for place in np.flatnonzero(needed) if columns[among[place]].categories is None]

@@ -43,6 +43,8 @@ class Settings:
         self.condensation = real_number("condensation", model.condensation, "[0, 100]")
         self.extrapolate: bool = one_of("extrapolate", model.extrapolate, (True, False))
         self.drop_outliers: bool = one_of("drop_outliers", model.drop_outliers, (True, False))
+        self.screening: bool = one_of("screening", model.screening, (True, False))
+        self.threads = 1 if model.n_jobs is None else model.n_jobs
         self.verbose = model.verbose
         self.follows_noise = self.target_error is None and "target_error" not in changes
         # An iteration's cost grows with the square of a local model's weights.
