@@ -100,8 +100,8 @@ class Fit:
         self.held_out = replace(held_out, table=held_out.table.clip(*range_of(self.training.table)))
 
     def _significant_columns(self, seed: int) -> set[int]:
-        """Scan the training rows of a wide table, for each output."""
-        if not self.settings.screening:
+        """Scan the training rows of a wide table, for each output. A single group is no evidence."""
+        if not self.settings.screening or not np.ptp(self._training_groups):
             return set()
         rows = self.training
         found: set[int] = set()
