@@ -57,5 +57,3 @@ def _mean_g(sizes: Array, share: float) -> Array:
     chances = np.exp(log_chances + xlogy(1, binom(size, count)))
     means[small] = (chances * 2 * xlogy(count, count / (size * share))).sum(axis=1)
     return means
-
-

@@ -56,7 +56,9 @@ def multisurf(
     table, places = _encode(inputs)
     n_rows = len(inputs.rows)
     if inputs.is_numeric:
-        targets = ReliefTarget(inputs.y, float(inputs.y.std(ddof=1)), np.zeros(n_rows, np.int64), inputs.weights)
+        targets = ReliefTarget(
+            inputs.y, float(inputs.y.std(ddof=min(n_rows - 1, 1))), np.zeros(n_rows, np.int64), inputs.weights
+        )
     else:
         targets = ReliefTarget(inputs.y.astype(float), 0.5, inputs.y, inputs.weights)
     width = table.codes.shape[1] + table.reals.shape[1]
@@ -132,8 +134,8 @@ def _find_neighbours(row: int, distances: Array, neighbours: Array) -> int:
     for distance in distances:
         total += distance
         squares += distance * distance
-    n_others = len(distances) - 1
-    radius = (total - math.sqrt(n_others * squares - total * total) / 2) / n_others
+    n_others = max(len(distances) - 1, 1)
+    radius = (total - math.sqrt(max(n_others * squares - total * total, 0.0)) / 2) / n_others
     count = 0
     for other, distance in enumerate(distances):
         neighbours[count] = other
@@ -156,6 +158,9 @@ def _set_factors(target: ReliefTarget, row: int, near: Array, misses: Array, fac
         misses[target.classes[other]] += (not is_hit) * weight
     for other in near:
         is_hit = abs(target.values[row] - target.values[other]) < target.tolerance
-        # With two classes this is one over the misses. With more, it is what gives skrebate's scores.
-        miss_factor = (len(misses) - 1) * misses[target.classes[other]] / all_misses**2
-        factors[other] = target.weights[row] * target.weights[other] * (-1 / all_hits if is_hit else miss_factor)
+        weight = target.weights[row] * target.weights[other]
+        if is_hit:
+            factors[other] = -weight / all_hits
+        else:
+            # With two classes this is one over the misses. With more, it is what gives skrebate's scores.
+            factors[other] = weight * (len(misses) - 1) * misses[target.classes[other]] / all_misses**2

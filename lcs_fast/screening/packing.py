@@ -6,6 +6,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.simd.lanes import LANE_WORDS, lane_array
+from lcs_fast.screening.counts import inflations
 
 _NO_ROW = 255  # the level of the bits that fill up a word
 
@@ -22,7 +23,7 @@ class PackedLevels(NamedTuple):
     inflations: Array  # of each attribute
 
 
-def pack(levels: Array, labels: Array, weights: Array, terms: Array, inflations: Array) -> PackedLevels:
+def pack(levels: Array, labels: Array, weights: Array, terms: Array) -> PackedLevels:
     """Pack `levels`, uint8 (attributes, rows), with the rows sorted into runs of one class and one whole weight."""
     bands, band_of_row = np.unique(weights, return_inverse=True)
     run_of_row = labels * len(bands) + band_of_row
@@ -43,4 +44,5 @@ def pack(levels: Array, labels: Array, weights: Array, terms: Array, inflations:
     for level in range(n_levels.max()):
         bits = np.packbits(ordered == level, axis=1).view(np.uint64)
         blocks[:, level] = bits.reshape(n_blocks, LANE_WORDS, -1).transpose(0, 2, 1)
-    return PackedLevels(blocks, n_levels, len(levels) + 1, runs, bands, terms, np.append(1.0, inflations))
+    factors = np.append(1.0, inflations(levels, weights))
+    return PackedLevels(blocks, n_levels, len(levels) + 1, runs, bands, terms, factors)

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_ndtr
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.simd.lanes import LANE_WORDS, lane_array
-from lcs_fast.screening.counts import count_terms, inflations, whole_weights
+from lcs_fast.screening.counts import count_terms, whole_weights
 from lcs_fast.screening.loop import scan_prefixes
 from lcs_fast.screening.packing import PackedLevels, pack
 from lcs_fast.screening.tasks import run_tasks
@@ -43,8 +44,7 @@ class Scan:
         self.threads = threads
         self.progress = progress
         self._terms = count_terms(labels, self.weights)
-        self._inflations = inflations(levels, self.weights)
-        self._table = pack(levels, labels, self.weights, self._terms, self._inflations)
+        self._table = pack(levels, labels, self.weights, self._terms)
         if order is None:
             order = 3 if math.comb(len(levels), 3) * _work_of_a_set(self._table, 3) <= _AFFORDABLE_WORK else 2
         self.order = min(order, len(levels))
@@ -63,8 +63,8 @@ class Scan:
         n_columns = len(self.levels)
         wanted = max(round(n_columns * _SHARE_OF_SETS ** (1 / self.order)), _FEWEST_SHUFFLED_COLUMNS)
         sample = random.permutation(n_columns)[:wanted]
-        labels = random.permutation(self.labels)
-        table = pack(self.levels[sample], labels, self.weights, self._terms, self._inflations[sample])
+        rows = random.permutation(len(self.labels))  # A weight may depend on the label, so they move together.
+        table = pack(self.levels[sample], self.labels[rows], self.weights[rows], self._terms)
         # Scores already allow for a column's number of sets. The best of k times as many columns is higher by log k.
         return self._scan(table, progress=False).scores.max() + math.log(n_columns / len(sample))
 
@@ -75,8 +75,10 @@ class Scan:
         members = []
         for size, title in enumerate(_TITLES[: self.order], 1):
             evidence, sets = _scan_size(table, size, fits, self.threads, title if progress else None)
+            # Chernoff's bound grows looser in the tail. The root of twice the evidence is close to normal.
+            minus_log_p = -math.log(2) - log_ndtr(-np.sqrt(2 * evidence[1:]))
             # The best of many sets is good by chance, so each set pays for the number that a column is in.
-            scores.append(evidence[1:] - math.log(math.comb(n_columns - 1, size - 1)))
+            scores.append(minus_log_p - math.log(math.comb(n_columns - 1, size - 1)))
             members.append(sets[1:] - 1)
         return BestSets(np.array(scores), np.array(members))
 

@@ -18,6 +18,7 @@ _ATTRIBUTE_BINS = 4
 _TARGET_BINS = 3
 _STRONG_SCORE = 25  # Chance does not reach it, even among a million columns.
 _SECOND_LOOK_COLUMNS = 1_000
+_LARGEST_FACTOR = 3  # on a weight. If a few rows carry a class, the p-values are too low.
 
 
 def screen(
@@ -34,17 +35,27 @@ def screen(
 ) -> Screening:
     """Score all columns, pairs and perhaps triples, with p-values that are corrected for the whole search.
 
-    Args:
-        X: Numbers of any type, (rows, columns). NaN is a missing value.
-        y: Labels of any kind, or a numeric target.
-        order: The size of the largest sets, from 1 to 3. By default, triples are scanned where that is quick.
-        seed: Seeds the shuffles behind the p-values. The scores do not depend on it.
-        sample_weight: How much each row counts beside the others of its class. The scale does not matter.
-        categorical: The columns that hold unordered codes, as indices or as flags. Columns with up to ten
-            distinct values are categories anyway, and the others go into four bins of equal frequency.
-        target: "labels" or "numeric". With "auto", more than ten distinct numbers are a numeric target.
-        n_jobs: The number of threads, by default one for each core. No result depends on it.
-        progress: Whether to show progress on standard error.
+    Parameters
+    ----------
+    X : array of shape (rows, columns)
+        Numbers of any type. NaN is a missing value.
+    y : array of shape (rows,)
+        Labels of any kind, or a numeric target.
+    order : int, optional
+        The size of the largest sets, from 1 to 3. By default, triples are scanned where that is quick.
+    seed : int or None
+        Seeds the shuffles behind the p-values. The scores do not depend on it.
+    sample_weight : array of shape (rows,), optional
+        How much each row counts beside the others of its class. The scale does not matter.
+    categorical : array of indices or of flags, optional
+        The columns that hold unordered codes. Columns with up to ten distinct values are categories anyway, and the
+        others go into four bins of equal frequency.
+    target : "auto", "labels" or "numeric"
+        What y holds. With "auto", more than ten distinct numbers are numeric.
+    n_jobs : int, optional
+        Threads; one for each core by default. They do not change the result.
+    progress : bool
+        Whether to show progress on standard error.
     """
     random = np.random.default_rng(resolve_seed(seed))
     scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), order, n_jobs, progress)
@@ -113,9 +124,7 @@ def _second_look(first: Scan, found: BestSets, random: np.random.Generator) -> t
     That set's effect is noise to all others, and can hide a weaker one. Also return the best scores by chance.
     """
     best_set = found.members.reshape(-1, 3)[found.scores.argmax()]
-    cells = np.unique(first.levels[best_set[best_set >= 0]], axis=1, return_inverse=True)[1].ravel()
-    groups = cells * (first.labels.max() + 1) + first.labels
-    weights = first.weights * np.bincount(cells, first.weights)[cells] / np.bincount(groups, first.weights)[groups]
+    weights = _balancing_weights(first.levels[best_set[best_set >= 0]], first.labels, first.weights)
     columns = np.sort(np.argsort(-found.scores.max(axis=0), kind="stable")[:_SECOND_LOOK_COLUMNS])
     second = Scan(first.levels[columns], first.labels, weights, min(first.order, 2), first.threads, first.progress)
     best = second.best_sets()
@@ -128,3 +137,11 @@ def _second_look(first: Scan, found: BestSets, random: np.random.Generator) -> t
     members[:, columns] = np.append(columns, -1)[best.members]
     both = BestSets(np.vstack([found.scores, scores]), np.vstack([found.members, members]))
     return both, second.chance_scores(random) + penalty
+
+
+def _balancing_weights(levels: Array, labels: Array, weights: Array) -> Array:
+    """Reweight the rows so that each joint value of these attributes has about the whole table's mix of classes."""
+    cells = np.ravel_multi_index(tuple(levels), levels.max(axis=1).astype(int) + 1)
+    groups = cells * (labels.max() + 1) + labels
+    expected = np.bincount(cells, weights)[cells] * np.bincount(labels, weights)[labels] / weights.sum()
+    return weights * np.minimum(expected / np.bincount(groups, weights)[groups], _LARGEST_FACTOR)

@@ -22,11 +22,16 @@ class Interaction(NamedTuple):
 class Screening:
     """The result of `screen`.
 
-    Attributes:
-        scores: Each column's best score, alone or in a set. It is at least 0.
-        p_values: For each column, the chance that the whole search finds so high a score if the labels are shuffled.
-        interactions: The best pair of each column, and its best triple if triples were scanned, best first.
-        order: The size of the largest sets that were scanned.
+    Attributes
+    ----------
+    scores : ndarray
+        Each column's best score, alone or in a set. It is at least 0.
+    p_values : ndarray
+        For each column, the chance that the whole search finds so high a score if the labels are shuffled.
+    interactions : tuple of Interaction
+        The best pair of each column, and its best triple if triples were scanned, best first.
+    order : int
+        The size of the largest sets that were scanned.
     """
 
     scores: Array

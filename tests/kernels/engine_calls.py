@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSFParams, XCSParams, kernels
+from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSFParams, XCSParams, kernels, screening
 
 
 def run_engines():
@@ -23,6 +23,7 @@ def run_engines():
         model.predict(X[:2])
     XCS(XCSParams(**small), 2, seed=1).learn(X.round(), X[:, 0] > 0.5)
     GAssist(GAssistParams.paper(population_size=4, n_generations=2), seed=1).fit(X.round(), X[:, 0] > 0.5, [True] * 2)
+    screening.warm_up()
 
 
 def called_by(action):

@@ -213,7 +213,9 @@ def _gather(typing: Any, table: Any, places: Any) -> Any:
         pointers = builder.inttoptr(addresses, ir.VectorType(ir.DoubleType().as_pointer(), width))
         floats = ir.VectorType(ir.DoubleType(), width)
         wanted = ir.VectorType(ir.IntType(1), width)([1] * width)
-        return call_llvm(builder, f"masked.gather.v{width}f64.v{width}p0", floats, pointers, _INT32(8), wanted, floats(None))
+        return call_llvm(
+            builder, f"masked.gather.v{width}f64.v{width}p0", floats, pointers, _INT32(8), wanted, floats(None)
+        )
 
     fits = _holds_vectors(table) and table.dtype == types.float64
     return (_Vector(table.dtype, places.width)(table, places), generate) if fits else None
