@@ -10,6 +10,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.checked import public, require
 from lcs_fast._compiler.jit import kernel
 from lcs_fast._compiler.simd import vectors
+from lcs_fast._compiler.simd.bits import popcount
 
 _WIDTH = 64
 
@@ -32,22 +33,20 @@ def row_distance(codes: Array, reals: Array, first: int, second: int, code_weigh
     >>> row_distance(codes, reals, 0, 1, 1.0)
     2.25
     """
-    return code_weight * _distance(codes, first, second) + _distance(reals, first, second)
+    unequal = 0
+    for start in range(0, codes.shape[1], _WIDTH):
+        unequal += popcount(vectors.bits_unequal(_load(codes, (first, start)), _load(codes, (second, start))))
+    if reals.shape[1] == 0:
+        return code_weight * unequal
+    sums = _real_differences(reals, first, second, 0)
+    for start in range(_WIDTH, reals.shape[1], _WIDTH):
+        sums = vectors.plus(sums, _real_differences(reals, first, second, start))
+    return code_weight * unequal + float(vectors.total(sums))
 
 
 @kernel
-def _distance(part: Array, first: int, second: int) -> float:
-    if part.shape[1] == 0:
-        return 0.0
-    sums = vectors.zeros_like(_differences(part, first, second, 0))
-    for start in range(0, part.shape[1], _WIDTH):
-        sums = vectors.plus(sums, _differences(part, first, second, start))
-    return vectors.total(sums)
-
-
-@kernel
-def _differences(part: Array, first: int, second: int, start: int) -> Array:
-    return vectors.differences(_load(part, (first, start)), _load(part, (second, start)))
+def _real_differences(reals: Array, first: int, second: int, start: int) -> Array:
+    return vectors.distances(_load(reals, (first, start)), _load(reals, (second, start)))
 
 
 def _check_sums(codes: Array, reals: Array, limits: Array, scores: Array, **_: Any) -> None:
@@ -82,14 +81,15 @@ def add_differences(
     [-0.25, 0.25]
     """
     n_codes = codes.shape[1]
-    for start in range(0, len(scores), _WIDTH):
-        before = _load(scores, (start,))
-        sums = vectors.zeros_like(before)
+    for start in range(0, n_codes, _WIDTH):
+        own = _load(codes, (row, start))
+        sums = _load(scores, (start,))
         for neighbour in neighbours:
-            if start < n_codes:
-                differences = _differences(codes, row, neighbour, start)
-            else:
-                differences = _differences(reals, row, neighbour, start - n_codes)
-                differences = vectors.one_above(differences, _load(limits, (start - n_codes,)))
+            sums = vectors.plus(sums, vectors.where_unequal(own, _load(codes, (neighbour, start)), factors[neighbour]))
+        vectors.store(scores, (start,), sums)
+    for start in range(0, reals.shape[1], _WIDTH):
+        sums = _load(scores, (n_codes + start,))
+        for neighbour in neighbours:
+            differences = vectors.one_above(_real_differences(reals, row, neighbour, start), _load(limits, (start,)))
             sums = vectors.plus(sums, vectors.times(differences, factors[neighbour]))
-        vectors.store(scores, (start,), vectors.plus(before, sums))
+        vectors.store(scores, (n_codes + start,), sums)

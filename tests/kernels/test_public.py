@@ -48,7 +48,8 @@ def test_arguments_of_another_rank_or_type_are_refused(name):
         wrongs = "1", None
         if isinstance(argument, np.ndarray):
             swapped = argument.astype(argument.dtype.newbyteorder() if argument.itemsize > 1 else object)
-            wrongs = argument[None], argument.astype(np.float32), argument.tolist(), swapped, np.ma.array(argument)
+            other_floats = argument.astype(np.float64 if argument.dtype == np.float32 else np.float32)
+            wrongs = argument[None], other_floats, argument.tolist(), swapped, np.ma.array(argument)
         for wrong in wrongs:
             with pytest.raises((TypeError, ValueError), match="must"):
                 kernel(*call[:place], wrong, *call[place + 1 :])

@@ -236,20 +236,26 @@ def zeros_like(vector: Array) -> Array:
     return np.zeros_like(vector)
 
 
-def _differences(typing: Any, a: Any, b: Any) -> Any:
+def _where_unequal(typing: Any, a: Any, b: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        floats = context.get_value_type(signature.return_type)
-        if a.dtype == types.float32:
-            return call_llvm(builder, f"fabs.v{a.width}f32", floats, builder.fsub(*values))
-        return builder.select(builder.icmp_unsigned("!=", *values), floats([1.0] * a.width), floats(None))
+        numbers = _repeated(builder, values[2], a.width)
+        return builder.select(builder.icmp_unsigned("!=", *values[:2]), numbers, numbers.type(None))
 
-    return _Vector(types.float32, a.width)(a, a), generate
+    return _Vector(types.float32, a.width)(a, a, types.float32), generate
 
 
-@instruction(_differences)
-def differences(a: Array, b: Array) -> Array:
-    """Return, as float32, how far apart float32 numbers are, or whether integers differ."""
-    return np.abs(a - b) if a.dtype == np.float32 else (a != b).astype(np.float32)
+@instruction(_where_unequal)
+def where_unequal(a: Array, b: Array, number: float) -> Array:
+    """Return, as float32, the number where two vectors of integers differ, and 0 elsewhere."""
+    return np.float32(number) * (a != b)
+
+
+def _bits_unequal(builder: Any, a: Any, b: Any) -> Any:
+    return as_word(builder, builder.icmp_unsigned("!=", a, b))
+
+
+def _distances(builder: Any, a: Any, b: Any) -> Any:
+    return call_llvm(builder, f"fabs.v{a.type.count}f32", a.type, builder.fsub(a, b))
 
 
 def _one_above(builder: Any, a: Any, limits: Any) -> Any:
@@ -265,5 +271,7 @@ def _total(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, _INT32(0))
 
 
+bits_unequal = pairwise(_bits_unequal, lambda a, b: word_of_flags(a != b), types.uint64)  # of integers
+distances = pairwise(_distances, lambda a, b: np.abs(a - b))  # of float32 numbers
 one_above = pairwise(_one_above, lambda a, limits: np.where(a > limits, 1, a))  # 1 in place of what exceeds its limit
 total = reduction(_total, np.sum, types.float32)  # of float32 numbers, whose count is a power of two
