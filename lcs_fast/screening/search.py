@@ -141,6 +141,7 @@ def _second_look(first: Scan, found: BestSets, random: np.random.Generator) -> t
 
 def _balancing_weights(levels: Array, labels: Array, weights: Array) -> Array:
     """Reweight the rows so that each joint value of these attributes has about the whole table's mix of classes."""
+    weights = np.maximum(weights, 1e-3)  # Rounding has taken the lightest to 0, and a cell may have only those.
     cells = np.ravel_multi_index(tuple(levels), levels.max(axis=1).astype(int) + 1)
     groups = cells * (labels.max() + 1) + labels
     expected = np.bincount(cells, weights)[cells] * np.bincount(labels, weights)[labels] / weights.sum()
