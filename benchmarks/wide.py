@@ -17,7 +17,6 @@ import pandas as pd
 from sklearn.datasets import load_digits, make_classification
 from sklearn.model_selection import ShuffleSplit
 
-from benchmarks import datasets
 from benchmarks.genotypes import ROWS, genotype_table, random_snps, splits
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
@@ -101,12 +100,10 @@ def regressor():
 def _ordinary_tables():
     random = np.random.default_rng(0)
     X = random.normal(size=(ROWS, 200))
-    weak = X[:, :50].sum(axis=1) + 3 * random.normal(size=ROWS)
     yield "digits", GAssistClassifier, *load_digits(return_X_y=True)
-    yield "spambase", GAssistClassifier, *datasets.load("spambase")
     yield "10 informative", GAssistClassifier, *make_classification(ROWS, 200, n_informative=10, random_state=0)
-    yield "sign of 50 weak effects", GAssistClassifier, X, weak > 0
-    yield "sum of 50 weak effects", XCSFRegressor, X, weak
+    yield "40 effects, from strong to weak", GAssistClassifier, X, X[:, :40] @ (1 / np.arange(1, 41)) > 0
+    yield "50 weak effects", XCSFRegressor, X, X[:, :50].sum(axis=1) + 3 * random.normal(size=ROWS)
 
 
 def ordinary():

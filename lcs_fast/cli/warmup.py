@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from lcs_fast import io
+from lcs_fast import io, screening
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._compiler.jit import announcements as entries
 from lcs_fast.registry import LEARNERS
@@ -27,6 +27,7 @@ def warmup() -> None:
     with contextlib.ExitStack() as stack:
         helpers = {name: stack.enter_context(_compiling(name)) for name in ahead}
         io.warm_up()
+        screening.warm_up()
         for name, learner in LEARNERS.items():
             if name in helpers:
                 helpers[name].wait()
