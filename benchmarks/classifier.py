@@ -50,10 +50,10 @@ def _scores(y, classes, chances):
     }
 
 
-def _ours(name, fold, train, test, **arguments):
+def _ours(name, fold, train, test, estimator=GAssistClassifier, **arguments):
     X, _, y = _table(name)
-    seconds, model = cpu_seconds(lambda: GAssistClassifier(random_state=fold, **arguments).fit(X.iloc[train], y[train]))
-    sizes = {"size": model.n_conditions_, "rules": model.n_rules_, "seconds": seconds}
+    seconds, model = cpu_seconds(lambda: estimator(random_state=fold, **arguments).fit(X.iloc[train], y[train]))
+    sizes = {"size": getattr(model, "n_conditions_", np.nan), "rules": model.n_rules_, "seconds": seconds}
     return _scores(y[test], model.classes_, model.predict_proba(X.iloc[test])) | sizes
 
 
@@ -81,7 +81,12 @@ def _over_folds(learner, name, of_large=3, **arguments):
     return pd.DataFrame([learner(name, fold, *rows, **arguments) for fold, rows in enumerate(_folds(name, of_large))])
 
 
-def _groups(frame):
+def mean_scores(name, of_large=3, **arguments):
+    """Return the means over a set's folds for one of our classifiers, which is `estimator` or else one list."""
+    return _over_folds(_ours, name, of_large, **arguments).mean()
+
+
+def groups(frame):
     aside = frame.index.isin(datasets.KEPT_ASIDE)
     return {"**all**": frame, "**the twelve**": frame[~aside], "**the seven kept aside**": frame[aside]}
 
@@ -93,7 +98,7 @@ def classification():
         found[name] = pd.concat([ours, tree.add_prefix("tree_"), boosting.add_prefix("boosting_")])
     frame = pd.DataFrame(found).T.eval("ratio = size / tree_size")
     rows = {f"{name} †" if name in datasets.KEPT_ASIDE else name: frame.loc[[name]] for name in frame.index}
-    for name, part in (rows | _groups(frame)).items():
+    for name, part in (rows | groups(frame)).items():
         mean = part.mean()
         single = len(part) == 1
         has_auc = single and mean.auc > 0
@@ -125,7 +130,7 @@ def figs():
         return {"ours": ours["accuracy"], "theirs": 100 * np.mean(theirs.predict(X[test]) == y[test])}
 
     frame = pd.DataFrame({name: _over_folds(both, name, 1).mean() for name in datasets.CLASSIFICATION}).T
-    for name, part in _groups(frame).items():
+    for name, part in groups(frame).items():
         lead = part.ours - part.theirs
         yield {
             "sets": name,
@@ -137,7 +142,7 @@ def figs():
 
 def classifier_options():
     for label, changes in VARIANTS.items():
-        means = pd.DataFrame([_over_folds(_ours, name, 1, params=changes).mean() for name in datasets.CLASSIFICATION])
+        means = pd.DataFrame([mean_scores(name, 1, params=changes) for name in datasets.CLASSIFICATION])
         yield {
             "variant": label,
             "accuracy": f"{means.accuracy.mean():.1f}",
@@ -168,7 +173,7 @@ def interactions():
 def keel():
     as_keel = {name: getattr(GAssistParams.keel(), name) for name in GAssistParams.tuned().changed()}
     for name, (accuracy, rules, strata) in KEEL.items():
-        ours = _over_folds(_ours, name, 10, params=as_keel | {"n_strata": strata}).mean()
+        ours = mean_scores(name, 10, params=as_keel | {"n_strata": strata})
         yield {
             "set": name,
             "strata": strata,

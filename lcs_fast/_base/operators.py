@@ -41,21 +41,21 @@ class Operators:
     Parameters
     ----------
     cover : (population, slot, x, y, random)
-        XCSF, XCS: writes the condition and weights of a new classifier for a sample that nothing matched.
+        XCSF, XCS, UCS: writes the condition and weights of a new classifier for a sample that nothing matched.
     select : (population, members, random) -> (mother, father)
-        XCSF, XCS: chooses two parents among the members.
+        XCSF, XCS, UCS: chooses two parents among the members.
     crossover : (population, first, second, random)
-        XCSF, XCS: recombines two offspring. It is called with probability `crossover_rate`.
+        XCSF, XCS, UCS: recombines two offspring. It is called with probability `crossover_rate`.
     mutate : (population, slot, random)
-        XCSF, XCS: changes one offspring.
+        XCSF, XCS, UCS: changes one offspring.
     accuracy : (population, slot) -> float
-        XCSF, XCS: κ, by which a match set shares its fitness.
+        XCSF, XCS, UCS: κ, by which a match set shares its fitness.
     vote : (population, slot, mean_fitness) -> float
-        XCSF, XCS: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
+        XCSF, XCS, UCS: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
     mix : (population, members, x, weights)
-        XCSF, XCS: writes each member's weight in the prediction.
+        XCSF, XCS, UCS: writes each member's weight in the prediction.
     observe : (population, point)
-        XCSF, XCS: every 1,000 iterations, writes one number for each of `columns`.
+        XCSF, XCS, UCS: every 1,000 iterations, writes one number for each of `columns`.
     distance : (population, slot, x) -> float
         XCSF, XCS: a shape of your own, which matches below 1. It must lie within the box of `params.condition`.
     holds : (population, general, specific) -> bool
@@ -65,10 +65,10 @@ class Operators:
     update : (population, slot, z, y, residuals) -> float
         XCSF, XCS: writes y − prediction, learns the sample, and returns the summed absolute error that remains.
     fields : dict of str to float
-        XCSF, XCS: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
+        XCSF, XCS, UCS: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
         Offspring inherit them.
     columns : sequence of str
-        XCSF, XCS: the names of what `observe` writes, as they appear in `curve.columns`.
+        XCSF, XCS, UCS: the names of what `observe` writes, as they appear in `curve.columns`.
     n_weights : int
         XCSF, XCS: the least number of weights per output, for a predictor of your own.
     fitness : (score) -> float

@@ -12,6 +12,7 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast.cli.options import Assignments, Jobs, given_flags, parse_assignments, parse_value
 from lcs_fast.cli.output import tell
 from lcs_fast.io import LearningProblem
+from lcs_fast.registry import LEARNERS
 
 
 @dataclass
@@ -44,8 +45,7 @@ class EstimatorOptions:
         for name in flags:
             if name not in own:
                 flag = name.removeprefix("n_").replace("_", "-")
-                purpose = "numbers" if learner.classifies else "classes"
-                raise ValueError(f"--{flag} is for {purpose}, and this is {learner.description}")
+                raise ValueError(f"--{flag} is for {_takers(name)}, and this is {learner.description}")
         if self.class_weight:
             flags["class_weight"] = parse_value(self.class_weight)
         chosen = flags | parse_assignments(self.assignments)
@@ -55,6 +55,12 @@ class EstimatorOptions:
         if self.seed is None:
             tell(f"seed {seed}")
         return model.set_params(**{name if name in own else f"params__{name}": chosen[name] for name in chosen})
+
+
+def _takers(argument: str) -> str:
+    """Name the learners whose estimators have this argument."""
+    learners = [learner for learner in LEARNERS.values() if learner.estimator]
+    return " or ".join(each.title for each in learners if argument in each.estimator_class()().get_params())
 
 
 def _by_class(weights: dict[str, float], classes: list[Any]) -> dict[Any, float]:

@@ -43,7 +43,7 @@ def fit(
         raise
     save(model.set_params(verbose=0), out)
     if model.has_rules:
-        print(model.rules_text() + "\n")
+        print(model.summary() + "\n")
     learner = problem.learner
     score = model.score(problem.X, problem.y)
     quality = f"{score:.1%} correct" if learner.classifies else f"R² {score:.3f}"

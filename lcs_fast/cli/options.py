@@ -20,12 +20,12 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting or parameter; repeatable.")
 ]
 
-_RULE_LISTS = "a classifier that fit wrote, or a regressor with --max-models"
+_RULE_LISTS = "a list of rules: a GAssist classifier that fit wrote, or a regressor with --max-models"
 _MODELS_FOR = {
     "--export": _RULE_LISTS,
     "--path": _RULE_LISTS,
     "--rule": _RULE_LISTS,
-    "--json": "a decision list, or a model that fit wrote; read an engine's population in Python",
+    "--json": "a list of rules, or a regressor that fit wrote; read a population in Python",
     "--probabilities": "a classifier that fit wrote",
     "--interval": "a regressor that fit wrote",
     "score": "a classifier or a regressor, as fit writes them, and not an engine",

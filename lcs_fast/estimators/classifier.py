@@ -7,10 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import one_of, whole_number
@@ -21,6 +18,7 @@ from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import Within, decode
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.classifier import STEPS, upgrade_pickle
+from lcs_fast.estimators.labels import checked_labels, class_weights, dtype_name
 from lcs_fast.estimators.messages import Reporter
 from lcs_fast.estimators.rule_lists import RuleListMixin
 from lcs_fast.estimators.scanning import significant_columns
@@ -150,19 +148,15 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         """
         draft = copy.copy(self)
         table, targets = draft._training_table(X, y)
-        targets = column_or_1d(targets, warn=True)
-        if pd.api.types.infer_dtype(targets) in ("floating", "complex"):
-            check_classification_targets(np.array(targets.tolist()))
+        targets = checked_labels(targets)
         classes, labels = encode_labels(targets, len(table))
         weights = check_sample_weight(sample_weight, len(table))
-        totals = {label: total for label, total in zip(classes, np.bincount(labels, weights), strict=True) if total}
         n_strata = automatic_strata(labels[weights > 0]) if self.n_strata == "auto" else self.n_strata
         own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
         params = GAssistParams.tuned(**own | self._engine_changes())
-        dtype = "T" if targets.dtype.kind == "T" else targets.dtype.str  # NumPy cannot read back its longer name.
         draft.seed_ = self._draw_seed()
         n_lists = whole_number("n_lists", self.n_lists, 1, 1000)
-        class_weight = self._class_weights(totals)
+        class_weight = class_weights(self.class_weight, classes, labels, weights)
         favoured = []
         if one_of("screening", self.screening, (True, False)) and params.refinement_edits:
             favoured = significant_columns(
@@ -180,7 +174,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
 
         def keep_list(engine: GAssist) -> None:
             lists.append(draft._with_category_names(engine.decision_list))
-            draft._learned = _Vote(lists, dtype, params.n_strata, engine.history, engine.size_path)
+            draft._learned = _Vote(lists, dtype_name(targets), params.n_strata, engine.history, engine.size_path)
 
         for number in range(n_lists):
             engine = GAssist(params, seed=draft.seed_ + (number << 65))
@@ -212,19 +206,6 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         """Return `nominal` as the engine takes it, for the columns of the training table."""
         columns = self._encoder.columns
         return tuple(False if c.categories is None or c.ordered else range(len(c.categories)) for c in columns)
-
-    def _class_weights(self, totals: dict[Any, float]) -> dict[Any, float] | None:
-        """Return `class_weight` as the engine takes it. `totals` has the weight of each class's rows."""
-        weights = self.class_weight
-        if isinstance(weights, str) and weights == "balanced":
-            mean = np.mean(list(totals.values()))
-            return {label: mean / total for label, total in totals.items()}
-        if not isinstance(weights, dict | None):
-            raise ValueError(f'class_weight must be None, "balanced" or a dictionary, not {weights!r}')
-        # A fold may lack a class, so an unknown label is a mistake only if a class is left without a weight.
-        if weights and (unknown := weights.keys() - totals) and totals.keys() - weights:
-            raise ValueError(f"class_weight names {unknown.pop()!r}, which is not a class")
-        return weights
 
     def _with_category_names(self, rules: DecisionList) -> DecisionList:
         columns = self._encoder.without_categories_except(rules.used_columns).columns

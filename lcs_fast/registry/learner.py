@@ -48,7 +48,7 @@ class Learner:
 
     frozen_defaults: ClassVar[Mapping[str, Any]] = {}  # the values that the identity of a run leaves out
     derived: ClassVar[Mapping[str, str]] = {}  # the parameters that a sweep sets itself, and what to give instead
-    length = ""  # on a table, the parameter that counts the steps of the learning curve
+    length = ""  # on a table, the parameter at which the learning curve's first column ends
     medians: tuple[str, ...] = ()  # on a table, the findings whose median a row also shows
     harder_when_larger: tuple[str, ...] = ()  # on a table, the parameters of which a search wants the largest value
     searched: str | None = None  # the parameter that a sweep searches for unless it is given

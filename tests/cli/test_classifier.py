@@ -39,7 +39,7 @@ def test_the_common_settings_have_flags_and_weights_are_json(cli, table):
     [
         (["--class-weight", "{a: 5}"], "is not JSON"),
         (["--class-weight", '{"c": 5}'], "'c', which is not a class"),
-        (["--target", "age", "--max-rules", 3], "--max-rules is for classes"),
+        (["--target", "age", "--max-rules", 3], "--max-rules is for GAssist"),
         (["--max-conditions", 0], "max_conditions"),
     ],
 )

@@ -159,4 +159,4 @@ def test_the_shell(cli, tmp_path):
     assert lines[0] == "y,y low,y high,rule,conditions" and len(lines) == len(X) + 1
     assert "--interval must" in cli("predict", model, table, "--interval", 90)[2]
     X.assign(y=np.where(X.a < 0.5, "p", "q")).to_csv(table, index=False)
-    assert "is for numbers" in cli("fit", table, "--out", model, "--max-models", 5)[2]
+    assert "is for XCSF" in cli("fit", table, "--out", model, "--max-models", 5)[2]

@@ -84,7 +84,7 @@ class TableTask(Task):
 
     def share_done(self, model: Any) -> float:
         steps, *_ = model.learning_curve().columns.values()
-        return len(steps) / getattr(self.params, self.learner.length, 1)
+        return max(steps, default=0) / getattr(self.params, self.learner.length, 1)
 
     def score(self, model: Any, index: int, training: Array) -> Result:
         table = self.subject
