@@ -31,6 +31,7 @@ BOUNDS_CHECKED = [
     "tests/xcsf/test_operators.py",
     "tests/xcs/test_limits.py",
     "tests/xcs/test_step.py",
+    "tests/ucs",
     "tests/estimators/test_batch_fit.py",
     "tests/releases/test_seeded.py",
     "tests/gassist",

@@ -15,7 +15,7 @@ PACKAGES = {folder.parent.name for folder in ROOT.glob("*/__init__.py")}
 
 OPEN_TO_ALL = {"_base", "_compiler", "_store"}
 # The modules of these packages are the public parts from which engines are built.
-ENGINES = ("michigan/", "xcsf/", "xcs/", "gassist/")
+ENGINES = ("michigan/", "xcsf/", "xcs/", "ucs/", "gassist/")
 OPEN_TO_ENGINES = {"kernels", "michigan"}
 MAY_NAME_LEARNERS = ("__init__.py", "operators.py", "rl/", "registry/", "estimators/", "papers/", "_store/")
 

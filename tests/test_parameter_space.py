@@ -9,14 +9,14 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lcs_fast import XCSF, GAssist, GAssistParams, XCSFParams, load, problems, save
+from lcs_fast import UCS, XCSF, GAssist, GAssistParams, UCSParams, XCSFParams, load, problems, save
 from lcs_fast._base import checks
 from lcs_fast._base.parameters import optional_parameters
 from tests.helpers import assert_same_state, seeds
 
 # These only make a run longer.
 SMALL = {"population_size": 40, "n_generations": 35, "initial_rules": 30, "refinement_edits": 20, "n_strata": 9}
-SMALL |= {"replay": 2, "memory_size": 3000}
+SMALL |= {"replay": 2, "memory_size": 3000, "n_iterations": 1500}
 
 
 def legal_values(field):
@@ -83,6 +83,26 @@ def test_gassist(file, values, classes, scale, seed):
     save(model, file)
     assert load(file).decision_list == model.decision_list
     assert np.isfinite(model.history.accuracy).all() and np.isfinite(model.decision_list.predict_proba(X)).all()
+
+
+@settings(max_examples=80)
+@given(parameters(UCSParams), st.integers(1, 4), st.sampled_from([1e-300, 1, 1e299]), seeds)
+def test_ucs(file, values, classes, scale, seed):
+    random = np.random.default_rng(seed)
+    X = np.column_stack([scale * random.random((60, 2)), random.integers(3, size=60), np.ones(60)])
+    y = np.where(X[:, 0] > scale / 2, 0, random.integers(classes, size=60))
+    X[random.random(X.shape) < 0.1] = np.nan
+    assume(values.get("tracking") or not values.get("feedback"))
+    model = UCS(UCSParams(**values), seed=seed)
+    model.warns = False
+    model.fit(X, y, [False, False, True, False], scores=random.normal(size=4) if seed % 2 else None)
+    save(model, file)
+    twin = load(file)
+    twin.warns = False
+    for each in (model, twin):
+        each.learn(2 * X, y + 1)
+    assert_same_state(model, twin)
+    assert np.isfinite(model.votes(X)).all() and model.rules_text()
 
 
 def test_a_fitness_that_rounds_to_0_leaves_the_model_finite(file):

@@ -12,10 +12,13 @@ from lcs_fast.registry.gassist import GAssistLearner
 from lcs_fast.registry.learner import Learner as Learner
 from lcs_fast.registry.timing import generation_seconds as generation_seconds
 from lcs_fast.registry.timing import measure_cost_model as measure_cost_model
+from lcs_fast.registry.ucs import UCSLearner
 from lcs_fast.registry.xcs import XCSLearner
 from lcs_fast.registry.xcsf import XCSFLearner
 
-LEARNERS: dict[str, Learner] = {learner.name: learner for learner in (GAssistLearner(), XCSFLearner(), XCSLearner())}
+LEARNERS: dict[str, Learner] = {
+    learner.name: learner for learner in (GAssistLearner(), XCSFLearner(), XCSLearner(), UCSLearner())
+}
 
 _UNREGISTERED = "the kind of model {!r} is none of {}; a learner of your own needs lcs_fast.registry.register"
 

@@ -35,6 +35,8 @@ class UCSParams(MichiganParams):
         A quantity is cut at about so many of its quantiles, and tests compare with those cuts.
     nominal_values : int
         An attribute with at most so many values counts as nominal.
+    nominal_runs : bool
+        Whether mutation may widen a nominal test to neighbouring values. Otherwise it passes just one.
     per_attribute : bool
         Whether covering and mutation decide for each attribute. Otherwise they draw a number of tests.
     dont_care : float
@@ -83,12 +85,13 @@ class UCSParams(MichiganParams):
     max_tests: int | None = whole(None, 1, MOST_INPUTS)
     max_levels: int = whole(64, 2, 1000)
     nominal_values: int = whole(0, 0, MOST_VALUES)
+    nominal_runs: bool = switch(True)
     per_attribute: bool = switch(False)
     dont_care: float = real(0.5, "[0, 1]")
-    min_stretch: float = real(0.125, "[0, 1]")
-    cover_stretch: float = real(0.5, "[0, 1]")
+    min_stretch: float = real(0.15, "[0, 1]")
+    cover_stretch: float = real(0.7, "[0, 1]")
 
-    theta_ga: float = with_default("theta_ga", 25.0)
+    theta_ga: float = with_default("theta_ga", 100.0)
     crossover_rate: float = with_default("crossover_rate", 0.8)
     mutation_rate: float = real(0.4, "[0, 1]")
     swap_rate: float = real(0.1, "[0, 1]")
@@ -114,7 +117,9 @@ class UCSParams(MichiganParams):
             "fitness_sharing": False,
             "nu": 10.0,
             "max_tests": MOST_INPUTS,
+            "nominal_runs": False,
             "per_attribute": True,
+            "theta_ga": 25.0,
             "tournament_fraction": 0.0,
             "mutation_rate": 0.04,
             "shift_rate": 0.04,
@@ -131,8 +136,10 @@ class UCSParams(MichiganParams):
             "nu": 1.0,
             "match_set_niche": True,
             "nominal_values": 10,
+            "nominal_runs": False,
             "min_stretch": 0.125,
             "cover_stretch": 0.25,
+            "theta_ga": 25.0,
             "tournament_fraction": 0.5,
             "mutation_rate": 0.04,
             "swap_rate": 0.96,

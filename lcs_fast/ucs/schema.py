@@ -75,9 +75,12 @@ class Scale:
         lasts = np.append(firsts[1:], len(other.values)) - 1
         return np.minimum(firsts, own), np.maximum(lasts, own)
 
-    def attribute(self) -> Attribute:
-        """Return the column as a `Condition` reads it."""
-        return Attribute(self.name, 0.0, values=self.values if self.is_nominal else None, whole=self.is_whole)
+    def attribute(self, categories: tuple[str, ...] | None) -> Attribute:
+        """Return the column as a `Condition` reads it. `categories` may name its values 0, 1, …."""
+        if not self.is_nominal:
+            return Attribute(self.name, 0.0, value_names=categories, whole=self.is_whole)
+        names = tuple(categories[int(value)] for value in self.values) if categories else None
+        return Attribute(self.name, 0.0, values=self.values, value_names=names)
 
     def condition(self, position: int, low: int, high: int) -> Condition:
         """Return the test of these levels, for the attribute at `position`."""

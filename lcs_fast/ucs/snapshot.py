@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class UCSPopulation(Snapshot):
         @functools.cache
         def words(position: int, low: int, high: int) -> str:
             scale = schema.scales[position]
-            attribute = replace(scale.attribute(), value_names=categories[position] if categories else None)
+            attribute = scale.attribute(categories[position] if categories else None)
             return scale.condition(position, low, high).describe(attribute)
 
         tests = np.stack([self.attributes, self.low, self.high], axis=-1).tolist()

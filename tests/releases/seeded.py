@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lcs_fast import XCS, XCSF, GAssist, GAssistParams, XCSFParams, XCSParams, problems
+from lcs_fast import UCS, XCS, XCSF, GAssist, GAssistParams, UCSParams, XCSFParams, XCSParams, problems
 from lcs_fast.gassist.model import ALGORITHM_VERSION as GASSIST_VERSION
 from lcs_fast.gassist.model import REFINEMENT_VERSION
 from lcs_fast.sweeps import Dataset, run_sweep
 from lcs_fast.sweeps.cells.findings import SPREADS
+from lcs_fast.ucs import ALGORITHM_VERSION as UCS_VERSION
 from lcs_fast.xcs import ALGORITHM_VERSION as XCS_VERSION
 from lcs_fast.xcsf import ALGORITHM_VERSION as XCSF_VERSION
 from tests.releases.interface import write_lines
@@ -25,6 +26,7 @@ RECORD = Path(__file__).with_name("seeded.json")
 VERSIONS = {
     "xcsf": [XCSF_VERSION],
     "xcs": [XCS_VERSION],
+    "ucs": [UCS_VERSION],
     "gassist": [GASSIST_VERSION],
     "refinement": [GASSIST_VERSION, REFINEMENT_VERSION],
 }
@@ -73,6 +75,12 @@ def _xcs(problem, preset=XCSParams.paper, **changes):
     return {"reward": float(results.rewards.sum()), "size": model.macroclassifiers, "sums": sums}
 
 
+def _ucs(preset):
+    X = np.where(recipes.X == 0.5, np.nan, recipes.X)
+    model = UCS(preset(population_size=200, n_iterations=3000), seed=7).fit(X, recipes.LABELS, scores=X[0] > 0.5)
+    return {"rules": model.rules_text(3), "curve": model.curve.error.tolist(), "size": model.macroclassifiers}
+
+
 def _sweep(**settings):
     """The means, since how a sweep sums up their spread is no part of a run."""
     row = run_sweep({"runs": 2} | settings).rows[0]
@@ -116,6 +124,10 @@ SEEDED = {
     "xcs default bits": partial(_xcs, problems.Multiplexer(6), XCSParams),
     "xcs default maze": lambda: _xcs(problems.Maze.named("woods1"), XCSParams),
     "xcs default boxes": partial(_xcs, problems.Multiplexer(6, real=True), XCSParams, generalise_late=True, replay=1),
+    "ucs default": partial(_ucs, UCSParams),
+    "ucs paper": partial(_ucs, UCSParams.paper),
+    "ucs exstracs": partial(_ucs, UCSParams.exstracs),
+    "ucs sweep": lambda: _sweep(learner="ucs", data="mx6", n_iterations=1000, population_size=200, folds=2),
     "xcs sweep": lambda: _sweep(**recipes.XCS_SWEEP),
     "xcsf sweep": lambda: _sweep(**recipes.SWEEPS[0]),
     "gassist sweep with strata": lambda: _sweep(**recipes.SWEEPS[1]),

@@ -43,6 +43,7 @@ class AttributeLists(NamedTuple):
     odds: Array  # (2, attributes + 1): running sums of the scores, and of the feedback
     feedback_scale: Array  # (1,): the largest term of the feedback, or 0 while there is none
     max_tests: int
+    nominal_runs: bool
     per_attribute: bool
     min_stretch: float
     cover_stretch: float
@@ -205,6 +206,7 @@ class AttributeList:
             odds=odds,
             feedback_scale=np.zeros(1),
             max_tests=self._max_tests,
+            nominal_runs=params.nominal_runs,
             per_attribute=params.per_attribute,
             min_stretch=params.min_stretch,
             cover_stretch=params.cover_stretch,

@@ -223,7 +223,8 @@ def mutate(lists: "AttributeLists", slot: int, x: Array, rate: float, random: Ar
     for _ in range(removals):
         _remove_test(lists, slot, _draw_place(lists, slot, guide, random))
     for place in range(lists.n_tests[slot] - 1, -1, -1):
-        if not lists.is_nominal[lists.attributes[slot, place]] and random_uniform(random) < lists.shift_rate:
+        has_bounds = lists.nominal_runs or not lists.is_nominal[lists.attributes[slot, place]]
+        if has_bounds and random_uniform(random) < lists.shift_rate:
             _shift_bound(lists, slot, place, x, random)
     _add_drawn_tests(lists, slot, additions, guide, x, random)
 
