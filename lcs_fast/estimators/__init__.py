@@ -8,5 +8,6 @@ with needs_extra("full"):
     from lcs_fast.estimators.regressor import XCSFRegressor
     from lcs_fast.estimators.selector import InteractionSelector
     from lcs_fast.estimators.strata_report import strata_report as strata_report
+    from lcs_fast.estimators.ucs_classifier import UCSClassifier
 
-__all__ = ["GAssistClassifier", "InteractionSelector", "XCSFRegressor"]
+__all__ = ["GAssistClassifier", "InteractionSelector", "UCSClassifier", "XCSFRegressor"]

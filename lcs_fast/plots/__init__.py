@@ -16,6 +16,7 @@ with needs_extra("full"):
     from lcs_fast.plots.style import draw_intervals as draw_intervals
     from lcs_fast.plots.style import literal as literal
     from lcs_fast.plots.style import log_scale as log_scale
+    from lcs_fast.plots.subgroups import plot_subgroups
     from lcs_fast.plots.surfaces import plot_conditions, plot_surface, plot_surface_error
     from lcs_fast.plots.sweeps import plot_sweep
 
@@ -25,6 +26,7 @@ __all__ = [
     "plot_maze",
     "plot_rule_coverage",
     "plot_size_path",
+    "plot_subgroups",
     "plot_surface",
     "plot_surface_error",
     "plot_sweep",

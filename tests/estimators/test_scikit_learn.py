@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
 from lcs_fast import load, save
-from lcs_fast.estimators import GAssistClassifier, InteractionSelector, XCSFRegressor
+from lcs_fast.estimators import GAssistClassifier, InteractionSelector, UCSClassifier, XCSFRegressor
 
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "weights only compare rows, and do not count repeats",
@@ -16,7 +16,12 @@ EXPECTED_FAILURES = {
 
 
 @parametrize_with_checks(
-    [GAssistClassifier(), XCSFRegressor(), XCSFRegressor(max_models=3, n_iterations=500)],
+    [
+        GAssistClassifier(),
+        UCSClassifier(params={"n_iterations": 3000, "population_size": 300}),
+        XCSFRegressor(),
+        XCSFRegressor(max_models=3, n_iterations=500),
+    ],
     expected_failed_checks=lambda _: EXPECTED_FAILURES,
 )
 def test_scikit_learns_checks(estimator, check):
@@ -32,7 +37,7 @@ def test_scikit_learns_checks_of_the_selector(estimator, check):
     assert check(estimator) is None
 
 
-@pytest.mark.parametrize("kind", [GAssistClassifier, InteractionSelector, XCSFRegressor])
+@pytest.mark.parametrize("kind", [GAssistClassifier, InteractionSelector, UCSClassifier, XCSFRegressor])
 def test_feature_names(kind):
     assert check_dataframe_column_names_consistency(kind.__name__, kind()) is None
 

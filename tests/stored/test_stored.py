@@ -14,11 +14,12 @@ from lcs_fast._store.archive import read_archive
 from lcs_fast._store.migrations.sweeps import FORMAT_VERSION
 from lcs_fast.gassist import DecisionList
 from lcs_fast.sweeps import estimate_sweep, read_sweep, replay, run_sweep
-from tests.stored import recipes, regressors, xcs
+from tests.stored import recipes, regressors, ucs, xcs
 
 FOLDERS = sorted(Path(__file__).parent.glob("v*"))
 XCSF_FOLDERS = sorted(Path(__file__).parent.glob("xcsf[0-9]*"))
 XCS_FOLDERS = sorted(Path(__file__).parent.glob("xcs[0-9]*"))
+UCS_FOLDERS = sorted(Path(__file__).parent.glob("ucs[0-9]*"))
 REGRESSOR_FOLDERS = sorted(Path(__file__).parent.glob("regressor[0-9]*"))
 
 
@@ -165,3 +166,17 @@ def test_a_regressor_of_format_1_shows_sets_and_asks_for_rows_to_calibrate_on(pa
     assert model.local_models().condition.str.contains("kind").any()
     with pytest.raises(ValueError, match="fit it again"):
         model.predict_interval(recipes.FRAME)
+
+
+@pytest.mark.parametrize("name", ["engine.npz", "engine.pickle", "classifier.npz", "classifier.pickle"])
+@pytest.mark.parametrize("folder", UCS_FOLDERS, ids=lambda folder: folder.name)
+def test_a_ucs_votes_as_it_did(folder, name):
+    found = ucs.answers(opened(folder / name))
+    old = expected(folder, Path(name).stem)
+    assert found["rules"] == old["rules"] and found["chances"] == pytest.approx(old["chances"])
+
+
+@pytest.mark.parametrize("folder", UCS_FOLDERS, ids=lambda folder: folder.name)
+def test_stored_ucs_runs_are_reused(folder, tmp_path):
+    shutil.copy(folder / "runs.sqlite", tmp_path)
+    assert run_sweep(ucs.SWEEP, tmp_path).computed_runs == 0

@@ -1,0 +1,293 @@
+"""UCS as a scikit-learn classifier."""
+
+import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.cluster import KMeans
+
+from lcs_fast._base.arrays import Array, numbers_in
+from lcs_fast._base.checks import one_of, whole_number
+from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.labels import encode_groups, encode_labels
+from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.text import printable
+from lcs_fast._base.weights import check_sample_weight, repeated_measurements
+from lcs_fast._store.codec import decode
+from lcs_fast._store.migrations import State
+from lcs_fast.estimators.base import TableEstimator
+from lcs_fast.estimators.encoding import TableEncoder
+from lcs_fast.estimators.labels import checked_labels, class_weights, dtype_name
+from lcs_fast.estimators.messages import Reporter
+from lcs_fast.estimators.scanning import unordered
+from lcs_fast.estimators.voting import wording
+from lcs_fast.estimators.voting.effects import attribute_effects
+from lcs_fast.estimators.voting.fitting import PRESETS, Fit, declared
+from lcs_fast.estimators.voting.vote import Vote
+from lcs_fast.model import LearningCurve
+from lcs_fast.ucs import UCS, UCSParams
+
+_SHOWN_RULES = 20
+
+
+class UCSClassifier(ClassifierMixin, TableEstimator):
+    """A population of rules that vote, evolved by UCS. It tells which attributes decide each row.
+
+    Parameters
+    ----------
+    preset : {"auto", "default", "exstracs"}
+        `UCSParams()` suits classes that follow exact rules, and `UCSParams.exstracs()` noisy ones. "auto" tries both
+        on held-out rows.
+    class_weight : "balanced" or dict, optional
+        How much a row of each label counts.
+    screening : bool
+        Whether a scan for interactions chooses the columns of a wide table, and guides ExSTraCS.
+    params : dict, optional
+        Fields of `UCSParams` that replace the preset's, and the N and iterations that suit the table's size.
+        `set_params` takes one as `params__NAME`.
+    n_jobs : int, optional
+        Threads for the scan and the validation; one by default. They do not change the result.
+    random_state : int, RandomState or Generator, optional
+        The seed, or where to draw it. By default it comes from NumPy's global state.
+    verbose : int
+        Above 0, progress goes to standard error.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, in the order of `predict_proba`'s columns.
+    engine_ : UCS
+        It holds the rules, and reads `columns_`.
+    n_rules_ : int
+        The distinct rules.
+    feature_importances_ : ndarray
+        Each column's share of the votes that are right beyond chance.
+    seed_ : int
+        The `random_state` that repeats the fit.
+    columns_ : tuple
+        The columns that the model reads, each with its `position`, `name` and `categories`.
+    n_features_in_, feature_names_in_
+        The width of X and, if they are text, its labels.
+    table_source : dict or None
+        What `lcs-fast fit` noted about the file.
+    """
+
+    has_rules = True
+    _engine_parameters = UCSParams
+    _classifies = True
+    _saves_memory = True
+    _learned: Vote
+
+    def __init__(
+        self,
+        *,
+        preset: str = "auto",
+        class_weight: dict[Any, float] | str | None = None,
+        screening: bool = True,
+        params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.preset = preset
+        self.class_weight = class_weight
+        self.screening = screening
+        self.params = params
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    # Learning.
+
+    @one_at_a_time
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from a table and its labels. Ctrl-C leaves the model as it was.
+
+        Parameters
+        ----------
+        X : array, list of rows, or pandas, polars or Arrow table
+            Numbers and categories, which may be missing.
+        y : array of shape (rows,)
+            The labels.
+        sample_weight : array of shape (rows,), optional
+            How much each row counts beside the others. Their scale does not matter.
+        groups : array of shape (rows,), optional
+            Rows with the same label, such as a patient's, are held out together in the validation.
+            By default, repeated measurements are: rows with equal inputs.
+        """
+        draft = copy.copy(self)
+        table, targets = draft._training_table(X, y)
+        targets = checked_labels(targets)
+        classes, labels = encode_labels(targets, len(table))
+        weights = self._row_weights(classes, labels, sample_weight)
+        columns = draft._encoder.columns
+        cases = (
+            repeated_measurements(table, unordered(columns)) if groups is None else encode_groups(groups, len(table))
+        )
+        rows = slice(None) if weights.all() else weights > 0  # A slice does not copy the table.
+        draft.seed_ = self._draw_seed()
+        vote, kept = Fit(
+            table[rows],
+            columns,
+            classes,
+            labels[rows],
+            weights[rows],
+            cases[rows],
+            changes=self._engine_changes(),
+            screening=one_of("screening", self.screening, (True, False)),
+            seed=draft.seed_,
+            threads=resolve_jobs(self._threads, "n_jobs"),
+            reporter=Reporter(self.verbose),
+        ).run(self._presets())
+        draft._encoder = TableEncoder(tuple(columns[index] for index in kept))
+        draft._learned = replace(vote, classes_dtype=dtype_name(targets))
+        self._adopt(draft)
+        return self
+
+    @one_at_a_time
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from each row once, or on average as often as its weight says, which may be up to 1,000.
+
+        Categories and classes grow with the data; `classes` names some in advance. Nothing is scanned or validated,
+        so "auto" starts as "default". After `fit`, the model keeps its columns, its preset and its calibration.
+        """
+        if isinstance(self.class_weight, str):
+            raise ValueError("partial_fit cannot know the classes' frequencies, so give class_weight as a dictionary")
+        draft = copy.copy(self)
+        old = self._learned if self.__sklearn_is_fitted__() else None
+        table, targets = draft._training_table(X, y, () if old else None)
+        targets = checked_labels(targets)
+        known = [*self.classes_.tolist()] if old else []
+        known += [] if classes is None else np.asarray(classes).ravel().tolist()
+        all_classes, labels = encode_labels(np.array([*known, *targets], object), len(known) + len(table))
+        weights = self._row_weights(all_classes, labels[len(known) :], sample_weight)
+        numbers_in("a row's weight in partial_fit", weights, "[0, 1000]")
+        totals = np.bincount(labels[len(known) :], weights, len(all_classes))
+        if old:
+            engine = copy.copy(old.engine)
+            totals[labels[: len(old.classes)]] += old.totals
+        else:
+            draft.seed_ = self._draw_seed()
+            engine = UCS(PRESETS[self._presets()[0]].make_params(**self._engine_changes()), seed=draft.seed_)
+        engine.warns = False
+
+        random = np.random.default_rng([draft.seed_, 3, engine.iteration])
+        rows = np.repeat(np.arange(len(table)), (weights + random.random(len(table))).astype(np.int64))
+        if not len(rows):  # Every weight was rounded down.
+            rows = np.array([weights.argmax()])
+        engine.learn(table[rows], targets[rows], **declared(draft._encoder.columns))
+        vote = Vote(engine, all_classes, totals, dtype_name(np.array(all_classes)))
+        draft._learned = replace(vote, powers=old.powers) if old else vote
+        self._adopt(draft)
+        return self
+
+    def _presets(self) -> list[str]:
+        preset = one_of("preset", self.preset, ("auto", *PRESETS))
+        return list(PRESETS) if preset == "auto" else [preset]
+
+    def _row_weights(self, classes: tuple[Any, ...], labels: Array, sample_weight: Any) -> Array:
+        weights = check_sample_weight(sample_weight, len(labels))
+        by_class = class_weights(self.class_weight, classes, labels, weights) or {}
+        factors = numbers_in("class_weight", [by_class.get(label, 1.0) for label in classes], "[0, 1e12]")
+        if not (weights * factors[labels]).any():
+            raise ValueError("class_weight must not be zero for all rows")
+        return weights * factors[labels]
+
+    # Predicting and explaining.
+
+    def predict_proba(self, X: Any) -> Array:
+        """Return each class's probability, from its share of the matching rules' votes."""
+        model = self._fitted()
+        return model._learned.probabilities(model._table(X))
+
+    def predict(self, X: Any) -> Array:
+        """Return the most likely label for each row of a table with the training table's columns."""
+        model = self._fitted()
+        return model.classes_[model.predict_proba(X).argmax(axis=1)]
+
+    def explain(self, row: Any) -> str:
+        """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
+        model = self._fitted()
+        return wording.explanation(model._learned, model.columns_, model._one_row(row))
+
+    def deciding_attributes(self, X: Any, y: Any = None) -> pd.DataFrame:
+        """Return for each row and each of `columns_` how much that value adds to the class's share of the votes.
+
+        The class is the predicted one, unless `y` gives it. A value that speaks against it has a negative number.
+        """
+        model = self._fitted()
+        vote = model._learned
+        table = model._table(X)
+        if y is None:
+            labels = vote.probabilities(table).argmax(axis=1)
+        else:
+            given, labels = encode_labels(y, len(table))
+            if unknown := [label for label in given if label not in vote.classes]:
+                raise ValueError(f"y has the label {unknown[0]!r}, which the model has not learned")
+            labels = np.array([vote.classes.index(label) for label in given])[labels]
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(attribute_effects(vote, table, labels), index, [column.name for column in model.columns_])
+
+    def subgroups(self, X: Any, y: Any = None, n_subgroups: int = 2) -> Array:
+        """Return each row's subgroup, from 0 for the largest, by k-means on the positive `deciding_attributes`."""
+        effects = self.deciding_attributes(X, y).to_numpy().clip(0)
+        count = whole_number("n_subgroups", n_subgroups, 1, len(effects))
+        clusters = KMeans(count, n_init=10, random_state=self.seed_ % 2**32).fit_predict(effects)
+        return np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))[clusters]
+
+    # What it has learned.
+
+    def rules_table(self) -> pd.DataFrame:
+        """Return a row for each rule, the most influential first, with its condition, class and record."""
+        model = self._fitted()
+        return wording.table(model._learned, model.columns_, np.arange(model.n_rules_))
+
+    def rules_text(self, most: int | None = None) -> str:
+        """Return the rules, or the `most` first, in the order of `rules_table`."""
+        rules = self.rules_table()
+        shown = rules if most is None else rules.head(whole_number("most", most, 0))
+        return "\n".join(wording.lines(shown, len(rules)))
+
+    def summary(self) -> str:
+        """Return the most important columns and the most influential rules, which is what `lcs-fast show` prints."""
+        model = self._fitted()
+        names = [printable(column.name) for column in model.columns_]
+        importances = model.feature_importances_[[column.position for column in model.columns_]]
+        return f"Importance: {wording.largest(names, importances)}\n\n{model.rules_text(_SHOWN_RULES)}"
+
+    @property
+    def classes_(self) -> Array:
+        """The labels, in the order of `predict_proba`'s columns."""
+        vote = self._fitted()._learned
+        return np.fromiter(vote.classes, vote.classes_dtype)
+
+    @property
+    def engine_(self) -> UCS:
+        """The engine that holds the rules."""
+        return self._fitted()._learned.engine
+
+    @property
+    def n_rules_(self) -> int:
+        """The distinct rules."""
+        return self.engine_.macroclassifiers
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the votes that are right beyond chance."""
+        model = self._fitted()
+        return model._spread_over_features(model._learned.importances())
+
+    def learning_curve(self) -> LearningCurve:
+        """Return the engine's error and size after every 1,000 iterations."""
+        return self.engine_.learning_curve()
+
+    def _decode(self, state: State) -> Vote:
+        vote: Vote = decode(Vote, state)
+        if vote.engine.n_inputs != len(self.columns_):
+            raise ValueError("its rules do not fit its columns")
+        if tuple(np.fromiter(vote.classes, vote.classes_dtype).tolist()) != vote.classes:
+            raise ValueError("its classes do not fit their dtype")
+        return vote

@@ -1,0 +1,109 @@
+"""How a population's rules vote, and how their votes become probabilities."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import log_softmax, softmax
+
+from lcs_fast._base.arrays import Array
+from lcs_fast._store.codec import Shape, Within
+from lcs_fast.ucs import UCS, UCSPopulation
+
+PLAIN_POWERS = (1.0, 0.0)
+
+_ROWS_AT_ONCE = 2_000  # whose match sets then need little memory
+_SMOOTHING = 0.01  # A class without votes keeps this part of its frequency.
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """All that a `UCSClassifier` has learned. Its engine's rules count each training row once.
+
+    A class's probability is proportional to its share of the votes and its frequency, each raised to one of `powers`.
+    """
+
+    engine: UCS
+    classes: Annotated[tuple[Any, ...], Shape("classes")]
+    totals: Annotated[Array, Shape("classes"), Within("[0, inf)")]  # the weight of each class's training rows
+    classes_dtype: str = "O"
+    powers: Annotated[tuple[float, ...], Shape(2), Within("[-100, 100]")] = PLAIN_POWERS
+
+    def __post_init__(self) -> None:
+        if not set(self.engine.schema.classes) <= set(self.classes) or not self.totals.any():
+            raise ValueError("its rules do not fit its classes")
+
+    @functools.cached_property
+    def rules(self) -> UCSPopulation:
+        return self.engine.population
+
+    @functools.cached_property
+    def labels(self) -> Array:
+        """Each rule's class, as a position among `classes`."""
+        return np.array([self.classes.index(label) for label in self.engine.schema.classes])[self.rules.action]
+
+    @functools.cached_property
+    def weights(self) -> Array:
+        """Each rule's votes: its copies times accuracy^ν, where Laplace's correction distrusts a rule of few rows."""
+        rules = self.rules
+        accuracy = (rules.accuracy * rules.experience + 1) / (rules.experience + 2)
+        return rules.numerosity * np.maximum(accuracy**self.engine.params.nu, 1e-200)
+
+    @functools.cached_property
+    def frequencies(self) -> Array:
+        return np.maximum(self.totals / self.totals.sum(), 1e-12)
+
+    @functools.cached_property
+    def influences(self) -> Array:
+        """Each rule's votes, times the rows that it gets right beyond chance."""
+        excess = np.maximum(self.rules.accuracy - self.frequencies[self.labels], 0)
+        return self.weights * self.rules.experience * excess
+
+    @functools.cached_property
+    def _ballots(self) -> Any:
+        """A sparse array (rules, classes) of the votes."""
+        shape = len(self.weights), len(self.classes)
+        return csr_array((self.weights, (np.arange(shape[0]), self.labels)), shape)
+
+    def evidence(self, table: Array) -> Array:
+        """Return the logarithms of each class's share of the votes and of its frequency, (rows, classes, 2)."""
+        blocks = np.split(table, range(_ROWS_AT_ONCE, len(table), _ROWS_AT_ONCE))
+        votes = np.vstack([(self.engine.match_sets(block) @ self._ballots).toarray() for block in blocks])
+        smoothed = shares(votes, votes.sum(axis=1, keepdims=True)) + _SMOOTHING * self.frequencies
+        return np.log(np.stack(np.broadcast_arrays(smoothed, self.frequencies), axis=-1))
+
+    def probabilities(self, table: Array) -> Array:
+        return softmax(self.evidence(table) @ self.powers, axis=1)
+
+    def importances(self) -> Array:
+        """Return each attribute's part of the `influences` of the rules that test it."""
+        return (self.influences / np.maximum(self.rules.n_tests, 1)) @ self.rules.tested(self.engine.n_inputs)
+
+
+def shares(parts: Array, totals: Array) -> Array:
+    """Divide votes by their totals. Where there are none, the share is 0."""
+    return parts / np.where(totals > 0, totals, 1)
+
+
+class Calibration(NamedTuple):
+    powers: tuple[float, ...]
+    errors: Array  # each held-out row's Brier score, times its weight
+
+
+def calibrate(evidence: Array, labels: Array, weights: Array) -> Calibration:
+    """Find the `powers` with the least log loss on held-out rows. Few rows move them little."""
+    observed = weights @ evidence[np.arange(len(labels)), labels]
+
+    def loss(powers: Array) -> tuple[float, Array]:
+        logs = log_softmax(evidence @ powers, axis=1)
+        expected = np.einsum("r,rc,rcp->p", weights, np.exp(logs), evidence)
+        away = powers - PLAIN_POWERS
+        return away @ away / 2 - weights @ logs[np.arange(len(labels)), labels], away + expected - observed
+
+    best = minimize(loss, PLAIN_POWERS, jac=True, bounds=[(0, 100), (-100, 100)])
+    errors = softmax(evidence @ best.x, axis=1)
+    errors[np.arange(len(labels)), labels] -= 1
+    return Calibration(tuple(best.x.tolist()), weights * np.square(errors).sum(axis=1))
