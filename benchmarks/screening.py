@@ -133,7 +133,7 @@ def false_positives():
 
 def lowest_noise_p_value(name, seed, rows=600, columns=100):
     """Draw a table of one of the kinds in `NOISE`, and return the lowest p-value of the columns that do not matter."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, NOISE.index(name)])
     X = random_snps(rows, columns, random, (0.002, 0.05) if name == "rare alleles" else (0.05, 0.5))
     y = random.integers(8 if name == "eight classes" else 2, size=rows)
     weights = random.exponential(size=rows) if name == "weights" else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.machine import must_fit_in_memory
 from lcs_fast._compiler.simd.lanes import LANE_WORDS, lane_array
 from lcs_fast.screening.counts import inflations
 
@@ -31,6 +32,8 @@ def pack(levels: Array, labels: Array, weights: Array, terms: Array) -> PackedLe
     words = -(-sizes // 64)
     ends = np.cumsum(words)
     runs = np.column_stack([ends - words, ends]).reshape(-1, len(bands), 2)
+    # Each run fills up a word, so a table of very many classes grows. Its bytes are held three times while packing.
+    must_fit_in_memory(3 * 64 * ends[-1] * len(levels), "the scan", "give it fewer columns, rows or classes")
     is_row = np.arange(64 * ends[-1]) < np.repeat(64 * (ends - words) + sizes, 64 * words)
     rows = np.zeros(len(is_row), np.int64)
     rows[is_row] = np.argsort(run_of_row, kind="stable")

@@ -45,6 +45,12 @@ def test_sets_past_the_limits_are_refused():
         triple_scores(np.zeros((40, MOST_TRIPLE_ATTRIBUTES + 1)), Y)
 
 
+def test_a_scan_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("lcs_fast._base.machine.memory_limit", lambda: 10**8)
+    with pytest.raises(ValueError, match="the scan would need"):
+        pair_scores(np.zeros((1000, 1500), np.int8), np.arange(1000), target="labels")
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("table", "y"),
