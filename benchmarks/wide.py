@@ -156,7 +156,7 @@ def _screen(attributes, order):
 
 def plink():
     _screen(1_100, 2)  # This compiles the kernels.
-    yield _screen(10_000, 2)
+    yield _screen(5_000, 2)
     yield _screen(50_000, 1)
 
 
@@ -165,7 +165,8 @@ def large_plink():
 
 
 if __name__ == "__main__":
-    tables = [classifier, regressor, ordinary, plink]
+    # The commands run first, since a child's peak memory starts at that of this process.
+    tables = [plink, classifier, regressor, ordinary]
     if "large_plink" in sys.argv:
-        tables.append(large_plink)
+        tables.insert(0, large_plink)
     main(__doc__, "wide-tables.md", {table.__name__: table for table in tables})
