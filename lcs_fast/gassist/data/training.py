@@ -32,7 +32,7 @@ class TrainingData:
     class_weights: tuple[float, ...] | None  # scaled to a mean of 1 per row
     attributes: tuple[Attribute, ...]
     fill_by_class: bool
-    favoured: Array  # the attributes that are known to matter
+    favoured: tuple[int, ...] = ()  # the attributes that are known to matter
 
     def subset(self, rows: Rows) -> Self:
         """Return these rows, without their groups."""
@@ -121,7 +121,7 @@ def check_training_data(
         class_weights=None if class_weight is None else _class_weights(class_weight, classes, labels, weights),
         attributes=tuple(attributes),
         fill_by_class=fill_by_class,
-        favoured=np.unique([whole_number("favoured", index, 0, width - 1) for index in favoured]).astype(int),
+        favoured=tuple({whole_number("favoured", index, 0, width - 1) for index in favoured}),
     )
 
 

@@ -62,7 +62,7 @@ def make_table(data: TrainingData) -> tuple[Layout, LevelTable]:
     attribute_nats = np.full(width, math.log(max(varying.sum(), 2)))
     # A bit says that an attribute is a favoured one. That shortens its code only if they are fewer than half.
     if 0 < 2 * len(data.favoured) < varying.sum():
-        attribute_nats[data.favoured] = math.log(2 * len(data.favoured))
+        attribute_nats[list(data.favoured)] = math.log(2 * len(data.favoured))
         odds.append(np.isin(np.arange(width), data.favoured))
     cumulative_odds = np.cumsum(odds, axis=1)
     totals = np.bincount(data.labels, data.weights())
