@@ -23,6 +23,8 @@ BOUNDS_CHECKED = [
     "tests/kernels/test_slots.py",
     "tests/kernels/test_population.py",
     "tests/kernels/test_ternary.py",
+    "tests/kernels/test_screening.py",
+    "tests/screening",
     "tests/michigan/test_shortcuts.py",
     "tests/xcsf/test_alignment.py",
     "tests/xcsf/test_cover_shift.py",
