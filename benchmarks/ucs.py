@@ -29,7 +29,7 @@ VARIANTS = {
     '`preset="default"`': {"preset": "default"},
     "that, without fitness sharing": {"preset": "default", "params": {"fitness_sharing": False}},
     "that, without `nominal_runs`": {"preset": "default", "params": {"nominal_runs": False}},
-    "that, without compaction": {"preset": "default", "params": {"compaction": False}},
+    "that, with `theta_ga=25`": {"preset": "default", "params": {"theta_ga": 25}},
 }
 
 
@@ -118,7 +118,6 @@ def _rows_to_solve(params, address_bits, seed):
 def multiplexer():
     presets = {
         "`UCSParams(population_size=5000)`": UCSParams(population_size=5000),
-        "that, with `theta_ga=25`": UCSParams(population_size=5000, theta_ga=25),
         "`paper(population_size=5000, dont_care=0.8, mutation_rate=0.02)`": UCSParams.paper(
             population_size=5000, dont_care=0.8, mutation_rate=0.02
         ),

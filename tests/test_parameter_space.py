@@ -92,7 +92,6 @@ def test_ucs(file, values, classes, scale, seed):
     X = np.column_stack([scale * random.random((60, 2)), random.integers(3, size=60), np.ones(60)])
     y = np.where(X[:, 0] > scale / 2, 0, random.integers(classes, size=60))
     X[random.random(X.shape) < 0.1] = np.nan
-    assume(values.get("tracking") or not values.get("feedback"))
     model = UCS(UCSParams(**values), seed=seed)
     model.warns = False
     model.fit(X, y, [False, False, True, False], scores=random.normal(size=4) if seed % 2 else None)

@@ -82,6 +82,10 @@ class TableEncoder:
             if categories is not None:
                 known = set(map(_loosely, (*categories, *MISSING)))
                 categories += tuple(sorted({text for text in _spellings(values)[1] if _loosely(text) not in known}))
+            if column.ordered and categories != column.categories:
+                raise ValueError(
+                    f"the ordered column {column.name!r} has new categories; its first batch must list all"
+                )
             columns[index] = replace(column, categories=categories)
         return type(self)(tuple(columns))
 

@@ -60,7 +60,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     classes_ : ndarray
         The labels, in the order of `predict_proba`'s columns.
     engine_ : UCS
-        It holds the rules, and reads `columns_`.
+        A copy of the engine, which reads `columns_`. Its own `predict` goes by fitness, and may differ.
     n_rules_ : int
         The distinct rules.
     feature_importances_ : ndarray
@@ -122,7 +122,8 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         table, targets = draft._training_table(X, y)
         targets = checked_labels(targets)
         classes, labels = encode_labels(targets, len(table))
-        weights = self._row_weights(classes, labels, sample_weight)
+        weights = check_sample_weight(sample_weight, len(table))
+        weights = _row_weights(weights, class_weights(self.class_weight, classes, labels, weights), classes, labels)
         columns = draft._encoder.columns
         cases = (
             repeated_measurements(table, unordered(columns)) if groups is None else encode_groups(groups, len(table))
@@ -152,23 +153,25 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         """Learn from each row once, or on average as often as its weight says, which may be up to 1,000.
 
         Categories and classes grow with the data; `classes` names some in advance. Nothing is scanned or validated,
-        so "auto" starts as "default". After `fit`, the model keeps its columns, its preset and its calibration.
+        so "auto" starts as "default". The model keeps its first columns and parameters, and `fit`'s calibration.
         """
-        if isinstance(self.class_weight, str):
+        if not isinstance(self.class_weight, dict | None):
             raise ValueError("partial_fit cannot know the classes' frequencies, so give class_weight as a dictionary")
         draft = copy.copy(self)
         old = self._learned if self.__sklearn_is_fitted__() else None
-        table, targets = draft._training_table(X, y, () if old else None)
+        table, targets = draft._training_table(X, y, old.blank_columns() if old else None)
         targets = checked_labels(targets)
-        known = [*self.classes_.tolist()] if old else []
-        known += [] if classes is None else np.asarray(classes).ravel().tolist()
-        all_classes, labels = encode_labels(np.array([*known, *targets], object), len(known) + len(table))
-        weights = self._row_weights(all_classes, labels[len(known) :], sample_weight)
+        parts = [self.classes_] if old else []
+        parts += [targets] if classes is None else [np.ravel(classes), targets]
+        given = np.concatenate(parts, dtype=object)
+        all_classes, positions = encode_labels(given, len(given))
+        labels = positions[-len(table) :]
+        weights = _row_weights(check_sample_weight(sample_weight, len(table)), self.class_weight, all_classes, labels)
         numbers_in("a row's weight in partial_fit", weights, "[0, 1000]")
-        totals = np.bincount(labels[len(known) :], weights, len(all_classes))
+        totals = np.bincount(labels, weights, len(all_classes))
         if old:
             engine = copy.copy(old.engine)
-            totals[labels[: len(old.classes)]] += old.totals
+            totals[positions[: len(old.classes)]] += old.totals
         else:
             draft.seed_ = self._draw_seed()
             engine = UCS(PRESETS[self._presets()[0]].make_params(**self._engine_changes()), seed=draft.seed_)
@@ -179,7 +182,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         if not len(rows):  # Every weight was rounded down.
             rows = np.array([weights.argmax()])
         engine.learn(table[rows], targets[rows], **declared(draft._encoder.columns))
-        vote = Vote(engine, all_classes, totals, dtype_name(np.array(all_classes)))
+        vote = Vote(engine, all_classes, totals, dtype_name(np.concatenate(parts)))
         draft._learned = replace(vote, powers=old.powers) if old else vote
         self._adopt(draft)
         return self
@@ -187,14 +190,6 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     def _presets(self) -> list[str]:
         preset = one_of("preset", self.preset, ("auto", *PRESETS))
         return list(PRESETS) if preset == "auto" else [preset]
-
-    def _row_weights(self, classes: tuple[Any, ...], labels: Array, sample_weight: Any) -> Array:
-        weights = check_sample_weight(sample_weight, len(labels))
-        by_class = class_weights(self.class_weight, classes, labels, weights) or {}
-        factors = numbers_in("class_weight", [by_class.get(label, 1.0) for label in classes], "[0, 1e12]")
-        if not (weights * factors[labels]).any():
-            raise ValueError("class_weight must not be zero for all rows")
-        return weights * factors[labels]
 
     # Predicting and explaining.
 
@@ -266,13 +261,13 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
 
     @property
     def engine_(self) -> UCS:
-        """The engine that holds the rules."""
-        return self._fitted()._learned.engine
+        """A copy of the engine that holds the rules."""
+        return copy.copy(self._fitted()._learned.engine)
 
     @property
     def n_rules_(self) -> int:
         """The distinct rules."""
-        return self.engine_.macroclassifiers
+        return self._fitted()._learned.engine.macroclassifiers
 
     @property
     def feature_importances_(self) -> Array:
@@ -291,3 +286,11 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         if tuple(np.fromiter(vote.classes, vote.classes_dtype).tolist()) != vote.classes:
             raise ValueError("its classes do not fit their dtype")
         return vote
+
+
+def _row_weights(weights: Array, by_class: dict[Any, float] | None, classes: tuple[Any, ...], labels: Array) -> Array:
+    """Return each row's own weight times that of its class."""
+    factors = numbers_in("class_weight", [(by_class or {}).get(label, 1.0) for label in classes], "[0, 1e12]")
+    if not (weights * factors[labels]).any():
+        raise ValueError("class_weight must not be zero for all rows")
+    return weights * factors[labels]

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.colors import CenteredNorm
 
 from lcs_fast.plots.style import axes, literal
+from lcs_fast.rules import count_rows
 
 _MOST_COLUMNS = 20
 _FAINT = 0.1  # of the strongest attribute
@@ -36,7 +37,8 @@ def plot_subgroups(model: Any, X: Any, y: Any = None, n_subgroups: int = 2, ax: 
     ends = np.cumsum(sizes)
     for end in ends[:-1]:
         ax.axhline(end - 0.5, color="black", linewidth=1)
-    ax.set_yticks(ends - sizes / 2 - 0.5, [f"subgroup {number}\n{size:,} rows" for number, size in enumerate(sizes)])
+    ax.set_yticks(ends - sizes / 2 - 0.5, [f"{number}: {count_rows(size)}" for number, size in enumerate(sizes)])
+    ax.set_ylabel("subgroup")
     ax.set_xticks(range(len(shown)), [literal(name, 24) for name in frame.columns[shown]], rotation=90)
     ax.figure.colorbar(image, ax=ax, label="gain in the class's share of the votes")
     return ax

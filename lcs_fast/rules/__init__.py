@@ -11,7 +11,7 @@ from lcs_fast.rules.matching import Matcher
 from lcs_fast.rules.rule_list import RuleList
 from lcs_fast.rules.size_path import SizePath
 from lcs_fast.rules.thresholds import best_run, fine_cuts, gap_threshold, shortest_between, threshold_between
-from lcs_fast.rules.wording import number
+from lcs_fast.rules.wording import count_rows, number
 
 __all__ = [
     "UNLIMITED",
@@ -29,6 +29,7 @@ __all__ = [
     "check_rules",
     "check_table",
     "class_shares",
+    "count_rows",
     "fine_cuts",
     "gap_threshold",
     "information",

@@ -11,8 +11,9 @@ from lcs_fast.registry import default_learner
 def read_dataset(path: Path, name: str, tell: Callable[[str], object]) -> Dataset:
     """Read a table of classes as `lcs-fast fit` does without flags. What is decided on the way goes to `tell`."""
     file = open_table(path, ReadOptions())
+    classifier = default_learner(classifies=True).name
     # Stored runs are keyed by the order of the labels, in which 01 has always counted as 1.
-    problem = read_problem(file, tell, learner=default_learner(classifies=True).name, classes_as_typed=False)
+    problem = read_problem(file, tell, learner=classifier, classes_as_typed=False, names_learner=False)
     from lcs_fast.estimators import TableEncoder  # It needs the extra `full`, which sweeps do not.
 
     encoder = TableEncoder.fit(problem.X)

@@ -87,7 +87,8 @@ class UCS(MichiganModel[UCSParams]):
     ) -> None:
         self._check_params(params)
         params = params or UCSParams()
-        representation = AttributeList(schema.n_levels, schema.is_nominal, schema.max_tests, schema.scores, params)
+        is_nominal = schema.is_nominal | (schema.n_levels <= params.nominal_values)
+        representation = AttributeList(schema.n_levels, is_nominal, schema.max_tests, schema.scores, params)
         sizes = {"n_inputs": len(schema.scales), "n_actions": len(schema.classes) or 1, "max_tests": schema.max_tests}
         super().__init__(params, representation, seed, operators, **sizes)
         self._schema = schema
@@ -193,10 +194,10 @@ class UCS(MichiganModel[UCSParams]):
         table, classes, labels = _checked_rows(X, y)
         weights = check_sample_weight(sample_weight, len(table))
         params = self.params
-        schema = Schema.declared(table, nominal, names, scores, params).extended(table, classes, len(table), params)
+        schema = Schema.declared(table, nominal, names, scores).extended(table, classes, 0, params)
         levels = schema.levels(table)
         model = UCS(params, seed=self.seed, operators=self.operators, schema=schema)
-        if params.tracking:
+        if params.tracking or params.feedback:
             must_fit_in_memory(4 * table.size, "the tracking table", "set tracking and feedback to False")
             model._tracking = np.zeros(table.shape, np.float32)
         self._become(model)
@@ -228,14 +229,17 @@ class UCS(MichiganModel[UCSParams]):
     ) -> Array:
         """Go on with one iteration per row, in order, and return whether each row's class had the most votes before.
 
-        The arguments are as for `fit`, but `nominal`, `names` and `scores` count only in a model's first call.
-        New classes and values are added. Nothing is tracked or compacted.
+        The arguments are as for `fit`, but `names` and `scores` count only in a model's first call, and `nominal`
+        until an attribute has values. New classes and values are added. Nothing is tracked or compacted.
         """
         self._require_operators()
         check_callback(callback)
         table, classes, labels = _checked_rows(X, y)
-        schema = self._schema if self._schema.classes else Schema.declared(table, nominal, names, scores, self.params)
-        schema = schema.extended(table, classes, self.iteration + len(table), self.params)
+        if self._schema.classes:
+            schema = self._schema.with_kinds(table, nominal)
+        else:
+            schema = Schema.declared(table, nominal, names, scores)
+        schema = schema.extended(table, classes, self.iteration, self.params)
         if schema is not self._schema:
             self._become(self._with_schema(schema))
         levels = schema.levels(table)

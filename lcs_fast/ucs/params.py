@@ -34,7 +34,7 @@ class UCSParams(MichiganParams):
     max_levels : int
         A quantity is cut at about so many of its quantiles, and tests compare with those cuts.
     nominal_values : int
-        An attribute with at most so many values counts as nominal.
+        A quantity with at most so many levels is covered and mutated as if it were nominal.
     nominal_runs : bool
         Whether mutation may widen a nominal test to neighbouring values. Otherwise it passes just one.
     per_attribute : bool
@@ -65,7 +65,7 @@ class UCSParams(MichiganParams):
     tracking : bool
         Whether `fit` records, for each row, the attributes that the rules of its correct sets test.
     feedback : bool
-        Whether that record guides crossover and mutation, more often as the run goes on.
+        Whether that record guides crossover and mutation, more often as the run goes on. It implies `tracking`.
     compaction : bool
         Whether `fit` ends with the quick rule filter.
     """
@@ -91,7 +91,7 @@ class UCSParams(MichiganParams):
     min_stretch: float = real(0.15, "[0, 1]")
     cover_stretch: float = real(0.7, "[0, 1]")
 
-    theta_ga: float = with_default("theta_ga", 100.0)
+    theta_ga: float = with_default("theta_ga", 25.0)
     crossover_rate: float = with_default("crossover_rate", 0.8)
     mutation_rate: float = real(0.4, "[0, 1]")
     swap_rate: float = real(0.1, "[0, 1]")
@@ -101,11 +101,6 @@ class UCSParams(MichiganParams):
     tracking: bool = switch(False)
     feedback: bool = switch(False)
     compaction: bool = switch(False)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.feedback and not self.tracking:
-            raise ValueError("feedback needs tracking=True")
 
     def derived_settings(self, sizes: Any) -> dict[str, Any]:
         return {"mutates_action": False}
@@ -119,7 +114,6 @@ class UCSParams(MichiganParams):
             "max_tests": MOST_INPUTS,
             "nominal_runs": False,
             "per_attribute": True,
-            "theta_ga": 25.0,
             "tournament_fraction": 0.0,
             "mutation_rate": 0.04,
             "shift_rate": 0.04,
@@ -139,7 +133,6 @@ class UCSParams(MichiganParams):
             "nominal_runs": False,
             "min_stretch": 0.125,
             "cover_stretch": 0.25,
-            "theta_ga": 25.0,
             "tournament_fraction": 0.5,
             "mutation_rate": 0.04,
             "swap_rate": 0.96,

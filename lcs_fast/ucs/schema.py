@@ -49,16 +49,20 @@ class Scale:
             return self.values
         return -math.inf, *(threshold_between(*gap, self.is_whole) for gap in itertools.pairwise(self.values))
 
-    def extended(self, column: Array, max_levels: int) -> Self:
+    def extended(self, column: Array, rows_before: int, max_levels: int) -> Self:
         """Return the scale with levels for a further batch, or itself if that needs none.
 
-        A quantity that has its `max_levels` gains levels only beyond its range, and is thinned at twice as many.
+        A quantity that has its `max_levels` gains levels only beyond its range, and is thinned at twice as many. They
+        come from ever fewer rows, so that old and new levels stand for about as many rows also in a sorted stream.
         """
-        new = column[~np.isnan(column)].astype(float)
-        if len(new) and not self.is_nominal:
-            new = np.append(fine_cuts(new, max_levels), [new.min(), new.max()])
-            if len(self.values) >= max_levels:
-                new = new[(new < self.values[0]) | (new > self.values[-1])]
+        if len(self.values) >= max_levels and not self.is_nominal:
+            spacing = 2 ** max((rows_before // max_levels).bit_length() - 1, 0)
+            sample = column[-rows_before % spacing :: spacing].astype(float)
+            new = sample[(sample < self.values[0]) | (sample > self.values[-1])]
+        else:
+            new = column[~np.isnan(column)].astype(float)
+            if len(new) and not self.is_nominal:
+                new = np.append(fine_cuts(new, max_levels), [new.min(), new.max()])
         values = np.union1d(self.values, new)
         if len(values) == len(self.values):
             return self
@@ -107,9 +111,7 @@ class Schema:
         check_limit("classes", len(self.classes), MOST_CLASSES)
 
     @classmethod
-    def declared(
-        cls, table: Array, nominal: Sequence[Any] | None, names: Sequence[str] | None, scores: Any, params: UCSParams
-    ) -> Self:
+    def declared(cls, table: Array, nominal: Sequence[Any] | None, names: Sequence[str] | None, scores: Any) -> Self:
         """Return the schema that a user declares for a table. `extended` gives it the levels and the classes."""
         width = table.shape[1]
         kinds = per_attribute("nominal", nominal, [False] * width)
@@ -117,20 +119,29 @@ class Schema:
         scales = []
         for name, kind, column in zip(map(str, names), kinds, table.T, strict=True):
             values = nominal_values(name, kind, column.astype(float), slice(None))
-            has_few = params.nominal_values and len(np.unique(column[~np.isnan(column)])) <= params.nominal_values
-            scales.append(Scale(name, values is not None or bool(has_few), values or ()))
+            scales.append(Scale(name, values is not None, values or ()))
         if scores is not None:
             scores = numbers_in("scores", per_attribute("scores", scores, kinds), "[-1e100, 1e100]").reshape(width)
         return cls(tuple(scales), scores=scores)
 
-    def extended(self, table: Array, classes: Sequence[Any], n_rows: int, params: UCSParams) -> Self:
-        """Return the schema with room for a batch and its classes, after `n_rows` in all. That may be itself."""
+    def with_kinds(self, table: Array, nominal: Sequence[Any] | None) -> Self:
+        """Return the schema in which `nominal` also holds for the attributes that have had no value so far."""
+        if nominal is None or self.n_levels.all():
+            return self
+        self.check_width(table)
+        declared = self.declared(table, nominal, [scale.name for scale in self.scales], None)
+        scales = tuple(old if old.values else new for old, new in zip(self.scales, declared.scales, strict=True))
+        return self if scales == self.scales else replace(self, scales=scales)
+
+    def extended(self, table: Array, classes: Sequence[Any], rows_before: int, params: UCSParams) -> Self:
+        """Return the schema with room for a further batch and its classes. That may be itself."""
         self.check_width(table)
         pairs = zip(self.scales, table.T, strict=True)
-        scales = tuple(scale.extended(column, params.max_levels) for scale, column in pairs)
+        scales = tuple(scale.extended(column, rows_before, params.max_levels) for scale, column in pairs)
         given = np.array([*self.classes, *classes], object)
         all_classes, _ = encode_labels(given, len(given))
-        max_tests = min(params.max_tests or max(_specificity_limit(scales, n_rows), self.max_tests), len(scales))
+        limit = params.max_tests or max(_specificity_limit(scales, rows_before + len(table)), self.max_tests)
+        max_tests = min(limit, len(scales))
         if (scales, all_classes, max_tests) == (self.scales, self.classes, self.max_tests):
             return self
         return replace(self, scales=scales, classes=all_classes, max_tests=max_tests)

@@ -90,7 +90,10 @@ def test_the_table_counts_the_training_rows_and_the_effects_follow_their_definit
         if attribute is not None:
             values[:, attribute] = range(len(values))
         votes = weights * [sum(naive.matches(condition, value) for value in values) for condition in conditions]
-        return votes[rules.action == label].sum() / (votes.sum() or 1)
+        usual = np.bincount(y) / len(y)
+        own = (hits + 2 * usual[rules.action]) / (matching.sum(axis=0) + 2)
+        parts = np.where(rules.action == label, own, (1 - own) * usual[label] / (1 - usual[rules.action]))
+        return votes @ parts / votes.sum() if votes.any() else usual[label]
 
     expected = [[share(levels[i], y[i]) - share(levels[i], y[i], a) for a in range(5)] for i in range(6)]
     np.testing.assert_allclose(model.deciding_attributes(X[:6], y[:6]), expected, atol=1e-9)
@@ -106,7 +109,7 @@ def test_rules_and_explanations_use_the_tables_words(preset):
     assert high[["class", "matches", "accuracy"]].to_numpy().tolist() == [["sick", (X.dose == "high").sum(), 1]]
     text = model.explain({"age": 30, "town": "Ely", "dose": "high"})
     assert "share of sick: dose (high)" in text and "So it predicts sick" in text
-    assert model.explain(dict.fromkeys(X)).startswith("No rule matches")
+    assert "probability of" in model.explain(dict.fromkeys(X))
     assert model.rules_text(2).splitlines()[2] == f"… and {model.n_rules_ - 2:,} more"
 
 
@@ -125,6 +128,38 @@ def test_class_weights_favour_a_rare_class():
     plain, balanced = (quick(class_weight=weight).fit(X[:1500], y[:1500]) for weight in (None, "balanced"))
     assert recall_score(y[1500:], plain.predict(X[1500:])) < 0.3
     assert recall_score(y[1500:], balanced.predict(X[1500:])) > 0.8
+
+
+def test_a_class_that_is_nowhere_the_majority_gets_its_risk():
+    random = np.random.default_rng(0)
+    X = random.integers(3, size=(3000, 6))
+    exposed = X[:, 0] == 2
+    risk = quick().fit(X, random.random(3000) < np.where(exposed, 0.35, 0.02)).predict_proba(X)[:, 1]
+    assert risk[exposed].mean() == pytest.approx(0.35, abs=0.07) and risk[~exposed].mean() < 0.05
+
+
+def test_a_few_large_groups_do_not_hide_a_column():
+    X = np.random.default_rng(0).normal(size=(800, 200))
+    y = X[:, 150] > 0
+    assert quick().fit(X[:400], y[:400], groups=np.arange(400) % 5).score(X[400:], y[400:]) > 0.9
+
+
+def test_where_no_rule_matches_the_frequencies_remain():
+    X = np.random.default_rng(0).random((300, 1))
+    y = X[:, 0] > 0.8
+    params = QUICK | {"crossover_rate": 0, "shift_rate": 0}  # These could make a rule without tests.
+    model = UCSClassifier(params=params, random_state=0).fit(X, y)
+    assert model.predict_proba([[np.nan]])[0, 1] == pytest.approx(y.mean())
+    assert model.explain([np.nan]).startswith("No rule matches")
+
+
+def test_a_stream_may_begin_with_a_blank_column_and_lack_a_weighted_class():
+    model = quick(class_weight={2: 5})
+    model.partial_fit(pd.DataFrame({"a": [None, None], "b": [1, 2]}), np.uint8([0, 1]))
+    labels = np.uint8([0, 1, 2] * 300)
+    X = pd.DataFrame({"a": np.array(list("xyz"))[labels], "b": 1})
+    assert model.partial_fit(X, labels).score(X, labels) == 1 and model.classes_.dtype == np.uint8
+    assert "a = z then 2" in model.rules_text()
 
 
 def test_a_stream_with_new_categories_and_classes():
@@ -147,6 +182,7 @@ def test_a_stream_with_new_categories_and_classes():
         (lambda X, y: quick(class_weight={"sick": -1}).fit(X, y), "class_weight"),
         (lambda X, y: quick(class_weight="balanced").partial_fit(X, y), "as a dictionary"),
         (lambda X, y: quick().partial_fit(X, y, sample_weight=1e6), "weight in partial_fit"),
+        (lambda X, y: quick().partial_fit(X, y).partial_fit(X.assign(dose="mid"), y), "first batch must list all"),
         (lambda X, y: quick().partial_fit(X, y).subgroups(X, ["gone"] * len(y)), "'gone'"),
     ],
 )

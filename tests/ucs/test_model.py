@@ -70,6 +70,16 @@ def test_a_stream_may_start_with_single_rows():
     assert model.learn(bits, labels)[-500:].mean() > 0.98
 
 
+def test_a_sorted_stream_keeps_levels_over_its_whole_range():
+    values = np.exp(np.linspace(0, 10, 8000))[:, None]
+    model = UCS(UCSParams.exstracs(population_size=50, max_levels=32), seed=1)
+    model.warns = False
+    for batch in np.split(values, 800):
+        model.learn(batch, batch[:, 0] > 100)
+    counts = np.histogram(np.log(model.schema.scales[0].values), 5, (0, 10))[0]
+    assert counts.min() >= 3 and counts.sum() <= 64
+
+
 def test_weights_decide_between_equal_rows():
     model = small().fit([[0], [0], [1], [1]], list("abab"), sample_weight=[9, 1, 0, 1])
     assert model.predict([[0], [1]]).tolist() == ["a", "b"]
@@ -95,7 +105,6 @@ def test_printed_rules():
         (lambda: small().fit(np.zeros((2, 10_001)), [0, 1]), "1 to 10,000 attributes"),
         (lambda: small().fit(X, Y).predict(X[:, :2]), "5 columns"),
         (lambda: small().fit(X, Y).tracking, "tracking=True"),
-        (lambda: small(feedback=True), "tracking=True"),
         (lambda: small(own=Operators(holds=mutate)), "holds"),
     ],
 )

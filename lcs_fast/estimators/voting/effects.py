@@ -34,11 +34,12 @@ def attribute_effects(vote: Vote, table: Array, labels: Array) -> Array:
         levels = schema.levels(table[rows])[:, attribute]
         fails = (levels < low) | (levels > high)
         n_failed = fails @ by_rule
-        agrees = vote.labels == labels[rows, None]
+        parts = vote.ballots.T[labels[rows]]
+        usual = vote.frequencies[labels[rows], None]
         votes = (n_failed == 0) * vote.weights
-        own = (votes * agrees).sum(axis=1, keepdims=True)
+        own = (votes * parts).sum(axis=1, keepdims=True)
         total = votes.sum(axis=1, keepdims=True)
         changes = (n_failed[:, rule] == fails) * (chance - ~fails)
-        own_without = own + (changes * agrees[:, rule]) @ by_attribute
-        effects[rows] = shares(own, total) - shares(own_without, total + changes @ by_attribute)
+        own_without = own + (changes * parts[:, rule]) @ by_attribute
+        effects[rows] = shares(own, total, usual) - shares(own_without, total + changes @ by_attribute, usual)
     return effects

@@ -24,14 +24,15 @@ class Preset(NamedTuple):
 
     make_params: Callable[..., UCSParams]
     population_size: int  # for up to ten classes
+    theta_ga: float  # Over many passes a rare GA lets rules prove themselves, while a stream needs the usual one.
     n_columns: int
     is_guided: bool  # by the scan's scores
 
 
 # Sharing and a high ν find exact rules, and ExSTraCS finds those that are right only more often than not.
 PRESETS = {
-    "default": Preset(UCSParams, 4000, n_columns=100, is_guided=False),
-    "exstracs": Preset(UCSParams.exstracs, 2000, n_columns=20, is_guided=True),
+    "default": Preset(UCSParams, 4000, theta_ga=100, n_columns=100, is_guided=False),
+    "exstracs": Preset(UCSParams.exstracs, 2000, theta_ga=25, n_columns=20, is_guided=True),
 }
 
 _MOST_COLUMNS = 300
@@ -78,7 +79,8 @@ class Fit:
         n_rows = len(self.labels)
         growth = min(max(len(self.classes) / 10, 1), 4)
         settings = {
-            "compaction": True,
+            "compaction": False,  # It would drop all rules of a class that is nowhere the majority.
+            "theta_ga": preset.theta_ga,
             "population_size": min(int(preset.population_size * growth), 100 + 20 * n_rows),
             "n_iterations": min(400 * n_rows, int(200_000 * growth) + 10 * n_rows, 3_000_000),
         }
@@ -121,7 +123,9 @@ class Fit:
             return None
         weights = np.zeros(len(self.labels))
         weights[rows] = self.weights[rows]
-        options: dict[str, Any] = {"target": "labels", "n_jobs": self.threads, "bounded": True, "groups": self.groups}
+        # The scores choose the columns, so they need all rows, even if groups make their p-values too low.
+        own_groups = np.arange(len(weights))
+        options: dict[str, Any] = {"target": "labels", "n_jobs": self.threads, "bounded": True, "groups": own_groups}
         return screen_table(self.table, self.columns, self.labels, seed=self.seed, sample_weight=weights, **options)
 
     def _learn(

@@ -6,7 +6,6 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import log_softmax, softmax
 
 from lcs_fast._base.arrays import Array
@@ -16,7 +15,8 @@ from lcs_fast.ucs import UCS, UCSPopulation
 PLAIN_POWERS = (1.0, 0.0)
 
 _ROWS_AT_ONCE = 2_000  # whose match sets then need little memory
-_SMOOTHING = 0.01  # A class without votes keeps this part of its frequency.
+_PRIOR_ROWS = 2  # A rule's ballot is as if it had also matched so many ordinary rows.
+_RAREST = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Vote:
 
     @functools.cached_property
     def frequencies(self) -> Array:
-        return np.maximum(self.totals / self.totals.sum(), 1e-12)
+        return np.maximum(self.totals / self.totals.sum(), _RAREST)
 
     @functools.cached_property
     def influences(self) -> Array:
@@ -63,29 +63,44 @@ class Vote:
         return self.weights * self.rules.experience * excess
 
     @functools.cached_property
-    def _ballots(self) -> Any:
-        """A sparse array (rules, classes) of the votes."""
-        shape = len(self.weights), len(self.classes)
-        return csr_array((self.weights, (np.arange(shape[0]), self.labels)), shape)
+    def ballots(self) -> Array:
+        """How each rule divides its votes, (rules, classes): by its accuracy, and the rest by the frequencies."""
+        rules = self.rules
+        usual = self.frequencies[self.labels]
+        own = (rules.accuracy * rules.experience + _PRIOR_ROWS * usual) / (rules.experience + _PRIOR_ROWS)
+        ballots = np.outer((1 - own) / np.maximum(1 - usual, _RAREST), self.frequencies)
+        ballots[np.arange(len(rules)), self.labels] = own
+        return ballots
+
+    def votes(self, table: Array) -> Array:
+        """Return each class's votes for each row."""
+        divided = self.weights[:, None] * self.ballots
+        blocks = np.split(table, range(_ROWS_AT_ONCE, len(table), _ROWS_AT_ONCE))
+        return np.vstack([self.engine.match_sets(block) @ divided for block in blocks])
 
     def evidence(self, table: Array) -> Array:
-        """Return the logarithms of each class's share of the votes and of its frequency, (rows, classes, 2)."""
-        blocks = np.split(table, range(_ROWS_AT_ONCE, len(table), _ROWS_AT_ONCE))
-        votes = np.vstack([(self.engine.match_sets(block) @ self._ballots).toarray() for block in blocks])
-        smoothed = shares(votes, votes.sum(axis=1, keepdims=True)) + _SMOOTHING * self.frequencies
-        return np.log(np.stack(np.broadcast_arrays(smoothed, self.frequencies), axis=-1))
+        """Return what the `powers` weigh, and last what remains if no rule matches, (rows, classes, 3)."""
+        votes = self.votes(table)
+        totals = votes.sum(axis=1, keepdims=True)
+        share = np.log(np.maximum(shares(votes, totals, 1), _RAREST))
+        frequency = np.log(self.frequencies)
+        return np.stack([share, frequency * (totals > 0), frequency * (totals == 0)], axis=-1)
 
     def probabilities(self, table: Array) -> Array:
-        return softmax(self.evidence(table) @ self.powers, axis=1)
+        return softmax(self.evidence(table) @ (*self.powers, 1), axis=1)
+
+    def blank_columns(self) -> set[int]:
+        """Return the columns that have had no value so far."""
+        return set(np.flatnonzero(self.engine.schema.n_levels == 0).tolist())
 
     def importances(self) -> Array:
         """Return each attribute's part of the `influences` of the rules that test it."""
         return (self.influences / np.maximum(self.rules.n_tests, 1)) @ self.rules.tested(self.engine.n_inputs)
 
 
-def shares(parts: Array, totals: Array) -> Array:
-    """Divide votes by their totals. Where there are none, the share is 0."""
-    return parts / np.where(totals > 0, totals, 1)
+def shares(parts: Array, totals: Array, otherwise: Array | float) -> Array:
+    """Divide votes by their totals, where there are any."""
+    return np.where(totals > 0, parts / np.where(totals > 0, totals, 1), otherwise)
 
 
 class Calibration(NamedTuple):
@@ -98,12 +113,12 @@ def calibrate(evidence: Array, labels: Array, weights: Array) -> Calibration:
     observed = weights @ evidence[np.arange(len(labels)), labels]
 
     def loss(powers: Array) -> tuple[float, Array]:
-        logs = log_softmax(evidence @ powers, axis=1)
+        logs = log_softmax(evidence @ (*powers, 1), axis=1)
         expected = np.einsum("r,rc,rcp->p", weights, np.exp(logs), evidence)
         away = powers - PLAIN_POWERS
-        return away @ away / 2 - weights @ logs[np.arange(len(labels)), labels], away + expected - observed
+        return away @ away / 2 - weights @ logs[np.arange(len(labels)), labels], away + (expected - observed)[:2]
 
     best = minimize(loss, PLAIN_POWERS, jac=True, bounds=[(0, 100), (-100, 100)])
-    errors = softmax(evidence @ best.x, axis=1)
+    errors = softmax(evidence @ (*best.x, 1), axis=1)
     errors[np.arange(len(labels)), labels] -= 1
     return Calibration(tuple(best.x.tolist()), weights * np.square(errors).sum(axis=1))

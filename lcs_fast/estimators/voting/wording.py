@@ -10,6 +10,7 @@ from lcs_fast._base.text import printable
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.voting.effects import attribute_effects
 from lcs_fast.estimators.voting.vote import Vote
+from lcs_fast.rules import count_rows
 
 _MOST_NAMED = 6  # columns or classes
 _MOST_QUOTED = 3  # rules on each side of an explanation
@@ -34,7 +35,7 @@ def table(vote: Vote, columns: Sequence[Column], chosen: Array) -> pd.DataFrame:
 def lines(rules: pd.DataFrame, total: int) -> list[str]:
     """Return a line for each row of a `table`, and one for the rest of `total` rules."""
     texts = [
-        f"if {condition} then {printable(label)}  [{accuracy:.1%} of {matches:,} rows, {votes:.3g} votes]"
+        f"if {condition} then {printable(label)}  [{accuracy:.1%} of {count_rows(matches)}, {votes:.3g} votes]"
         for condition, label, matches, accuracy, _, votes in rules.itertuples(index=False)
     ]
     return texts if len(rules) == total else [*texts, f"… and {total - len(rules):,} more"]
@@ -62,7 +63,7 @@ def explanation(vote: Vote, columns: Sequence[Column], row: Array) -> str:
     matching = vote.engine.match_sets(row).indices
     if not len(matching):
         return f"No rule matches, which leaves the classes' frequencies.\n{conclusion}"
-    votes = np.bincount(vote.labels[matching], vote.weights[matching], len(names))
+    (votes,) = vote.votes(row)
     (deciding,) = attribute_effects(vote, row, winner)
     cells = [_cell(column, value) for column, value in zip(columns, row[0].tolist(), strict=True)]
     texts = [
