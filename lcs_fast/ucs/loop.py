@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.handles import Handle, opened
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import larger, rarely
+from lcs_fast._compiler.simd.memory import prefetch
 from lcs_fast._compiler.templates import entry_template
 from lcs_fast.kernels.fitness import SMALLEST_ACCURACY
 from lcs_fast.kernels.random import random_below, random_uniform
@@ -22,6 +25,7 @@ from lcs_fast.michigan.state import Classifiers, MichiganState, Workspace
 from lcs_fast.michigan.statistics import shares_by_user
 from lcs_fast.ucs.voting import elect
 
+_LINE_BYTES = 64
 _LARGEST_WHOLE_POWER = 64  # beyond it, `pow` is as fast as repeated squaring
 
 
@@ -52,6 +56,8 @@ def learn_rows(
         for attribute in range(len(x)):
             x[attribute] = table[row, attribute]
         counters.iteration += 1
+        _prefetch_row(table, rows[min(step + 1, len(rows) - 1)])
+        _prefetch_row(tracking, row)
 
         count = match(state, work, x)
         right[step] = elect(pop, work, work.members[:count], x, own.class_counts, work.answers[0]) == label
@@ -77,6 +83,13 @@ def learn_rows(
         if rarely(counters.iteration % CURVE_WINDOW == 0):
             close_window(state, work, recording, x)
     return len(rows)
+
+
+@kernel
+def _prefetch_row(table: Array, row: int) -> None:
+    """The rows of a wide table come in random order, and outgrow the cache."""
+    for column in range(0, table.shape[1], _LINE_BYTES // table.itemsize):
+        prefetch(table, row, column)
 
 
 @routine
@@ -184,7 +197,7 @@ def track(pop: Classifiers, correct_set: Array, tracked: Array) -> None:
     """Add each rule's accuracy to a row's cells for the attributes that it tests."""
     lists = pop.conditions
     for slot in correct_set:
-        hit_rate = 1.0 - pop.error[slot]
+        hit_rate = np.float32(1.0 - pop.error[slot])
         for place in range(lists.n_tests[slot]):
             tracked[lists.attributes[slot, place]] += hit_rate
 
