@@ -1,6 +1,8 @@
 """UCS's tables of docs/ucs-results.md: beside scikit-ExSTraCS, XCS and one list, and what each part gains."""
 
+import time
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -39,12 +41,17 @@ def _peer(iterations=100_000):
     return ExSTraCS(learning_iterations=iterations, random_state=0)
 
 
-def _microseconds(make, X, y, repeats):
-    """Return the time of one iteration. The difference of two runs leaves out what a fit spends on the table."""
-    few, many = (
-        min(cpu_seconds(lambda count=count: make(count).fit(X, y))[0] for _ in range(repeats))
-        for count in (FEW_ITERATIONS, MANY_ITERATIONS)
-    )
+def _our_microseconds(X, y, seed):
+    """Return the time of one iteration, from the first callback to the last."""
+    times = []
+    model = UCS(UCSParams.exstracs(n_iterations=MANY_ITERATIONS), seed=seed)
+    model.fit(X, y, callback=lambda _: times.append(time.process_time()), every=FEW_ITERATIONS)
+    return 1e6 * (times[-1] - times[0]) / (MANY_ITERATIONS - FEW_ITERATIONS)
+
+
+def _peers_microseconds(X, y):
+    """The peer has no callback, so the difference of two runs leaves out what it spends on the table."""
+    few, many = (cpu_seconds(partial(_peer(count).fit, X, y))[0] for count in (FEW_ITERATIONS, MANY_ITERATIONS))
     return 1e6 * (many - few) / (MANY_ITERATIONS - FEW_ITERATIONS)
 
 
@@ -53,8 +60,8 @@ def speed():
         X, y, _ = genotype_table("two pairs", attributes)
         train, _ = splits(y)[0]
         X, y = X[train].astype(float), y[train]
-        ours = _microseconds(lambda count: UCS(UCSParams.exstracs(n_iterations=count), seed=0), X, y, repeats=9)
-        theirs = _microseconds(_peer, X, y, repeats=1)
+        ours = np.median([_our_microseconds(X, y, seed) for seed in range(25)])
+        theirs = _peers_microseconds(X, y)
         yield {
             "attributes": f"{attributes:,}",
             "UCS, µs": f"{ours:.1f}",
@@ -68,7 +75,7 @@ def _on_genotypes(make, name, attributes):
     X, y, true_columns = genotype_table(name, attributes)
     results = []
     for split, (train, test) in enumerate(splits(y)):
-        seconds, model = cpu_seconds(lambda split=split, train=train: make(split).fit(X[train], y[train]))
+        seconds, model = cpu_seconds(partial(make(split).fit, X[train], y[train]))
         results.append((100 * np.mean(model.predict(X[test]) == y[test]), seconds, model))
     accuracies, times, models = zip(*results, strict=True)
     return np.mean(accuracies), np.mean(times), models, true_columns

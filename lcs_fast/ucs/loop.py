@@ -16,8 +16,8 @@ from lcs_fast.kernels.sets import form_action_set, ga_is_due, sum_time_stamps
 from lcs_fast.michigan.curve import CURVE_WINDOW, close_window
 from lcs_fast.michigan.deletion import refresh_votes
 from lcs_fast.michigan.ga import prepare_cover, run_ga
-from lcs_fast.michigan.matching import match
 from lcs_fast.michigan.population import add_classifier
+from lcs_fast.michigan.representations import interface as representation
 from lcs_fast.michigan.representations.attribute_lists import AttributeLists
 from lcs_fast.michigan.representations.attribute_variation import FEEDBACK
 from lcs_fast.michigan.sockets import ACCURACY
@@ -53,16 +53,18 @@ def learn_rows(
     for step in range(len(rows)):
         row = rows[step]
         label = labels[row]
-        for attribute in range(len(x)):
-            x[attribute] = table[row, attribute]
+        levels = table[row]
+        if rarely(work.plugs.accuracy | work.plugs.vote | work.plugs.mix):
+            _set_input(x, levels)
         counters.iteration += 1
         _prefetch_row(table, rows[min(step + 1, len(rows) - 1)])
         _prefetch_row(tracking, row)
 
-        count = match(state, work, x)
+        count = representation.match(pop.conditions, state.index, work, levels)
         right[step] = elect(pop, work, work.members[:count], x, own.class_counts, work.answers[0]) == label
         n_correct = form_action_set(work.members[:count], pop.action, label, own.correct_set)
         if rarely(n_correct == 0):
+            _set_input(x, levels)
             count = _add_cover(state, work, own, count, label)
             n_correct = 1
         correct_set = own.correct_set[:n_correct]
@@ -74,6 +76,7 @@ def learn_rows(
         if ga_is_due(copies, stamps, counters.iteration, pop.params.theta_ga):
             if pop.params.feedback and len(tracking):
                 _draw_feedback(pop.conditions, tracking, counters.iteration / pop.params.n_iterations, state.random)
+            _set_input(x, levels)
             run_ga(state, work, correct_set)
             pop.conditions.feedback_scale[0] = 0.0
 
@@ -81,8 +84,16 @@ def learn_rows(
         recording.window.error += not right[step]
         recording.window.match_set += count
         if rarely(counters.iteration % CURVE_WINDOW == 0):
+            _set_input(x, levels)
             close_window(state, work, recording, x)
     return len(rows)
+
+
+@routine
+def _set_input(x: Array, levels: Array) -> None:
+    """Only operators read the input, so most iterations are spared this pass over all attributes."""
+    for attribute in range(len(x)):
+        x[attribute] = levels[attribute]
 
 
 @kernel
