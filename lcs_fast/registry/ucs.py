@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lcs_fast._base.operators import Operators
+from lcs_fast._store.defaults import UCS_DEFAULTS
 from lcs_fast.registry.learner import Learner
 from lcs_fast.ucs import ALGORITHM_VERSION, UCS, UCSParams
 
@@ -20,6 +21,7 @@ class UCSLearner(Learner):
     version = ALGORITHM_VERSION
     estimator = "UCSClassifier"
     classifies = True
+    frozen_defaults = UCS_DEFAULTS
     length = "n_iterations"
 
     def warm_up(self) -> None:
