@@ -1,5 +1,6 @@
 """The labels that users give to rows: their classes, and the groups that are held out together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,15 @@ def encode_labels(y: ArrayLike, n_rows: int) -> tuple[tuple[Any, ...], Array]:
     return tuple(label.item() if isinstance(label, np.generic) else label for label in classes), labels
 
 
+def positions_among(known: Sequence[Any], classes: Sequence[Any]) -> Array:
+    """Return where each of the `classes` stands among those that a model knows."""
+    positions = {label: position for position, label in enumerate(known)}
+    for label in classes:
+        if label not in positions:
+            raise ValueError(f"y has the label {label!r}, which the model has not learned")
+    return np.array([positions[label] for label in classes], np.int64)
+
+
 def encode_groups(groups: ArrayLike, n_rows: int) -> Array:
     """Return each row's group as a number from 0, in the order in which the groups first appear."""
     given = _as_column("groups", np.asarray(groups, object), n_rows)
@@ -45,6 +55,12 @@ def stratify(labels: Array, n_strata: int, random: np.random.Generator) -> Array
     shuffled = random.permutation(len(labels))
     by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
     return np.argsort(by_class) % n_strata
+
+
+def stratify_groups(labels: Array, groups: Array, n_strata: int, random: np.random.Generator) -> Array:
+    """Return each row's stratum. Whole groups are dealt out, by the label of their first row."""
+    _, first_rows, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    return stratify(labels[first_rows], n_strata, random)[numbers]
 
 
 def _as_column(name: str, labels: Array, n_rows: int) -> Array:

@@ -37,8 +37,7 @@ def screen_table(
     are those of `lcs_fast.screening.screen`: `target`, `order`, `n_jobs` and `progress`.
     """
     weights = check_sample_weight(sample_weight, len(table))
-    nominal = unordered(columns)
-    cases = repeated_measurements(table, nominal) if groups is None else encode_groups(groups, len(table))
+    cases = row_groups(table, columns, groups)
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(weights))
     rows = rows[np.sort(np.unique(cases[rows], return_index=True)[1])]
     if bounded:
@@ -47,7 +46,7 @@ def screen_table(
         warn(f"the scan takes {len(rows):,} of {len(table):,} rows: one of each group, or of repeated measurements")
     scanned = np.zeros(len(table))  # The other rows get no weight, so that the table need not be copied.
     scanned[rows] = weights[rows]
-    return screen(table, targets, seed=seed, sample_weight=scanned, categorical=nominal, **options)
+    return screen(table, targets, seed=seed, sample_weight=scanned, categorical=unordered(columns), **options)
 
 
 def significant_columns(table: Array, columns: Sequence[Column], targets: Array, **options: Any) -> list[int]:
@@ -58,6 +57,11 @@ def significant_columns(table: Array, columns: Sequence[Column], targets: Array,
     if len(columns) <= _WIDE:
         return []
     return sorted(screen_table(table, columns, targets, bounded=True, **options).significant(_ALPHA).tolist())
+
+
+def row_groups(table: Array, columns: Sequence[Column], groups: Any) -> Array:
+    """Return each row's group as a number. Unless the user gives `groups`, they are the repeated measurements."""
+    return repeated_measurements(table, unordered(columns)) if groups is None else encode_groups(groups, len(table))
 
 
 def unordered(columns: Sequence[Column]) -> list[bool]:

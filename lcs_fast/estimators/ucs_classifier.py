@@ -12,17 +12,17 @@ from sklearn.cluster import KMeans
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.checks import one_of, whole_number
 from lcs_fast._base.guards import one_at_a_time
-from lcs_fast._base.labels import encode_groups, encode_labels
+from lcs_fast._base.labels import encode_labels, positions_among
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.text import printable
-from lcs_fast._base.weights import check_sample_weight, repeated_measurements
+from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import decode
 from lcs_fast._store.migrations import State
 from lcs_fast.estimators.base import TableEstimator
 from lcs_fast.estimators.encoding import TableEncoder
 from lcs_fast.estimators.labels import checked_labels, class_weights, dtype_name
 from lcs_fast.estimators.messages import Reporter
-from lcs_fast.estimators.scanning import unordered
+from lcs_fast.estimators.scanning import row_groups
 from lcs_fast.estimators.voting import wording
 from lcs_fast.estimators.voting.effects import attribute_effects
 from lcs_fast.estimators.voting.fitting import PRESETS, Fit, declared
@@ -125,9 +125,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         weights = check_sample_weight(sample_weight, len(table))
         weights = _row_weights(weights, class_weights(self.class_weight, classes, labels, weights), classes, labels)
         columns = draft._encoder.columns
-        cases = (
-            repeated_measurements(table, unordered(columns)) if groups is None else encode_groups(groups, len(table))
-        )
+        cases = row_groups(table, columns, groups)
         rows = slice(None) if weights.all() else weights > 0  # A slice does not copy the table.
         draft.seed_ = self._draw_seed()
         vote, kept = Fit(
@@ -220,9 +218,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
             labels = vote.probabilities(table).argmax(axis=1)
         else:
             given, labels = encode_labels(y, len(table))
-            if unknown := [label for label in given if label not in vote.classes]:
-                raise ValueError(f"y has the label {unknown[0]!r}, which the model has not learned")
-            labels = np.array([vote.classes.index(label) for label in given])[labels]
+            labels = positions_among(vote.classes, given)[labels]
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(attribute_effects(vote, table, labels), index, [column.name for column in model.columns_])
 
@@ -277,7 +273,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
 
     def learning_curve(self) -> LearningCurve:
         """Return the engine's error and size after every 1,000 iterations."""
-        return self.engine_.learning_curve()
+        return self._fitted()._learned.engine.learning_curve()
 
     def _decode(self, state: State) -> Vote:
         vote: Vote = decode(Vote, state)

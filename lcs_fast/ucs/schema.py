@@ -12,7 +12,7 @@ import numpy as np
 from lcs_fast._base.arrays import Array, numbers_in
 from lcs_fast._base.attributes import MOST_VALUES, nominal_values, per_attribute
 from lcs_fast._base.checks import check_limit
-from lcs_fast._base.labels import MOST_CLASSES, encode_labels
+from lcs_fast._base.labels import MOST_CLASSES, encode_labels, positions_among
 from lcs_fast._compiler.jit import entry
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.michigan.inputs import MOST_INPUTS
@@ -152,11 +152,7 @@ class Schema:
 
     def positions_of(self, classes: Sequence[Any]) -> Array:
         """Return where each of these classes stands among the schema's."""
-        positions = {label: position for position, label in enumerate(self.classes)}
-        for label in classes:
-            if label not in positions:
-                raise ValueError(f"y has the label {label!r}, which the model has not learned")
-        return np.array([positions[label] for label in classes], np.int64)
+        return positions_among(self.classes, classes)
 
     @functools.cached_property
     def n_levels(self) -> Array:

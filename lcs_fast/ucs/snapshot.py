@@ -52,11 +52,16 @@ class UCSPopulation(Snapshot):
         """Each rule's hits over its matches, or 0 if it has matched nothing yet."""
         return np.where(self.experience > 0, 1 - self.error, 0.0)
 
+    @property
+    def in_use(self) -> Array:
+        """Flags the entries of `attributes`, `low` and `high` that are tests."""
+        return np.arange(self.attributes.shape[1]) < self.n_tests[:, None]
+
     def tested(self, n_attributes: int) -> Array:
         """Return a SciPy sparse array (rules, attributes), with 1 where a rule has a test."""
         from scipy.sparse import csr_array
 
-        columns = self.attributes[np.arange(self.attributes.shape[1]) < self.n_tests[:, None]]
+        columns = self.attributes[self.in_use]
         starts = np.append(0, np.cumsum(self.n_tests))
         return csr_array((np.ones(len(columns)), columns, starts), shape=(len(self), n_attributes))
 
@@ -76,8 +81,8 @@ class UCSPopulation(Snapshot):
     def translated(self, old: Schema, new: Schema) -> dict[str, Array]:
         """Return the tests and classes of these rules for a schema that extends theirs. Open ends stay open."""
         widths = (0, 0), (0, new.max_tests - old.max_tests)
-        attributes, low, high = (np.pad(array, widths) for array in (self.attributes, self.low, self.high))
-        in_use = np.arange(new.max_tests) < self.n_tests[:, None]
+        arrays = self.attributes, self.low, self.high, self.in_use
+        attributes, low, high, in_use = (np.pad(array, widths) for array in arrays)
         for position, (before, after) in enumerate(zip(old.scales, new.scales, strict=True)):
             if before is not after and before.values:
                 tests = in_use & (attributes == position)

@@ -20,7 +20,7 @@ def attribute_effects(vote: Vote, table: Array, labels: Array) -> Array:
     """
     rules = vote.rules
     schema = vote.engine.schema
-    rule, place = np.nonzero(np.arange(schema.max_tests) < rules.n_tests[:, None])
+    rule, place = np.nonzero(rules.in_use)
     attribute, low, high = (array[rule, place] for array in (rules.attributes, rules.low, rules.high))
     chance = (high - low + 1) / schema.n_levels[attribute]
     tests = np.arange(len(rule))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.labels import stratify
+from lcs_fast._base.labels import stratify_groups
 from lcs_fast._base.weights import relative_weights, without_dominant_groups
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.messages import Reporter
@@ -89,8 +89,7 @@ class Fit:
     def _held_out(self) -> list[Array]:
         """Return the rows of each fold that is needed, as flags. A group is held out as a whole."""
         groups = without_dominant_groups(self.groups, self.labels)
-        _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-        folds = stratify(self.labels[firsts], _FOLDS, np.random.default_rng([self.seed, 2]))[groups]
+        folds = stratify_groups(self.labels, groups, _FOLDS, np.random.default_rng([self.seed, 2]))
         so_far = np.cumsum(np.bincount(folds))
         return [folds == fold for fold in range(1 + np.count_nonzero(so_far[:-1] < _ENOUGH_HELD_OUT))]
 

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from lcs_fast._base.arrays import Array
+from lcs_fast._base.labels import positions_among
 from lcs_fast._store.codec import Shape, Within
 from lcs_fast.ucs import UCS, UCSPopulation
 
@@ -43,7 +44,7 @@ class Vote:
     @functools.cached_property
     def labels(self) -> Array:
         """Each rule's class, as a position among `classes`."""
-        return np.array([self.classes.index(label) for label in self.engine.schema.classes])[self.rules.action]
+        return positions_among(self.classes, self.engine.schema.classes)[self.rules.action]
 
     @functools.cached_property
     def weights(self) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lcs_fast._base.arrays import Array
-from lcs_fast._base.labels import stratify
+from lcs_fast._base.labels import stratify_groups
 from lcs_fast.gassist.data.training import TrainingData
 from lcs_fast.gassist.refinement.editor import Editor
 from lcs_fast.gassist.refinement.table import LevelTable
@@ -119,7 +119,7 @@ class Validation:
 
 def held_out_weights(labels: Array, weights: Array, groups: Array, n_folds: int, random: np.random.Generator) -> Array:
     """Return shape (lists, rows). The groups, numbered from 0, are dealt to the folds by their first label."""
-    first_rows = np.unique(groups, return_index=True)[1]
-    n_folds = min(n_folds, len(first_rows))
-    n_used = min(max(math.ceil(n_folds * _ENOUGH_HELD_OUT / len(first_rows)), 2), n_folds)
-    return weights * (stratify(labels[first_rows], n_folds, random)[groups] == np.arange(n_used)[:, None])
+    n_groups = len(np.unique(groups))
+    n_folds = min(n_folds, n_groups)
+    n_used = min(max(math.ceil(n_folds * _ENOUGH_HELD_OUT / n_groups), 2), n_folds)
+    return weights * (stratify_groups(labels, groups, n_folds, random) == np.arange(n_used)[:, None])
