@@ -58,14 +58,19 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str], *, operators: Operators | None = None) -> Any:
     """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked.
 
-    A model that learned with `operators` can be inspected without them, but needs the same ones to learn or predict.
+    A model that learned with `operators` can be inspected without them, but needs the same ones to learn. An XCSF,
+    XCS or UCS also needs them to predict, while an estimator does not.
     """
     with user_path(path).open("rb") as stream:
         model = _read(stream, f"{path} is not a readable model file")
-    if operators is not None:
-        if not hasattr(type(model), "operators"):
-            raise ValueError(f"{path} holds a {type(model).__name__}, which takes no operators")
+    if operators is None:
+        return model
+    if hasattr(model, "_restore_operators"):  # scikit-learn lets an estimator's arguments be assigned unchecked
+        model._restore_operators(operators)
+    elif hasattr(type(model), "operators"):
         model.operators = operators
+    else:
+        raise ValueError(f"{path} holds a {type(model).__name__}, which takes no operators")
     return model
 
 

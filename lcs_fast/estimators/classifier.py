@@ -13,6 +13,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._base.checks import one_of, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.labels import encode_labels
+from lcs_fast._base.operators import Operators
 from lcs_fast._base.text import printable
 from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import Within, decode
@@ -63,6 +64,9 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
     params : dict, optional
         Fields of `GAssistParams` that replace those of `GAssistParams.tuned()`. `set_params` takes one as
         `params__NAME`.
+    operators : Operators, optional
+        Your own `edit` and `fitness` for the evolution. Refinement follows it, and may undo an edit. A `fitness` turns
+        refinement off, and with it `screening` and `size_path_`; it cannot go with `max_conditions`.
     n_jobs : int, optional
         Threads for the scan, and for scoring large tables; one by default. They do not change the result.
     random_state : int, RandomState or Generator, optional
@@ -95,6 +99,8 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         tests have no categories, since these are cells of the training table.
     n_features_in_, feature_names_in_
         The width of X and, if they are text, its labels.
+    needed_operators : dict
+        The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
         What `lcs-fast fit` noted about the file.
     """
@@ -102,6 +108,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
     migrations = STEPS
     _upgrade_pickle = staticmethod(upgrade_pickle)
     _engine_parameters = GAssistParams
+    _roles = ("fitness", "edit")
     _classifies = True
     _learned: _Vote
 
@@ -115,6 +122,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         n_lists: int = 1,
         screening: bool = True,
         params: dict[str, Any] | None = None,
+        operators: Operators | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
@@ -126,6 +134,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         self.n_lists = n_lists
         self.screening = screening
         self.params = params
+        self.operators = operators
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -147,13 +156,15 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
             By default, repeated measurements are: rows with equal inputs.
         """
         draft = copy.copy(self)
+        operators = draft._use_operators()
+        changes = self._changes_for(operators)
         table, targets = draft._training_table(X, y)
         targets = checked_labels(targets)
         classes, labels = encode_labels(targets, len(table))
         weights = check_sample_weight(sample_weight, len(table))
         n_strata = automatic_strata(labels[weights > 0]) if self.n_strata == "auto" else self.n_strata
         own = {"n_strata": n_strata, "max_rules": self.max_rules, "max_conditions": self.max_conditions}
-        params = GAssistParams.tuned(**own | self._engine_changes())
+        params = GAssistParams.tuned(**own | changes)
         draft.seed_ = self._draw_seed()
         n_lists = whole_number("n_lists", self.n_lists, 1, 1000)
         class_weight = class_weights(self.class_weight, classes, labels, weights)
@@ -177,7 +188,7 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
             draft._learned = _Vote(lists, dtype_name(targets), params.n_strata, engine.history, engine.size_path)
 
         for number in range(n_lists):
-            engine = GAssist(params, seed=draft.seed_ + (number << 65))
+            engine = GAssist(params, seed=draft.seed_ + (number << 65), operators=operators)
             try:
                 engine.fit(
                     table,
@@ -201,6 +212,18 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
             keep_list(engine)
         self._adopt(draft._without_unused_categories())
         return self
+
+    def _changes_for(self, operators: Operators) -> dict[str, Any]:
+        """Return the changes to the engine's parameters, which for a user's `fitness` leave out refinement."""
+        changes = self._engine_changes()
+        if not operators.fitness:
+            return changes
+        if changes.get("refinement_edits") or changes.get("max_conditions", self.max_conditions):
+            raise ValueError(
+                "refinement has a cost of its own and would undo the operator fitness: "
+                "leave out refinement_edits, and max_conditions, which needs refinement"
+            )
+        return {"refinement_edits": 0} | changes
 
     def _nominal(self) -> tuple[Any, ...]:
         """Return `nominal` as the engine takes it, for the columns of the training table."""

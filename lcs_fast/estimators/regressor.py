@@ -16,10 +16,12 @@ from threadpoolctl import ThreadpoolController
 from lcs_fast._base.arrays import Array, matrix, numeric_array, refuse_cells
 from lcs_fast._base.checks import check_limit, real_number
 from lcs_fast._base.guards import one_at_a_time
+from lcs_fast._base.operators import Operators
 from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import decode, encode
 from lcs_fast._store.migrations import State
 from lcs_fast._store.migrations.regressor import STEPS, upgrade_pickle
+from lcs_fast.estimators.base import EVOLVING_ROLES
 from lcs_fast.estimators.regression import local_models, stream
 from lcs_fast.estimators.regression.fitting import Fit
 from lcs_fast.estimators.regression.importances import total_effects
@@ -35,6 +37,16 @@ from lcs_fast.rules import RuleList, SizePath
 from lcs_fast.xcsf import XCSF, XCSFParams
 
 _MOST_COLUMNS = 5000
+
+_REFUSED_ROLES = {
+    role: f"{reason}. Leave it out, or use the engine XCSF"
+    for roles, reason in (
+        (["mix"], "it fits its local models together, for a mixture by fitness"),
+        (["distance", "holds"], "it describes and rescales its regions as the shapes that `condition` names"),
+        (["predict", "update", "n_weights"], "it fits the local models that `predictor` names by least squares"),
+    )
+    for role in roles
+}
 
 _thread_pools = functools.cache(ThreadpoolController)  # the order of a sum must not depend on the cores
 
@@ -93,6 +105,9 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         Whether `fit` scans a wide table for columns that matter only together.
     params : dict, optional
         Other fields of `XCSFParams`, which apply to the scaled data. `set_params` takes one as `params__NAME`.
+    operators : Operators, optional
+        Your own `cover`, `select`, `crossover`, `mutate`, `accuracy`, `vote` and `observe`, with `fields`. They see the
+        scaled data and evolve the regions, whose local models `fit` then fits anew.
     n_jobs : int, optional
         Threads for `predict` and for the scan; one by default.
     random_state : int, RandomState or Generator, optional
@@ -124,6 +139,8 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         The columns that conditions test.
     n_features_in_, feature_names_in_
         The width of X and, if they are text, its labels.
+    needed_operators : dict
+        The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
         What `lcs-fast fit` noted about the file.
     """
@@ -131,6 +148,8 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
     migrations = STEPS
     _upgrade_pickle = staticmethod(upgrade_pickle)
     _engine_parameters = XCSFParams
+    _roles = EVOLVING_ROLES
+    _refused_roles = _REFUSED_ROLES
     _learned: _Learned
 
     def __init__(
@@ -148,6 +167,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         condensation: float = 0.0,
         screening: bool = True,
         params: dict[str, Any] | None = None,
+        operators: Operators | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
@@ -164,6 +184,7 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         self.condensation = condensation
         self.screening = screening
         self.params = params
+        self.operators = operators
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -189,8 +210,8 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
             Rows with the same label, such as a patient's, are held out together. By default, those with
             equal inputs are.
         """
-        settings = Settings(self, self._engine_changes())
         draft = copy.copy(self)
+        settings = Settings(self, self._engine_changes(), draft._use_operators())
         rows, is_vector = draft._rows(X, y, sample_weight)
         if settings.max_models and rows.targets.shape[1] > 1:
             raise ValueError("max_models needs a single target; fit one model for each, as MultiOutputRegressor does")
@@ -222,9 +243,9 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
 
         The scales and categories grow with the data, so the first batch may be a single row.
         """
-        settings = Settings(self, self._engine_changes())
         draft = copy.copy(self)
         old = self._learned if self.__sklearn_is_fitted__() else None
+        settings = Settings(self, self._engine_changes(), draft._use_operators(going_on=bool(old)))
         rows, is_vector = draft._rows(X, y, sample_weight, old)
         rows = stream.repeated(rows)
         with _thread_pools().limit(limits=1):
@@ -375,6 +396,9 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         """Return the engine's progress, whose errors are in standard deviations of y."""
         curve = self.engine_.learning_curve()
         return replace(curve, labels=curve.labels | {"error": "mean absolute error, in deviations of y"})
+
+    def _kept_engine(self) -> XCSF:
+        return self._learned.mixture.engine
 
     def _decode(self, state: State) -> _Learned:
         n_outputs = state["mixture"]["engine"]["n_outputs"]

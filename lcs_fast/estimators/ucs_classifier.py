@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +15,12 @@ from lcs_fast._base.checks import one_of, whole_number
 from lcs_fast._base.guards import one_at_a_time
 from lcs_fast._base.labels import encode_labels, positions_among
 from lcs_fast._base.machine import resolve_jobs
+from lcs_fast._base.operators import Operators
 from lcs_fast._base.text import printable
 from lcs_fast._base.weights import check_sample_weight
 from lcs_fast._store.codec import decode
 from lcs_fast._store.migrations import State
-from lcs_fast.estimators.base import TableEstimator
+from lcs_fast.estimators.base import EVOLVING_ROLES, TableEstimator
 from lcs_fast.estimators.encoding import TableEncoder
 from lcs_fast.estimators.labels import checked_labels, class_weights, dtype_name
 from lcs_fast.estimators.messages import Reporter
@@ -48,6 +50,8 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     params : dict, optional
         Fields of `UCSParams` that replace the preset's, and the N and iterations that suit the table's size.
         `set_params` takes one as `params__NAME`.
+    operators : Operators, optional
+        Your own steps for every population that is evolved, with either preset: all that `UCS` takes but `mix`.
     n_jobs : int, optional
         Threads for the scan and the validation; one by default. They do not change the result.
     random_state : int, RandomState or Generator, optional
@@ -71,12 +75,18 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         The columns that the model reads, each with its `position`, `name` and `categories`.
     n_features_in_, feature_names_in_
         The width of X and, if they are text, its labels.
+    needed_operators : dict
+        The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
         What `lcs-fast fit` noted about the file.
     """
 
     has_rules = True
     _engine_parameters = UCSParams
+    _roles = EVOLVING_ROLES
+    _refused_roles = MappingProxyType(
+        {"mix": "its rules vote by their record on the training rows. Leave it out, or use the engine UCS"}
+    )
     _classifies = True
     _saves_memory = True
     _learned: Vote
@@ -88,6 +98,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         class_weight: dict[Any, float] | str | None = None,
         screening: bool = True,
         params: dict[str, Any] | None = None,
+        operators: Operators | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
@@ -96,6 +107,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         self.class_weight = class_weight
         self.screening = screening
         self.params = params
+        self.operators = operators
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -119,6 +131,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
             By default, repeated measurements are: rows with equal inputs.
         """
         draft = copy.copy(self)
+        operators = draft._use_operators()
         table, targets = draft._training_table(X, y)
         targets = checked_labels(targets)
         classes, labels = encode_labels(targets, len(table))
@@ -136,6 +149,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
             weights[rows],
             cases[rows],
             changes=self._engine_changes(),
+            operators=operators,
             screening=one_of("screening", self.screening, (True, False)),
             seed=draft.seed_,
             threads=resolve_jobs(self._threads, "n_jobs"),
@@ -157,6 +171,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
             raise ValueError("partial_fit cannot know the classes' frequencies, so give class_weight as a dictionary")
         draft = copy.copy(self)
         old = self._learned if self.__sklearn_is_fitted__() else None
+        operators = draft._use_operators(going_on=bool(old))
         table, targets = draft._training_table(X, y, old.blank_columns() if old else None)
         targets = checked_labels(targets)
         parts = [self.classes_] if old else []
@@ -172,7 +187,8 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
             totals[positions[: len(old.classes)]] += old.totals
         else:
             draft.seed_ = self._draw_seed()
-            engine = UCS(PRESETS[self._presets()[0]].make_params(**self._engine_changes()), seed=draft.seed_)
+            params = PRESETS[self._presets()[0]].make_params(**self._engine_changes())
+            engine = UCS(params, seed=draft.seed_, operators=operators)
         engine.warns = False
 
         random = np.random.default_rng([draft.seed_, 3, engine.iteration])
@@ -274,6 +290,9 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     def learning_curve(self) -> LearningCurve:
         """Return the engine's error and size after every 1,000 iterations."""
         return self._fitted()._learned.engine.learning_curve()
+
+    def _kept_engine(self) -> UCS:
+        return self._learned.engine
 
     def _decode(self, state: State) -> Vote:
         vote: Vote = decode(Vote, state)

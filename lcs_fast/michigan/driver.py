@@ -52,6 +52,7 @@ class Driver:
     """The part of a Michigan-style model that learns and predicts. The model sets the attributes below."""
 
     warns = True
+    predicts_without_operators = False  # for an owner who knows that none of them takes part in a prediction
 
     _loop: ClassVar[Template]
     _settings: Settings
@@ -81,7 +82,8 @@ class Driver:
             require_operators(self._needed_operators, self._core.operators)
 
     def _require_rules(self) -> None:
-        self._require_operators()
+        if not self.predicts_without_operators:
+            self._require_operators()
         if self.macroclassifiers == 0:
             raise NotFittedError(f"this {type(self).__name__} has learned nothing yet: call learn() first")
 

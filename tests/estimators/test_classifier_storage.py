@@ -27,7 +27,7 @@ def test_the_present_format_is_stored():
     model = GAssistClassifier.import_state(stored)
     assert stored["version"] == model.export_state()["version"]
     assert stored.keys() == model.export_state().keys()
-    assert stored["params"].keys() == model.get_params().keys()
+    assert stored["params"].keys() == model.get_params().keys() - {"operators"}  # stored only by a model that has some
 
 
 @pytest.mark.parametrize("folder", ["classifier2", "classifier3"])

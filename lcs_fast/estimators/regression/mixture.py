@@ -134,7 +134,7 @@ class Mixture:
 
 
 def rebuilt(engine: XCSF, **changes: Any) -> XCSF:
-    """Return a copy of an engine, with changes to its stored state."""
-    twin = XCSF.import_state(engine.export_state() | changes)
+    """Return a copy of an engine, with its operators and with changes to its stored state."""
+    twin = XCSF.import_state(engine.export_state() | {"code": engine.operators} | changes)
     twin.warns = engine.warns
     return twin

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lcs_fast._base.checks import one_of, real_number, whole_number
+from lcs_fast._base.operators import Operators
 from lcs_fast.estimators.regression.input_encoding import InputEncoding
 from lcs_fast.estimators.regression.mixture import Mixture
 from lcs_fast.estimators.regression.rows import Rows
@@ -26,7 +27,8 @@ class Settings:
     n_iterations: int | None = None
     max_models: int | None = None
 
-    def __init__(self, model: "XCSFRegressor", changes: dict[str, Any]) -> None:
+    def __init__(self, model: "XCSFRegressor", changes: dict[str, Any], operators: Operators) -> None:
+        self.operators = operators
         self.engine: dict[str, Any] = {"condition": model.condition, "predictor": model.predictor}
         if model.population_size != "auto":
             self.engine["population_size"] = model.population_size
@@ -71,7 +73,14 @@ class Settings:
             "closest_matching": False,  # a batch fit needs regions that overlap, after condensation too
         }
         params = XCSFParams(**defaults | self.engine)
-        engine = XCSF(params, n_axes, n_outputs=n_outputs, n_predictor_inputs=len(inputs.terms), seed=seed)
+        engine = XCSF(
+            params,
+            n_axes,
+            n_outputs=n_outputs,
+            n_predictor_inputs=len(inputs.terms),
+            seed=seed,
+            operators=self.operators,
+        )
         # Its warnings give advice about the other settings.
         engine.warns = bool(self.engine.keys() - {"condition", "predictor", "population_size"})
         mixture = Mixture(engine, inputs, targets, np.zeros((2, n_outputs)), np.zeros((0, n_outputs)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from lcs_fast._base.arrays import Array
 from lcs_fast._base.labels import stratify_groups
+from lcs_fast._base.operators import Operators
 from lcs_fast._base.weights import relative_weights, without_dominant_groups
 from lcs_fast.estimators.encoding import Column
 from lcs_fast.estimators.messages import Reporter
@@ -52,6 +53,7 @@ class Fit:
     weights: Array
     groups: Array
     changes: dict[str, Any]  # to the engine's parameters
+    operators: Operators
     screening: bool
     seed: int
     threads: int
@@ -137,7 +139,7 @@ class Fit:
         table = self.table[np.ix_(rows, columns)]
         y = np.array(self.classes, object)[self.labels[rows]]
         weights = self.weights[rows]
-        engine = UCS(params, seed=self.seed)
+        engine = UCS(params, seed=self.seed, operators=self.operators)
         engine.warns = False
         engine.fit(
             table,
@@ -166,4 +168,4 @@ def _recounted(engine: UCS, table: Array, y: Array, weights: Array) -> UCS:
     experience = matches if (weights == 1).all() else engine.count_matches(table, y).sum(axis=1)
     error = 1 - hits / np.where(matches > 0, matches, 1)
     engine.population = replace(rules, experience=experience.astype(np.int64), error=error.clip(0, 1))
-    return UCS.from_state(engine.to_state() | {"tracking": np.zeros((0, 0), np.float32)})
+    return UCS.from_state(engine.to_state() | {"tracking": np.zeros((0, 0), np.float32), "code": engine.operators})
