@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -89,6 +90,7 @@ class Environment:
         episodes: int | None = None,
         *,
         steps: int | None = None,
+        noise: float = 0.0,
         progress: bool = False,
         callback: Callable[[XCS], Any] | None = None,
         every: int = 100,
@@ -103,6 +105,8 @@ class Environment:
         episodes, steps : int
             Give one: the episodes of each kind, or the steps of the environment in all. An episode that is cut because
             the steps have run out is not among the results.
+        noise : float
+            The deviation of normal noise on each reward that the model learns from. The results are without it.
         progress : bool
             Whether to show a bar on standard error, with the mean return of the last 20 exploiting episodes.
         callback, every
@@ -111,6 +115,7 @@ class Environment:
         self._check(model)
         check_callback(callback)
         period = whole_number("every", every, 1)
+        noise = real_number("noise", noise, "[0, 1e90]")
         if (episodes is None) == (steps is None):
             raise TypeError("give either episodes or steps, as in learn(model, steps=100_000)")
         most_episodes = _ENDLESS if episodes is None else whole_number("episodes", episodes, 0)
@@ -121,7 +126,7 @@ class Environment:
         explore = True
         with bar if one_of("progress", progress, (True, False)) else contextlib.nullcontext() as update:
             while taken < most_steps and len(results) < most_episodes:
-                episode = self._teach(model, explore, most_steps - taken)
+                episode = self._teach(model, explore, most_steps - taken, noise)
                 taken += episode.steps
                 is_result = episode.is_whole and not explore
                 if is_result:
@@ -139,6 +144,18 @@ class Environment:
         seed = whole_number("seed", seed, 0, 2**128 - 1)
         numbers = range(whole_number("episodes", episodes, 0))
         return _as_episodes([self._play(model, self._reset(seed, 0, number)) for number in numbers])
+
+    def random_rewards(self) -> Iterator[float]:
+        """Yield the reward of each step of random actions, without end. They are the same at each call."""
+        random = np.random.default_rng(0)
+        for episode in itertools.count():
+            self._reset(0, 0, episode)
+            for _ in range(self.max_steps):
+                action = self.env.action_space.start + random.integers(self.n_actions)
+                _, reward, terminated, truncated, _ = self.env.step(int(action))
+                yield float(reward)
+                if terminated or truncated:
+                    break
 
     def policy_text(
         self,
@@ -170,35 +187,47 @@ class Environment:
             )
         check_problem(model, self)
 
-    def _teach(self, model: XCS, explore: bool, budget: int) -> Episode:
+    def _teach(self, model: XCS, explore: bool, budget: int, noise: float) -> Episode:
         """Play an episode from which the model learns."""
         observation = self._reset(model.seed, 1 + explore, model.iteration)
+        random = np.random.default_rng([model.seed, explore, model.iteration]) if noise else None
+
+        def learn(reward: float, done: bool) -> None:
+            if random:
+                reward += noise * random.standard_normal()
+            model.reward(self.reward_scale * reward, done=done)
+
         model.cut()
         try:
-            return self._play(model, observation, learns=True, explore=explore, budget=budget)
+            return self._play(model, observation, learn, explore, budget)
         finally:
             model.cut()  # after an error or Ctrl-C, the next episode must not continue this one
 
     def _play(
-        self, model: XCS, observation: Any, learns: bool = False, explore: bool = False, budget: int = _ENDLESS
+        self,
+        model: XCS,
+        observation: Any,
+        learn: Callable[[float, bool], None] | None = None,
+        explore: bool = False,
+        budget: int = _ENDLESS,
     ) -> Episode:
-        """Play an episode from its first observation, for `budget` steps at most."""
+        """Play an episode from its first observation, for `budget` steps at most. `learn` gets each reward."""
         first_action = int(self.env.action_space.start)
         x = self._input(model, observation)
         earned = 0.0
         for steps in range(1, budget + 1):
-            action = model.act(x, explore=explore) if learns else int(model.predict(x[None])[0])
+            action = model.act(x, explore=explore) if learn else int(model.predict(x[None])[0])
             observation, reward, terminated, truncated, _ = self.env.step(first_action + action)
             x = self._input(model, observation)
             if not math.isfinite(reward):
                 raise ValueError(f"the environment gave a reward of {reward}, which is not a finite number")
             earned += float(reward)
-            if learns:
-                model.reward(self.reward_scale * float(reward), done=bool(terminated))
+            if learn:
+                learn(float(reward), bool(terminated))
             is_whole = terminated or truncated or steps == self.max_steps
             if is_whole:
                 break
-        if learns and not terminated and (is_whole or explore):  # the curve must not count a part of a return
+        if learn and not terminated and (is_whole or explore):  # the curve must not count a part of a return
             model.cut(x)
         return Episode(earned, steps, is_whole)
 

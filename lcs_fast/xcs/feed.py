@@ -9,6 +9,7 @@ from lcs_fast._base.arrays import Array
 from lcs_fast._compiler.bundles import bundled
 from lcs_fast._compiler.jit import kernel, routine
 from lcs_fast._compiler.simd.bits import rarely
+from lcs_fast.kernels.random import random_normal, random_uniform
 from lcs_fast.michigan.inputs import read_clipped, read_input
 from lcs_fast.michigan.params import NEVER, Settings
 from lcs_fast.michigan.problem import START, STEP
@@ -36,6 +37,9 @@ class Cursor(Record):
     start: int = 0  # the addresses of a problem's two functions
     step: int = 0
     running: int = 0  # the address of the one that is at work
+    noise: float = 0.0  # the deviation of the normal noise on a problem's rewards
+    label_noise: float = 0.0  # the chance that a right action earns nothing, and a wrong one the full reward
+    earned: float = 0.0  # in a problem's episode so far, without noise
 
 
 @bundled
@@ -132,6 +136,7 @@ def next_input(feed: Feed, agent: Agent, ends: Array, params: Settings, pause: b
         if cursor.explore and (cursor.done == cursor.total or cursor.budget <= 0 or pause):
             return False
         fill(feed.world, 0.0)  # nothing may outlast an episode, as a model file holds no world
+        cursor.earned = 0.0
         cursor.running = cursor.start
         _call_start(cursor.start, agent.random)
     if not _take_input(agent, feed.world, ends, params):
@@ -168,7 +173,10 @@ def perform(feed: Feed, agent: Agent, best: int, full_reward: float) -> None:
         reward, done = _call_step(cursor.step, step.action, agent.random)
         if not abs(reward) <= LARGEST_REWARD:
             raise ValueError("it returned a reward that is NaN or beyond 1e100")
+        cursor.earned += reward
         step.reward = reward
+        if rarely(cursor.noise + cursor.label_noise > 0.0):
+            step.reward = _noisy_reward(reward, cursor.noise, cursor.label_noise, full_reward, agent.random)
         if done:
             step.phase = ENDED
             cursor.running = 0  # otherwise the function answers for the input that it left
@@ -176,6 +184,13 @@ def perform(feed: Feed, agent: Agent, best: int, full_reward: float) -> None:
             step.phase = CUT if step.length == cursor.max_steps else GOING_ON
         cursor.budget -= 1
         step.is_test = cursor.max_steps == 1 and not step.explored
+
+
+@routine
+def _noisy_reward(reward: float, noise: float, label_noise: float, full_reward: float, random: Array) -> float:
+    if random_uniform(random) < label_noise:
+        reward = full_reward - reward
+    return reward + noise * random_normal(random)
 
 
 @kernel
@@ -190,6 +205,7 @@ def score_episode(feed: Feed, step: Step, window: RewardWindow) -> None:
         earned = feed.rewards[cursor.done]
         cursor.done += 1
     elif cursor.source == PROBLEM:
+        earned = cursor.earned
         cursor.explore = 1 - cursor.explore
         if cursor.explore:
             feed.rewards[cursor.done] = earned

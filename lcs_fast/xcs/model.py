@@ -18,6 +18,7 @@ from lcs_fast._store.migrations.xcs import STEPS
 from lcs_fast.michigan.core import Core
 from lcs_fast.michigan.driver import FEW_ROWS, MOST_CONVERTED, Callback
 from lcs_fast.michigan.inputs import NO_ROWS, as_table
+from lcs_fast.michigan.params import NEVER
 from lcs_fast.michigan.problem import MOST_ACTIONS, Problem, checked_copy
 from lcs_fast.michigan.replay import remembered
 from lcs_fast.michigan.state import INITIAL_PREDICTION
@@ -260,32 +261,58 @@ class XCS(XCSDriver):
 
     @one_at_a_time
     def learn_problem(
-        self, problem: Problem, episodes: int, *, callback: Callback | None = None, every: int | None = 1000
+        self,
+        problem: Problem,
+        episodes: int | None = None,
+        *,
+        steps: int | None = None,
+        noise: float = 0.0,
+        label_noise: float = 0.0,
+        callback: Callback | None = None,
+        every: int | None = 1000,
     ) -> Episodes:
-        """Run `episodes` exploring episodes and as many exploiting ones, in turn. Returns how the latter went.
+        """Run exploring and exploiting episodes in turn, and return how the latter went, without any noise.
 
-        `callback` is as for `learn`, but `every` counts `episodes`.
+        Parameters
+        ----------
+        episodes, steps : int
+            Give one: the episodes of each kind, or the steps of both kinds after which no further pair begins.
+        noise : float
+            The deviation of normal noise on each reward that the model learns from.
+        label_noise : float
+            The chance that a reward r reaches the model as `params.reward` − r, as if its label were flipped.
+        callback, every
+            As for `learn`, but `every` counts episodes.
         """
         if not isinstance(problem, Problem):
             raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
+        if (episodes is None) == (steps is None):
+            raise TypeError("give either episodes or steps, as in learn_problem(problem, 50_000)")
         problem = checked_copy(problem)
         check_problem(self, problem)
         self._require_idle()
-        total = whole_number("episodes", episodes, 0, 10**12)
+        steps_left = NEVER if steps is None else whole_number("steps", steps, 0, 10**12)
+        total = (steps_left + 1) // 2 if episodes is None else whole_number("episodes", episodes, 0, 10**12)
         must_fit_in_memory(16 * total, f"the results of {total:,} episodes", "run them in several calls")
         results = Episodes(np.zeros(total), np.zeros(total, np.int64))
         bound = BoundProblem(problem, results)
+        cursor = bound.cursor
+        cursor["noise"] = real_number("noise", noise, "[0, 1e90]")
+        cursor["label_noise"] = real_number("label_noise", label_noise, "[0, 1]")
 
         def advance(done: int, count: int) -> int:
-            budget = self._pace.steps
-            bound.cursor["total"] = done + count
-            bound.cursor["budget"] = budget
+            nonlocal steps_left
+            budget = min(self._pace.steps, steps_left)
+            cursor["total"] = done + count
+            cursor["budget"] = budget
             with bound.blaming():
                 self._run_feed(bound.feed, budget, budget + problem.max_steps)
-            return int(bound.cursor["done"]) - done
+            steps_left -= budget - int(cursor["budget"])
+            # Once the steps are spent, no episode is left to run.
+            return (int(cursor["done"]) if steps_left > 0 else total) - done
 
-        done = self._run(advance, total, self.episodes, callback, every)
-        return Episodes(results.rewards[:done], results.steps[:done])
+        self._run(advance, total, self.episodes, callback, every)
+        return Episodes(results.rewards[: cursor["done"]], results.steps[: cursor["done"]])
 
     @_dropping_if_interrupted
     def act(self, x: ArrayLike, *, explore: bool = True) -> int:

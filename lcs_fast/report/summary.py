@@ -1,0 +1,124 @@
+"""What a study found, in a few sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lcs_fast._base.text import format_cell
+from lcs_fast.report.differences import LEVEL, Difference
+from lcs_fast.report.exponents import Exponent
+from lcs_fast.report.ranks import Comparison
+from lcs_fast.report.study import Point, Study
+from lcs_fast.report.words import enumerated, settings_in_words, words_for
+from lcs_fast.sweeps import CENSORED, STEPS_TO_GOAL
+
+_MOST_NAMED = 4  # methods or pairs of them in one sentence
+
+
+def sentences(
+    study: Study, comparison: Comparison | None, differences: Sequence[Difference], exponents: Sequence[Exponent]
+) -> Iterator[str]:
+    """Yield the findings, the main one first."""
+    if comparison:
+        yield _of_ranks(study, comparison)
+    elif study.results:
+        yield _of_range(study, study.results[0])
+    yield from _of_differences(study, differences)
+    if main := [exponent for exponent in exponents if study.is_found(exponent.result)]:
+        yield _of_exponents(study, main)
+    if STEPS_TO_GOAL in study.results:
+        censored = [value for point in study.points(STEPS_TO_GOAL) for value in point.cell.values(CENSORED)]
+        if any(censored):
+            yield f"Of {len(censored):,} runs, {sum(censored):,.0f} never held their goal. They count as censored."
+    for result, value in study.constants.items():
+        if value < math.inf:
+            yield f"Every run gave {format_cell(value)} for the {study.words(result)}, so that is not shown."
+        elif any("goal" in cell.row for cell in study.cells):
+            yield "No run met and held its goal."
+
+
+def p_in_words(p: float) -> str:
+    """Return a p value as a sentence has it."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def _of_ranks(study: Study, comparison: Comparison) -> str:
+    ranking = comparison.ranking
+    methods = comparison.methods
+    order = ranking.mean_ranks.argsort(kind="stable")
+    ranked = [f"{methods[method]} ({ranking.mean_ranks[method]:.2f})" for method in order]
+    if len(ranked) > _MOST_NAMED:
+        ranked[_MOST_NAMED - 1 :] = [f"last {ranked[-1]}"]
+    text = f"Over {ranking.n_problems} problems, the mean ranks in {study.words(comparison.result)} are, from the "
+    text += f"best: {enumerated(ranked)}. "
+    if ranking.p >= LEVEL:
+        return text + f"Friedman's test finds no clear difference between them ({p_in_words(ranking.p)})."
+    text += f"Friedman's test finds that they differ ({p_in_words(ranking.p)}), "
+    clear = [f"{methods[pair.better]} beats {methods[pair.worse]}" for pair in ranking.pairs if ranking.is_clear(pair)]
+    if not clear:
+        return text + "but Wilcoxon's tests cannot say which two."
+    if len(clear) > _MOST_NAMED:
+        return text + f"and Wilcoxon's tests part {len(clear)} of the {len(ranking.pairs)} pairs."
+    return text + f"and Wilcoxon's tests that {enumerated(clear)}."
+
+
+def _of_range(study: Study, result: str) -> str:
+    points = sorted(study.points(result), key=lambda point: (point.is_bound, point.value))
+    least = points[0]
+    most = points[-1]
+    if len(points) == 1 or _amount(least) == _amount(most):
+        _, _, low, high, _ = least.estimate
+        has_interval = len(points) == 1 and low is not None and high is not None
+        interval = f", in a 95% interval from {format_cell(low)} to {format_cell(high)}" if has_interval else ""
+        return f"The {study.words(result)} came to {_amount(least)}{interval}."
+    ends = (f"{_amount(point)} ({settings_in_words(study.own_settings(point.cell))})" for point in (least, most))
+    return f"The {study.words(result)} ranged from {' to '.join(ends)}."
+
+
+def _amount(point: Point) -> str:
+    return f"more than {point.value:.0f}" if point.is_bound else format_cell(point.value)
+
+
+def _of_differences(study: Study, differences: Sequence[Difference]) -> Iterator[str]:
+    if not differences:
+        return
+    baseline = settings_in_words({study.compared: study.axes[study.compared][0]})
+    unclear = []
+    for result in study.results:
+        tested = [difference for difference in differences if difference.first.result == result]
+        if any(difference.corrected_p < LEVEL for difference in tested):
+            yield f"Against {baseline}, the {study.words(result)} came out {_verdicts(study, tested)}."
+        elif tested:
+            unclear.append(f"the {study.words(result)}")
+    if unclear:
+        yield f"No single comparison with {baseline} shows a clear difference in {enumerated(unclear)}."
+
+
+def _verdicts(study: Study, tested: Sequence[Difference]) -> str:
+    """Say with which values of the compared setting a result is higher or lower, and how often."""
+    is_named = len(study.axes[study.compared]) <= _MOST_NAMED + 1
+    groups: dict[str, list[Difference]] = {}
+    for difference in tested:
+        setting = settings_in_words({study.compared: difference.other.setting})
+        groups.setdefault(f"with {setting}" if is_named else "with its other values", []).append(difference)
+    clauses = []
+    for name, group in groups.items():
+        counts = Counter(difference.verdict for difference in group if difference.corrected_p < LEVEL)
+        first, *others = group
+        if counts and not others:
+            where = f" on {settings_in_words(first.others)}" if first.others else ""
+            clauses.append(f"{first.verdict} {name}{where} ({_amount(first.other)} against {_amount(first.first)})")
+        elif counts:
+            how_often = " and ".join(f"{verdict} in {count}" for verdict, count in counts.most_common())
+            clauses.append(f"{how_often} of {len(group)} comparisons {name}")
+    return "; ".join(clauses)
+
+
+def _of_exponents(study: Study, exponents: Sequence[Exponent]) -> str:
+    first = exponents[0]
+    values = [each.value for each in exponents if (each.result, each.axis) == (first.result, first.axis)]
+    opening = f"The {study.words(first.result)} follows the {words_for(first.axis)} with an exponent"
+    if len(values) > 1:
+        return f"{opening} between {min(values):.2f} and {max(values):.2f}."
+    theory = "" if first.theory is None else f", where the theory has {first.theory:.2f}"
+    return f"{opening} of {first.value:.2f} (95% interval {first.low:.2f} to {first.high:.2f}){theory}."

@@ -1,0 +1,68 @@
+"""How a report names settings and findings."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_WORDS = {
+    "accuracy": "accuracy in training",
+    "beta": "learning rate β",
+    "censored": "share censored",
+    "data": "table",
+    "dim": "inputs",
+    "dont_care": "P#",
+    "episode_steps": "steps per episode",
+    "error": "mean absolute error",
+    "generation": "generations",
+    "iteration": "iterations",
+    "macroclassifiers": "distinct rules",
+    "n_generations": "generations",
+    "n_iterations": "iterations",
+    "n_min": "minimal population in theory",
+    "n_strata": "strata",
+    "optimal_share": "share of optimal rules",
+    "reward": "reward per episode",
+    "seconds": "seconds per run",
+    "shortfall": "shortfall from the optimum",
+    "size": "model size",
+    "solved": "share of runs solved",
+    "step": "steps",
+    "steps_to_goal": "steps to the goal",
+    "test_r2": "test R²",
+    "test_rmse": "test RMSE",
+    "theta_ga": "GA threshold",
+    "train_accuracy": "training accuracy",
+    "train_r2": "training R²",
+}
+_SPEAK_FOR_THEMSELVES = ("learner", "operators", "data", "problem", "function")
+_MODULE = re.compile(r"^[\w.]+:(load_)?(?=[^\W\d])")
+
+
+def words_for(name: str) -> str:
+    """Return a column's name in words."""
+    return _WORDS.get(name, name.removeprefix("arguments.").replace("_", " "))
+
+
+def short_labels(values: Sequence[Any]) -> list[Any]:
+    """Return the values of an axis without the modules in their names, if they stay distinct."""
+    short = [_MODULE.sub("", value) if isinstance(value, str) else value for value in values]
+    return short if len(set(map(str, short))) == len(set(map(str, values))) else list(values)
+
+
+def settings_in_words(settings: Mapping[str, Any]) -> str:
+    """Return some settings as a legend or a title has them."""
+    parts = []
+    for name, value in settings.items():
+        shown = f"{value:g}" if type(value) is float else str(value)
+        parts.append(shown if name in _SPEAK_FOR_THEMSELVES else f"{words_for(name)} = {shown}")
+    return ", ".join(parts)
+
+
+def enumerated(items: Sequence[str]) -> str:
+    """Return "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    """Return the text with a capital first letter, and the others as they are."""
+    return text[:1].upper() + text[1:]
