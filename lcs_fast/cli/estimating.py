@@ -41,7 +41,7 @@ class EstimatorOptions:
         seed = resolve_seed(flags.pop("seed", None))
         n_jobs = resolve_jobs(flags.pop("jobs", None))
         model = learner.estimator_class()(random_state=seed, n_jobs=n_jobs, verbose=int(verbose))
-        own = model.get_params(deep=False).keys() - {"params", "random_state"}
+        own = model.get_params(deep=False).keys() - {"params", "random_state", "operators"}
         for name in flags:
             if name not in own:
                 flag = name.removeprefix("n_").replace("_", "-")

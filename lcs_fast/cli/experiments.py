@@ -104,13 +104,14 @@ def _run_once(settings: dict[str, Any], keep_model: bool) -> tuple[Result, Any]:
 def _print_findings(row: Result) -> None:
     kind = kind_for(row)
     found = found_column(row)
+    given = ["steps"] if "episode_steps" in row else []  # a setting here, and otherwise a finding
     names = list(row)
-    first_finding = min(names.index(name) for name in kind.measured if name in row)
+    first_finding = min(names.index(name) for name in kind.measured if name in row and name not in given)
     first_count = names.index("sizes_tried" if found else "runs_averaged")
     measures = [name for name in names[first_finding:first_count] if name not in kind.findings]
     findings = _BESIDE_THEORY if kind.subject == "function" else kind.findings
     shown = dict.fromkeys([found, *findings, *measures])
-    print_table([_line(row, name, name == found) for name in shown if name in row])
+    print_table([_line(row, name, name == found) for name in shown if name in row and name not in given])
     if found:
         tell(f"from {row['runs_made']} runs")
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from lcs_fast._base.writing import user_path
 from lcs_fast.cli.options import Assignments, given_flags, parse_assignments, parse_axis, parse_list, parse_value
-from lcs_fast.cli.output import tell
 from lcs_fast.registry import LEARNERS
-from lcs_fast.sweeps import GENERATED_TABLES, kind_for, read_dataset
+from lcs_fast.sweeps import swept_learners
 
 _PRESETS = "; ".join(f"for {name}: {', '.join(learner.presets)}" for name, learner in LEARNERS.items())
 
@@ -21,9 +18,17 @@ class RunOptions:
     """What a run learns, and how. A sweep's axes have the order of these fields, however they were typed."""
 
     data: Annotated[str | None, Option(metavar="TABLE", help="Learn a table file, or mx6, mx11, led, ...")] = None
+    folds: Annotated[str | None, Option(metavar="NUMBER", help="Cross-validate on a table. [default: 1]")] = None
     problem: Annotated[
         str | None,
-        Option(metavar="NAME", help="Learn from rewards: mx11, rmx6, parity6, woods1, ..., a map file or module:name."),
+        Option(
+            metavar="NAME",
+            help="Learn from rewards: mx11, rmx6, parity6, woods1, ..., CartPole-v1, a map file or module:name.",
+        ),
+    ] = None
+    steps: Annotated[
+        str | None,
+        Option(metavar="NUMBER", help="The steps to learn from, in place of episodes. [an environment's: 100000]"),
     ] = None
     episodes: Annotated[
         str | None, Option(metavar="NUMBER", help="A problem's exploring episodes per run. [default: 50000]")
@@ -54,17 +59,31 @@ class RunOptions:
     ] = None
     strata: Annotated[str | None, Option(metavar="NUMBER", help="The strata of a table, for ILAS.")] = None
     noise: Annotated[
-        str | None, Option(metavar="NUMBER", help="The deviation of normal noise on the function's values.")
+        str | None,
+        Option(
+            metavar="NUMBER",
+            help="The deviation of normal noise on a function's values, or on rewards as a share of their range.",
+        ),
+    ] = None
+    label_noise: Annotated[
+        str | None, Option(metavar="NUMBER", help="The share of a problem's labels that are flipped.")
     ] = None
     input_range: Annotated[
         str | None, Option(metavar="LOW:HIGH", help='Such as -5:5, or "0:1 -5:5" for each input. [default: 0:1]')
     ] = None
     sampler: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your function that draws the inputs.")] = None
+    learner: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"{', '.join(LEARNERS)}, or on a table an estimator: its name, or module:name."),
+    ] = None
     operators: Annotated[
         str | None, Option(metavar="MODULE:NAME", help="Your Operators, or none for the built-in ones.")
     ] = None
     measures: Annotated[
         str | None, Option(metavar="MODULE:NAME,...", help="Your functions of a finished model; each adds a column.")
+    ] = None
+    goal: Annotated[
+        str | None, Option(help='Count the steps until the learning curve meets and holds this, as "reward >= 475".')
     ] = None
     iterations: Annotated[
         str | None, Option(metavar="NUMBER", help="A function's samples per run (500000 by default), or generations.")
@@ -76,10 +95,10 @@ class RunOptions:
         """Return `base`, overridden by the flags that the user gave, and those by --set, whose values `parse` reads."""
         flags = {setting_name(flag): _flag_value(flag, value) for flag, value in given_flags(self).items()}
         assigned = parse_assignments(self.assignments, parse)
-        length = kind_for(base | flags | assigned).length
         if "iterations" in flags:
-            flags[length] = flags.pop("iterations")
+            flags[_length(base | flags | assigned)] = flags.pop("iterations")
         if "find" in flags:
+            length = _length(base | flags | assigned) if "iterations" in vars(self)["find"] else ""
             flags["find"] = parse_axis(",".join(setting_name(name, length) for name in vars(self)["find"].split(",")))
         return base | flags | assigned
 
@@ -114,18 +133,18 @@ def setting_name(flag: str, length: str = "iterations") -> str:
     return {"strata": "n_strata", "iterations": length}.get(name, name)
 
 
+def _length(settings: dict[str, Any]) -> str:
+    """Return the setting that --iterations stands for."""
+    learners, _ = swept_learners(settings)
+    length, *others = {learner.kind.length for learner in learners}
+    if others or not length:
+        raise ValueError("--iterations is ambiguous for these learners: give their own settings with --set")
+    return length
+
+
 def _flag_value(flag: str, value: Any) -> Any:
     if flag == "data":
-        return datasets(value.split(","), Path())
+        return value.split(",")
     if flag == "operators":  # In a list, none is a value of the axis.
         return parse_list(value)
     return parse_axis(value) if isinstance(value, str) else value
-
-
-def datasets(names: Any, folder: Path) -> list[Any]:
-    """Return the tables that one name or a list stands for. Generated ones keep their names, and files are read."""
-    tables: list[Any] = []
-    for name in map(str, names if isinstance(names, list) else [names]):
-        is_generated = GENERATED_TABLES.fullmatch(name)
-        tables.append(name if is_generated else read_dataset(folder / user_path(name), name, tell))
-    return tables

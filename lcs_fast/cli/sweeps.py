@@ -11,13 +11,17 @@ from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
 from lcs_fast.cli.options import Jobs, parse_axis, with_option_groups
 from lcs_fast.cli.output import format_duration, print_table, progress_bar, tell
-from lcs_fast.cli.settings import SearchOptions, datasets, setting_name
+from lcs_fast.cli.settings import SearchOptions, setting_name
+from lcs_fast.registry import LEARNERS
 from lcs_fast.sweeps import (
+    CENSORED,
     FIGURES,
     PARTIAL,
     PLOT,
     RESULTS,
     SPREADS,
+    STEPS_TO_GOAL,
+    TABLES,
     OutputFolder,
     Result,
     connect,
@@ -45,7 +49,7 @@ def sweep(
 ) -> None:
     """Run a grid of searches or repeated runs. Values with commas make an axis. The same command resumes it."""
     out = user_path(out)
-    chosen = options.settings(_settings_in(user_path(spec)) if spec else {}, parse_axis)
+    chosen = options.settings(read_spec(spec) if spec else {}, parse_axis)
     if dry_run:
         estimate = sweeps.estimate_sweep(chosen, None if recompute else out)
         threads = resolve_jobs(jobs)
@@ -61,7 +65,7 @@ def sweep(
         finished = f" The finished cells are in {out / PARTIAL}." if folder.owns(PARTIAL) else ""
         tell(f"stopped; the same command resumes the sweep.{finished}")
         raise
-    print_table([_essentials(row) for row in result.rows[:_SHOWN_ROWS]])
+    print_table(_essentials(result.rows[:_SHOWN_ROWS]))
     tell(f"computed {result.computed_runs} runs; wrote {len(result.rows)} rows to {out / RESULTS}")
     _save_plot(result, folder)
     _tell_failures(result.rows)
@@ -75,37 +79,31 @@ def report(
         str | None, Option(metavar="SETTING", help="Test each value of this setting against its first.")
     ] = None,
 ) -> None:
-    """Write a sweep's figures, exponents and tests as one HTML page."""
+    """Write what a sweep found as one HTML page, with its figures and tables as files for a paper."""
     from lcs_fast.report import write_report
 
     page = write_report(out, compare=compare and setting_name(compare))
-    tell(f"wrote {page}, and its figures to {page.parent / FIGURES}")
+    tell(f"wrote {page}, its figures to {page.parent / FIGURES}, and its tables to {page.parent / TABLES}")
 
 
-def _settings_in(spec: Path) -> dict[str, Any]:
-    """Return the settings in a TOML file. The tables and mazes that it names are looked for beside it."""
-    settings = read_spec(spec)
-    if "data" in settings:
-        settings["data"] = datasets(settings["data"], spec.parent)
-    if "problem" in settings:
-        settings["problem"] = _beside(settings["problem"], spec.parent)
-    return settings
-
-
-def _beside(names: Any, folder: Path) -> Any:
-    if isinstance(names, dict):
-        return {label: _beside(name, folder) for label, name in names.items()}
-    if isinstance(names, list):
-        return [_beside(name, folder) for name in names]
-    return str(folder / names) if isinstance(names, str) and (folder / names).is_file() else names
-
-
-def _essentials(row: Result) -> Result:
+def _essentials(rows: list[Result]) -> list[Result]:
     """Return what a terminal has room for: the settings, the main findings, and the interval that a search found."""
-    found = found_column(row)
-    interval = interval_columns(found) if found else ()
-    hidden = (*kind_for(row).details, *_BOOKKEEPING)
-    return {name: row[name] for name in row if name in interval or not (name in hidden or name.endswith(SPREADS))}
+    hidden = set(_BOOKKEEPING)
+    if len({row.get("learner") for row in rows}) > 1:  # only the findings that say something of each learner
+        for learner in LEARNERS.values():
+            hidden |= {*learner.findings, *(f"median_{name}" for name in learner.medians)}
+        hidden |= {"solved"} if any("goal" in row for row in rows) else {"solved", STEPS_TO_GOAL, CENSORED}
+    shown = []
+    for row in rows:
+        found = found_column(row)
+        interval = interval_columns(found) if found else ()
+        left_out = hidden.union(kind_for(row).details)
+        shown.append({name: row[name] for name in row if name in interval or not _is_detail(name, left_out)})
+    return shown
+
+
+def _is_detail(name: str, hidden: set[str]) -> bool:
+    return name in hidden or name.endswith(SPREADS)
 
 
 def _tell_failures(rows: list[dict[str, Any]]) -> None:

@@ -3,6 +3,7 @@
 from lcs_fast._base.checks import needs_extra
 
 with needs_extra("full"):
+    from lcs_fast.estimators import baselines as baselines
     from lcs_fast.estimators.classifier import GAssistClassifier
     from lcs_fast.estimators.encoding import TableEncoder as TableEncoder
     from lcs_fast.estimators.regressor import XCSFRegressor

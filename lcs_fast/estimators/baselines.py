@@ -43,9 +43,10 @@ def is_built_in(estimator: Any) -> bool:
 
 
 def takes_missing_values(estimator: Any) -> bool:
-    """Return whether an estimator learns from NaN. A pipeline's first step must, such as an imputer."""
-    first = estimator[0] if isinstance(estimator, Pipeline) else estimator
-    return hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.allow_nan
+    """Return whether an estimator learns from NaN, because all its steps do or because it holds an imputer."""
+    steps = [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
+    all_do = all(hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.allow_nan for step in steps)
+    return all_do or any(name.endswith("__missing_values") for name in estimator.get_params())
 
 
 def argument_names(estimator: Any) -> list[str]:

@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from lcs_fast._base.writing import csv_bytes
 from lcs_fast.plots import style
-from lcs_fast.sweeps import GaveUpError, OutputFolder, Progress, run_sweep
+from lcs_fast.sweeps import GaveUpError, OutputFolder, Progress, read_sweep, run_sweep
+
+_STORE = "runs"
 
 
 @dataclass
@@ -42,19 +44,23 @@ class Experiment:
         return [self.out / file for file in files]
 
     def sweep(self, **settings: Any) -> pd.DataFrame:
-        """Run a sweep, and `record` its rows. Their times are in `attrs["seconds"]`.
+        """Run a sweep, and `record` its rows."""
+        self.tables.append(pd.DataFrame(self._rows(settings)))
+        return self.tables[-1]
 
-        All experiments share one store, so they resume, and reuse each other's runs.
-        """
+    def curves(self, **settings: Any) -> pd.DataFrame:
+        """Run a sweep, and return the learning curves of its runs."""
+        self._rows(settings)
+        return read_sweep(self.out / _STORE, "curves")
+
+    def _rows(self, settings: dict[str, Any]) -> list[dict[str, Any]]:
+        """All experiments share one store, so they resume, and reuse each other's runs."""
         if self.search:
             settings["search"] = self.search
-        result = run_sweep(settings, self.out / "runs", jobs=self.jobs, progress=self.progress)
+        result = run_sweep(settings, self.out / _STORE, jobs=self.jobs, progress=self.progress)
         if result.failures:
             raise GaveUpError(result.failures[0]["failure"])
-        table = pd.DataFrame(result.rows)
-        table.attrs["seconds"] = result.seconds
-        self.tables.append(table)
-        return table
+        return result.rows
 
     def record(self, **columns: Any) -> pd.DataFrame:
         """Add rows to the experiment's table. Columns that are added to the returned frame are written too."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,33 +25,35 @@ _SETS = {
 
 
 def figure_2(experiment: Experiment) -> None:
-    datasets = [_read(experiment.data, name) for name in _SETS]
+    datasets = {name: _read(experiment.data, name) for name in _SETS}
     effort = {"folds": 2, "n_generations": 150} if experiment.quick else {"folds": 10}
-    upper, lower = experiment.panels(2, 3).reshape(2, 3)
-    for data in datasets:
-        name = data.name
-        _, strata, printed = _SETS[name]
+    for axes, strata in zip(experiment.panels(2, 3).reshape(2, 3), (_FEW, _MANY), strict=True):
+        tables = [data for name, data in datasets.items() if _SETS[name][1] == strata]
         # With footnote 3's settings alone, a random rule of 34 tests matches nothing; KEEL's seed rules from rows.
-        table = experiment.sweep(data=data, preset="keel", n_strata=strata, runs=1, **effort)
-        seconds = table.attrs["seconds"]
-        table["speed_up"] = speed_ups = np.divide(seconds[0], seconds)
-        accuracy = 100 * table.test_accuracy
-        curves = {
-            "test accuracy, %": accuracy,
-            "speed-up": speed_ups,
-            "mean rules per individual": table.population_rules,
-        }
-        for ax, label in zip(upper if strata == _FEW else lower, curves, strict=True):
-            ax.plot(strata, curves[label], "o-", label=name)
-            ax.set(xlabel="strata", ylabel=label, xticks=strata)
-            ax.legend()
-        most = strata[-1]
-        experiment.compare(f"{name}: accuracy at {_listed(strata, 'd')} strata", _listed(accuracy, ".1f"), printed)
-        experiment.compare(f"{name}: speed-up at {most} strata", f"{speed_ups[-1]:.2f}", f"about {most} expected")
-        if name == "pim":
-            experiment.compare(
-                "pim: mean rules at 1, 2, 3, 4 strata", _listed(table.population_rules, ".1f"), "falling"
-            )
+        table = experiment.sweep(learner=["gassist"], data=tables, preset="keel", n_strata=strata, runs=1, **effort)
+        table["speed_up"] = table.groupby("data").seconds.transform("first") / table.seconds
+        for name, rows in table.groupby("data", sort=False):
+            _show(experiment, axes, name, rows)
+
+
+def _show(experiment: Experiment, axes: Any, name: str, rows: Any) -> None:
+    """Draw one set's cells, and compare them with the paper's text."""
+    _, strata, printed = _SETS[name]
+    accuracy = 100 * rows.test_accuracy
+    curves = {
+        "test accuracy, %": accuracy,
+        "speed-up": rows.speed_up,
+        "mean rules per individual": rows.population_rules,
+    }
+    for ax, label in zip(axes, curves, strict=True):
+        ax.plot(strata, curves[label], "o-", label=name)
+        ax.set(xlabel="strata", ylabel=label, xticks=strata)
+        ax.legend()
+    most = strata[-1]
+    experiment.compare(f"{name}: accuracy at {_listed(strata, 'd')} strata", _listed(accuracy, ".1f"), printed)
+    experiment.compare(f"{name}: speed-up at {most} strata", f"{rows.speed_up.iloc[-1]:.2f}", f"about {most} expected")
+    if name == "pim":
+        experiment.compare("pim: mean rules at 1, 2, 3, 4 strata", _listed(rows.population_rules, ".1f"), "falling")
 
 
 def _read(folder: Path | None, name: str) -> Dataset:

@@ -9,29 +9,23 @@ from lcs_fast.problems import address_bits_of
 
 # The bits, the episodes, and the usual P# and μ. Longer conditions must begin, and stay, more general.
 _SETTINGS = [(6, 50_000, 0.5, 0.04), (11, 100_000, 0.5, 0.04), (20, 250_000, 0.5, 0.04), (37, 1_000_000, 0.8, 0.02)]
+_OWN_SETTINGS = ["episodes", "dont_care", "mutation_rate"]
 _CONFIDENCE = 2  # The bounds hold with probability 0.99, as the criterion allows 1% of errors.
 
 
 def multiplexers(experiment: Experiment) -> None:
-    for bits, episodes, dont_care, mutation_rate in _SETTINGS[:3] if experiment.quick else _SETTINGS:
-        optimal_rules = 2 ** (address_bits_of(bits) + 2)
-        row = experiment.sweep(
-            problem=f"mx{bits}",
-            preset="paper",
-            episodes=episodes,
-            dont_care=dont_care,
-            mutation_rate=mutation_rate,
-            start=16 * optimal_rules,
-            runs=3 if experiment.quick else 10,
-        )
-        row.insert(0, "bits", bits)
-        row["optimal_rules"] = optimal_rules
-        # A random classifier must match the input and have the action; an optimal one has its share of the steps.
-        row["covering_bound"] = covering = theory.covering_bound(((1 + dont_care) / 2) ** bits / 2, _CONFIDENCE)
-        row["sustenance_bound"] = sustenance = theory.covering_bound(1 / optimal_rules, _CONFIDENCE)
-        bounds = f"covering {covering:,.0f}, sustenance {sustenance:,.0f}"
-        experiment.compare(f"{bits} bits: smallest N", f"{row.population_size[0]:,}", bounds)
-    table = pd.concat(experiment.tables)
+    sizes = pd.DataFrame(_SETTINGS[:3] if experiment.quick else _SETTINGS, columns=["bits", *_OWN_SETTINGS])
+    optimal_rules = 2 ** (sizes.bits.map(address_bits_of) + 2)
+    problems = sizes[_OWN_SETTINGS].assign(problem="mx" + sizes.bits.astype(str), start=16 * optimal_rules)
+    table = experiment.sweep(problem=problems.to_dict("records"), preset="paper", runs=3 if experiment.quick else 10)
+    table.insert(0, "bits", sizes.bits)
+    table["optimal_rules"] = optimal_rules
+    # A random classifier must match the input and have the action; an optimal one has its share of the steps.
+    table["covering_bound"] = theory.covering_bound(((1 + sizes.dont_care) / 2) ** sizes.bits / 2, _CONFIDENCE)
+    table["sustenance_bound"] = theory.covering_bound(1 / optimal_rules, _CONFIDENCE)
+    for row in table.itertuples():
+        bounds = f"covering {row.covering_bound:,.0f}, sustenance {row.sustenance_bound:,.0f}"
+        experiment.compare(f"{row.bits} bits: smallest N", f"{row.population_size:,}", bounds)
     growth = exponent(table.optimal_rules, table.population_size)
     experiment.compare("exponent of N in the number of optimal rules", f"{growth:.2f}", "1 (sustenance)")
 

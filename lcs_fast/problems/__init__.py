@@ -17,6 +17,8 @@ from lcs_fast.problems.mazes import FOOD as FOOD
 from lcs_fast.problems.mazes import MOVES as MOVES
 from lcs_fast.problems.mazes import NAMED_MAZES as NAMED_MAZES
 from lcs_fast.problems.mazes import Maze
+from lcs_fast.problems.named import named_problem as named_problem
+from lcs_fast.problems.random_play import random_rewards as random_rewards
 from lcs_fast.problems.tables import address_bits_of as address_bits_of
 from lcs_fast.problems.tables import led, multiplexer
 from lcs_fast.problems.tables import multiplexer_rules as multiplexer_rules

@@ -120,7 +120,9 @@ class Labelling(Problem):
         rules = model.population
         if rules.condition == "ternary":
             wanted = _optimal_rules(self, self.data.tobytes())
-            present = zip(map(bytes, rules.conditions), rules.action.tolist(), strict=True)
+            # Only these can be optimal, and looking at every rule would be slow.
+            candidates = np.count_nonzero(rules.conditions != DONT_CARE, axis=1) == self._grid()[0]
+            present = zip(map(bytes, rules.conditions[candidates]), rules.action[candidates].tolist(), strict=True)
             return len(wanted.intersection(present)) / len(wanted)
         start, end = model.input_range
         reach = rules.half_extents()

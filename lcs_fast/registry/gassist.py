@@ -1,5 +1,6 @@
 """GAssist as the outer layers know it."""
 
+import math
 from typing import Any
 
 from lcs_fast._base.checks import whole_number
@@ -32,6 +33,10 @@ class GAssistLearner(Learner):
     def warm_up(self) -> None:
         params = GAssistParams.tuned(population_size=10, n_generations=2, refinement_edits=2)
         GAssist(params, seed=0).fit([[0], [1]], [0, 1])
+
+    def limits(self, params: GAssistParams) -> dict[str, tuple[float, float]]:
+        rules = (1, params.max_rules or math.inf)
+        return super().limits(params) | {"rules": rules, "generations": (0, params.n_generations)}
 
     def stored_params(self, changed: dict[str, Any]) -> dict[str, Any]:
         return super().stored_params(upgrade_params(changed))

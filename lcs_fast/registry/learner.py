@@ -1,6 +1,8 @@
 """What a learner declares, so that model files, the commands and sweeps need not know it."""
 
+import dataclasses
 import importlib
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -71,6 +73,17 @@ class Learner:
 
     def warm_up(self) -> None:
         """Call all of the learner's compiled code once, so that `lcs-fast warmup` leaves it in the cache."""
+
+    def parameter_fields(self) -> dict[str, Any]:
+        """Return the fields of `parameters` that are settings of a sweep, by their names."""
+        return {field.name: field for field in dataclasses.fields(self.parameters) if field.name not in self.derived}
+
+    def limits(self, params: Any) -> dict[str, tuple[float, float]]:
+        """Return the least and the most that each finding can be. A sweep drops a limit that a run crosses."""
+        limits = dict.fromkeys(self.findings, (0.0, math.inf))
+        if "macroclassifiers" in limits:
+            limits["macroclassifiers"] = (1, getattr(params, "population_size", math.inf))
+        return limits
 
     def make_params(self, settings: Mapping[str, Any]) -> Any:
         """Return the preset that a cell's settings name, changed by those of them that are parameters."""

@@ -35,7 +35,8 @@ class XCSLearner(Learner):
     def make_params(self, settings: Mapping[str, Any]) -> XCSParams:
         problem = settings["problem"].value
         usual = {"preset": "maze"} if isinstance(problem, Maze) else {}
-        evolves = replaces_the_ga(getattr(settings.get("operators"), "value", None))
+        # The baseline of an operator must evolve too, or the comparison would be of more than that operator.
+        evolves = any(map(replaces_the_ga, settings.get("all_operators", ())))
         return super().make_params({**usual, **settings}).for_problem(problem, evolves)
 
     def evidence(self, params: XCSParams) -> dict[str, str]:

@@ -10,9 +10,10 @@ from typing import Any
 
 from lcs_fast._base.machine import resolve_jobs
 from lcs_fast._base.writing import user_path
-from lcs_fast.sweeps.grid import Grid, Spec
+from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.scheduler import Progress, run_grid
+from lcs_fast.sweeps.specs import Spec
 from lcs_fast.sweeps.storage.database import FILE_NAME
 from lcs_fast.sweeps.storage.store import Store
 from lcs_fast.sweeps.subjects.task import Task
@@ -141,9 +142,14 @@ def estimate_sweep(spec: Spec, out: Folder = None) -> SweepEstimate:
 
 
 def _seconds_per_run(tasks: list[Task]) -> float:
-    tasks[0].warm_up()
+    n_learners = len({task.swept for task in tasks})
     step = math.ceil(len(tasks) / _MOST_TRIALS)
+    while math.gcd(step, n_learners) > 1:  # or every trial might be of the same learner
+        step += 1
+    trials = tasks[step // 2 :: step] or tasks[:1]
+    for task in trials:
+        task.warm_up_once()
     try:
-        return statistics.fmean(interruptibly(task.estimate_seconds) for task in tasks[step // 2 :: step])
+        return statistics.fmean(interruptibly(task.estimate_seconds) for task in trials)
     except Exception as error:  # the user's function can raise anything
         raise ValueError(f"a trial run failed: {type(error).__name__}: {error}") from error

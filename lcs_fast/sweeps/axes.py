@@ -29,6 +29,22 @@ def labelled(name: str, given: Any, label: Callable[[Any], str]) -> list[tuple[s
     return list(zip(distinct_labels([label(item) for item in items]), items, strict=True))
 
 
+def split_own_settings(name: str, given: Any) -> tuple[Any, list[dict[str, Any]]]:
+    """Return an axis with bare values, and the settings that hold for each value alone.
+
+    A value that has such settings is a dictionary of them, with the value itself under the axis's name.
+    """
+    items = listed(name, list(given.values()) if isinstance(given, Mapping) else given)
+    own_settings = [dict(item) if type(item) is dict else {name: item} for item in items]
+    for own in own_settings:
+        if name not in own:
+            raise ValueError(f"the settings {own!r:.80} must also say for which {name} they hold, as {name} = ...")
+    bare = [own.pop(name) for own in own_settings]
+    if isinstance(given, Mapping):
+        return dict(zip(given, bare, strict=True)), own_settings
+    return bare if isinstance(given, list | tuple | np.ndarray) else bare[0], own_settings
+
+
 def _optional_axis(name: str, given: Any, label: Callable[[Any], str], swept: Callable[[str, Any], Code]) -> list[Code]:
     """Give the values of an axis on which none stands for what is built in."""
 

@@ -14,6 +14,7 @@ from lcs_fast.sweeps.search.criterion import Criterion
 STEPS_TO_GOAL = "steps_to_goal"
 CENSORED = "censored"
 GOAL_FINDINGS = (STEPS_TO_GOAL, CENSORED)
+GOAL_INTERVAL = (f"{STEPS_TO_GOAL}_low", f"{STEPS_TO_GOAL}_high")
 
 
 @dataclass(frozen=True)
@@ -69,4 +70,4 @@ def goal_findings(numbers: Sequence[Result]) -> tuple[Result, Result]:
     low = float(steps[rank - 1]) if rank else None
     high = float(steps[-rank]) if rank and not censored[-rank] else None
     findings = {STEPS_TO_GOAL: median, CENSORED: float(censored.mean())}
-    return findings, {f"{STEPS_TO_GOAL}_low": low, f"{STEPS_TO_GOAL}_high": high}
+    return findings, dict(zip(GOAL_INTERVAL, (low, high), strict=True))

@@ -24,8 +24,8 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     run : str or int
         The `run` or the `seed` of a row of `read_sweep(out, "runs")`.
     **given
-        `function`, `sampler`, `operators`, `data` or `problem`, as the sweep had them. Only built-in ones may be
-        left out, since a replay never imports what a store names.
+        `function`, `sampler`, `operators`, `data`, `problem`, or an estimator as `learner`, as the sweep had them.
+        Only built-in ones may be left out, since a replay never imports what a store names.
     """
     return replay_run(out, run, given)[1]
 
@@ -43,7 +43,7 @@ def replay_run(out: str | os.PathLike[str], run: str | int, given: dict[str, Any
         if _agree(candidate.result, result):
             return candidate, model
     raise ValueError(
-        f"the replay of {stored.id} ends with other results than were stored. Its function, sampler or operators "
+        f"the replay of {stored.id} ends with other results than were stored. Its learner, function or operators "
         "are not what they were, or draw random numbers that no seed governs"
     )
 
@@ -67,21 +67,23 @@ def _task(stored: StoredRun, given: dict[str, Any]) -> Task:
     kind = stored.kind
     identity = stored.identity
     recipe = stored.recipe
-    own = [name for name in (kind.subject, "sampler", "operators") if name in kind.settings]
+    shown = kind.subject_settings(identity, recipe)
+    own = [kind.subject, *(name for name in ("sampler", "learner") if name in (*kind.defaults, *shown)), "operators"]
     if others := given.keys() - own:
         raise ValueError(f"a replay has its stored settings, so it takes no {min(others)}; only {', '.join(own)}")
     if "operators" in recipe and "operators" not in given:
         raise ValueError(f"this run had the operators {recipe['operators']}: give them as operators")
-    shown = kind.subject_settings(identity, recipe)
-    settings = shown | kind.replay_settings(identity, recipe) | given
+    settings = {"learner": kind.learner.name} | shown | kind.replay_settings(identity, recipe) | given
+    if not settings["learner"]:
+        raise ValueError(f"this run is one of {shown['learner']}: give it as learner")
     if not settings[kind.subject]:
         raise ValueError(f"this run learned {shown[kind.subject]}: give it as {kind.subject}")
     if "sampler" in shown and "sampler" not in given:
         raise ValueError(f"this run had the sampler {shown['sampler']}: give it as sampler")
 
-    params = kind.learner.stored_params(identity["params"])
-    settings |= {name: value for name, value in params.items() if name in kind.parameters}
-    grid = Grid(settings | {"learner": kind.learner.name, "seed": recipe.get("sweep_seed", 0), "mode": "repeat"})
+    settings |= kind.replay_params(identity)
+    settings |= {name: recipe[name] for name in ("goal", "hold") if name in recipe}
+    grid = Grid(settings | {"seed": recipe.get("sweep_seed", 0), "mode": "repeat"})
     if len(grid) > 1:
         raise ValueError(f"a run has one value of {', '.join(own)}, not a list")
     task = grid.cell(0).task

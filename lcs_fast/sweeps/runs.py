@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 import platform
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +15,6 @@ import numba
 import numpy as np
 
 from lcs_fast._base.version import BUILD
-from lcs_fast.sweeps.curves import pack_curve
 
 if TYPE_CHECKING:
     from lcs_fast.sweeps.subjects.task import Task
@@ -99,8 +99,12 @@ def not_numbers(result: Result) -> list[str]:
 
 
 @functools.cache
-def versions() -> str:
-    return f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
+def versions(libraries: frozenset[str]) -> str:
+    """Name the versions of what every run uses, and of those of these packages that state one."""
+    usual = f"lcs_fast {BUILD}, Numba {numba.__version__}, NumPy {np.__version__}, Python {platform.python_version()}"
+    names = sorted(libraries - {"numba", "numpy"})
+    others = {name: getattr(sys.modules.get(name), "__version__", "") for name in names}
+    return ", ".join([usual, *(f"{name} {version}" for name, version in others.items() if version)])
 
 
 def never() -> bool:
@@ -109,6 +113,8 @@ def never() -> bool:
 
 def execute(run: Run, stop: Stop = never, keep: Callable[[Any], object] | None = None) -> Result:
     """Return what the store keeps of a run, or nothing once `stop()` is true. `keep` is given the finished model."""
+    if run.task.swept.is_compared:
+        run.task.warm_up_once()
     started = time.thread_time()
     try:
         model, result = run.task.run(run.seed, run.index, stop)
@@ -118,5 +124,4 @@ def execute(run: Run, stop: Stop = never, keep: Callable[[Any], object] | None =
         return {}
     if keep:
         keep(model)
-    curve = pack_curve(model.learning_curve().columns)
-    return result | {"curve": curve, "versions": versions(), "seconds": time.thread_time() - started}
+    return result | {"versions": versions(run.task.libraries), "seconds": time.thread_time() - started}

@@ -76,7 +76,7 @@ class Scheduler:
         try:
             self._open[number] = cell = self._grid.cell(number)
         except ValueError as error:
-            self.rows[number] = self._grid.kind.shown(self._grid.settings(number)) | {"failure": str(error)}
+            self.rows[number] = self._grid.label(number) | {"failure": str(error)}
             self._store.put_cell(number, self.rows[number], True, {})
         else:
             self.expected += cell.runs_left
@@ -149,7 +149,7 @@ def run_grid(
             if first := scheduler.first_missing_run():
                 if outputs:
                     outputs.retire()
-                first.task.warm_up()
+                first.task.warm_up_once()
                 scheduler.run(_pool(executor, jobs, scheduler.expected, keep), report)
     return scheduler
 

@@ -54,7 +54,7 @@ def _results(sweep: StoredSweep) -> Iterator[Result]:
 def _runs(sweep: StoredSweep) -> Iterator[Result]:
     for cell in sweep.cells():
         for columns, run in sweep.runs_of(cell):
-            yield columns | outcome_of(run)
+            yield columns | outcome_of(run, is_compared="seconds" in cell.row)
 
 
 def _curves(sweep: StoredSweep) -> Iterator[Result]:
@@ -77,12 +77,11 @@ def _stored(sweep: StoredSweep) -> Iterator[Result]:
         yield {"learner": run.kind.learner.name, **settings, "run": run.id} | outcome_of(run)
 
 
-def outcome_of(run: StoredRun) -> Result:
+def outcome_of(run: StoredRun, is_compared: bool = False) -> Result:
     """Give the columns that follow a run's settings."""
     # Of a number that comes for each window, a table shows the worst.
-    numbers = {
-        name: max(value) if isinstance(value, list) else value for name, value in run.kind.numbers(run.result).items()
-    }
+    numbers = run.kind.numbers(run.result, is_compared)
+    numbers = {name: max(value) if isinstance(value, list) else value for name, value in numbers.items()}
     return {"seed": run.seed, **numbers, "seconds": run.result["seconds"], "versions": run.versions}
 
 

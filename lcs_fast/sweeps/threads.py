@@ -57,10 +57,10 @@ def in_background(call: Callable[[], Value], patience: float = 0.0) -> Future[Va
 
 def interruptibly(call: Callable[[], Value]) -> Value:
     """Make a call that Ctrl-C can abandon, even inside compiled code."""
-    return awaited(in_background(call))
+    return _awaited(in_background(call))
 
 
-def awaited(future: Future[Value]) -> Value:
+def _awaited(future: Future[Value]) -> Value:
     """Wait for a result in a way that lets Ctrl-C through."""
     while not future.done():
         wait([future], POLL_SECONDS)

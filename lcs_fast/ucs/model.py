@@ -121,8 +121,10 @@ class UCS(MichiganModel[UCSParams]):
         return Curve(**arrays)
 
     def learning_curve(self) -> LearningCurve:
+        columns = self.curve.table("iteration", "error", "macroclassifiers")
+        columns.setdefault("accuracy", 1 - columns["error"])
         return LearningCurve(
-            columns=self.curve.table("iteration", "error", "macroclassifiers"),
+            columns=columns,
             score="error",
             size="macroclassifiers",
             labels={"error": "share of wrong votes"},

@@ -18,8 +18,7 @@ def test_reproduce_writes_a_table_a_comparison_and_a_figure(cli, tmp_path, monke
         effort = {"episodes": 100_000, "precision": 0.3} if "problem" in settings else effort
         return sweep(experiment, **settings | effort | {"runs": 1})
 
-    errors = xcsf_sine._errors
-    monkeypatch.setattr(xcsf_sine, "_errors", lambda experiment, runs, _: errors(experiment, runs, 10_000))
+    monkeypatch.setattr(xcsf_sine, "_POPULATION", 100)
     monkeypatch.setattr(Experiment, "sweep", shorter)
     monkeypatch.setattr(ilas_cost, "_LARGE", ["mx6_4x2", "mx6_4x4"])
     monkeypatch.setattr(ilas_cost, "_CHECKS", ["mx11", "led", "mx11x2", "led:3000"])

@@ -95,7 +95,7 @@ def test_the_users_files_among_a_sweeps_stay_where_they_are(reported):
     assert kept == {*names, "runs.sqlite", "results.csv", "earlier/results.csv"}
 
 
-@pytest.mark.parametrize("name", ["report.html", "report-figures/02-curve-macroclassifiers.svg"])
+@pytest.mark.parametrize("name", ["report.html", "report-tables/01-error.csv"])
 def test_a_report_replaces_no_edited_file(reported, name):
     put(reported / name)
     before = contents(reported)

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lcs_fast.report import statistics
 from lcs_fast.sweeps import run_sweep
-from tests.test_report import rows_of
+from tests.report.test_statistics import differences_in
 
 TINY = {"n_min": 5, "iterations": 1000, "runs": 10}
 
@@ -29,20 +28,20 @@ def test_the_interval_of_a_share_is_the_exact_binomial_one():
 
 def test_shares_are_compared_by_fishers_test(tmp_path):
     sweep_of([0, 10, 9, 2, 0], tmp_path)
-    rows = [row for row in rows_of(tmp_path, statistics.comparisons) if row["result"] == "won"]
-    for count, row in zip((10, 9, 2, 0), rows, strict=True):
-        assert row["p"] == pytest.approx(stats.fisher_exact([[0, 10], [count, 10 - count]]).pvalue)
-        assert -1 <= row["95% from"] < row["difference"] <= row["to"] <= 1
-    assert [row["verdict"] for row in rows] == ["higher", "higher", "no clear difference", "no clear difference"]
-    assert [row["95% from"] > 0 for row in rows] == [True, True, False, False]
+    rows = differences_in(tmp_path, "won")
+    for count, row in zip((10, 9, 2), rows, strict=True):
+        assert row.test.p == pytest.approx(stats.fisher_exact([[0, 10], [count, 10 - count]]).pvalue)
+        assert -1 <= row.test.low < count / 10 <= row.test.high <= 1
+    assert [row.verdict for row in rows] == ["higher", "higher", "no clear difference"]
+    assert [row.test.low > 0 for row in rows] == [True, True, False]
 
 
 def test_other_runs_that_do_not_vary_get_a_test_too(tmp_path):
     measures = {"size": lambda model: model.params.population_size}
     rows = run_sweep(TINY | {"population_size": [20, 30], "measures": measures}, tmp_path).rows
-    (row,) = [row for row in rows_of(tmp_path, statistics.comparisons) if row["result"] == "size"]
+    (row,) = differences_in(tmp_path, "size")
     assert (rows[0]["size_low"], rows[0]["size_high"]) == (20, 20)
-    assert row["p"] == pytest.approx(2 / 184_756) and row["verdict"] == "higher"
+    assert row.test.p == pytest.approx(2 / 184_756) and row.verdict == "higher"
 
 
 def test_solved_has_an_interval_and_a_test_and_no_accuracy_exceeds_one(tmp_path):
@@ -51,8 +50,8 @@ def test_solved_has_an_interval_and_a_test_and_no_accuracy_exceeds_one(tmp_path)
     for row in rows:
         interval = stats.binomtest(round(10 * row["solved"]), 10).proportion_ci()
         assert (row["solved_low"], row["solved_high"]) == pytest.approx(interval)
-    compared = [row for row in rows_of(tmp_path, statistics.comparisons) if row["result"] == "solved"]
-    assert compared[-1]["verdict"] == "higher"
+    compared = differences_in(tmp_path, "solved")
+    assert compared[-1].verdict == "higher"
     (row,) = run_sweep({"data": "mx6", "n_generations": 5, "folds": 2, "runs": 1}).rows
     assert 0 <= row["test_accuracy_low"] <= row["test_accuracy_high"] <= 1
 

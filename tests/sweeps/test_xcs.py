@@ -45,7 +45,7 @@ def test_a_search_starts_where_all_actions_fit_and_says_when_it_gives_up():
         bisect(problem="woods1", episodes=1000, runs=1, highest=40)
 
 
-def test_a_grid_resumes_replays_and_is_reported(tmp_path, monkeypatch):
+def test_a_grid_resumes_replays_and_is_reported(tmp_path):
     def copies(model):
         return model.population.numerosity.sum()
 
@@ -61,8 +61,7 @@ def test_a_grid_resumes_replays_and_is_reported(tmp_path, monkeypatch):
         replay(tmp_path, runs.run[20])
     assert replay(tmp_path, runs.run[20], problem=problems[-1]).params.gradient
     assert not read_sweep(tmp_path, "curves").steps.isna().any() and len(read_sweep(tmp_path, "stored")) == 24
-    monkeypatch.setattr("lcs_fast.report.figures.MOST_PANELS", 1)  # drawing takes most of the time
-    assert "XCS in 12 cells" in write_report(tmp_path).read_text("utf-8")
+    assert "has 12 cells" in write_report(tmp_path).read_text("utf-8")
 
 
 def test_the_reward_is_that_of_the_last_tenth_of_the_episodes(tmp_path):

@@ -25,6 +25,7 @@ _STEPS = [
     CREATE TABLE grid (record TEXT);
     CREATE TABLE cells (number INTEGER PRIMARY KEY, ended INTEGER, row TEXT, record TEXT);
     """,
+    "",  # Format 4 only adds keys to the JSON of the records, and its readers have defaults for them.
 ]
 FORMAT_VERSION = len(_STEPS)
 

@@ -7,7 +7,7 @@ from lcs_fast.sweeps.cells.findings import findings_of
 from lcs_fast.sweeps.runs import GaveUpError, Result, Run, RunFailedError
 from lcs_fast.sweeps.search.trials import Request, Steps
 from lcs_fast.sweeps.subjects import kind_for
-from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, Settings
+from lcs_fast.sweeps.subjects.base import SEARCH_DEFAULTS, Limits, Settings
 from lcs_fast.sweeps.subjects.task import Task
 
 _POPULATION = SEARCH_DEFAULTS["find"]
@@ -74,9 +74,10 @@ class Cell:
             if isinstance(result, RunFailedError):  # the first in the plan's order, whichever came in first
                 raise result
         self.seconds += sum(result["seconds"] for result in self.results)
-        numbers: Any = list(map(self.task.kind.numbers, self.results)) or None  # a plan is begun with None
+        task = self.task
+        numbers: Any = [task.kind.numbers(result, task.swept.is_compared) for result in self.results] or None
         runs = []
-        for value, index in self._plan.send(numbers):
+        for value, index in self._plan.send(numbers):  # a plan is begun with None
             run = Run(self.task_at(value), index)
             self.keys[value, index] = run.key
             runs.append(run)
@@ -87,12 +88,19 @@ class Cell:
         """For a search this is a guess."""
         return 0 if self.row else self.waiting + max(0, self.expected_runs - len(self.keys))
 
+    def _limits(self) -> Limits:
+        """Return the limits of the findings. Those of a search are the ones at its answer."""
+        answer = (self.row or {}).get(self.found or "")
+        return (self.task if answer is None else self.task_at(answer)).limits
+
     def record(self) -> Result:
         """Return what the store keeps beside the row."""
         return {
             "settings": list(self.label),
             "found": self.found,
             "overlap": self.task.overlap,
+            "goal": str(self.task.goal),
+            "limits": {name: ends for name, ends in self._limits().items() if f"{name}_sd" in (self.row or ())},
             "uses": [(key, index, value, (value, index) in self.averaged) for (value, index), key in self.keys.items()],
             "trail": self.trail,
         }

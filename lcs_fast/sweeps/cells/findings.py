@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcs_fast._base.arrays import Array
+from lcs_fast.sweeps.goals import GOAL_FINDINGS, goal_findings
 from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.search.trials import Answer, same_length
-from lcs_fast.sweeps.subjects.base import CellKind
+from lcs_fast.sweeps.subjects.base import CellKind, Limits
 from lcs_fast.sweeps.subjects.task import Task
 
 SPREADS = ("_sd", "_low", "_high")
@@ -20,7 +21,8 @@ def findings_of(task: Task, numbers: list[Result]) -> tuple[Result, Result]:
     columns: dict[str, list[float]] = {}
     for run in numbers:
         for name, value in run.items():
-            columns.setdefault(name, []).append(value)
+            if name not in GOAL_FINDINGS:
+                columns.setdefault(name, []).append(value)
     means = {name: float(np.mean(values, axis=0).max()) for name, values in columns.items()}
     known = means | task.conclusions(means, numbers)
     measures = [name for name in columns if name not in kind.measured]
@@ -30,12 +32,13 @@ def findings_of(task: Task, numbers: list[Result]) -> tuple[Result, Result]:
     spreads = {}
     for name in (*kind.spread, *measures):
         if name in columns:
-            for ending, value in zip(SPREADS, _spread(kind, name, np.array(columns[name]), task.overlap), strict=True):
+            for ending, value in zip(SPREADS, _spread(task, name, np.array(columns[name])), strict=True):
                 spreads[name + ending] = value
-    return findings, spreads
+    of_goal, goal_spreads = goal_findings(numbers)
+    return findings | of_goal, spreads | goal_spreads
 
 
-def _spread(kind: CellKind, name: str, values: Array, overlap: float) -> Sequence[float | None]:
+def _spread(task: Task, name: str, values: Array) -> Sequence[float | None]:
     """Return the deviation of one run, and the 95% interval of the mean."""
     from scipy import special
 
@@ -44,11 +47,16 @@ def _spread(kind: CellKind, name: str, values: Array, overlap: float) -> Sequenc
         return None, None, None
     mean = float(values.mean())
     deviation = float(values.std(ddof=1))
-    if is_proportion(kind, name, mean, deviation, runs):
-        return deviation, *proportion_interval(mean, independent_runs(runs, overlap))
-    margin = special.stdtrit(runs - 1, 0.975) * standard_error(deviation, runs, overlap)
-    limits = kind.limits.get(name, (-np.inf, np.inf))
-    return deviation, *np.clip([mean - margin, mean + margin], *limits).tolist()
+    if is_proportion(task.kind, name, mean, deviation, runs):
+        return deviation, *proportion_interval(mean, independent_runs(runs, task.overlap))
+    margin = special.stdtrit(runs - 1, 0.975) * standard_error(deviation, runs, task.overlap)
+    return deviation, *np.clip([mean - margin, mean + margin], *possible(task.limits, name, values)).tolist()
+
+
+def possible(limits: Limits, name: str, values: Array) -> tuple[float, float]:
+    """Return the least and the most that a finding can be. A limit that one of these values crosses was none."""
+    least, most = limits.get(name, (-math.inf, math.inf))
+    return least if least <= values.min() else -math.inf, most if values.max() <= most else math.inf
 
 
 def is_proportion(kind: CellKind, name: str, mean: float, deviation: float, runs: int) -> bool:
@@ -57,7 +65,7 @@ def is_proportion(kind: CellKind, name: str, mean: float, deviation: float, runs
     The mean and the deviation show that, so a report need not read the runs.
     """
     is_binary = math.isclose(deviation**2 * (runs - 1) / runs, mean * (1 - mean))
-    return is_binary and (name in kind.successes or name not in kind.measured)
+    return is_binary and (name in kind.successes or name not in (*kind.measured, "size"))
 
 
 def proportion_interval(share: float, runs: float) -> tuple[float, float]:

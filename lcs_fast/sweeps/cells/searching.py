@@ -35,7 +35,10 @@ class SearchCell(Cell):
         self._find = self._setting_to_find(str(chosen["find"]))
         self.found = kind.column(self._find)
         if self._find in settings:
-            raise ValueError(f'a search finds {self.found} itself: drop it, make it the start, or use mode "repeat"')
+            hint = "; for the steps until the criterion is met, give it as goal" if "criterion" in settings else ""
+            raise ValueError(
+                f'a search finds {self.found} itself: drop it, make it the start, or use mode "repeat"{hint}'
+            )
         criterion = chosen["criterion"] or kind.criterion
         if not criterion:
             raise ValueError(
@@ -97,7 +100,9 @@ class SearchCell(Cell):
 
     def _new_task(self, value: float | None) -> Task:
         searched = {} if value is None else {self._find: value}
-        return self.kind.task_class(self.kind, {**self._settings, **searched}, self.seed)
+        task = self.kind.task_class(self.kind, {**self._settings, **searched}, self.seed)
+        task.is_searched = True
+        return task
 
     def _bound_at(self, value: float) -> float:
         return self._criterion.bound_in(self.task_at(value).params)

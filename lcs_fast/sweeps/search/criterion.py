@@ -24,16 +24,24 @@ class Criterion:
     bound: float | str  # a number, or the parameter that holds it
 
     @classmethod
-    def parse(cls, text: Any, measured: Collection[str], parameters: Collection[str]) -> Self:
+    def parse(
+        cls,
+        text: Any,
+        measured: Collection[str],
+        parameters: Collection[str],
+        setting: str = "criterion",
+        noun: str = "finding",
+    ) -> Self:
+        """Read the value of a `setting`. `noun` is what messages call the `measured` names."""
         parts = _FORM.fullmatch(str(text))
         if not parts:
             raise ValueError(
-                f'criterion must be a finding, one of < <= > >=, and a number, as in "error < 0.02", not {text!r}'
+                f'{setting} must be a {noun}, one of < <= > >=, and a number, as in "error < 0.02", not {text!r}'
             )
         name, comparison, number, parameter = parts.groups()
-        known_names("finding in the criterion,", [name], measured)
+        known_names(f"{noun} in the {setting},", [name], measured)
         if parameter:
-            known_names("parameter in the criterion,", [parameter], parameters)
+            known_names(f"parameter in the {setting},", [parameter], parameters)
         return cls(name, comparison, parameter or float(number))
 
     def __str__(self) -> str:
@@ -50,7 +58,10 @@ class Criterion:
         return float(means.max() if "<" in self.comparison else means.min())
 
     def is_met(self, score: float, bound: float) -> bool:
-        return bool(_COMPARISONS[self.comparison](score, bound))
+        return bool(self.holds(score, bound))
+
+    def holds(self, scores: Any, bound: float) -> Any:
+        return _COMPARISONS[self.comparison](scores, bound)
 
     def excess(self, observed: Any, bound: float) -> Array:
         """Return by how much one run misses in each window, as a share of the bound, which a search may vary."""

@@ -14,6 +14,8 @@ PARTIAL = "results.partial.csv"
 PLOT = "results.png"
 REPORT = "report.html"
 FIGURES = "report-figures"
+TABLES = "report-tables"
+REPORT_FOLDERS = (FIGURES, TABLES)
 EARLIER = "earlier"
 _PAUSE_SECONDS = 2.0
 
@@ -24,7 +26,8 @@ class Outputs:
     def __init__(self, path: Path) -> None:
         self._folder = OutputFolder(path)
         self._folder.claim(RESULTS, PARTIAL, REPORT)
-        self._folder.claim_subfolder(FIGURES)
+        for name in REPORT_FOLDERS:
+            self._folder.claim_subfolder(name)
         self._saved = 0
         self._due = time.monotonic() + _PAUSE_SECONDS
 
@@ -36,17 +39,20 @@ class Outputs:
         if RESULTS in present:
             folder.remove(*self._results_in(f"{EARLIER}/"))
         elif REPORT in present:  # that of an unfinished sweep displaces only the report
-            folder.remove(*folder.own_files(f"{EARLIER}/{FIGURES}"))
+            folder.remove(*self._report_files_in(f"{EARLIER}/"))
         for name in present:
             folder.move(name, f"{EARLIER}/{name}")
         folder.remove(PARTIAL)
-        if REPORT in present:
+        for name in REPORT_FOLDERS if REPORT in present else ():
             with contextlib.suppress(OSError):  # it stays if the user has put files into it
-                (folder.path / FIGURES).rmdir()
+                (folder.path / name).rmdir()
 
     def _results_in(self, prefix: str) -> list[str]:
         names = (prefix + name for name in (RESULTS, PLOT, REPORT))
-        return [*filter(self._folder.owns, names), *self._folder.own_files(prefix + FIGURES)]
+        return [*filter(self._folder.owns, names), *self._report_files_in(prefix)]
+
+    def _report_files_in(self, prefix: str) -> list[str]:
+        return [file for name in REPORT_FOLDERS for file in self._folder.own_files(prefix + name)]
 
     @contextlib.contextmanager
     def saving(self, rows: Mapping[int, Result]) -> Iterator[None]:

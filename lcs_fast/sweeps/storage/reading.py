@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lcs_fast._base.arrays import Array
@@ -13,7 +13,7 @@ from lcs_fast.sweeps.runs import Result
 from lcs_fast.sweeps.storage.database import Database, intact
 from lcs_fast.sweeps.storage.errors import damaged
 from lcs_fast.sweeps.subjects import stored_kind
-from lcs_fast.sweeps.subjects.base import CellKind
+from lcs_fast.sweeps.subjects.base import CellKind, Limits
 
 _ID_LENGTH = 16
 
@@ -58,6 +58,8 @@ class StoredCell:
     overlap: float = 0.0  # the share of one run's variance that its runs have in common
     uses: Sequence[Any] = ()  # for each run its key, its number, the searched value, and whether the row averages it
     trail: Sequence[Result] = ()
+    goal: str = ""
+    limits: Limits = field(default_factory=dict)
 
     @property
     def label(self) -> Result:
@@ -69,10 +71,11 @@ class StoredCell:
 class StoredGrid:
     """The grid that ran last."""
 
-    kind: CellKind
+    kind: CellKind  # of its first learner
     seed: int
     axes: dict[str, list[Any]]  # every given setting
     measures: list[str]
+    spec: Result | None  # as it was written; None before format 4
 
 
 class StoredSweep(Database):
@@ -89,7 +92,8 @@ class StoredSweep(Database):
         """Raise `ValueError` if the store has none."""
         for (text,) in self.execute("SELECT record FROM grid"):
             grid = self._parsed(text)
-            return StoredGrid(stored_kind([grid["learner"]]), grid["seed"], grid["axes"], grid["measures"])
+            kind = stored_kind([grid["learner"], *grid["axes"]])
+            return StoredGrid(kind, grid["seed"], grid["axes"], grid["measures"], grid.get("spec"))
         raise ValueError(
             f"an earlier lcs_fast wrote {self.path}, and kept no record of its grid: repeat the sweep, which adds "
             "one and reuses the runs"

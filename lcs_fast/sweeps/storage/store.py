@@ -1,5 +1,6 @@
 """Finished runs in SQLite, one transaction each, and the cells of the grid that ran last."""
 
+import contextlib
 import functools
 import json
 import logging
@@ -11,6 +12,7 @@ from lcs_fast._base.text import printable
 from lcs_fast.sweeps.runs import Evidence, Result, Run, not_numbers
 from lcs_fast.sweeps.storage.database import Database, checksum, intact
 
+_TELLING = ("learner", "seed", "axes", "measures", "content")  # the parts of its record that tell a grid from another
 _CHANGES = {  # by the parts of the evidence, the most telling first
     "recognition": "lcs_fast has changed how it recognises code",
     "code": "its code has changed",
@@ -76,8 +78,12 @@ class Store(Database):
             self._dropped |= texts
 
     def holds_grid(self, record: Result) -> bool:
-        """Whether this is the grid that ran last."""
-        return any(self.execute("SELECT 1 FROM grid WHERE record = ?", json.dumps(record)))
+        """Whether this is the grid that ran last, however its spec was written."""
+        for (text,) in self.execute("SELECT record FROM grid"):
+            with contextlib.suppress(ValueError, TypeError, KeyError):  # a damaged record is that of no grid
+                stored = json.loads(text)
+                return all(json.dumps(stored[part]) == json.dumps(record[part]) for part in _TELLING)
+        return False
 
     def begin_grid(self, record: Result) -> None:
         """Replace the grid that ran last, and forget its cells."""
@@ -95,8 +101,8 @@ class Store(Database):
     def _say_why_not(self, run: Run, now: Evidence) -> None:
         for doubt in now.doubts:
             self._tell(doubt)
-        # With operators or measures, a run under the bare key is that of the baseline.
-        if "roles" not in now.parts and self.execute("SELECT 1 FROM runs WHERE key = ?", run.bare_key):
+        # With operators, measures or a goal, a run under the bare key is one without them.
+        if not now.parts.keys() & {"roles", "goal"} and self.execute("SELECT 1 FROM runs WHERE key = ?", run.bare_key):
             about = now.about or "some runs"
             self._tell(f"Computing {about} again: what an earlier lcs_fast stored is not certainly the same.")
         earlier = self._evidence_at_start.get(now.about.encode())

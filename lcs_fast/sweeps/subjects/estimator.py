@@ -150,6 +150,9 @@ class EstimatorKind(TableKind):
         self.settings = (*_SETTINGS, *learner.arguments)
         self.nullable = learner.arguments
 
+    def replay_params(self, identity: Result) -> Result:
+        return identity["params"]
+
     def replay_settings(self, identity: Result, recipe: Result) -> Result:
         return super().replay_settings(identity, recipe) | {"learner": recipe.get("learner_from")}
 

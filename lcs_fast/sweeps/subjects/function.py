@@ -45,6 +45,8 @@ _VECTORISED_SECONDS = 2e-7  # for a sample; code that is faster has no Python lo
 
 
 class FunctionTask(Task):
+    usual_goal = "error < target_error"
+
     def __init__(self, kind: CellKind, settings: Settings, sweep_seed: int) -> None:
         super().__init__(kind, settings, sweep_seed)
         chosen = {**kind.defaults, **settings}
@@ -231,6 +233,7 @@ class FunctionTask(Task):
 
 class FunctionKind(CellKind):
     subject = "function"
+    learns = "a function"
     task_class = FunctionTask
     defaults = {
         "function": "linear",
@@ -249,6 +252,7 @@ class FunctionKind(CellKind):
     implied = ("gradient", "n_min")
     criterion = "worst_error < target_error"
     harder_when_larger = ("dim", "gradient", "n_min", "frequency", "noise")
+    limits = {"error": (0, np.inf)}
     plotted = ("error",)
     axes = ("population_size", "n_min", "gradient", "frequency")
 
@@ -260,9 +264,9 @@ class FunctionKind(CellKind):
         self.spread = ("error", *learner.findings)
         self.details = ("volume", *before, "optimal_volume")
 
-    def numbers(self, result: Result) -> Result:
+    def numbers(self, result: Result, is_compared: bool = False) -> Result:
         errors = result["errors"]
-        return super().numbers(result | {"error": float(np.mean(errors)), "worst_error": errors})
+        return super().numbers(result | {"error": float(np.mean(errors)), "worst_error": errors}, is_compared)
 
     def arguments_of(self, subject: Code) -> Settings:
         named = [own for own in parameters_of(subject) if own.kind in (own.POSITIONAL_OR_KEYWORD, own.KEYWORD_ONLY)]

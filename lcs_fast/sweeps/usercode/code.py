@@ -4,6 +4,7 @@ import functools
 import importlib
 import inspect
 import os
+import re
 import reprlib
 import sys
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+MODULE_AND_NAME = re.compile(r"[\w.]+:\w+")
 
 
 @dataclass(eq=False)

@@ -38,13 +38,15 @@ class UserCode(Code):
         The reasons why equal digests would not prove an equal function.
     doubts_unless_probed : list of str
         Further reasons, which the function's values would settle.
+    libraries : set of str
+        The installed packages that it uses.
     nonce : str
         In doubt, it keeps any stored run from matching.
     """
 
-    def __init__(self, value: Any, name: str, label: str) -> None:
+    def __init__(self, value: Any, name: str, label: str, may_own_package: bool = True) -> None:
         super().__init__(value, name, label)
-        walk = Walk()
+        walk = Walk(may_own_package=may_own_package)
         state = walk.state_of(value)
         own = self._own_modules = walk.origins.own
         self.digests = {
@@ -53,6 +55,7 @@ class UserCode(Code):
             "source": digest_parts(map(module_digest, sorted(own - {"__main__"}))),  # a script also holds the grid
             "libraries": digest_parts(map(library_digest, sorted(walk.origins.libraries))),
         }
+        self.libraries = walk.origins.libraries
         self.nonce = secrets.token_hex()
 
         called = walk.library_functions.union(*(function.bare_names for function in walk.functions))

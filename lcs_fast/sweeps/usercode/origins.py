@@ -18,11 +18,13 @@ class Origins:
     """Sorts the modules that a walk meets into the user's own and libraries.
 
     The user's are those that are not installed, and the package of the swept function, which a walk meets first.
-    A worker is `given` them, since it may have installed what the client has in a folder.
+    Without `may_own_package`, as for an estimator or an environment, every installed package is a library.
+    A worker is `given` the user's, since it may have installed what the client has in a folder.
     """
 
-    def __init__(self, given: Collection[str] | None) -> None:
+    def __init__(self, given: Collection[str] | None, may_own_package: bool) -> None:
         self._given = given
+        self._may_own_package = may_own_package
         self._home = ""  # the package of the swept function
         self.own: set[str] = set()
         self.libraries: set[str] = set()
@@ -45,7 +47,7 @@ class Origins:
         if module == "__main__" or {"site-packages", "dist-packages"}.isdisjoint(file.parts):
             return True
         self.libraries.add(package)
-        return package == self._home and package not in _LIBRARIES
+        return self._may_own_package and package == self._home and package not in _LIBRARIES
 
 
 def _file_of(module: str) -> Path:

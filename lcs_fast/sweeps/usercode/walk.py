@@ -56,11 +56,11 @@ def digest_parts(parts: Iterable[Any]) -> str:
 class Walk:
     """Digests values, and notes what it meets. `own_modules` are the user's, where they are known beforehand."""
 
-    def __init__(self, own_modules: Collection[str] | None = None) -> None:
+    def __init__(self, own_modules: Collection[str] | None = None, may_own_package: bool = True) -> None:
         self._seen: dict[int, tuple[Any, str]] = {}  # holds each value, so that no other takes its id
         self._scopes: dict[int, tuple[dict[str, Any], set[str]]] = {}  # globals, and the names that are read of them
         self._queried: set[str] = set()  # the words of texts in which pandas would read "@name" as a variable
-        self.origins = Origins(own_modules)
+        self.origins = Origins(own_modules, may_own_package)
         self.names: set[str] = set()  # all that the code mentions
         self.library_functions: set[str] = set()  # by their own names, which an import may have changed
         self.functions: list[Mentions] = []
