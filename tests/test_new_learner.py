@@ -101,8 +101,8 @@ def test_it_is_swept_resumed_replayed_and_reported(tmp_path):
     assert len(replay(tmp_path, run.run, data=DATA).y) == run.kept
     assert read_sweep(tmp_path, "curves").draw.max() == 80
     page = write_report(tmp_path).read_text("utf-8")
-    assert "Neighbours in 2 cells" in page
-    assert "kept against n_draws" in page
+    assert "has 2 cells" in page
+    assert "Kept: means" in page
 
 
 def test_the_command_sweeps_it_and_plots_the_rows(cli, tmp_path):

@@ -5,11 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
-from lcs_fast.plots.style import draw_intervals, literal, log_scale
+from lcs_fast.plots.style import literal, log_scale, short_numbers
 from lcs_fast.sweeps import interval_columns
 
 _MOST_TEXT_LINES = 4
+_LETTER_WIDTH = 0.075  # inches, in the label of a tick
+_COLOURS = ("#000000", "#E69F00", "#0072B2", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#777777")
+_LINEAR = ("accuracy", "r2", "reward", "optimal_share", "solved")  # results that are never logarithmic
+_MARKERS = "os^DvP*X<>h"
+_DASHES = ("-", "--", ":", "-.")
 
 Row = Mapping[str, Any]
 
@@ -21,6 +27,7 @@ class Estimate(NamedTuple):
     value: float
     low: float | None
     high: float | None
+    is_bound: bool = False  # whether the true value is only known to be larger
 
     @classmethod
     def of(cls, setting: Any, row: Row, result: str) -> "Estimate":
@@ -28,22 +35,51 @@ class Estimate(NamedTuple):
         return cls(setting, *map(row.get, (result, *interval_columns(result))))  # type: ignore[arg-type]
 
 
-def draw_lines(ax: Any, lines: Mapping[str, Sequence[Estimate]], settings: Sequence[Any]) -> None:
-    """Draw labelled lines against a setting with these values, and scale both axes.
+def line_style(number: int) -> dict[str, Any]:
+    """Return how to draw one of several lines, so that it can be told from the others in black and white too."""
+    return {
+        "color": _COLOURS[number % len(_COLOURS)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "markersize": 3.5,
+    }
 
-    A line's place among `lines` decides its colour, so an empty one keeps the colours of several panels alike.
+
+def draw_estimates(
+    ax: Any, places: Sequence[float], estimates: Sequence[Estimate], style: dict[str, Any], along: str = "y"
+) -> None:
+    """Draw values with their intervals `along` one axis, at places on the other. A bound has a hollow marker."""
+    if not estimates:
+        return
+    _, values, lows, highs, are_bounds = np.array([(0, *estimate[1:]) for estimate in estimates], float).T
+    points = np.array([places, values] if along == "y" else [values, places])
+    ax.plot(*points, **style)
+    has_interval = np.isfinite(lows) | np.isfinite(highs)
+    if has_interval.any():
+        ends = np.fmin(lows, values)[has_interval], np.fmax(highs, values)[has_interval]
+        draw = ax.vlines if along == "y" else ax.hlines
+        draw(np.asarray(places)[has_interval], *ends, color=style["color"], linewidth=0.8)
+    if are_bounds.any():
+        hollow = {"linestyle": "none", "markerfacecolor": "white", "markersize": 4.5, "label": None}
+        ax.plot(*points[:, are_bounds > 0], **style | hollow)
+
+
+def draw_lines(ax: Any, lines: Mapping[str, Sequence[Estimate]], settings: Sequence[Any]) -> None:
+    """Draw labelled lines against a setting with these values, and scale that axis.
+
+    A line's place among `lines` decides its style, so an empty one keeps the styles of several panels alike.
     """
     numeric = is_numeric(settings)
     for number, (label, line) in enumerate(lines.items()):
+        style = line_style(number) | {"label": wrapped(label)}
         if numeric:
             points = sorted(line, key=lambda point: point.setting)
             x = [point.setting for point in points]
         else:  # side by side, so that no interval hides another
             points = list(line)
             x = [settings.index(point.setting) + 0.4 * (number + 0.5) / len(lines) - 0.2 for point in points]
-        if points:
-            style = f"C{number}o-" if numeric else f"C{number}o"
-            draw_intervals(ax, x, [point[1:] for point in points], style, wrapped(label))
+            style["linestyle"] = "none"
+        draw_estimates(ax, x, points, style)
     if numeric:
         _scale_x(ax, settings)
     else:
@@ -51,7 +87,6 @@ def draw_lines(ax: Any, lines: Mapping[str, Sequence[Estimate]], settings: Seque
         slanted = {"rotation": 25, "ha": "right"} if len("".join(labels)) > 36 else {}
         ax.set_xticks(range(len(labels)), labels, **slanted)
         ax.set_xlim(-0.5, len(labels) - 0.5)
-    scale_y(ax)
 
 
 def _scale_x(ax: Any, settings: Sequence[float]) -> None:
@@ -65,19 +100,25 @@ def _scale_x(ax: Any, settings: Sequence[float]) -> None:
         room = least_gap(np.log(settings))
         log_scale(ax, "x")
     elif all(type(value) is int for value in settings):
-        ax.locator_params(axis="x", integer=True)
-    if room > 1 / 8:
-        ax.set_xticks(settings, [f"{value:.4g}" if type(value) is float else value for value in settings])
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    labels = [short_numbers(float(f"{value:.4g}")) for value in settings]
+    inches = ax.get_position().width * ax.figure.get_figwidth()
+    if room * inches > _LETTER_WIDTH * (max(map(len, labels)) + 1):
+        ax.set_xticks(settings, labels)
 
 
-def scale_y(ax: Any) -> None:
-    """Make the vertical axis logarithmic if the lines are positive and span a wide range."""
-    without_caps = (line for line in ax.lines if line.get_marker() != "_")
-    values = [y for line in without_caps for y in line.get_ydata() if np.isfinite(y)]
-    if values and 0 < 5 * min(values) < max(values):
-        low, high = ax.dataLim.intervaly
-        ax.set_ylim((low if low > 0 else min(values) / 2) / 1.15, high * 1.15)
-        log_scale(ax, "y")
+def fit_scale(axes: Sequence[Any], which: str, result: str) -> None:
+    """Make an axis that these panels share logarithmic, if the result's values are positive and span a wide range."""
+    first = axes[0]
+    data = (line.get_xydata()[:, "xy".index(which)] for ax in axes for line in ax.lines)
+    values = [value for column in data for value in column if np.isfinite(value)]
+    if not result.endswith(_LINEAR) and values and 0 < 5 * min(values) < max(values):
+        ends = [end for ax in axes for end in getattr(ax.dataLim, f"interval{which}") if 0 < end < np.inf]
+        # An interval that reaches down to 0 leaves the figure.
+        first.set(**{f"{which}lim": (max(min(*ends, *values), min(values) / 4) / 1.2, max(ends) * 1.2)})
+        log_scale(first, which)
+    else:
+        getattr(first, f"{which}axis").set_major_formatter(short_numbers)
 
 
 def is_numeric(settings: Sequence[Any]) -> bool:

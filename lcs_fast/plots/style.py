@@ -30,6 +30,13 @@ def literal(text: Any, longest: int = 70) -> str:
     return (plain if len(plain) <= longest else plain[: longest - 1] + "…").replace("$", r"\$")
 
 
+def short_numbers(value: float, position: float = 0) -> str:
+    """Return the label of a tick, with k for thousands from 10,000 on and M for millions."""
+    if 1e6 <= abs(value) < 1e10:
+        return f"{value / 1e6:g}M"
+    return f"{value / 1e3:g}k" if 1e4 <= abs(value) < 1e6 else f"{value:g}"
+
+
 def log_scale(ax: Any, which: str) -> None:
     """Make axes logarithmic, with plain numbers that do not collide in a narrow range. Call it after drawing."""
     for name in which:
@@ -38,7 +45,7 @@ def log_scale(ax: Any, which: str) -> None:
         low, high = axis.get_view_interval()
         steps = (1,) if high > 300 * low else (1, 2, 5)
         axis.set_major_locator(ticker.MaxNLocator(5) if high < 6 * low else ticker.LogLocator(subs=steps))
-        axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+        axis.set_major_formatter(short_numbers)
         axis.set_minor_locator(ticker.NullLocator())
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from lcs_fast.plots.lines import Estimate, Row, described, draw_lines
+from lcs_fast.plots.lines import Estimate, Row, described, draw_lines, fit_scale
 from lcs_fast.plots.style import axes, literal
 from lcs_fast.sweeps import CellKind, found_column, kind_for
 
@@ -19,16 +19,20 @@ def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: 
     kind = kind_for(rows[0])
     found = found_column(rows[0]) or ""
     varied = _varied_settings(rows, kind, found)
-    x = x or next((name for name in (*kind.axes, *reversed(varied)) if name in varied), kind.subject)
+    # What is compared belongs in the legend.
+    candidates = sorted((*kind.axes, *reversed(varied)), key=lambda name: name in ("learner", "operators"))
+    x = x or next((name for name in candidates if name in varied and all(name in row for row in rows)), kind.subject)
     # The first of the main results that the most rows have.
     y = y or max((found, *kind.plotted), key=lambda name: sum(name in row for row in rows))
 
     lines: dict[str, list[Estimate]] = {}
     for row in rows:
         label = described({name: row.get(name) for name in varied if name != x})
-        lines.setdefault(label, []).append(Estimate.of(row[x], row, y))
+        if row.get(y) is not None:
+            lines.setdefault(label, []).append(Estimate.of(row.get(x), row, y))
     ax = axes(ax)
-    draw_lines(ax, lines, list(dict.fromkeys(row[x] for row in rows)))
+    draw_lines(ax, lines, list(dict.fromkeys(row.get(x) for row in rows)))
+    fit_scale([ax], "y", y)
     is_usual_search = y == found and not rows[0].keys() & {"find", "criterion"}
     ax.set(xlabel=literal(x), ylabel="smallest population that learns" if is_usual_search else literal(y))
     if 1 < len(lines) <= _MOST_IN_LEGEND:
@@ -38,7 +42,10 @@ def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: 
 
 def _varied_settings(rows: Sequence[Row], kind: CellKind, found: str) -> list[str]:
     """Return the settings that the grid listed several values of. In a row they stand before the first result."""
-    settings = itertools.takewhile(lambda name: name not in (found, *kind.findings), rows[0])
+    results = {found, *kind.findings} - {"steps"}  # which is a setting if it comes before the others
+    settings = dict.fromkeys(
+        name for row in rows for name in itertools.takewhile(lambda name: name not in results, row)
+    )
     values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in settings}
     # Of settings that follow from each other, the grid listed the one with the fewest values.
     alike = [name for name in reversed(kind.implied) if any(values.get(name, ()))]

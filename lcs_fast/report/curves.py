@@ -60,7 +60,7 @@ def _figure(study: Study, cells: list[Cell], step: str, name: str) -> Drawing | 
     figure.axes[0].set_xlim(left=0)
     figure.axes[0].xaxis.set_major_locator(MaxNLocator(3 if len(panels) > 1 else 5, steps=[1, 2, 2.5, 5, 10]))
     figure.axes[0].xaxis.set_major_formatter(short_numbers)
-    fit_scale(figure.axes, "y", may_be_logarithmic=name not in ("optimal_share", "accuracy", "reward"))
+    fit_scale(figure.axes, "y", name)
 
     caption = f"{capitalised(words_for(name))} during learning: the median of each cell's runs"
     caption += ", in a band that holds the middle half of them." if has_bands else "."

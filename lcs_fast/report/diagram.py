@@ -52,7 +52,7 @@ def critical_difference_diagram(comparison: Comparison, result_in_words: str) ->
         ends = [x_of(mean_ranks[first]) - 0.02, x_of(mean_ranks[last]) + 0.02]
         ax.plot(ends, [_BAR_SPACING * number] * 2, "k", linewidth=2.2, solid_capstyle="butt")
     caption = (
-        f"Mean ranks in {result_in_words} over {ranking.n_problems} problems, of which 1 is the best. A thick bar "
+        f"Mean ranks in {result_in_words} over {ranking.n_problems} problems; rank 1 is the best. A thick bar "
         "joins ranks that lie within Nemenyi's critical difference at 5%."
     )
     return Drawing("ranks", caption, figure)

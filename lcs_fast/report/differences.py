@@ -98,8 +98,7 @@ def _of_means(first: Point, other: Point, is_paired: bool) -> Test | None:
         name = "Welch's t"
         error, freedom = combined([first.error, other.error], [first, other])
     if error <= 1e-9 * abs(gap):  # runs that do not vary give no scale, so only their order counts
-        test = _sign_test(first, other) if is_paired else _fisher(first, other, 0, 1)
-        return test and test._replace(is_higher=gap > 0)
+        return _sign_test(first, other) if is_paired else _fisher(first, other, gap < 0, gap > 0)
     reach = margin(error, freedom)
     first_least, first_most = first.limits
     other_least, other_most = other.limits
@@ -115,7 +114,7 @@ def _of_proportions(first: Point, other: Point, is_paired: bool) -> Test | None:
     below = math.hypot(other.value - other_low, first_high - first.value)
     above = math.hypot(other_high - other.value, first.value - first_low)
     gap = other.value - first.value
-    return test and test._replace(low=gap - below, high=gap + above)
+    return test and Test(test.name, test.p, test.is_higher, gap - below, gap + above)
 
 
 def _sign_test(first: Point, other: Point) -> Test | None:

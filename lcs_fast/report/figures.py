@@ -1,141 +1,107 @@
-"""Results against each setting, and learning curves."""
+"""One figure for each result: lines along a numeric setting, or else a row of markers for each problem."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from lcs_fast._base.arrays import Array
-from lcs_fast.plots import described, draw_lines, is_numeric, literal, scale_y, wrapped
-from lcs_fast.report.statistics import margin
-from lcs_fast.report.study import Point, Series, Study
-from lcs_fast.sweeps import standard_error
+from lcs_fast.plots import (
+    draw_estimates,
+    draw_lines,
+    fit_scale,
+    is_numeric,
+    line_style,
+    literal,
+    wrapped,
+)
+from lcs_fast.report.panels import MOST_LINES, MOST_PANELS, WIDTH, Drawing, finish, new_panels, omitted, thinned
+from lcs_fast.report.study import Point, Study
+from lcs_fast.report.words import capitalised, settings_in_words, words_for
+from lcs_fast.sweeps import STEPS_TO_GOAL
 
-Curve = dict[str, Array]  # its first column counts the steps
-
-MOST_PANELS = 12
-MOST_LINES = 10
-_MOST_CATEGORIES = 30
-_CROWDED = 4  # more lines than this get panels
-_MOST_CURVES = 200  # of one cell
-
-
-class Drawing(NamedTuple):
-    """A figure of the report."""
-
-    name: str
-    caption: str
-    figure: Figure
+_LEAST_FOR_A_LINE = 3  # values of a setting
+_MOST_MARKERS = 96  # in rows, which is about a page
 
 
-def result_figures(study: Study) -> Iterator[Drawing]:
-    """Draw each result against each axis."""
-    for result in study.results:
-        for axis in study.axes:
-            if all_series := study.series(result, axis):
-                yield _against(study, result, axis, all_series)
+def result_figure(study: Study, result: str) -> Drawing | None:
+    """Draw a result for all cells that have it, if it differs between them."""
+    points = study.points(result)
+    if len({(point.value, point.is_bound) for point in points}) < 2:
+        return None
+    axis = _numeric_axis(study)
+    figure, shown = _lines(study, result, axis) if axis else _rows(study, result)
+    caption = capitalised(study.words(result)) + (f" against {words_for(axis)}" if axis else "")
+    if result == STEPS_TO_GOAL:
+        caption += ": medians, with 95% intervals from six runs on."
+    else:
+        caption += ", with 95% intervals." if study.is_found(result) else ": means, with 95% intervals."
+    if any(point.is_bound for point in points):
+        caption += " A hollow marker stands at the runs' length, where at least half never held the goal."
+    return Drawing(result, caption + omitted(shown, len(points)), figure)
 
 
-def _against(study: Study, result: str, axis: str, all_series: list[Series]) -> Drawing:
-    """Draw one result against one axis, with a line for each series."""
-    numeric = is_numeric(study.axes[axis])
-    settings = study.axes[axis][: None if numeric else _MOST_CATEGORIES]
-    # Lines that share a panel differ in the compared setting, if possible.
-    names = sorted(all_series[0].others, key=lambda name: name == study.compared)
-    outer = names[:-1] if len(all_series) > _CROWDED else []
+def _numeric_axis(study: Study) -> str:
+    """Return the numeric setting with the most values, if it has enough for a line."""
+    numeric = [name for name, values in study.axes.items() if is_numeric(values) and len(values) >= _LEAST_FOR_A_LINE]
+    return max(numeric, key=lambda name: (len(study.axes[name]), name in study.grid.kind.axes), default="")
+
+
+def _lines(study: Study, result: str, axis: str) -> tuple[Figure, int]:
+    """Draw a line for each value of one more setting, the compared one if possible, and a panel for the rest."""
+    of_lines = sorted((name for name in study.axes if name != axis), key=lambda name: name == study.compared)[-1:]
     groups: dict[str, dict[str, list[Point]]] = defaultdict(dict)  # by the panel's title and the line's label
-    for others, points in all_series:
-        title = described({name: others.pop(name) for name in outer})
-        groups[title][described(others)] = [point for point in points if numeric or point.setting in settings]
-    labels = list(dict.fromkeys(label for group in groups.values() for label in group))[:MOST_LINES]
+    for others, points in study.series(result, axis):
+        title = settings_in_words({name: value for name, value in others.items() if name not in of_lines})
+        groups[title][settings_in_words({name: others[name] for name in of_lines})] = points
+    titles = thinned(list(groups), MOST_PANELS)
+    all_labels = [settings_in_words({name: value}) for name in of_lines for value in study.axes[name]]
+    labels = thinned(all_labels, MOST_LINES) or [""]
 
-    figure = _panels(list(groups), axis, result)
+    figure = new_panels(titles)
     shown = 0
-    for ax, group in zip(figure.axes, groups.values(), strict=False):
-        lines = {label: group.get(label, []) for label in labels}
+    for ax, title in zip(figure.axes, titles, strict=True):
+        lines = {label: groups[title].get(label, []) for label in labels}
         for points in lines.values():
             shown += len(points)
-            if numeric:
-                _draw_theory(ax, points)
-        draw_lines(ax, {label: [point.estimate for point in points] for label, points in lines.items()}, settings)
-    _add_legend(figure)
-    omitted = _omitted(shown, sum(len(series.points) for series in all_series))
-    return Drawing(f"{result}-by-{axis}", f"{result} against {axis}, with 95% intervals.{omitted}", figure)
+            _draw_theory(ax, points)
+        draw_lines(ax, {label: [point.estimate for point in lines[label]] for label in lines}, study.axes[axis])
+    fit_scale(figure.axes, "y", result)
+    return finish(figure, words_for(axis), study.words(result)), shown
 
 
 def _draw_theory(ax: Any, points: list[Point]) -> None:
     if points and all(point.theory for point in points):
-        for label, dashes in zip(points[0].theory, ("k--", "k:", "k-."), strict=False):
+        for label, dashes in zip(points[0].theory, ("--", ":", "-."), strict=False):
             x, y = np.transpose(sorted((point.setting, point.theory[label]) for point in points))
-            ax.plot(x, y, dashes, linewidth=1, label=literal(label))
+            ax.plot(x, y, dashes, color="grey", linewidth=0.7, label=literal(label))
 
 
-def curve_figures(study: Study) -> Iterator[Drawing]:
-    """Draw each column of the learning curves, with a line for each value of the compared setting."""
-    groups = study.series(study.grid.kind.size, study.compared)
-    lines = []
-    for panel, series in enumerate(groups[:MOST_PANELS]):
-        for point in series.points[:MOST_LINES]:
-            if curves := _curves_of(study, point):
-                lines.append((panel, point, curves))
-    # The name of each column, with that of the steps that it stands against.
-    columns = {name: next(iter(curves[0])) for _, _, curves in lines for name in list(curves[0])[1:]}
-    for name, step in columns.items():
-        figure = _panels([described(series.others) for series in groups], step, name)
-        for panel, point, curves in lines:
-            if name in curves[0]:
-                colour = f"C{study.axes[study.compared].index(point.setting)}" if study.compared else "C0"
-                label = described({study.compared: point.setting}) if study.compared else ""
-                _draw_band(figure.axes[panel], [(curve[step], curve[name]) for curve in curves], point, colour, label)
-        for ax in figure.axes:
-            scale_y(ax)
-            ax.locator_params(axis="x", nbins=4)
-        _add_legend(figure)
-        caption = f"{name} during learning: the mean over each cell's runs, with its 95% interval as a band."
-        if any(cell.found for cell in study.cells):
-            caption += " For a search, these are the runs at or near its answer."
-        yield Drawing(f"curve-{name}", caption + _omitted(len(lines), len(study.cells)), figure)
-
-
-def _curves_of(study: Study, point: Point) -> list[Curve]:
-    runs = [run for columns, run in study.sweep.runs_of(point.cell) if columns["averaged"]]
-    curves = (run.curve for run in runs[:_MOST_CURVES])
-    return [curve for curve in curves if any(map(len, curve.values()))]
-
-
-def _draw_band(ax: Any, runs: list[tuple[Array, Array]], point: Point, colour: str, label: str) -> None:
-    """Each run is its steps and its values. One that ended early keeps its last value."""
-    steps = max((steps for steps, _ in runs), key=max)
-    values = np.array([np.interp(steps, *run) for run in runs])
-    with np.errstate(all="ignore"):
-        mean = values.mean(axis=0)
-        ax.plot(steps, mean, "-" if len(steps) > 1 else "o", color=colour, label=wrapped(label))
-        if len(runs) > 1:
-            reach = margin(standard_error(values.std(axis=0, ddof=1), len(runs), point.cell.overlap), len(runs) - 1)
-            ax.fill_between(steps, mean - reach, mean + reach, color=colour, alpha=0.25, linewidth=0)
-
-
-def _panels(titles: Sequence[str], x: str, y: str) -> Figure:
-    count = min(len(titles), MOST_PANELS)
-    columns = 2 if count == 4 else min(count, 3)
-    rows = math.ceil(count / columns)
-    figure = Figure((6.4, 4.2) if count == 1 else (3.9 * columns, 3.1 * rows + 0.4), layout="constrained")
-    for place, title in enumerate(titles[:count], 1):
-        ax = figure.add_subplot(rows, columns, place, xlabel=literal(x), ylabel=literal(y))
-        ax.set_title(wrapped(title), size=10)
-    return figure
-
-
-def _add_legend(figure: Figure) -> None:
-    entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels(), strict=True)}
-    if entries:
-        longest = max(map(len, "\n".join(entries).splitlines()))
-        columns = max(int(12 * figure.get_figwidth() / (longest + 8)), 1)
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, fontsize=9, frameon=False)
-
-
-def _omitted(shown: int, total: int) -> str:
-    return f" Only {shown:,} of {total:,} cells are drawn." if shown < total else ""
+def _rows(study: Study, result: str) -> tuple[Figure, int]:
+    """Draw a marker for each value of the compared setting, and a row for each combination of the others."""
+    of_markers = study.compared if len(study.axes) > 1 else ""
+    places = thinned(range(len(study.axes[of_markers])), MOST_LINES) if of_markers else [0]
+    rows = thinned(study.series(result, of_markers), _MOST_MARKERS // max(len(places), 2))
+    titles = [wrapped(settings_in_words(row.others), 22) for row in rows]
+    row_height = max(0.075 * len(places) + 0.05, 0.12 * max(title.count("\n") + 1.5 for title in titles))
+    figure = Figure((WIDTH, row_height * len(rows) + 0.5))
+    ax = figure.add_subplot()
+    shown = 0
+    for number, place in enumerate(places):
+        offset = 0.8 * (number + 0.5) / len(places) - 0.4
+        found = {
+            row + offset: point.estimate
+            for row, series in enumerate(rows)
+            for point in series.points
+            if point.cell.places.get(of_markers, 0) == place
+        }
+        label = settings_in_words({of_markers: study.axes[of_markers][place]}) if of_markers else ""
+        style = line_style(number) | {"linestyle": "none", "label": wrapped(label)}
+        draw_estimates(ax, list(found), list(found.values()), style, along="x")
+        shown += len(found)
+    ax.set_yticks(range(len(rows)), titles)
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.hlines(np.arange(1, len(rows)) - 0.5, 0, 1, "0.85", linewidth=0.5, transform=ax.get_yaxis_transform())
+    fit_scale([ax], "x", result)
+    return finish(figure, study.words(result), ""), shown

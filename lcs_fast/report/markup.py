@@ -16,11 +16,12 @@ from lcs_fast.report.panels import Drawing
 from lcs_fast.report.tables import Table
 from lcs_fast.sweeps import FIGURES, REPORT, TABLES
 
+_LONGEST_UNBROKEN = 40  # letters in a cell of a table
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 56rem; margin: 2rem auto;
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 66rem; margin: 2rem auto;
   padding: 0 1rem; overflow-wrap: anywhere }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
 figure { margin: 1.5rem 0 } img { width: 30rem; max-width: 100% } figcaption, .note { color: #555 }
@@ -28,9 +29,9 @@ summary { cursor: pointer; margin: .4rem 0 }
 li { margin: .4rem 0 } pre { background: #f4f4f4; padding: .8rem; overflow-x: auto; font-size: 13px }
 .warning { background: #fff3cd; padding: .5rem .8rem }
 .table { overflow-x: auto } table { border-collapse: collapse; font-size: 13px; overflow-wrap: normal }
-th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: left;
-  max-width: 18rem; overflow-wrap: break-word }
-.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+th, td { padding: .2rem .6rem; border-bottom: 1px solid #e3e3e3; text-align: left; white-space: nowrap }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+td.long { white-space: normal; min-width: 18rem; overflow-wrap: anywhere }
 </style>"""
 
 
@@ -72,7 +73,7 @@ class Page:
         styles = ["number" if is_number else "" for is_number in table.are_numbers]
         rows = table.shown_rows()
         lines = ["".join(map(_tag, ["th"] * len(styles), table.rows[0], styles))]
-        lines += ["".join(map(_tag, ["td"] * len(styles), row, styles)) for row in rows]
+        lines += ["".join(map(_cell, row, styles)) for row in rows]
         caption = f"{table.caption} ({stem}.csv and .tex)"
         if len(rows) < len(table.rows):
             caption += f" These are the first {len(rows):,} of {len(table.rows):,} rows, and the CSV file has all."
@@ -92,6 +93,10 @@ class Page:
 def _tag(name: str, content: Any, style: str = "") -> str:
     opening = f'{name} class="{style}"' if style else name
     return f"<{opening}>{_text(content)}</{name}>"
+
+
+def _cell(text: str, style: str) -> str:
+    return _tag("td", text, "long" if len(text) > _LONGEST_UNBROKEN else style)
 
 
 def _text(value: Any) -> str:

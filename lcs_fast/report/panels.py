@@ -81,7 +81,7 @@ def finish(figure: Figure, x_label: str, y_label: str) -> Figure:
     if len(figure.axes) == 1:
         figure.axes[0].set(xlabel=literal(x_label), ylabel=literal(y_label))
     else:
-        figure.supxlabel(literal(x_label), y=0.04 / figure.get_figheight())
+        below = figure.supxlabel(literal(x_label), y=0.04 / figure.get_figheight())
         figure.supylabel(literal(y_label), x=0.01)
     entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     legend_height = 0.0
@@ -94,6 +94,8 @@ def finish(figure: Figure, x_label: str, y_label: str) -> Figure:
         legend_height = legend.get_window_extent().height / figure.dpi
     figure.set_figheight(figure.get_figheight() + legend_height)
     figure.tight_layout(pad=0.4, h_pad=0.8, w_pad=0.8, rect=(0, 0, 1, 1 - legend_height / figure.get_figheight()))
+    if len(figure.axes) > 1:
+        below.set_x((figure.subplotpars.left + figure.subplotpars.right) / 2)
     figure.set_layout_engine(None)  # or each file would be drawn twice
     return figure
 

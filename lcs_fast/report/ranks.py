@@ -3,6 +3,7 @@
 A problem is one combination of the settings that say what is learned, and a method one of all the others.
 """
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -23,7 +24,8 @@ _PERMUTATIONS = 9999
 _HIGHER_IS_BETTER = ("test_accuracy", "test_r2", "train_accuracy", "train_r2", "reward")
 
 
-class Pair(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Pair:
     """Two methods by their positions, the one that Wilcoxon's test favours first."""
 
     better: int
@@ -95,7 +97,8 @@ class Ranking:
                 better, worse, gaps = worse, better, -gaps
             wins, ties, losses = (int(np.count_nonzero(np.sign(gaps) == sign)) for sign in (1, 0, -1))
             pairs.append(Pair(better, worse, wins, ties, losses, test.p if test else 1.0, 1.0))
-        return [pair._replace(corrected_p=p) for pair, p in zip(pairs, holm([pair.p for pair in pairs]), strict=True)]
+        corrected = holm([pair.p for pair in pairs])
+        return [dataclasses.replace(pair, corrected_p=p) for pair, p in zip(pairs, corrected, strict=True)]
 
     def is_clear(self, pair: Pair) -> bool:
         """Return whether two methods differ. As Demšar advises, none do unless Friedman's test says that some do."""

@@ -1,7 +1,6 @@
 """What a study found, in a few sentences."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lcs_fast._base.text import format_cell
@@ -13,6 +12,7 @@ from lcs_fast.report.words import enumerated, settings_in_words, words_for
 from lcs_fast.sweeps import CENSORED, STEPS_TO_GOAL
 
 _MOST_NAMED = 4  # methods or pairs of them in one sentence
+_MOST_PLACES = 2
 
 
 def sentences(
@@ -21,7 +21,7 @@ def sentences(
     """Yield the findings, the main one first."""
     if comparison:
         yield _of_ranks(study, comparison)
-    elif study.results:
+    elif study.results and not (differences and study.grid.kind.subject in study.axes):
         yield _of_range(study, study.results[0])
     yield from _of_differences(study, differences)
     if main := [exponent for exponent in exponents if study.is_found(exponent.result)]:
@@ -70,9 +70,14 @@ def _of_range(study: Study, result: str) -> str:
         _, _, low, high, _ = least.estimate
         has_interval = len(points) == 1 and low is not None and high is not None
         interval = f", in a 95% interval from {format_cell(low)} to {format_cell(high)}" if has_interval else ""
-        return f"The {study.words(result)} came to {_amount(least)}{interval}."
-    ends = (f"{_amount(point)} ({settings_in_words(study.own_settings(point.cell))})" for point in (least, most))
-    return f"The {study.words(result)} ranged from {' to '.join(ends)}."
+        return f"The {_subject(study, result)} is {_amount(least)}{interval}."
+    ends = (f"{_amount(point)} with {settings_in_words(study.own_settings(point.cell))}" for point in (least, most))
+    return f"The {_subject(study, result)} ranges from {', to '.join(ends)}."
+
+
+def _subject(study: Study, result: str) -> str:
+    """Return a result in words that take a verb in the singular."""
+    return f"number of {study.words(result)}" if result == STEPS_TO_GOAL else study.words(result)
 
 
 def _amount(point: Point) -> str:
@@ -87,7 +92,7 @@ def _of_differences(study: Study, differences: Sequence[Difference]) -> Iterator
     for result in study.results:
         tested = [difference for difference in differences if difference.first.result == result]
         if any(difference.corrected_p < LEVEL for difference in tested):
-            yield f"Against {baseline}, the {study.words(result)} came out {_verdicts(study, tested)}."
+            yield f"Compared with {baseline}, the {_subject(study, result)} is {_verdicts(study, tested)}."
         elif tested:
             unclear.append(f"the {study.words(result)}")
     if unclear:
@@ -103,15 +108,27 @@ def _verdicts(study: Study, tested: Sequence[Difference]) -> str:
         groups.setdefault(f"with {setting}" if is_named else "with its other values", []).append(difference)
     clauses = []
     for name, group in groups.items():
-        counts = Counter(difference.verdict for difference in group if difference.corrected_p < LEVEL)
-        first, *others = group
-        if counts and not others:
-            where = f" on {settings_in_words(first.others)}" if first.others else ""
-            clauses.append(f"{first.verdict} {name}{where} ({_amount(first.other)} against {_amount(first.first)})")
-        elif counts:
-            how_often = " and ".join(f"{verdict} in {count}" for verdict, count in counts.most_common())
-            clauses.append(f"{how_often} of {len(group)} comparisons {name}")
+        by_verdict: dict[str, list[Difference]] = {}
+        for difference in group:
+            if difference.corrected_p < LEVEL:
+                by_verdict.setdefault(difference.verdict, []).append(difference)
+        places = {verdict: _where(clear, len(group), is_named) for verdict, clear in by_verdict.items()}
+        if places:
+            (verdict, where), *others = places.items()
+            clauses.append(", but ".join([f"{verdict} {name} {where}", *map(" ".join, others)]))
     return "; ".join(clauses)
+
+
+def _where(clear: Sequence[Difference], tested: int, may_name: bool) -> str:
+    """Say in which of the tests a difference is clear, or if there is only one, how large it is."""
+    first = clear[0]
+    if not first.others and tested == 1:
+        return f"({_amount(first.other)} against {_amount(first.first)})"
+    if len(clear) == tested > 1:
+        return f"in all {tested} tests"
+    if may_name and len(clear) <= _MOST_PLACES:
+        return "on " + enumerated([settings_in_words(difference.others) for difference in clear])
+    return f"in {len(clear)} of {tested} tests"
 
 
 def _of_exponents(study: Study, exponents: Sequence[Exponent]) -> str:

@@ -1,5 +1,7 @@
 """The tables of a report, as plain rows."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from lcs_fast.sweeps import CENSORED, STEPS_TO_GOAL, Result, interval_columns
 MOST_ROWS = 500  # on the page and in LaTeX
 _LEAST_P = 0.0001  # further out, the tails of the tests' distributions are not those of the runs
 _P_COLUMNS = ("p", "corrected p")
+_MOST_PADDED = 4  # decimals
 
 
 class Table(NamedTuple):
@@ -36,12 +39,21 @@ class Table(NamedTuple):
 
     def shown_rows(self) -> list[list[str]]:
         """Return the first rows as people read them."""
-        return [[_shown(column, value) for column, value in row.items()] for row in self.rows[:MOST_ROWS]]
+        columns = [_shown(name, [row[name] for row in self.rows[:MOST_ROWS]]) for name in self.rows[0]]
+        return list(map(list, zip(*columns, strict=True)))
 
 
-def _shown(column: str, value: Any) -> str:
-    is_tiny = column in _P_COLUMNS and isinstance(value, float) and value < _LEAST_P
-    return f"< {_LEAST_P}" if is_tiny else format_cell(value)
+def _shown(name: str, values: list[Any]) -> list[str]:
+    """Return a column as text. Unless their sizes differ widely, its numbers all have the same decimals."""
+    is_float = [isinstance(value, float) and math.isfinite(value) for value in values]
+    if name in _P_COLUMNS and all(is_float):
+        return [f"< {_LEAST_P}" if p < _LEAST_P else f"{p:#.2g}" for p in values]
+    texts = list(map(format_cell, values))
+    numbers = list(itertools.compress(texts, is_float))
+    decimals = max((len(text.partition(".")[2]) for text in numbers), default=0)
+    if decimals > _MOST_PADDED or "e" in "".join(numbers):
+        return texts
+    return [f"{value:z.{decimals}f}" if pad else text for value, text, pad in zip(values, texts, is_float, strict=True)]
 
 
 def _in_words(settings: dict[str, Any]) -> Result:

@@ -15,14 +15,15 @@ _WORDS = {
     "error": "mean absolute error",
     "generation": "generations",
     "iteration": "iterations",
-    "macroclassifiers": "distinct rules",
+    "macroclassifiers": "number of distinct rules",
     "n_generations": "generations",
     "n_iterations": "iterations",
     "n_min": "minimal population in theory",
     "n_strata": "strata",
     "optimal_share": "share of optimal rules",
     "reward": "reward per episode",
-    "seconds": "seconds per run",
+    "rules": "number of rules",
+    "seconds": "time per run in seconds",
     "shortfall": "shortfall from the optimum",
     "size": "model size",
     "solved": "share of runs solved",
@@ -50,12 +51,11 @@ def short_labels(values: Sequence[Any]) -> list[Any]:
 
 
 def settings_in_words(settings: Mapping[str, Any]) -> str:
-    """Return some settings as a legend or a title has them."""
-    parts = []
-    for name, value in settings.items():
-        shown = f"{value:g}" if type(value) is float else str(value)
-        parts.append(shown if name in _SPEAK_FOR_THEMSELVES else f"{words_for(name)} = {shown}")
-    return ", ".join(parts)
+    """Return some settings as a legend or a title has them, such as "mx11 (noise = 0.1)"."""
+    shown = {name: f"{value:g}" if type(value) is float else str(value) for name, value in settings.items()}
+    names = ", ".join(value for name, value in shown.items() if name in _SPEAK_FOR_THEMSELVES)
+    others = ", ".join(f"{words_for(name)} = {shown[name]}" for name in shown if name not in _SPEAK_FOR_THEMSELVES)
+    return f"{names} ({others})" if names and others else names or others
 
 
 def enumerated(items: Sequence[str]) -> str:
