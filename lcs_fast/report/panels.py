@@ -73,6 +73,9 @@ def new_panels(titles: Sequence[str]) -> Figure:
         ax = figure.add_subplot(rows, columns, place + 1, sharex=first, sharey=first)
         ax.set_title(wrapped(title, 50 // columns))
         ax.tick_params(labelleft=place % columns == 0, labelbottom=place >= len(titles) - columns)
+        if columns > 1:  # such panels have no labels of their own, and placing those would measure every tick
+            ax.xaxis.set_label_coords(0.5, 0)
+            ax.yaxis.set_label_coords(0, 0.5)
     return figure
 
 

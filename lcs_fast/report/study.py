@@ -150,6 +150,7 @@ class Study:
             if averaged := [run for columns, run in runs if columns["averaged"] and "failure" not in stored.row]:
                 self.cells.append(Cell(stored, dict(zip(self.axes, places[stored.number], strict=True)), averaged))
 
+        self._found = {cell.stored.found for cell in self.cells}
         self.series = functools.cache(self._series)
         self.score = self._score()
         self.results: list[str] = []
@@ -204,7 +205,7 @@ class Study:
 
     def is_found(self, result: str) -> bool:
         """Return whether a result is the answer of a search."""
-        return any(cell.stored.found == result for cell in self.cells)
+        return result in self._found
 
     def words(self, name: str) -> str:
         """Return a result or a setting in words."""

@@ -18,7 +18,7 @@ _WORDS = {
     "macroclassifiers": "number of distinct rules",
     "n_generations": "generations",
     "n_iterations": "iterations",
-    "n_min": "minimal population in theory",
+    "n_min": "N in theory",
     "n_strata": "strata",
     "optimal_share": "share of optimal rules",
     "reward": "reward per episode",

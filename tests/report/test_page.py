@@ -42,7 +42,7 @@ def test_a_report_of_searches_stands_alone_and_is_the_same_each_time(tmp_path, c
     assert not run_sweep({"n_min": [5, 10, 20], "mutation_rate": [0.05, 0.2]} | search, tmp_path).failures
     assert cli("report", tmp_path, "--compare", "n-min")[0] == 0
     page, figures = Page(tmp_path / "report.html"), tmp_path / "report-figures"
-    assert all(words in page.text for words in ("from minimal population in theory = 5", "with an exponent", "theory"))
+    assert all(words in page.text for words in ("from N in theory = 5", "with an exponent", "theory"))
     drawn = [base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.sources]
     assert drawn == [path.read_bytes() for path in sorted(figures.glob("*.svg"))] and b"theory: N_min" in drawn[0]
     assert figure_names(tmp_path) == ["population_size", "macroclassifiers", "curve-error"]

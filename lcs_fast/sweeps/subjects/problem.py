@@ -25,7 +25,8 @@ from lcs_fast.sweeps.usercode import Code, UserCode
 
 _TEST_ROWS = 8192
 _TEST_EPISODES = 20
-_LOOKS = 50  # at a model during its run
+_LOOKS = 25  # at a model during its run
+_MAZE_LOOKS = 100  # where episodes have several steps, whose runs take longer
 _MOST_UNWATCHED_STEPS = 20_000  # Ctrl-C waits for the next look
 _USUAL_EPISODE = 20  # steps of an exploring and an exploiting episode together, where they have several
 _PYTHON_STEP_SECONDS = 3e-5
@@ -136,7 +137,7 @@ class ProblemTask(Task):
     def _new_watch(self) -> Watch:
         if self.problem.max_steps > 1:
             episodes = self.episodes or (self.steps or 0) // _USUAL_EPISODE
-            period = min(math.ceil(episodes / _LOOKS / 2), _MOST_UNWATCHED_STEPS // _USUAL_EPISODE)
+            period = min(math.ceil(episodes / _MAZE_LOOKS), _MOST_UNWATCHED_STEPS // _USUAL_EPISODE)
             return Watch(period, {"shortfall": self.problem.shortfall} if "shortfall" in self.measured else {})
         # The looks hold the GIL, which a search's many short runs cannot spare.
         if "optimal_share" not in self.measured or (self.is_searched and not self.goal.given):
