@@ -61,6 +61,8 @@ def run(
         row = {"run": stored.id} | outcome_of(stored)
     else:
         row, model = _run_once(settings, keep_model=bool(save or curve))
+    if (save or curve) and not isinstance(model, Model):
+        raise ValueError("--save and --curve need a learner of lcs_fast; in Python, replay returns any model")
     if save:
         lcs_fast.save(model, save)
         tell(f"wrote {save}")

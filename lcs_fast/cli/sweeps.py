@@ -92,7 +92,11 @@ def _essentials(rows: list[Result]) -> list[Result]:
     if len({row.get("learner") for row in rows}) > 1:  # only the findings that say something of each learner
         for learner in LEARNERS.values():
             hidden |= {*learner.findings, *(f"median_{name}" for name in learner.medians)}
-        hidden |= {"solved"} if any("goal" in row for row in rows) else {"solved", STEPS_TO_GOAL, CENSORED}
+        hidden |= (
+            {"solved"}
+            if all(CENSORED in row for row in rows) or any("goal" in row for row in rows)
+            else {"solved", STEPS_TO_GOAL, CENSORED}
+        )
     shown = []
     for row in rows:
         found = found_column(row)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+from sklearn.utils import check_random_state, get_tags
 from threadpoolctl import ThreadpoolController
 
 from lcs_fast.estimators.base import TableEstimator
@@ -43,10 +43,10 @@ def is_built_in(estimator: Any) -> bool:
 
 
 def takes_missing_values(estimator: Any) -> bool:
-    """Return whether an estimator learns from NaN, because all its steps do or because it holds an imputer."""
+    """Return whether an estimator learns from NaN, because all its steps do or because one is an imputer."""
     steps = [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
     all_do = all(hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.allow_nan for step in steps)
-    return all_do or any(name.endswith("__missing_values") for name in estimator.get_params())
+    return all_do or any(hasattr(step, "missing_values") for step in steps)
 
 
 def argument_names(estimator: Any) -> list[str]:
@@ -75,14 +75,21 @@ def check_arguments(estimator: Any) -> None:
 
 
 @contextlib.contextmanager
-def alone(estimator: Any) -> Iterator[None]:
-    """Let an estimator work on this thread only, and while no other does.
+def alone(estimator: Any, seed: int) -> Iterator[None]:
+    """Let an estimator work on this thread only, while no other does, and with NumPy's global generator seeded.
 
     Its time is then this thread's, and its result depends neither on the cores nor on other fits. Those could disturb
-    it through the process's one limit on BLAS, or the one random generator of liblinear and libsvm.
+    it through the process's one limit on BLAS, or the one random generator of liblinear and libsvm. A part that
+    `configured` cannot reach, such as a shuffled `KFold`, draws from the global generator, whose state is put back.
     """
     with _turn, _thread_pools(type(estimator).__module__).limit(limits=1):
-        yield
+        generator = check_random_state(None)
+        state = generator.get_state()
+        generator.seed(seed % 2**32)
+        try:
+            yield
+        finally:
+            generator.set_state(state)
 
 
 @functools.cache

@@ -107,7 +107,8 @@ def read_problem(
     use = "taking them as classes" if chosen.classifies else "taking them as a quantity"
     if names_learner:
         use = f"using {chosen.description}"
-    y = _as_target(y, chosen, use if learner else f"{use} (see --learner)", tell)
+    title = chosen.title if names_learner else "a regressor"
+    y = _as_target(y, chosen, title, use if learner else f"{use} (see --learner)", tell)
     counts = Counter(file.names)
     columns = [name if i in roles or counts[name] == 1 else "" for i, name in enumerate(file.names)]
     return LearningProblem(_as_inputs(frame[inputs]), y, chosen, columns, table.units, group_labels)
@@ -171,7 +172,7 @@ def _as_typed(file: TableFile, position: int, y: "pd.Series", tell: Tell) -> "pd
     return labels
 
 
-def _as_target(y: "pd.Series", learner: Learner, use: str, tell: Tell) -> "pd.Series":
+def _as_target(y: "pd.Series", learner: Learner, title: str, use: str, tell: Tell) -> "pd.Series":
     """Return the target in the learner's dtype, and tell what it is."""
     distinct = y.nunique()
     if distinct < 2:
@@ -188,4 +189,4 @@ def _as_target(y: "pd.Series", learner: Learner, use: str, tell: Tell) -> "pd.Se
     try:
         return y.astype(float)
     except ValueError:
-        raise ValueError(f"{learner.title} needs numbers, and the target {y.name!r} holds labels") from None
+        raise ValueError(f"{title} needs numbers, and the target {y.name!r} holds labels") from None

@@ -50,7 +50,7 @@ def _figure(study: Study, cells: list[Cell], step: str, name: str) -> Drawing | 
     if not values or not np.ptp(np.concatenate(values)):
         return None
 
-    figure = new_panels(list(panels))
+    figure = new_panels({title: next(iter(lines)).scale_of(name) for title, lines in panels.items()})
     has_bands = len(places) <= _MOST_BANDS
     for ax, lines in zip(figure.axes, panels.values(), strict=True):
         for cell, (steps, quartiles) in lines.items():

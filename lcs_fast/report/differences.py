@@ -40,7 +40,7 @@ class Difference:
     def verdict(self) -> str:
         """Say whether the other cell's value is clearly higher or lower than the first's."""
         if self.corrected_p >= LEVEL:
-            return "no clear difference"
+            return "unclear"
         return "higher" if self.test.is_higher else "lower"
 
 
@@ -98,7 +98,7 @@ def _of_means(first: Point, other: Point, is_paired: bool) -> Test | None:
         name = "Welch's t"
         error, freedom = combined([first.error, other.error], [first, other])
     if error <= 1e-9 * abs(gap):  # runs that do not vary give no scale, so only their order counts
-        return _sign_test(first, other) if is_paired else _fisher(first, other, gap < 0, gap > 0)
+        return _sign_test(first, other, 1) if is_paired else _fisher(first, other, gap < 0, gap > 0)
     reach = margin(error, freedom)
     first_least, first_most = first.limits
     other_least, other_most = other.limits
@@ -108,7 +108,8 @@ def _of_means(first: Point, other: Point, is_paired: bool) -> Test | None:
 
 def _of_proportions(first: Point, other: Point, is_paired: bool) -> Test | None:
     """Make an exact test. Newcombe's interval combines those of the two proportions."""
-    test = _sign_test(first, other) if is_paired else _fisher(first, other, first.value, other.value)
+    weight = first.independent_runs / len(first.values)
+    test = _sign_test(first, other, weight) if is_paired else _fisher(first, other, first.value, other.value)
     first_low, first_high = proportion_interval(first.value, first.independent_runs)
     other_low, other_high = proportion_interval(other.value, other.independent_runs)
     below = math.hypot(other.value - other_low, first_high - first.value)
@@ -117,13 +118,13 @@ def _of_proportions(first: Point, other: Point, is_paired: bool) -> Test | None:
     return test and Test(test.name, test.p, test.is_higher, gap - below, gap + above)
 
 
-def _sign_test(first: Point, other: Point) -> Test | None:
-    """Test whether pairs differ in one direction more often. For successes this is McNemar's exact test."""
+def _sign_test(first: Point, other: Point, weight: float) -> Test | None:
+    """Test whether pairs, of which each counts by `weight`, differ in one direction more often."""
     gaps = other.values - first.values
     if not gaps.any():
         return None
     counts = np.array([np.count_nonzero(gaps > 0), np.count_nonzero(gaps < 0)])
-    gains, losses = np.rint(counts * first.independent_runs / len(gaps)).astype(int).tolist()
+    gains, losses = np.rint(counts * weight).astype(int).tolist()
     p = stats.binomtest(gains, gains + losses).pvalue if gains + losses else 1.0
     return Test("sign", p, counts[0] > counts[1])
 

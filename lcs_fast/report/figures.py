@@ -16,7 +16,7 @@ from lcs_fast.plots import (
     wrapped,
 )
 from lcs_fast.report.panels import MOST_LINES, MOST_PANELS, WIDTH, Drawing, finish, new_panels, omitted, thinned
-from lcs_fast.report.study import Point, Study
+from lcs_fast.report.study import Point, Series, Study
 from lcs_fast.report.words import capitalised, settings_in_words, words_for
 from lcs_fast.sweeps import STEPS_TO_GOAL
 
@@ -58,7 +58,7 @@ def _lines(study: Study, result: str, axis: str) -> tuple[Figure, int]:
     all_labels = [settings_in_words({name: value}) for name in of_lines for value in study.axes[name]]
     labels = thinned(all_labels, MOST_LINES) or [""]
 
-    figure = new_panels(titles)
+    figure = new_panels({title: next(iter(groups[title].values()))[0].cell.scale_of(result) for title in titles})
     shown = 0
     for ax, title in zip(figure.axes, titles, strict=True):
         lines = {label: groups[title].get(label, []) for label in labels}
@@ -82,26 +82,43 @@ def _rows(study: Study, result: str) -> tuple[Figure, int]:
     of_markers = study.compared if len(study.axes) > 1 else ""
     places = thinned(range(len(study.axes[of_markers])), MOST_LINES) if of_markers else [0]
     rows = thinned(study.series(result, of_markers), _MOST_MARKERS // max(len(places), 2))
-    titles = [wrapped(settings_in_words(row.others), 22) for row in rows]
-    row_height = max(0.075 * len(places) + 0.05, 0.12 * max(title.count("\n") + 1.5 for title in titles))
-    figure = Figure((WIDTH, row_height * len(rows) + 0.5))
-    ax = figure.add_subplot()
+    text_lines = max(_title(row).count("\n") for row in rows) + 1
+    row_height = max(0.075 * len(places) + 0.05, 0.12 * text_lines + 0.06)
+    by_scale: dict[Any, list[Series]] = defaultdict(list)
+    for row in rows:
+        by_scale[row.points[0].cell.scale_of(result)].append(row)
+    figure = Figure((WIDTH, row_height * len(rows) + 0.25 * len(by_scale) + 0.25))
+    axes = figure.subplots(len(by_scale), height_ratios=list(map(len, by_scale.values())), squeeze=False).ravel()
+    labels = {
+        place: settings_in_words({of_markers: study.axes[of_markers][place]}) if of_markers else "" for place in places
+    }
     shown = 0
-    for number, place in enumerate(places):
-        offset = 0.8 * (number + 0.5) / len(places) - 0.4
+    for ax, group in zip(axes, by_scale.values(), strict=True):
+        shown += _draw_rows(ax, group, of_markers, labels)
+        fit_scale([ax], "x", result)
+    return finish(figure, study.words(result), ""), shown
+
+
+def _title(row: Series) -> str:
+    return wrapped(settings_in_words(row.others), 22)
+
+
+def _draw_rows(ax: Any, rows: list[Series], of_markers: str, labels: dict[int, str]) -> int:
+    """Draw the cells whose places on one axis have these labels, and return how many they are."""
+    shown = 0
+    for number, (place, label) in enumerate(labels.items()):
+        offset = 0.8 * (number + 0.5) / len(labels) - 0.4
         found = {
             row + offset: point.estimate
             for row, series in enumerate(rows)
             for point in series.points
             if point.cell.places.get(of_markers, 0) == place
         }
-        label = settings_in_words({of_markers: study.axes[of_markers][place]}) if of_markers else ""
         style = line_style(number) | {"linestyle": "none", "label": wrapped(label)}
         draw_estimates(ax, list(found), list(found.values()), style, along="x")
         shown += len(found)
-    ax.set_yticks(range(len(rows)), titles)
+    ax.set_yticks(range(len(rows)), list(map(_title, rows)))
     ax.set_ylim(len(rows) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
     ax.hlines(np.arange(1, len(rows)) - 0.5, 0, 1, "0.85", linewidth=0.5, transform=ax.get_yaxis_transform())
-    fit_scale([ax], "x", result)
-    return finish(figure, study.words(result), ""), shown
+    return shown

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -63,16 +63,20 @@ def paper_style() -> Iterator[None]:
         yield
 
 
-def new_panels(titles: Sequence[str]) -> Figure:
-    """Return a figure with a panel for each title. Only the outer panels have numbers on their axes."""
-    columns = min(len(titles), 2)
-    rows = math.ceil(len(titles) / columns)
+def new_panels(scales: Mapping[str, Any]) -> Figure:
+    """Return a figure with a panel for each title. All share their x axis, and those of one scale their y axis."""
+    count = len(scales)
+    columns = min(count, 2)
+    rows = math.ceil(count / columns)
     figure = Figure((WIDTH, 2.3 if columns == 1 else 1.25 * rows + 0.4))
-    for place, title in enumerate(titles):
-        first = figure.axes[0] if figure.axes else None
-        ax = figure.add_subplot(rows, columns, place + 1, sharex=first, sharey=first)
+    first_of_scale: dict[Any, Any] = {}
+    for place, (title, scale) in enumerate(scales.items()):
+        first = figure.axes[0] if place else None
+        ax = figure.add_subplot(rows, columns, place + 1, sharex=first, sharey=first_of_scale.get(scale))
+        first_of_scale.setdefault(scale, ax)
         ax.set_title(wrapped(title, 50 // columns))
-        ax.tick_params(labelleft=place % columns == 0, labelbottom=place >= len(titles) - columns)
+        repeats_its_neighbour = place % columns > 0 and scale == list(scales.values())[place - 1]
+        ax.tick_params(labelleft=not repeats_its_neighbour, labelbottom=place >= count - columns)
         if columns > 1:  # such panels have no labels of their own, and placing those would measure every tick
             ax.xaxis.set_label_coords(0.5, 0)
             ax.yaxis.set_label_coords(0, 0.5)
@@ -85,7 +89,8 @@ def finish(figure: Figure, x_label: str, y_label: str) -> Figure:
         figure.axes[0].set(xlabel=literal(x_label), ylabel=literal(y_label))
     else:
         below = figure.supxlabel(literal(x_label), y=0.04 / figure.get_figheight())
-        figure.supylabel(literal(y_label), x=0.01)
+        if y_label:
+            figure.supylabel(literal(y_label), x=0.01)
     entries = {label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     legend_height = 0.0
     if entries:

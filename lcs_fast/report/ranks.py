@@ -100,6 +100,11 @@ class Ranking:
         corrected = holm([pair.p for pair in pairs])
         return [dataclasses.replace(pair, corrected_p=p) for pair, p in zip(pairs, corrected, strict=True)]
 
+    @property
+    def least_problems_for_pairs(self) -> int:
+        """The problems that one method must win, with no loss, for Wilcoxon's corrected test to reject."""
+        return math.floor(math.log2(len(self.pairs) / LEVEL)) + 2
+
     def is_clear(self, pair: Pair) -> bool:
         """Return whether two methods differ. As Demšar advises, none do unless Friedman's test says that some do."""
         return self.p < LEVEL and pair.corrected_p < LEVEL

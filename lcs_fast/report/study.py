@@ -25,6 +25,7 @@ from lcs_fast.sweeps import (
 )
 
 _NORMAL_95 = 1.959964
+_OF_THE_MEASUREMENT = ("goal", "hold", "runs", "folds")
 _OF_A_PROBLEM = ("noise", "label_noise", "dim", "gradient", "n_min", "frequency", "input_range", "sampler")
 
 
@@ -51,6 +52,10 @@ class Cell:
         """What its learning curves count, such as generations. It is empty if they have none."""
         return next(iter(self.runs[0].curve), "")
 
+    def scale_of(self, name: str) -> Any:
+        """Return what cells must have in common to share an axis for a finding. Problems' rewards may differ widely."""
+        return tuple(self.stored.limits.get(name, ())) if name == "reward" else None
+
     def is_paired_with(self, other: "Cell") -> bool:
         """Whether runs of the same number have the same fold of one table, or the same seed."""
         if len(self.runs) != len(other.runs):
@@ -75,6 +80,9 @@ class Point:
         self.estimate = Estimate.of(setting, row, result)
         if result == STEPS_TO_GOAL:
             self.estimate = self._with_bounds(self.estimate)
+        elif deviation is not None and not self.searched:  # earlier releases stored intervals that went too far
+            ends = np.clip([self.estimate.low, self.estimate.high], *self._known_limits()).tolist()
+            self.estimate = Estimate(setting, self.estimate.value, *ends)
         self.setting, self.value, low, high, self.is_bound = self.estimate
         self.theory = kind.learner.theory(result, row) if kind.searched and cell.stored.found == kind.searched else {}
         self.independent_runs = independent_runs(runs, cell.stored.overlap)
@@ -98,8 +106,9 @@ class Point:
     @property
     def limits(self) -> tuple[float, float]:
         """The least and the most that the value can be."""
-        if self.is_proportion:
-            return 0, 1
+        return (0, 1) if self.is_proportion else self._known_limits()
+
+    def _known_limits(self) -> tuple[float, float]:
         return possible({**self.cell.kind.limits, **self.cell.stored.limits}, self.result, self.values)
 
 
@@ -136,7 +145,7 @@ class Study:
             if name in (kind.subject, *_OF_A_PROBLEM) or (is_function and name not in kind.settings)
         ]
         known_names("varied setting to compare,", [compare] if compare else [], self.axes)
-        comparable = [name for name in reversed(self.axes) if name != kind.subject]
+        comparable = [name for name in reversed(self.axes) if name not in (kind.subject, *_OF_THE_MEASUREMENT)]
         self.compared = compare or min(comparable, key=self._rank, default="")
 
         places = list(itertools.product(*(range(len(values)) for values in self.axes.values())))

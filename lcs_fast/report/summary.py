@@ -30,11 +30,12 @@ def sentences(
         censored = [value for point in study.points(STEPS_TO_GOAL) for value in point.cell.values(CENSORED)]
         if any(censored):
             yield f"Of {len(censored):,} runs, {sum(censored):,.0f} never held their goal. They count as censored."
+    goals = [point.cell.stored.goal for point in study.points(STEPS_TO_GOAL)]
     for result, value in study.constants.items():
         if value < math.inf:
             yield f"Every run gave {format_cell(value)} for the {study.words(result)}, so that is not shown."
-        elif any("goal" in cell.row for cell in study.cells):
-            yield "No run met and held its goal."
+        elif study.grid.kind.subject != "data" or any("goal" in cell.row for cell in study.cells):
+            yield f"No run met and held its goal, {enumerated(list(dict.fromkeys(goals)), 'or')}."
 
 
 def p_in_words(p: float) -> str:
@@ -55,6 +56,8 @@ def _of_ranks(study: Study, comparison: Comparison) -> str:
         return text + f"Friedman's test finds no clear difference between them ({p_in_words(ranking.p)})."
     text += f"Friedman's test finds that they differ ({p_in_words(ranking.p)}), "
     clear = [f"{methods[pair.better]} beats {methods[pair.worse]}" for pair in ranking.pairs if ranking.is_clear(pair)]
+    if ranking.n_untied < ranking.least_problems_for_pairs:
+        return text + f"but to say which two, Wilcoxon's tests would need {ranking.least_problems_for_pairs} problems."
     if not clear:
         return text + "but Wilcoxon's tests cannot say which two."
     if len(clear) > _MOST_NAMED:
@@ -92,11 +95,11 @@ def _of_differences(study: Study, differences: Sequence[Difference]) -> Iterator
     for result in study.results:
         tested = [difference for difference in differences if difference.first.result == result]
         if any(difference.corrected_p < LEVEL for difference in tested):
-            yield f"Compared with {baseline}, the {_subject(study, result)} is {_verdicts(study, tested)}."
+            yield f"Compared with {baseline}, the {_subject(study, result)} is clearly {_verdicts(study, tested)}."
         elif tested:
             unclear.append(f"the {study.words(result)}")
     if unclear:
-        yield f"No single comparison with {baseline} shows a clear difference in {enumerated(unclear)}."
+        yield f"No single comparison with {baseline} shows a clear difference in {enumerated(unclear, 'or')}."
 
 
 def _verdicts(study: Study, tested: Sequence[Difference]) -> str:

@@ -10,7 +10,7 @@ from lcs_fast.report.differences import Difference
 from lcs_fast.report.exponents import Exponent
 from lcs_fast.report.ranks import Comparison
 from lcs_fast.report.study import Point, Study
-from lcs_fast.report.words import capitalised, settings_in_words, words_for
+from lcs_fast.report.words import capitalised, enumerated, settings_in_words, words_for
 from lcs_fast.sweeps import CENSORED, STEPS_TO_GOAL, Result, interval_columns
 
 MOST_ROWS = 500  # on the page and in LaTeX
@@ -74,7 +74,8 @@ def values_table(study: Study, result: str) -> Table:
     rows = []
     for point in study.points(result):
         found = point.cell.row
-        low, high = map(found.get, interval_columns(result))
+        low = point.estimate.low
+        high = None if found[interval_columns(result)[1]] is None else point.estimate.high
         row = _in_words(study.settings(point.cell)) | {heading: _value(point), "95% from": low, "to": high}
         row |= {"deviation": found.get(f"{result}_sd"), "runs": found.get("runs_made", found["runs_averaged"])}
         if result == STEPS_TO_GOAL:
@@ -85,22 +86,25 @@ def values_table(study: Study, result: str) -> Table:
 
 
 def differences_table(study: Study, result: str, differences: Sequence[Difference]) -> Table:
-    """Return the tests of one result."""
+    """Return the tests of one result. What all rows have in common goes into the caption, to keep the table narrow."""
+    has_one_rival = len(study.axes[study.compared]) == 2
+    tests = list(dict.fromkeys(difference.test.name for difference in differences))
     rows = []
     for difference in differences:
         first = difference.first
         other = difference.other
         test = difference.test
-        row = _in_words(difference.others | {study.compared: other.setting})
+        row = _in_words(difference.others | ({} if has_one_rival else {study.compared: other.setting}))
         row |= {"value": _value(other), "baseline": _value(first)}
         if first.searched:
             row["ratio"] = other.value / first.value
         else:
             row["difference"] = None if first.is_bound or other.is_bound else other.value - first.value
-        row |= {"95% from": test.low, "to": test.high, "test": test.name, "p": float(test.p)}
+        row |= {"95% from": test.low, "to": test.high, "test": test.name if tests[1:] else None, "p": float(test.p)}
         rows.append(row | {"corrected p": difference.corrected_p, "verdict": difference.verdict})
-    baseline = settings_in_words({study.compared: study.axes[study.compared][0]})
-    return Table.of(f"{result}-differences", f"Differences in {study.words(result)} from {baseline}.", rows)
+    baseline, rival, *_ = (settings_in_words({study.compared: value}) for value in study.axes[study.compared])
+    caption = f"Differences in {study.words(result)}{f' of {rival}' if has_one_rival else ''} from {baseline}"
+    return Table.of(f"{result}-differences", f"{caption}, by the {enumerated(tests, 'or')} test.", rows)
 
 
 def ranks_table(study: Study, comparison: Comparison) -> Table:
@@ -129,7 +133,7 @@ def pairs_table(comparison: Comparison) -> Table:
             "losses": pair.losses,
             "p": pair.p,
             "corrected p": pair.corrected_p,
-            "verdict": "better" if ranking.is_clear(pair) else "no clear difference",
+            "verdict": "better" if ranking.is_clear(pair) else "unclear",
         }
         for pair in ranking.pairs
     ]

@@ -36,6 +36,7 @@ _WORDS = {
     "train_r2": "training R²",
 }
 _SPEAK_FOR_THEMSELVES = ("learner", "operators", "data", "problem", "function")
+_FILE = re.compile(r"(.*[/\\])?(?P<stem>[^/\\]+?)\.(arff|csv|dat|data|raw|trn|tsv|txt)(\.gz)?", re.IGNORECASE)
 _MODULE = re.compile(r"^[\w.]+:(load_)?(?=[^\W\d])")
 
 
@@ -45,9 +46,14 @@ def words_for(name: str) -> str:
 
 
 def short_labels(values: Sequence[Any]) -> list[Any]:
-    """Return the values of an axis without the modules in their names, if they stay distinct."""
-    short = [_MODULE.sub("", value) if isinstance(value, str) else value for value in values]
+    """Return the values of an axis without modules, folders and the endings of files, if they stay distinct."""
+    short = [_shortened(value) if isinstance(value, str) else value for value in values]
     return short if len(set(map(str, short))) == len(set(map(str, values))) else list(values)
+
+
+def _shortened(label: str) -> str:
+    file = _FILE.fullmatch(label)
+    return file["stem"] if file else _MODULE.sub("", label)
 
 
 def settings_in_words(settings: Mapping[str, Any]) -> str:
@@ -58,9 +64,9 @@ def settings_in_words(settings: Mapping[str, Any]) -> str:
     return f"{names} ({others})" if names and others else names or others
 
 
-def enumerated(items: Sequence[str]) -> str:
+def enumerated(items: Sequence[str], conjunction: str = "and") -> str:
     """Return "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def capitalised(text: str) -> str:

@@ -21,6 +21,11 @@ def listed(name: str, value: Any) -> list[Any]:
     return [item.item() if isinstance(item, np.generic) else item for item in values]
 
 
+def spelled_none(value: Any) -> Any:
+    """Return None for "none", which is how TOML has to spell it, and any other value as it is."""
+    return None if isinstance(value, str) and value == "none" else value
+
+
 def labelled(name: str, given: Any, label: Callable[[Any], str]) -> list[tuple[str, Any]]:
     """Give the values of an axis with their labels. A dictionary's keys are the labels of its values."""
     if isinstance(given, Mapping):

@@ -30,6 +30,8 @@ class Goal:
         """Return the goal in a cell's settings, or else the usual one."""
         given = {name: settings[name] for name in ("goal", "hold") if name in settings}
         hold = whole_number("hold", given["hold"], 0) if "hold" in given else None
+        if hold is not None and not given.get("goal", usual):
+            raise ValueError('hold needs a goal, such as "reward >= 100", and this problem has no usual one')
         return cls(str(given.get("goal", usual)), hold, given)
 
     def __str__(self) -> str:
@@ -45,9 +47,10 @@ class Goal:
         misses = np.flatnonzero(~criterion.holds(curve[criterion.name], criterion.bound_in(params)))
         points = np.arange(len(steps))
         next_miss = np.append(misses, len(steps))[np.searchsorted(misses, points)]
-        is_held = next_miss == len(steps)
-        if self.hold is not None:
-            is_held |= (next_miss > points) & (steps[next_miss - 1] - steps >= self.hold)
+        if self.hold is None:
+            is_held = next_miss == len(steps)
+        else:
+            is_held = (next_miss > points) & (steps[next_miss - 1] - steps >= self.hold)
         if is_held.any():
             return {STEPS_TO_GOAL: int(steps[is_held.argmax()]), CENSORED: 0}
         return {STEPS_TO_GOAL: int(steps.max(initial=0)), CENSORED: 1}

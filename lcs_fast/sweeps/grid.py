@@ -27,11 +27,12 @@ class Grid:
 
     def __init__(self, spec: Spec) -> None:
         settings = read_spec(spec)
-        self._spec = {name: as_written(name, value) for name, value in settings.items() if value is not None}
         self.seed = whole_number("seed", settings.pop("seed", 0), 0, 2**128 - 1)
         self._settings = CheckedSettings(settings)
         self.kind = self._settings.learners[0].kind
         self.axes: dict[str, list[Any]] = self._settings.axes
+        given = {name: value for name, value in settings.items() if value is not None or name in self.axes}
+        self._spec = {name: as_written(name, value) for name, value in given.items()}
         self.measures = [code.label for code in self.axes.get("measures", [()])[0]]
         self._check_measures()
         self._size = math.prod(map(len, self.axes.values()))

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from lcs_fast._base.checks import known_names, needs_extra
+from lcs_fast.model import Model
 from lcs_fast.registry import LEARNERS
-from lcs_fast.sweeps.axes import labelled, split_own_settings
+from lcs_fast.sweeps.axes import labelled, spelled_none, split_own_settings
 from lcs_fast.sweeps.subjects import engine_kind, kind_for, subject_of
 from lcs_fast.sweeps.subjects.base import Settings, SweptLearner
 from lcs_fast.sweeps.subjects.estimator import EstimatorKind, EstimatorLearner
@@ -59,9 +60,10 @@ def _swept_estimator(label: str, item: Any, own: dict[str, Any], subject: str | 
     if subject != "data":
         raise ValueError(f"{label} learns tables: give it data")
     names = baselines.argument_names(estimator)
-    fixed = {key: own.pop(key) for key in list(own) if key in names and key != "operators"}
+    fixed = {key: spelled_none(own.pop(key)) for key in list(own) if key in names and key != "operators"}
     estimator = baselines.configured(estimator, fixed)
-    learner = EstimatorLearner(label, baselines.classifies(estimator), [key for key in names if key not in fixed])
+    free = [key for key in names if key not in fixed]
+    learner = EstimatorLearner(label, baselines.classifies(estimator), free, has_curve=isinstance(estimator, Model))
     code = UserCode(estimator, "" if fixed else name, label, may_own_package=False)
     return SweptLearner(EstimatorKind(learner), label, is_compared=True, estimator=code)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lcs_fast._base.checks import known_names
-from lcs_fast.sweeps.axes import listed, split_own_settings
+from lcs_fast.sweeps.axes import listed, spelled_none, split_own_settings
 from lcs_fast.sweeps.learners import swept_learners
 from lcs_fast.sweeps.subjects import all_kinds, kind_for
 from lcs_fast.sweeps.subjects.base import ARGUMENT, CellKind
@@ -65,7 +65,10 @@ class CheckedSettings:
 
     def _values(self, name: str, value: Any) -> list[Any]:
         resolvers = self._kinds[0].resolvers
-        return resolvers[name](value) if name in resolvers else listed(name, value)
+        if name in resolvers:
+            return resolvers[name](value)
+        is_nullable = any(name in kind.nullable for kind in self._kinds)
+        return [spelled_none(item) if is_nullable else item for item in listed(name, value)]
 
     def _own(self, axis: str, place: int, settings: dict[str, Any]) -> dict[str, Any]:
         """Return the checked settings of one value of an axis."""
@@ -96,6 +99,8 @@ class CheckedSettings:
         known = dict.fromkeys(setting for kind in kinds for setting in kind.settings)
         if name in known:
             return
+        for advice in filter(None, (kind.advice(name) for kind in kinds)):
+            raise ValueError(f"{name} is a name that sweeps use themselves; {advice}")
         for owner in all_kinds():
             if name in owner.settings:
                 labels = " and ".join(learner.label for learner in self.learners if learner.kind in kinds)

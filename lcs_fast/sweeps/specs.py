@@ -48,6 +48,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
+    for name in (name for name, value in settings.items() if PYTHON_VALUE in str(value)):
+        raise ValueError(f"in {path}, {name} was an object of Python: write its module:name in place of {PYTHON_VALUE}")
     if (folder := str(path.parent.resolve())) not in sys.path:
         sys.path.append(folder)
     return settings | {name: _beside(settings[name], path.parent) for name in ("data", "problem") if name in settings}
@@ -71,6 +73,6 @@ def as_written(name: str, value: Any) -> Any:
         value = value.item()
     if isinstance(value, os.PathLike):
         return str(value)
-    if value is None and name in ("operators", "sampler"):
+    if value is None and not name.startswith(ARGUMENT):
         return "none"
     return value if isinstance(value, str | int | float) else PYTHON_VALUE

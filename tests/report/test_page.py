@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,6 +18,7 @@ from lcs_fast.report.curves import curve_figures
 from lcs_fast.report.figures import result_figure
 from lcs_fast.report.latex import escaped
 from lcs_fast.report.panels import paper_style
+from lcs_fast.report.words import short_labels
 from lcs_fast.sweeps import Dataset, read_sweep, run_sweep
 from tests.report.reading import Page, figure_names, study_of, table_of
 
@@ -98,6 +100,31 @@ def test_figures_fit_a_column_share_axes_and_need_no_colour(tmp_path):
         assert figure.get_supylabel() == "mean absolute error"
         box = figure.get_tightbbox()
         assert box.x0 >= 0 and box.x1 <= figure.get_figwidth()
+
+
+def test_problems_with_other_rewards_get_axes_of_their_own(tmp_path):
+    spec = {"problem": ["mx11", "parity6", "FrozenLake-v1"], "population_size": [200, 400], "steps": 3000, "runs": 2}
+    run_sweep(spec, tmp_path)
+    study = study_of(tmp_path)
+    with paper_style():
+        assert [ax.get_xlim()[1] > 500 for ax in result_figure(study, "reward").figure.axes] == [True, False]
+        assert [ax.get_ylim()[1] > 500 for ax in next(curve_figures(study)).figure.axes] == [True, True, False]
+
+
+def test_it_says_when_no_run_held_its_goal(tmp_path):
+    run_sweep({"problem": "mx20", "population_size": 100, "steps": 2000, "runs": 2}, tmp_path)
+    assert "No run met and held its goal, shortfall < 0.01." in Page(write_report(tmp_path)).text
+
+
+def test_a_store_of_an_earlier_release_gets_possible_intervals(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "stored/v3/runs.sqlite", tmp_path)
+    write_report(tmp_path)
+    assert [row["to"] for row in table_of(tmp_path, "train_accuracy")] == ["1.0"]
+
+
+def test_labels_lose_their_folders_and_modules_if_they_stay_distinct():
+    assert short_labels(["data/pima.arff", "sklearn.datasets:load_iris", "mx20:2000"]) == ["pima", "iris", "mx20:2000"]
+    assert short_labels(["a/x.csv", "b/x.csv"]) == ["a/x.csv", "b/x.csv"]
 
 
 def test_the_users_text_stays_text(awkward):

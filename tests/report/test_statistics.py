@@ -63,6 +63,11 @@ def test_runs_that_share_folds_are_compared_in_pairs_with_the_correction(tmp_pat
     assert (found.test.name, found.test.p) == ("corrected paired t", pytest.approx(2 * stats.t.sf(abs(t), 7)))
 
 
+def test_a_difference_that_is_the_same_on_every_fold_is_clear(tmp_path):
+    run_sweep({"data": "led:300", "learner": TREE, "max_depth": [1, 2], "folds": 5, "runs": 2}, tmp_path)
+    assert [each.verdict for each in differences_in(tmp_path, "size")] == ["higher"]
+
+
 def test_intervals_of_two_runs_stay_inside_what_is_possible(tmp_path):
     spec = {"problem": ["mx11", "woods1"], "population_size": [60, 200], "episodes": 2000, "runs": 2}
     for row in run_sweep(spec, tmp_path).rows:

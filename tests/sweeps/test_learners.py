@@ -11,10 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import check_random_state
 
 from lcs_fast import Operators, operators
 from lcs_fast.estimators import baselines
@@ -92,6 +94,21 @@ def test_a_baseline_learns_a_file_with_text_and_gaps_and_so_does_a_frame(tmp_pat
     assert [row.get("failure") or row["test_accuracy"] > 0.95 for row in rows] == [True] * 6
 
 
+def test_a_search_with_unseeded_folds_is_repeatable_and_leaves_the_global_generator_alone():
+    search = GridSearchCV(DecisionTreeClassifier(), {"max_depth": [1, 2, 3, 4]}, cv=KFold(3, shuffle=True))
+    spec = {"data": CLASSES, "learner": search, "runs": 2, "measures": {"best": lambda model: model.best_score_}}
+    before = check_random_state(None).get_state()[1:3]
+    assert without_time(run_sweep(spec).rows) == without_time(run_sweep(spec).rows)
+    np.testing.assert_equal(check_random_state(None).get_state()[1:3], before)
+
+
+def test_none_is_a_value_that_a_reports_spec_keeps(tmp_path):
+    spec = {"data": "mx6", "learner": FOREST, "n_estimators": 2, "max_depth": [1, None], "max_features": None}
+    rows = run_sweep(spec | {"runs": 1}, tmp_path).rows
+    write_report(tmp_path)
+    assert without_time(run_sweep(tmp_path / "report-tables/spec.toml").rows) == without_time(rows)
+
+
 def test_a_learner_has_settings_of_its_own():
     learners = {
         "stump": {"learner": DecisionTreeClassifier, "max_depth": 1, "criterion": "entropy"},
@@ -157,6 +174,9 @@ def test_a_baselines_size(estimator, size):
         ({"learner": "os:path"}, "gives no scikit-learn estimator"),
         ({"learner": "sklearn.tree:Oak"}, "cannot load the learner"),
         ({"learner": FOREST, "n_estimators": -1}, "n_estimators"),
+        ({"learner": FOREST, "criterion": "entropy"}, r"list it under learner as \{ learner = ..., criterion"),
+        ({"learner": FOREST, "goal": "accuracy > 0.9"}, "goal is a setting of gassist"),
+        ({"learner": FOREST, "mode": "bisect"}, "a search needs an engine"),
         ({"learner": FOREST, "n_trees": 5}, "unknown setting 'n_trees'"),
         ({"learner": FOREST, "n_strata": 5}, "n_strata is a setting of gassist"),
         ({"learner": [{"learner": "ucs", "n_strata": 5}, "gassist"]}, "and this sweep runs ucs$"),
@@ -182,4 +202,5 @@ def test_the_command_compares_learners(cli, tmp_path):
     code, printed, _ = cli("sweep", "--learner", f"gassist,{FOREST}", "--set", "n_generations=5", *flags)
     assert code == 0 and printed.split()[:2] == ["learner", "data"] and "population_rules" not in printed
     assert (tmp_path / "results.png").exists()
+    assert cli("run", "--learner", FOREST, "--data", "mx6", "--save", tmp_path / "forest.npz")[0] == 2
     assert "ambiguous" in cli("sweep", "--learner", "gassist,ucs", "--iterations", 5, *flags)[2]

@@ -32,7 +32,7 @@ def test_shares_are_compared_by_fishers_test(tmp_path):
     for count, row in zip((10, 9, 2), rows, strict=True):
         assert row.test.p == pytest.approx(stats.fisher_exact([[0, 10], [count, 10 - count]]).pvalue)
         assert -1 <= row.test.low < count / 10 <= row.test.high <= 1
-    assert [row.verdict for row in rows] == ["higher", "higher", "no clear difference"]
+    assert [row.verdict for row in rows] == ["higher", "higher", "unclear"]
     assert [row.test.low > 0 for row in rows] == [True, True, False]
 
 

@@ -1,5 +1,7 @@
 """Environments, budgets of steps, noise on rewards, and the steps to a goal."""
 
+import math
+
 import gymnasium
 import numba
 import numpy as np
@@ -140,6 +142,7 @@ def test_the_baseline_of_a_mutation_evolves_as_the_mutation_does():
         ({"problem": lambda: 3}, "gives no environment"),
         ({"problem": "mx6", "steps": 2000, "episodes": 2000}, "either episodes or steps"),
         ({"problem": "woods1", "label_noise": 0.1}, "no labels to flip"),
+        ({"problem": Coin, "hold": 100}, "hold needs a goal"),
         ({"problem": "mx6", "noise": -1}, "noise"),
         ({"problem": "mx6", "goal": "rewrd > 900"}, "did you mean 'reward'"),
         ({"problem": "mx6", "goal": "soon"}, "goal must be"),
@@ -157,11 +160,8 @@ def test_the_goal_is_met_where_it_is_first_held(met, hold):
     steps = [10 * (point + 1) for point in range(len(met))]
     expected = {"steps_to_goal": max(steps, default=0), "censored": 1}
     for first in reversed(range(len(met))):
-        if all(
-            is_met
-            for is_met, step in zip(met, steps, strict=True)
-            if 0 <= step - steps[first] < (999 if hold is None else hold + 10)
-        ):
+        last = len(met) - 1 if hold is None else first + math.ceil(hold / 10)
+        if last < len(met) and all(met[first : last + 1]):
             expected = {"steps_to_goal": steps[first], "censored": 0}
     goal = Goal.of({"goal": "score >= 1"} | ({} if hold is None else {"hold": hold}), "")
     assert goal.judge({"step": np.array(steps, int), "score": np.array(met, float)}, XCSParams()) == expected

@@ -99,6 +99,10 @@ class CellKind:
         """Whether a cell that has no setting of a search still searches."""
         return bool(self.searched) and self.searched not in settings
 
+    def advice(self, name: str) -> str:
+        """Return what to do about a name that is no setting of this kind, if there is more to say."""
+        return ""
+
     def arguments_of(self, subject: Any) -> Settings:
         """Return the names and defaults of the settings that this subject adds."""
         return {}

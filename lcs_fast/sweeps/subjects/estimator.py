@@ -15,15 +15,16 @@ from lcs_fast._base.version import BUILD
 from lcs_fast.model import Model
 from lcs_fast.registry import Learner
 from lcs_fast.sweeps.runs import Result, Stop, never
-from lcs_fast.sweeps.subjects.base import RESERVED, SEARCH_DEFAULTS, CellKind
+from lcs_fast.sweeps.subjects.base import RESERVED, SEARCH_DEFAULTS, CellKind, Settings
 from lcs_fast.sweeps.subjects.table import TableKind, TableTask
 from lcs_fast.sweeps.threads import interruptibly
 from lcs_fast.sweeps.usercode import name_of
 
 _TRIAL_ROWS = 200
-_SETTINGS = ("learner", "data", "folds", "runs", "mode", "measures", "goal", "hold")
+_SETTINGS = ("learner", "data", "folds", "runs", "mode", "measures")
+_OF_CURVES = ("goal", "hold")
 # An estimator's argument of such a name can only be given in the learner's own settings.
-_SWEEPS_OWN = (*_SETTINGS, "steps", *SEARCH_DEFAULTS, *RESERVED)
+_SWEEPS_OWN = (*_SETTINGS, *_OF_CURVES, "steps", *SEARCH_DEFAULTS, *RESERVED)
 
 
 def _baselines() -> Any:
@@ -40,14 +41,20 @@ class EstimatorLearner(Learner):
     subject = "data"
     findings = {"size": lambda model: _baselines().size_of(model)}
 
-    def __init__(self, label: str, classifies: bool, arguments: Sequence[str]) -> None:
+    def __init__(self, label: str, classifies: bool, arguments: Sequence[str], has_curve: bool = True) -> None:
+        self.has_curve = has_curve
         self.label = label
         self.classifies = classifies
         self.arguments = [name for name in arguments if name not in _SWEEPS_OWN]
+        self.hidden_arguments = [name for name in arguments if name in _SWEEPS_OWN]
 
     @property
     def title(self) -> str:
         return self.label
+
+    def advice(self, name: str) -> str:
+        """Return how to give the estimator an argument that cannot be a setting."""
+        return f"to give {name} to an estimator, list it under learner as {{ learner = ..., {name} = ... }}"
 
     def parameter_fields(self) -> dict[str, Any]:
         return {}
@@ -57,7 +64,7 @@ class EstimatorLearner(Learner):
         given = [name for name in self.arguments if name in settings and name != "operators"]
         for name in given:
             if not isinstance(settings[name], int | float | str | None):
-                raise ValueError(f"{name} must be a number, text, true or false: give other values to {self.label}")
+                raise ValueError(f"{name} must be a number, text, true or false; {self.advice(name)}")
         return SimpleNamespace(**{name: settings[name] for name in given})
 
     def limits(self, params: Any) -> dict[str, tuple[float, float]]:
@@ -98,7 +105,7 @@ class EstimatorTask(TableTask):
         return self.subject.filled(training)
 
     def run(self, seed: int, index: int, stop: Stop = never) -> tuple[Model, Result]:
-        with _baselines().alone(self.swept.estimator.value):
+        with _baselines().alone(self.swept.estimator.value, seed):
             if stop():  # while it waited for its turn
                 return self.new_model(seed), {}
             started = time.thread_time()
@@ -128,7 +135,7 @@ class EstimatorTask(TableTask):
         X = self.inputs(model, rows)[rows]
 
         def fit() -> float:
-            with _baselines().alone(model), warnings.catch_warnings(action="ignore"):
+            with _baselines().alone(model, 0), warnings.catch_warnings(action="ignore"):
                 started = time.thread_time()
                 model.fit(X, table.y[rows]).predict(X)
                 return time.thread_time() - started
@@ -143,12 +150,21 @@ def _parts(estimator: Any) -> list[Any]:
 
 class EstimatorKind(TableKind):
     task_class = EstimatorTask
+    learner: EstimatorLearner
 
     def __init__(self, learner: EstimatorLearner) -> None:
         super().__init__(learner)
         self.learns = "classes" if learner.classifies else "a quantity"
-        self.settings = (*_SETTINGS, *learner.arguments)
+        self.settings = (*_SETTINGS, *(_OF_CURVES if learner.has_curve else ()), *learner.arguments)
         self.nullable = learner.arguments
+
+    def advice(self, name: str) -> str:
+        return self.learner.advice(name) if name in self.learner.hidden_arguments else ""
+
+    def searches_unasked(self, settings: Settings) -> bool:
+        if settings.get("mode") == "bisect":
+            raise ValueError("a search needs an engine as its learner: for an estimator, list the values to try")
+        return False
 
     def replay_params(self, identity: Result) -> Result:
         return identity["params"]

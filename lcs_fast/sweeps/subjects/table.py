@@ -144,7 +144,7 @@ class TableKind(CellKind):
     }
     successes = ("solved",)
     details = ("train_rmse",)
-    plotted = ("test_accuracy", "test_r2", "train_accuracy", "train_r2")
+    plotted = ("test_accuracy", "test_r2", "train_r2", "train_accuracy")
 
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner)

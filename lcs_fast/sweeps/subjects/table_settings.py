@@ -137,9 +137,10 @@ def _dataset(item: Any, classifies: bool) -> Dataset:
     if callable(found):
         found = _loaded(found)
     if not isinstance(found, Dataset):
+        shown = repr(str(item)) if isinstance(item, str | os.PathLike) else f"a {type(found).__name__}"
         raise ValueError(
-            "data must be a Dataset, a table's file, module:name, or a name such as mx11, mx6_2, mx6x4, mx37:5000 or "
-            f"led, and {_label(item)!r:.200} is none of those"
+            "data must be a Dataset(name, X, y), a table's file, module:name, or a name such as mx11, mx6_2, mx6x4, "
+            f"mx37:5000 or led, and {shown} is none of those"
         )
     return as_dataset(found.name, found.X, found.y) if hasattr(found.X, "dtypes") and not found.nominal else found
 
