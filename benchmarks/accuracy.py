@@ -62,4 +62,4 @@ def alignment():
 
 if __name__ == "__main__":
     tables = lean, lean_options, alignment
-    main(__doc__, "accuracy.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

@@ -188,4 +188,4 @@ def keel():
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")  # about rare classes and wholly missing columns
     tables = classification, figs, classifier_options, interactions, keel
-    main(__doc__, "accuracy.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

@@ -271,4 +271,4 @@ def ablations_on_reals():
 if __name__ == "__main__":
     makers = returns, random_bits, longer, scales, ablations_on_bits, ablations_on_reals, settling
     tables = {f"gym_{table.__name__}": table for table in makers}
-    main(__doc__, "xcs-results.md", tables)
+    main(__doc__, tables)

@@ -70,4 +70,4 @@ def iteration():
 
 
 if __name__ == "__main__":
-    main(__doc__, "performance.md", {"iteration": iteration})
+    main(__doc__, {"iteration": iteration})

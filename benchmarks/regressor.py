@@ -253,4 +253,4 @@ def regressor_safeguards():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     tables = regression, further, regressor_options, list_options, regressor_safeguards
-    main(__doc__, "accuracy.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

@@ -99,4 +99,4 @@ def gassist_operators():
 
 
 if __name__ == "__main__":
-    main(__doc__, "performance.md", {t.__name__: t for t in (beside_release, xcsf_operators, gassist_operators)})
+    main(__doc__, {t.__name__: t for t in (beside_release, xcsf_operators, gassist_operators)})

@@ -2,10 +2,11 @@
 
 import argparse
 import re
+import sys
 import time
 from pathlib import Path
 
-DOCS = Path(__file__).parents[1] / "docs"
+RESULTS = Path(__file__).parents[1] / "docs" / "results"
 
 
 def cpu_seconds(action):
@@ -20,17 +21,22 @@ def markdown(rows):
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
-def main(description, page, tables):
-    """Print the chosen tables; with --write, also put each after its marker in the manual's page."""
+def main(description, tables):
+    """Print the chosen tables. With --write, each that a page of results has a marker for replaces the one there.
+
+    A marker is a comment with the benchmark's module and the table's name, such as `<!-- speed rotation -->`.
+    """
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
-    parser.add_argument("--write", action="store_true", help=f"update docs/{page}")
+    parser.add_argument("--write", action="store_true", help="update the tables that the manual shows")
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"there is no table {unknown.pop()}")
+    module = sys.modules["__main__"].__spec__.name.split(".")[1]
     for name in arguments.tables or tables:
         table = markdown(list(tables[name]()))
         print(table, flush=True)
-        if arguments.write:
-            before, marker, after = (DOCS / page).read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
-            (DOCS / page).write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")
+        for page in RESULTS.glob("*.md") if arguments.write else ():
+            before, marker, after = page.read_text(encoding="utf-8").partition(f"<!-- {module} {name} -->\n")
+            if marker:
+                page.write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")

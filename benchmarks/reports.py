@@ -141,4 +141,4 @@ def error_rates():
 
 
 if __name__ == "__main__":
-    main(__doc__, "reports.md", {table.__name__: table for table in (error_rates, report_time)})
+    main(__doc__, {table.__name__: table for table in (error_rates, report_time)})

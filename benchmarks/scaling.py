@@ -49,4 +49,4 @@ def scaling():
 
 
 if __name__ == "__main__":
-    main(__doc__, "accuracy.md", {"scaling": scaling})
+    main(__doc__, {"scaling": scaling})

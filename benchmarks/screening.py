@@ -181,4 +181,4 @@ def _skrebate(X, y):
 
 if __name__ == "__main__":
     tables = true_attributes, second_look, false_positives, beside_boosting, kinds_of_table, beside_skrebate
-    main(__doc__, "screening.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

@@ -55,4 +55,4 @@ def coverage():
 
 
 if __name__ == "__main__":
-    main(__doc__, "searches.md", {"cost": cost, "coverage": coverage})
+    main(__doc__, {"cost": cost, "coverage": coverage})

@@ -209,4 +209,4 @@ def sweeps_and_startup():
 if __name__ == "__main__":
     tables = xcsf_beside_peer, rotation, xcsf_growth, condensation
     tables += gassist_beside_baseline, growth_with_rows, sweeps_and_startup
-    main(__doc__, "performance.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

@@ -171,4 +171,4 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")  # about rare classes
     UCSClassifier(params={"n_iterations": 10}).fit(np.eye(20), [0, 1] * 10)  # compiles
     every = speed, peer, genotypes, multiplexer, tables, ablations
-    main(__doc__, "ucs-results.md", {table.__name__: table for table in every})
+    main(__doc__, {table.__name__: table for table in every})

@@ -169,4 +169,4 @@ if __name__ == "__main__":
     tables = [plink, classifier, regressor, ordinary]
     if "large_plink" in sys.argv:
         tables.insert(0, large_plink)
-    main(__doc__, "wide-tables.md", {table.__name__: table for table in tables})
+    main(__doc__, {table.__name__: table for table in tables})

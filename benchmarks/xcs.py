@@ -179,4 +179,4 @@ def beside_peer():
 
 if __name__ == "__main__":
     tables = {table.__name__: table for table in (multiplexers, noise, labellings, default_mazes, mazes, beside_peer)}
-    main(__doc__, "xcs-results.md", tables | {"largest": partial(multiplexers, [135], beside_paper=False)})
+    main(__doc__, tables | {"largest": partial(multiplexers, [135], beside_paper=False)})

@@ -87,6 +87,7 @@ def compile_and_lint(checks: Checks) -> None:
                 (["lint-imports"], None),
                 (["lcs-fast", "warmup"], None),
                 (["mypy"], None),
+                (["python", "scripts/manual.py"], None),
             ]
         ]
     for job in jobs:

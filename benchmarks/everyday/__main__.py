@@ -13,4 +13,4 @@ def _rows_of(name):
 
 if __name__ == "__main__":
     names = [module.name for module in pkgutil.iter_modules(everyday.__path__) if module.name != "__main__"]
-    main(__doc__, "performance.md", {name: _rows_of(name) for name in names})
+    main(__doc__, {name: _rows_of(name) for name in names})

@@ -102,5 +102,5 @@ def write_lines(path, content):
 
 
 if __name__ == "__main__":
-    manual = [page for page in Path("docs").glob("*.md") if page.name != "development.md"]
+    manual = [page for page in Path("docs").rglob("*.md") if page.name != "development.md"]
     write_lines(Path(sys.argv[1]), shown(_words_in_code([Path("README.md"), *manual])))
