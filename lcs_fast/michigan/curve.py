@@ -80,7 +80,10 @@ class Curve:
         vars(self).update(complete_curve(saved))
 
     def table(self, *names: str) -> dict[str, Array]:
-        """Return these arrays and then the user's columns, as `own_NAME` where the name is taken."""
+        """Return a dictionary of the arrays with these names, followed by your own `columns`.
+
+        A column of yours whose name is already taken appears as `own_NAME`.
+        """
         own = {f"own_{name}" if name in names else name: values for name, values in self.columns.items()}
         return {name: getattr(self, name) for name in names} | own
 

@@ -74,7 +74,7 @@ class Driver:
 
     @property
     def macroclassifiers(self) -> int:
-        """How many distinct classifiers there are."""
+        """How many distinct rules there are. The copies of a rule count as one."""
         return int(self._core.counters["macroclassifiers"])
 
     def _require_operators(self) -> None:

@@ -88,12 +88,15 @@ class MichiganModel(Driver, Model, Generic[Params]):
 
     @property
     def population(self) -> Any:
-        """A read-only copy of the macroclassifiers: a `Population`, XCS's `RulePopulation`, or a `UCSPopulation`.
+        """A read-only copy of the rules: a `Population` in XCSF, a `RulePopulation` in XCS, or a `UCSPopulation`.
 
-        Assign one, or a dictionary with some of its arrays, to go on from those classifiers. They are checked first,
-        and identical ones are merged. A dictionary needs `centres` and `stretches`, or for bits `conditions`, which
-        may be strings such as "01#". XCS also needs `action`, and takes `prediction` in place of `weights`.
-        UCS needs `n_tests`, `attributes`, `low`, `high` and `action`.
+        Assign a population to continue from its rules. It may be an edited copy, or come from another model with the
+        same `condition` and `offset`. The arrays are checked first, and identical rules are merged.
+
+        You can also assign a dictionary with some of the arrays, in which one number may stand for all rows. It needs
+        `centres` and `stretches`, or for bits `conditions`, which may be strings such as "01#". XCS also needs
+        `action`, and accepts `prediction` in place of `weights`. UCS needs `n_tests`, `attributes`, `low`, `high` and
+        `action`.
         """
         with self._turns.take():
             pop = self._core.classifiers
@@ -109,7 +112,11 @@ class MichiganModel(Driver, Model, Generic[Params]):
 
     @property
     def operators(self) -> Operators:
-        """A loaded model must be given the ones that it was saved with. For others, make a model from `population`."""
+        """The `Operators` that replace steps of this model.
+
+        A model file does not hold their code, so after loading one, assign the operators that it was saved with. To
+        continue with different ones, make a new model and assign it this one's `population`.
+        """
         return self._core.operators
 
     @operators.setter

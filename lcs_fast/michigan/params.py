@@ -19,41 +19,71 @@ _NOT_COMPILED = ("condition", "predictor", "memory_size")
 # It continues the docstring of the parameters of each learner with local models.
 _SHARED_HELP = """\
 population_size : int
-        N, the limit on the sum of numerosities.
+        N, the most rules that the population may hold, counting every copy. It must be at least 2, and fit in memory.
     predictor : str
-        constant, linear_nlms, linear_rls or quadratic_rls.
-    target_error, alpha, nu : float
-        ε0, α and ν: accuracy is 1 up to ε0, and α·(ε0/ε)^ν above it.
+        How a rule predicts. "constant" learns one number. "linear_rls" and "quadratic_rls" fit a linear or a quadratic
+        model by recursive least squares (RLS). "linear_nlms" fits a linear model by normalised least mean squares
+        (NLMS), whose steps are cheaper but learn more slowly.
+    target_error : float
+        ε0, the error up to which a rule counts as fully accurate. It has the units of what the rules predict. A lower
+        value asks for smaller conditions, and so for more rules.
+    alpha : float
+        α. A rule whose error ε exceeds ε0 has the accuracy α·(ε0/ε)^ν, so an α below 1 makes accuracy drop at ε0.
+    nu : float
+        ν in that formula. The larger it is, the more steeply accuracy falls as the error grows.
     beta : float
-        The learning rate of errors, set sizes, fitness and constant predictions.
-    initial_fitness, initial_error : float
-        Of a covering classifier.
-    min_stretch, cover_stretch : float
-        A real covering condition's half-widths are the first plus U(0, the second).
+        β, the learning rate. Each update moves a rule's estimates this share of the way to the newest value. It applies
+        to the error, the fitness, the estimated size of the rule's niche, and a constant prediction.
+    initial_fitness : float
+        The fitness of a rule that covering has just made.
+    initial_error : float
+        The error of a rule that covering has just made.
+    min_stretch : float
+        The least stretch that covering gives a condition on real inputs. A stretch is half of the condition's width
+        along one axis, as a share of the input's range.
+    cover_stretch : float
+        Covering adds a uniform random number between 0 and this value to each stretch. The paper on XCSF calls it r0.
     theta_ga : float
-        The mean number of iterations since a set's last GA at which the next is due.
+        θ_GA. The GA runs in a niche when its rules have, on average, waited this many iterations since their last GA. A
+        larger value evolves more slowly, but gives each rule more time to show its worth.
     tournament_fraction : float
-        τ, each copy's chance of entering a tournament. 0 selects by roulette.
+        τ, the chance that each copy of a rule takes part in a tournament for a parent. At 0 there are no tournaments,
+        and parents are drawn in proportion to their fitness (roulette selection).
     crossover_rate : float
-        χ, for uniform crossover.
-    offspring_fitness, offspring_error : float
-        Factors on the parents' values.
+        χ, the chance that two offspring are crossed. The crossover is uniform: it may swap each part of their
+        conditions.
+    offspring_fitness : float
+        An offspring starts with its parents' fitness per copy times this factor, so that it must prove itself.
+    offspring_error : float
+        An offspring starts with its parents' error times this factor.
     theta_sub : float
-        The experience that a classifier needs to subsume another.
-    theta_del, delta : float
-        From this experience on, a fitness below this share of the mean raises the deletion vote.
+        θ_sub, the experience that a rule needs before it may subsume another.
+    theta_del : float
+        θ_del, the experience from which a low fitness makes a rule more likely to be deleted.
+    delta : float
+        δ. For deletion, a rule's fitness per copy counts as low if it is below this share of the population's mean.
     offset : float
-        x0, the constant feature of a linear or quadratic predictor.
+        x0, the constant input by which a linear or quadratic model learns its intercept. A value below 1e-30 counts as
+        0.
     nlms_rate : float
-        The step of NLMS.
-    rls_scale, rls_forgetting : float
-        The diagonal of the initial V, and λ.
+        The learning rate of the predictor "linear_nlms".
+    rls_scale : float
+        RLS keeps a matrix V that says how uncertain a rule's weights are, and this is its first diagonal. A large value
+        lets the first samples move the weights freely. If `rls_scale * offset**2` exceeds 1e15, the offset's entry
+        starts lower, because rounding would otherwise ruin the model.
+    rls_forgetting : float
+        λ. At each update, RLS multiplies the weight of all earlier samples by this factor, so 1 forgets nothing. A
+        value below 0.01 counts as 0.01. To limit rounding errors, forgetting pauses while a diagonal entry of V exceeds
+        1e12, or 1e6 if λ is below 0.9.
     condensation_start : int or None
-        The iteration after which crossover and mutation stop. None is never.
+        The iteration after which condensation begins: crossover and mutation stop, and the best rules crowd out the
+        rest. With None, it never begins by itself.
     replay : int
-        How many remembered samples or steps are learned again after each new one.
+        How many remembered samples or steps are learned again after each new one. They are drawn uniformly from the
+        memory. A saved or pickled model contains that memory, and so your data.
     memory_size : int or None
-        How many of the latest are remembered for that. None is a million, or fewer if they would exceed 256 MiB.
+        How many of the latest samples or steps are remembered for replay. None means a million, or fewer if they would
+        exceed 256 MiB. Lower it if the problem changes over time, since old samples then hold the model back.
     """
 
 
@@ -85,7 +115,7 @@ class MichiganParams(Parameters):
     delta: float = real(0.1, "[0, 1]")
 
     def derived_settings(self, sizes: Mapping[str, int]) -> dict[str, Any]:
-        """Return the `Settings` that follow from the parameters, for the model's numbers of inputs and so on."""
+        """Return the values that compiled code derives from the parameters and a model's sizes. Learners call this."""
         return {}
 
 
@@ -118,7 +148,7 @@ class LocalModelParams(MichiganParams):
             raise ValueError("min_stretch and cover_stretch cannot both be 0: conditions would match nothing")
 
     def completed(self, n_inputs: int) -> Self:
-        """Return the parameters with those that the user has left open chosen for a model with so many inputs."""
+        """Return a copy in which the parameters that were left open are chosen for a model with `n_inputs` inputs."""
         return self
 
     def derived_settings(self, sizes: Mapping[str, int]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ class Snapshot:
         return len(self.numerosity)
 
     def subset(self, rows: ArrayLike) -> Self:
-        """The classifiers that a mask, or a list of row numbers, selects."""
+        """Return a population of only the rules that `rows` selects. It is a mask, or a list of row numbers."""
         chosen = np.arange(len(self))[np.asarray(rows) if np.size(rows) else slice(0)].reshape(-1)
         arrays: dict[str, Any] = {name: array[chosen] for name, array in self._arrays().items()}
         arrays["fields"] = {name: array[chosen] for name, array in self.fields.items()}
@@ -41,27 +41,46 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Population(Snapshot):
-    """A read-only copy of the macroclassifiers, one row each. Conditions are in the unit cube's coordinates.
+    """A read-only copy of a model's rules, as arrays with one row for each distinct rule.
 
-    To edit a model's population, assign it one made by `subset` or by `dataclasses.replace`. For a shape of your own,
-    `distances`, `half_extents` and the volumes are those of `condition`, which bounds it.
+    Conditions are in scaled coordinates, in which each of the n inputs runs from 0 to 1. To edit a model's rules, make
+    a changed copy with `subset` or `dataclasses.replace`, and assign it to the model's `population`.
+
+    If your operators define a shape of their own, `distances`, `half_extents` and the volumes describe the built-in
+    shape that bounds it.
 
     Attributes
     ----------
-    condition
-        The name of the shape.
-    centres, stretches
-        (rows, n). A stretch is a half-width.
-    angles, rotations
-        (rows, n(n-1)/2) and (rows, n, n) if the shape rotates, and otherwise empty. Rotations follow from angles.
-    weights, gains
-        The local models, (rows, outputs, k), and for RLS their matrices V, (rows, k, k).
-    fitness, error, set_size
-        F, ε and ψ.
-    numerosity, experience, time_stamp
-        The number of copies, of samples matched, and the iteration of the last GA in a match set of the classifier.
-    fields
-        The `fields` of the model's operators, by name.
+    condition : str
+        The name of the conditions' shape.
+    centres : array of shape (rows, n)
+        The centre of each condition.
+    stretches : array of shape (rows, n)
+        Half of each condition's width, along each of its axes.
+    angles : array of shape (rows, n(n-1)/2)
+        The angles by which each condition is turned. It is empty if the shape does not rotate.
+    rotations : array of shape (rows, n, n)
+        The rotation matrices that follow from the angles. It is empty if the shape does not rotate.
+    weights : array of shape (rows, outputs, k)
+        The k coefficients of each local model. A constant model has only its prediction. In a linear model,
+        `weights[row, output]` multiplies the parameter `offset`, followed by the coordinates of x − centre. With
+        predictor inputs, those take the place of x − centre.
+    gains : array of shape (rows, k, k)
+        For RLS, the matrices V, which say how uncertain the weights are.
+    fitness : array
+        F, the fitness of all of a rule's copies together.
+    error : array
+        ε, each rule's estimate of its own absolute error.
+    set_size : array
+        ψ, each rule's estimate of the number of copies in its niche.
+    numerosity : array
+        The number of copies of each rule.
+    experience : array
+        The number of updates that each rule has had.
+    time_stamp : array
+        The iteration at which the GA last ran in a niche of the rule.
+    fields : dict
+        The arrays that the model's operators keep for each rule, by name.
     """
 
     condition: str
@@ -83,26 +102,28 @@ class Population(Snapshot):
         vars(self).update(complete_population(saved))
 
     def distances(self, x: Array) -> Array:
-        """Each condition's distance to `x`, one point or one for each condition. Below 1 is a match.
+        """Return each condition's distance to `x`. A condition matches if its distance is below 1.
 
-        A ternary condition's distance is the number of its failed tests.
+        `x` is in scaled coordinates. It is one point, or one point for each condition. The distance of a ternary
+        condition is the number of bits that it fails to match.
         """
         return REPRESENTATIONS[self.condition].distances(self, x)
 
     def half_extents(self) -> Array:
-        """Half the width of each condition's bounding box, for each input."""
+        """Return half the width of the box that bounds each condition, along each input."""
         return SHAPES[self.condition].half_extents(self)
 
     def volumes(self, clipped: bool = False) -> Array:
-        """Each condition's volume, raw or inside the unit cube.
+        """Return each condition's volume, where the whole input space has the volume 1.
 
-        Clipped volumes are exact for rectangles that do not rotate, and otherwise estimated from 1,024 points.
-        A ternary condition's volume is the share of all inputs that it matches.
+        With `clipped`, only the part inside the input space counts. That part is exact for rectangles that do not
+        rotate, and otherwise estimated from 1,024 points. A ternary condition's volume is the share of all inputs that
+        it matches.
         """
         return REPRESENTATIONS[self.condition].volumes(self, clipped)
 
     def mean_volume(self, clipped: bool = False) -> float:
-        """The mean volume over all copies."""
+        """Return the mean of `volumes`, in which each copy of a rule counts."""
         return float(np.average(self.volumes(clipped), weights=self.numerosity))
 
 

@@ -7,7 +7,23 @@ from lcs_fast.plots.style import axes, log_scale
 
 
 def plot_learning_curve(model: Model, ax: Any = None) -> Any:
-    """Draw how good and how large a model was while it learned, for engines and estimators alike."""
+    """Draw how good and how large a model was while it learned.
+
+    The left axis shows the model's score, such as its error, and the right axis its size. If the model has a target
+    error, a dotted line marks it, and the left axis is logarithmic.
+
+    Parameters
+    ----------
+    model : engine or estimator
+        Any trained model of lcs_fast.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw in. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes of the score. Save the picture with `ax.figure.savefig`.
+    """
     if not isinstance(model, Model):
         raise ValueError("plot_learning_curve needs a fitted model")
     curve = model.learning_curve()

@@ -57,7 +57,22 @@ def _plane(model: Any) -> _Plane:
 
 
 def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
-    """Draw each condition's outline at `scale` times its size, the darker the fitter."""
+    """Draw the condition of each rule. The fitter the rule, the darker it is.
+
+    Parameters
+    ----------
+    model : XCSF or XCSFRegressor
+        A trained model with exactly two inputs.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw in. By default, a new figure is made.
+    scale : float
+        Each condition is drawn at this share of its size, because at full size they would hide each other.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn in.
+    """
     plane = _plane(model)
     population = plane.engine.population
     turns = np.linspace(0, 2 * np.pi, 64, endpoint=False)
@@ -78,13 +93,45 @@ def plot_conditions(model: Any, ax: Any = None, *, scale: float = 0.2) -> Any:
 
 
 def plot_surface(model: Any, ax: Any = None, *, output: int = 0) -> Any:
-    """Draw the model's predictions over its input range."""
+    """Draw the model's predictions over its input range, as a map of colours.
+
+    Parameters
+    ----------
+    model : XCSF or XCSFRegressor
+        A trained model with exactly two inputs.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw in. By default, a new figure is made.
+    output : int
+        Which of the model's outputs to draw, counted from 0.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn in.
+    """
     plane = _plane(model)
     return plane.paint(ax, plane.predict(plane.grid()).reshape(_GRID**2, -1)[:, output], "prediction")
 
 
 def plot_surface_error(model: Any, function: Callable[..., Any], ax: Any = None, *, output: int = 0) -> Any:
-    """Draw the predictions minus the true `function`."""
+    """Draw the predictions minus the true values. Red is too high, and blue is too low.
+
+    Parameters
+    ----------
+    model : XCSF or XCSFRegressor
+        A trained model with exactly two inputs.
+    function : callable
+        The true function, in the form that `XCSF.learn_function` takes.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw in. By default, a new figure is made.
+    output : int
+        Which of the model's outputs to draw, counted from 0.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn in.
+    """
     plane = _plane(model)
     truth = evaluate(function, plane.grid(), plane.engine.n_outputs)
     error = (plane.predict(plane.grid()).reshape(truth.shape) - truth)[:, output]

@@ -12,16 +12,18 @@ from lcs_fast._base.checks import real_number, whole_number
 
 @dataclass(frozen=True)
 class RobotArm:
-    """A planar arm of equal links that add up to 1. Its hand's velocity is J(angles)·(the joints' velocities).
+    """A robot arm that moves in a plane, after section 8 of Stalph et al. (2012).
 
-    So XCSF's conditions see the angles, its local models see the joints' velocities, and each learns one J.
+    Its links are equally long, and their lengths add up to 1. The velocity of its hand is a matrix, the Jacobian, times
+    the velocities of its joints. That matrix depends on the joints' angles. So let XCSF's conditions see the angles,
+    and pass the velocities as `predictor_inputs`. Each rule then learns the Jacobian for its region.
 
     Parameters
     ----------
     joints : int
-        Their number.
+        The number of joints.
     limit : float
-        Each joint turns from −limit to limit, in radians from the line of the link before it.
+        Each joint turns from −limit to limit. Its angle is in radians, from the line of the link before it.
     """
 
     joints: int = 2
@@ -33,7 +35,7 @@ class RobotArm:
 
     @property
     def input_range(self) -> tuple[float, float]:
-        """The range of the angles."""
+        """The lowest and the highest angle, as XCSF's `input_range` takes them."""
         return -self.limit, self.limit
 
     def position(self, angles: ArrayLike) -> Array:
@@ -41,12 +43,16 @@ class RobotArm:
         return self._links(angles).sum(axis=2)
 
     def jacobian(self, angles: ArrayLike) -> Array:
-        """Return the derivatives of `position`, as (rows, 2, joints)."""
+        """Return the derivatives of `position` by the angles, as an array of shape (rows, 2, joints)."""
         to_hand = self._links(angles)[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
         return np.stack([-to_hand[:, 1], to_hand[:, 0]], axis=1)
 
     def sample(self, rows: int, seed: int | None = 0) -> tuple[Array, Array, Array]:
-        """Return uniform angles, the joints' velocities, uniform in [−1, 1], and the hand's velocities."""
+        """Return `rows` random movements as three arrays: the angles, the joints' velocities and the hand's velocities.
+
+        The angles are uniform within the limit, and the joints' velocities between −1 and 1. Both have a column for
+        each joint. The hand's velocities have two columns. The same `seed` gives the same samples.
+        """
         size = whole_number("rows", rows, 0), 2, self.joints
         draws = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0)).uniform(-1, 1, size)
         angles = self.limit * draws[:, 0]

@@ -1,4 +1,19 @@
-"""The formulas of both papers."""
+"""Formulas for what XCSF needs in rules and time, and for what the strata of ILAS risk and save.
+
+Those for XCSF are from Stalph et al. (2012), and those for ILAS from Bacardit et al. (2004). Equation numbers refer to
+these papers. Most functions take numbers or arrays, which broadcast as in NumPy. A volume is a share of the input
+space.
+
+Three equations of Stalph et al. are misprinted. `covering_bound` corrects eqs. 10 and 16, and `learning_time` eq. 13.
+
+Examples
+--------
+>>> from lcs_fast import theory
+>>> theory.minimal_population(theory.linear_structure(gradient=0.3, dim=[1, 2, 3]), dim=[1, 2, 3]).round(1)
+array([   7.5,  100. , 1810.3])
+>>> theory.safe_strata([1 / 16] * 16, n_rows=2048)
+15
+"""
 
 from lcs_fast.theory.ilas import (
     CostModel,

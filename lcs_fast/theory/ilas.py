@@ -15,26 +15,48 @@ from lcs_fast.theory.arguments import Count, NonNegative, PositiveShare, Share, 
 
 @formula
 def missing_rule_probability(coverage: PositiveShare, n_rows: Count, n_strata: Count) -> Array:
-    """Eq. 1: the chance that a rule which covers a share p of the rows has none in a given stratum."""
+    """Return the chance that a given stratum has none of the rows that a rule covers (ILAS, eq. 1).
+
+    It is (1 − p)^(D/s). The rule covers the share p, its `coverage`, of the table's D = `n_rows` rows, which are dealt
+    into s = `n_strata` strata.
+
+    Eqs. 1 to 3 assume that rows are drawn with replacement. That makes them pessimistic, most of all for small strata.
+    `simulated_success` does not assume it.
+    """
     return (1 - coverage) ** (n_rows / n_strata)
 
 
 @formula
 def success_probability(coverage: PositiveShare, n_rules: Count, n_rows: Count, n_strata: Count) -> Array:
-    """Eq. 2: the chance that each of r such rules has a row in every stratum."""
+    """Return the chance that every stratum has a row for each of `n_rules` rules (ILAS, eq. 2).
+
+    The other arguments are those of `missing_rule_probability`. All the rules have the same `coverage`.
+    """
     return (1 - missing_rule_probability(coverage, n_rows, n_strata)) ** (n_rules * n_strata)
 
 
 @formula
 def approximate_success(coverage: PositiveShare, n_rules: Count, n_rows: Count, n_strata: Count) -> Array:
-    """Eq. 3: exp(−r·s·exp(−pD/s))."""
+    """Return exp(−r·s·exp(−pD/s)), the paper's approximation of `success_probability` (ILAS, eq. 3).
+
+    Here p is the `coverage`, r is `n_rules`, D is `n_rows`, and s is `n_strata`.
+    """
     return np.exp(-n_rules * n_strata * np.exp(-coverage * (n_rows / n_strata)))
 
 
 def safe_strata(coverages: ArrayLike, n_rows: int, success: float = 0.95) -> int:
-    """Return the most strata, and at least 1, at which eq. 3 stays at or above `success`.
+    """Return the most strata at which every stratum is still likely to have a row for every rule (ILAS, eq. 3).
 
-    `coverages` has one share for each rule. They may differ: eq. 3 then has one factor for each.
+    The result is at least 1, even if one stratum falls short of `success`.
+
+    Parameters
+    ----------
+    coverages : array
+        For each rule, the share of the rows that it covers. They may differ: eq. 3 then has one factor for each.
+    n_rows : int
+        The number of rows in the table.
+    success : float
+        The least chance of success that you accept.
     """
     wanted = real_number("success", success, "(0, 1)")
 
@@ -45,7 +67,21 @@ def safe_strata(coverages: ArrayLike, n_rows: int, success: float = 0.95) -> int
 
 
 def simulated_success(rules: ArrayLike, labels: ArrayLike, n_strata: int, trials: int = 2500, seed: int = 0) -> float:
-    """Return the share of real stratifications that put every rule in every stratum. `rules` names each row's rule."""
+    """Deal a table into strata many times, as GAssist does, and return how often every stratum had every rule.
+
+    Parameters
+    ----------
+    rules : array
+        For each row, the name or number of the rule that covers it.
+    labels : array
+        The class of each row.
+    n_strata : int
+        The number of strata.
+    trials : int
+        How many times the rows are dealt.
+    seed : int
+        The seed of the random deals.
+    """
     distinct_rules, rule_ids = np.unique(rules, return_inverse=True)
     _, label_ids = np.unique(labels, return_inverse=True)
     if rule_ids.shape != label_ids.shape or rule_ids.ndim != 1 or not len(rule_ids):
@@ -61,18 +97,27 @@ def simulated_success(rules: ArrayLike, labels: ArrayLike, n_strata: int, trials
 
 @formula
 def relative_time(overhead: Share, n_strata: Count) -> Array:
-    """α′ = (1 − b)/s + b: the time of a generation with s strata, relative to one stratum."""
+    """Return the time of a generation with strata, as a share of its time without them (ILAS).
+
+    It is α′ = (1 − b)/s + b, where s is `n_strata`. The `overhead` b is the share of the time that strata cannot save.
+    """
     return (1 - overhead) / n_strata + overhead
 
 
 @formula
 def equal_time_generations(generations: NonNegative, overhead: Share, n_strata: Count) -> Array:
-    """Eq. 5: the generations with s strata that take as long as `generations` with one."""
+    """Return how many generations with `n_strata` strata take as long as `generations` without them (ILAS, eq. 5).
+
+    The `overhead` is that of `relative_time`.
+    """
     return generations / relative_time(overhead, n_strata)
 
 
 def fit_overhead(n_strata: ArrayLike, seconds: ArrayLike) -> float:
-    """Return the least-squares b for one table's times per generation. One of `n_strata` must be 1."""
+    """Return the overhead b of `relative_time` that best fits one table's timings, by least squares.
+
+    `seconds` has the time of a generation for each entry of `n_strata`. One entry must be 1, and another larger.
+    """
     strata = numbers_in("n_strata", n_strata, "[1, inf)")
     times = numbers_in("seconds", seconds, "(0, inf)")
     if strata.shape != times.shape or not strata.min() == 1 < strata.max():
@@ -84,14 +129,28 @@ def fit_overhead(n_strata: ArrayLike, seconds: ArrayLike) -> float:
 
 @dataclass(frozen=True)
 class CostModel:
-    """b = c/D + d: the share of a generation that strata cannot save, for a table of D rows."""
+    """Predicts from a table's size how much time the strata of ILAS save.
+
+    The overhead b is the share of a generation's time that strata cannot save. For a table of D rows, the model is b =
+    c/D + d. `lcs_fast.sweeps.measure_cost_model` fits it to timings on your machine.
+
+    Parameters
+    ----------
+    c : float
+        The part of the overhead that fades as tables grow, in rows.
+    d : float
+        The overhead that remains for very large tables.
+    """
 
     c: float
     d: float
 
     @classmethod
     def fit(cls, n_rows: ArrayLike, overheads: ArrayLike) -> Self:
-        """Regress the b of several tables on 1/D. The line holds only where b is well below 1."""
+        """Return the model that best fits the `overheads` of several tables with `n_rows` rows each.
+
+        It is a straight line in 1/D, which holds only where the overhead is well below 1.
+        """
         sizes = numbers_in("n_rows", n_rows, "[1, inf)")
         b = numbers_in("overheads", overheads, "[0, 1]")
         if sizes.shape != b.shape or len(np.unique(sizes)) < 2:
@@ -99,7 +158,7 @@ class CostModel:
         return cls(*np.polyfit(1 / sizes, b, 1).tolist())
 
     def overhead(self, n_rows: ArrayLike) -> Array:
-        """Return b, capped at 1."""
+        """Return the overhead b for a table of `n_rows` rows, capped at 1."""
         return np.clip(self.c / numbers_in("n_rows", n_rows, "[1, inf)") + self.d, 0, 1)
 
     def speed_up(self, n_rows: ArrayLike, n_strata: ArrayLike) -> Array:

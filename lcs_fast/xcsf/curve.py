@@ -9,14 +9,28 @@ from lcs_fast.michigan.curve import Curve
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ErrorCurve(Curve):
-    """XCSF's `Curve`, whose `error` is the mean system error.
+    """A copy of XCSF's learning curve. Each array has one point for every window of 1,000 iterations.
 
-    `match_set` and the counts are NaN for the windows that a model learned before it was saved in format 1.
+    In a model that was loaded from a file of format 1, `match_set` and the three counts are NaN for the windows before
+    it was saved.
 
     Attributes
     ----------
-    volume
-        The conditions' mean volume over all copies at the window's end, not clipped.
+    iteration : array
+        The iteration at which each window ended.
+    error : array
+        The model's mean absolute error in the window. Each sample's error is measured before the model learns from it.
+    macroclassifiers : array
+        The number of distinct rules at the window's end.
+    volume : array
+        The mean volume of the conditions at the window's end, over all copies. The input space has the volume 1, and
+        the parts of a condition that lie outside it count too.
+    match_set : array
+        The mean number of distinct rules in a match set.
+    covers, ga_runs, subsumptions : array
+        How often covering, the GA and subsumption happened in the window.
+    columns : dict
+        The arrays that your own operator `observe` wrote, by name.
     """
 
     volume: Array

@@ -47,27 +47,61 @@ _ABSURD = 1e4  # an error of this many times the largest target
 
 
 class XCSF(RangedModel[XCSFParams]):
-    """Approximates a function online, with overlapping local models (Stalph et al. 2012).
+    """Approximates a function from a stream of samples, with overlapping local models (Stalph et al. 2012).
+
+    Train it with `learn` or `learn_function`, and then call `predict`. For a table in its own units, `XCSFRegressor` is
+    easier. A model that was pickled, or saved by `lcs_fast.save`, resumes bit for bit.
 
     Parameters
     ----------
     params : XCSFParams, optional
-        By default `XCSFParams.for_inputs(n_inputs)`.
-    n_inputs, n_outputs : int
-        The function's numbers of variables and of values.
+        The parameters of the algorithm. The default is `XCSFParams.for_inputs(n_inputs)`.
+    n_inputs : int
+        How many inputs the function has. These are what the conditions see.
+    n_outputs : int
+        How many values the function returns for each point.
     n_predictor_inputs : int, optional
-        Gives the local models an input of their own, passed as `predictor_inputs`.
-    input_range : (low, high)
-        Each one number, or one per input.
+        Gives the local models this many inputs of their own, as in section 8 of the paper. Pass them to `learn` and
+        `predict` as `predictor_inputs`. They are neither scaled nor centred, so keep them near 0, or RLS loses digits.
+    input_range : tuple
+        The lowest and the highest value of the inputs, as `(low, high)`. Each is one number, or one for each input.
     seed : int, optional
-        Without one, a seed is drawn and kept in the attribute `seed`.
+        The seed of all random choices. Without one, a seed is drawn and kept in the attribute `seed`.
     operators : Operators, optional
-        Your own compiled functions for any of the steps.
+        Your own compiled functions, in place of the steps that `Operators` lists.
 
     Attributes
     ----------
+    seed : int
+        The seed that was given or drawn.
     warns : bool
-        Whether to warn of endless covering and of unstable local models.
+        Set it to False to turn off two warnings. A `CoveringWarning` says that most samples match no rule. A
+        `RuntimeWarning` says that the local models are unstable, because an error has exceeded 10,000 times the largest
+        target. Both name the parameters to change.
+
+    Notes
+    -----
+    **Threads.** A model learns in one call at a time. A second call, from a thread or a callback, raises
+    `RuntimeError`, or waits if the first is a short one. Threads and callbacks may predict, read and save meanwhile.
+    They see the model as it is between two iterations.
+
+    **Replay.** A replayed sample updates its match set, and can cause covering or the GA, but it is not an iteration.
+    So `iteration`, `theta_ga`, the pace of pruning, the returned errors, and the curve's `error` and `match_set` count
+    new samples only.
+
+    **Extreme settings.** Every legal setting gives finite results. A local model starts afresh if its matrix V stops
+    being positive, or if its error passes 1e150. A fitness below 1e-250 weighs 1e-250 in a prediction. `XCSFParams`
+    describes the other safeguards, under `offset`, `rls_scale` and `rls_forgetting`.
+
+    **Differences from the paper.** Where the paper and its authors' JavaXCSF differ, this class follows JavaXCSF. The
+    manual's guide to XCSF has a table of those places. There are three smaller ones. A low fitness counts in deletion
+    when the experience reaches θ_del, not only above it. The vote for deletion is multiplied by the numerosity. Closest
+    matching takes the 20 closest copies, not the 20 closest distinct rules.
+
+    **Differences from JavaXCSF.** This class uses the true volume of the unit ball in every dimension, and mutates a
+    centre along the offspring's own axes. It never loses an offspring to a subsumer that has just been deleted. It
+    merges identical offspring, and keeps stretches between 1e-12 and 1e9. With the paper's settings, the tests hold its
+    errors and population sizes to within 15% of JavaXCSF's.
     """
 
     migrations = STEPS
@@ -99,7 +133,10 @@ class XCSF(RangedModel[XCSFParams]):
 
     @property
     def input_range(self) -> tuple[Array, Array]:
-        """(low, high), each with one number per input. Assigning another range empties the replay memory."""
+        """The range of the inputs as `(low, high)`, each with one number for each input.
+
+        Assigning another range empties the replay memory, because the units of the samples may have changed with it.
+        """
         return super().input_range
 
     @input_range.setter
@@ -123,7 +160,7 @@ class XCSF(RangedModel[XCSFParams]):
 
     @property
     def curve(self) -> ErrorCurve:
-        """A copy of the learning curve."""
+        """A copy of the learning curve, as an `ErrorCurve` with one point for every 1,000 iterations."""
         arrays = self._curve_arrays()
         volume = arrays.pop("stretch_product")
         with np.errstate(over="ignore"):
@@ -163,15 +200,36 @@ class XCSF(RangedModel[XCSFParams]):
         every: int | None = 1000,
         noise_free: ArrayLike | None = None,
     ) -> Array:
-        """Run one iteration per row, in order, and return each row's error before learning from it.
+        """Learn from the rows in order, one iteration each. A further call continues where this one ends.
 
-        A lone sample may be a vector with its target, and then gives one error. `predict` and `jacobian` take one too.
+        All samples are checked before anything changes. Inputs outside `input_range`, masked cells, NaN and targets
+        beyond ±1e100 raise `ValueError`. After Ctrl-C, the model is what a shorter run would have given. A call with up
+        to 16 rows, and without `callback` or `noise_free`, takes a short cut, so learning one sample at a time is
+        cheap.
 
-        `callback(model)` is called whenever `iteration` reaches a multiple of `every`, or with None every few
-        milliseconds. If it returns a true value the run stops, and the errors so far are returned.
+        Parameters
+        ----------
+        X : array of shape (rows, n_inputs)
+            The inputs. A single sample may be a vector, as in `learn([0.2, 0.7], 1.5)`. If the model has only one
+            input, a vector is a column of samples, and a single sample is a number.
+        y : array of shape (rows,) or (rows, n_outputs)
+            The targets, which are the function's values.
+        predictor_inputs : array of shape (rows, n_predictor_inputs), optional
+            The local models' own inputs, within ±1e12. Give them if, and only if, the model has `n_predictor_inputs`.
+        callback : callable, optional
+            It is called as `callback(model)` during the run. If it returns a true value, the run stops.
+        every : int or None
+            The callback is called whenever `iteration` reaches a multiple of this. With None, it is called every few
+            milliseconds.
+        noise_free : array, optional
+            The values of `y` without their noise. The returned errors and those of the curve are then measured against
+            these. The model still learns from `y` alone.
 
-        With `noise_free`, the values of `y` without their noise, these errors and the curve's are measured against
-        those. The model learns from `y` alone. Samples that are replayed count neither as iterations nor in the errors.
+        Returns
+        -------
+        array of shape (rows,)
+            The absolute error on each row before learning from it, summed over the outputs. It is shorter if the
+            callback stopped the run, and one number for a single sample.
         """
         inputs = as_table("X", X, self._settings.n_inputs)
         rows = len(inputs)
@@ -224,10 +282,23 @@ class XCSF(RangedModel[XCSFParams]):
         callback: Callback | None = None,
         every: int | None = 1000,
     ) -> None:
-        """Learn from `iterations` more uniform samples of `function` over `input_range`.
+        """Learn from points that are drawn uniformly from `input_range`. The errors are recorded in `curve`.
 
-        An `@njit` function gets one point, (n,); any other gets many, (rows, n). Errors go to `curve`.
-        `callback` and `every` are as for `learn`.
+        The point of each iteration depends only on the seed and on the iteration's number. The function is evaluated in
+        blocks of 8,192 points, outside the compiled loop, so a new function does not make that loop compile again. A
+        model with `n_predictor_inputs` must use `learn` instead.
+
+        Parameters
+        ----------
+        function : callable
+            It gets an array of shape (rows, n_inputs), and returns the value or values for each row. A function that is
+            compiled with Numba's `@njit` gets one point at a time instead, as a vector.
+        iterations : int
+            How many more samples to learn from.
+        callback : callable, optional
+            It is called as `callback(model)`, and stops the run by returning a true value.
+        every : int or None
+            How often the callback is called, as in `learn`.
         """
         if self.n_predictor_inputs:
             raise ValueError("a model with predictor inputs of its own learns from arrays: use learn()")
@@ -243,7 +314,10 @@ class XCSF(RangedModel[XCSFParams]):
         self._run(advance, total, self.iteration, callback, every)
 
     def start_condensation(self) -> None:
-        """Stop crossover and mutation for good, so that further learning shrinks the population."""
+        """Stop crossover and mutation for good, so that further learning shrinks the population.
+
+        The parameter `condensation_start` does the same at a set iteration.
+        """
         self._require_operators()
         with self._turns.take(writing=True):
             if not self.condensing:
@@ -302,7 +376,26 @@ class XCSF(RangedModel[XCSFParams]):
     # Predicting.
 
     def predict(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None, n_jobs: int = 1) -> Array:
-        """The model's outputs, (rows,) or (rows, n_outputs). Where nothing matches, the closest rules answer."""
+        """Return the model's predictions. This does not change the model.
+
+        A prediction is the mean of the matching rules' local models, weighted by fitness. Where no rule matches, the
+        closest rules answer. Outside `input_range`, the model extrapolates up to a million ranges away, and holds that
+        value beyond.
+
+        Parameters
+        ----------
+        X : array of shape (rows, n_inputs)
+            The inputs. A single sample may be a vector, as in `learn`. The result then has no axis for the rows.
+        predictor_inputs : array of shape (rows, n_predictor_inputs), optional
+            The local models' own inputs, if the model has any.
+        n_jobs : int
+            How many threads share the rows.
+
+        Returns
+        -------
+        array of shape (rows,) or (rows, n_outputs)
+            The predictions. The second shape is for several outputs.
+        """
         inputs = as_table("X", X, self._settings.n_inputs)
         own_inputs = self._own_inputs(predictor_inputs, len(inputs))
         n_outputs = self._settings.n_outputs
@@ -311,9 +404,23 @@ class XCSF(RangedModel[XCSFParams]):
         return self._shaped_for(X, out[:, 0] if n_outputs == 1 else out)
 
     def jacobian(self, X: ArrayLike, *, predictor_inputs: ArrayLike | None = None) -> Array:
-        """The derivatives of the local model that is mixed at each row, (rows, n_outputs, n_inputs), in X's units.
+        """Return the slopes of the prediction at each row, in the units of `X`.
 
-        For a model with predictor inputs they are with respect to those, at `predictor_inputs` or else at 0.
+        They are the derivatives of the weighted mean of the local models that answer there. The jumps at the borders of
+        conditions do not count, so constant local models have a slope of 0.
+
+        Parameters
+        ----------
+        X : array of shape (rows, n_inputs)
+            The inputs. A single sample may be a vector, as in `learn`. The result then has no axis for the rows.
+        predictor_inputs : array of shape (rows, n_predictor_inputs), optional
+            If the local models have inputs of their own, the derivatives are with respect to those. They are taken at
+            these values, or by default at 0.
+
+        Returns
+        -------
+        array of shape (rows, n_outputs, n_inputs)
+            The derivative of each output by each input, or by each predictor input.
         """
         settings = self._settings
         inputs = as_table("X", X, settings.n_inputs)
@@ -326,7 +433,11 @@ class XCSF(RangedModel[XCSFParams]):
         return self._shaped_for(X, out)
 
     def match_sets(self, X: ArrayLike) -> Any:
-        """A SciPy sparse array (rows, macroclassifiers), with 1 for the classifiers that are mixed at each row."""
+        """Return which rules take part in the prediction for each row of `X`.
+
+        The result is a SciPy sparse array of shape (rows, macroclassifiers), with a 1 for each such rule. Its columns
+        are in the order of `population`.
+        """
         inputs = as_table("X", X, self.n_inputs)
         self._space.check(inputs, learning=False)
         return self._match_sets(predicting.match_rows, inputs, self._space.ends)
