@@ -380,7 +380,7 @@ class XCSF(RangedModel[XCSFParams]):
 
         A prediction is the mean of the matching rules' local models, weighted by fitness. Where no rule matches, the
         closest rules answer. Outside `input_range`, the model extrapolates up to a million ranges away, and holds that
-        value beyond.
+        value beyond. Once condensation has begun with `closest_matching`, the closest rules always answer.
 
         Parameters
         ----------

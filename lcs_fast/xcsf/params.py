@@ -14,8 +14,8 @@ class XCSFParams(LocalModelParams):
     """The parameters of XCSF. Give them as keywords. They are checked at once, and cannot be changed afterwards.
 
     The defaults are those of JavaXCSF, the program of the paper's authors, except that condensation is off. The presets
-    `paper`, `lean`, `aligned` and `for_inputs` start from other values, and also take changes as keywords. Most
-    problems need only `population_size` and `target_error`. With several outputs, an error is the sum over them.
+    `paper`, `lean`, `aligned` and `for_inputs` start from other values, and also take changes as keywords. Begin with
+    `population_size` and `target_error`. With several outputs, an error is the sum over them.
 
     Parameters
     ----------
@@ -132,7 +132,7 @@ class XCSFParams(LocalModelParams):
         The directions hold for the whole input space. If none is idle, as when a function's direction turns through all
         dimensions, alignment changes nothing. The targets must depend on `X` alone: those of the robot arm also depend
         on the velocities, and no idle direction is found in them. Alignment can also raise the error, as it does for
-        constant predictions on a plane that slopes almost wholly along one input.
+        constant predictions on a nearly one-dimensional plane.
         """
         settings: dict[str, Any] = {"alignment": True}
         return cls(**settings | changes)
