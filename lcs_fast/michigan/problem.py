@@ -23,26 +23,35 @@ STEP = Socket(
 
 
 class Problem:
-    """A task for XCS, as two `@numba.njit` functions.
+    """A task for XCS, as two `@numba.njit` functions, which are compiled when it is first learned.
 
-    Both get a `world`: `world.x` is the input, `world.state` has `n_state` more numbers, and `world.data` is `data`.
-    The first two are float64, and 0 when an episode starts. `random` is a state for `kernels.random_uniform`;
-    the seed does not govern `np.random`. Their indices are checked, unless they say `boundscheck=False`.
+    Both get a `world`. `world.x` is the input that the model sees, `world.state` has `n_state` more numbers that it
+    does not see, and `world.data` is `data`. The first two are float64, and 0 when an episode starts.
+
+    Both also get `random`, a state for kernels such as `kernels.random_uniform`. Draw from that, because the model's
+    seed does not govern `np.random`.
+
+    The functions' indices are checked, unless they say `@numba.njit(boundscheck=False)`. Those in helpers that they
+    call are not. If a function raises an exception, or leaves an impossible input or reward, the error names it. Its
+    episode is dropped, and the model stays usable.
 
     Parameters
     ----------
-    start : (world, random)
-        Writes an episode's first input.
-    step : (world, action, random) -> (reward, done)
-        Carries out the action, and unless the episode is done, leaves the next input.
+    start : callable
+        `start(world, random)` writes an episode's first input to `world.x`.
+    step : callable
+        `step(world, action, random)` carries out the action, and returns `(reward, done)`. Unless the episode is done,
+        it leaves the next input in `world.x`.
     n_inputs, n_actions : int
+        There can be up to 10,000 of each. Actions are the numbers from 0.
     input_range : (low, high), optional
-        Each one number, or one per input. Without it the inputs are bits.
+        The range of real inputs. Each end is one number, or one per input. Without it the inputs are bits.
     max_steps : int
-        An episode is cut short after so many. 1 marks a single-step problem.
+        An episode is cut short after so many steps. 1 marks a single-step problem.
     n_state : int
+        The length of `world.state`.
     data : array, optional
-        Constants of any shape, as read-only float64.
+        Constants of any shape, which the functions get as read-only float64.
     """
 
     has_range = True  # an environment may leave its range to be observed

@@ -13,7 +13,17 @@ _MOST_RULED = 40  # cells along a side
 
 
 def plot_maze(maze: Maze, model: Any = None, ax: Any = None) -> Any:
-    """Draw obstacles dark and food green. Arrows show the model's best actions, in red where one is a detour."""
+    """Draw a maze, with dark obstacles and green food, and return the axes.
+
+    Parameters
+    ----------
+    maze : Maze
+        The maze to draw.
+    model : XCS, optional
+        Arrows show its best action in each cell. One is blue if it lies on a shortest path to food, and otherwise red.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on.
+    """
     if not isinstance(maze, Maze):
         raise TypeError(f"plot_maze takes a Maze and then a model, not {type(maze).__name__} first")
     policy = None if model is None else maze.policy(model)

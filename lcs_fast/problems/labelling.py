@@ -107,12 +107,15 @@ class Labelling(Problem):
         return X, self._labels(X).astype(np.int64)
 
     def shortfall(self, model: Agent) -> float:
-        """Return the share of 10,000 random inputs on which the model's best action is wrong."""
+        """Return the share of 10,000 random inputs on which the model's best action is wrong. The optimum is 0."""
         X, y = _test_rows(self, self.data.tobytes())
         return int(np.count_nonzero(model.predict(X) != y)) / len(y)
 
     def optimal_share(self, model: Agent) -> float:
-        """Return the share of the optimal rules that the model has. A real box must share 80% of its union with one."""
+        """Return the share of the optimal rules that the model has.
+
+        A real rule counts if its box and an optimal one have at least 80% of their union in common.
+        """
         if not self.has_few_niches:
             raise ValueError(f"this problem has more than {2 * _MOST_NICHES:,} optimal rules, too many to look for")
         if model.n_inputs != self.n_inputs or model.n_actions != 2:
@@ -151,9 +154,17 @@ def _optimal_rules(problem: Labelling, data: bytes) -> set[tuple[bytes, int]]:
 
 
 class Multiplexer(Labelling):
-    """The first k of `size` = k + 2^k bits address one of the others, which is the label.
+    """A single-step problem in which the first k bits address one of the other 2^k, which is the label.
 
-    With `real`, the inputs are uniform in [0, 1), and count as 1 from 0.5 on.
+    The action that equals the label earns 1000. A sweep knows these problems by names such as `mx11`, or `rmx6` for
+    real inputs.
+
+    Parameters
+    ----------
+    size : int
+        The number of inputs, k + 2^k, such as 6, 11, 20 or 37.
+    real : bool
+        Whether the inputs are uniform in `[0, 1)`. They then count as 1 from 0.5 on.
     """
 
     def __init__(self, size: int, *, real: bool = False) -> None:
@@ -171,7 +182,18 @@ class Multiplexer(Labelling):
 
 
 class Parity(Labelling):
-    """Whether an odd number of `size` bits is 1. If only the first `relevant` count, it is hidden parity."""
+    """A single-step problem whose label says whether an odd number of bits is 1.
+
+    The action that equals the label earns 1000. A sweep knows these problems by names such as `parity6`, or
+    `parity20_5` for 5 relevant bits among 20.
+
+    Parameters
+    ----------
+    size : int
+        The number of bits.
+    relevant : int, optional
+        If this is given, only so many of the first bits count. That is called hidden parity.
+    """
 
     def __init__(self, size: int, relevant: int | None = None) -> None:
         size = whole_number("size", size, 1, 10_000)
@@ -180,7 +202,18 @@ class Parity(Labelling):
 
 
 class Checkerboard(Labelling):
-    """The colour of a point in the unit cube, with `divisions` fields along each axis."""
+    """A single-step problem whose label is the colour of a point on a checkerboard that fills the unit cube.
+
+    The action that equals the label earns 1000. A sweep knows these problems by names such as `checkerboard3x3`, which
+    gives `dim` and then `divisions`.
+
+    Parameters
+    ----------
+    dim : int
+        The number of real inputs.
+    divisions : int
+        The number of fields along each axis.
+    """
 
     def __init__(self, dim: int = 3, divisions: int = 3) -> None:
         dim = whole_number("dim", dim, 1, 10_000)

@@ -1,4 +1,4 @@
-"""Mazes, in which an animat sees its eight neighbours, and earns 1000 when it steps on food."""
+"""Mazes, in which an agent sees its eight neighbours, and earns 1000 when it steps on food."""
 
 import os
 from pathlib import Path
@@ -55,20 +55,31 @@ def _move(world: Any, action: int, random: Array) -> tuple[float, bool]:
 
 
 class Maze(Problem):
-    """A maze from its map, with a line for each row: `*` or `.` is empty, `O`, `#` or `T` an obstacle, and `F` food.
+    """A maze in which an agent sees its eight neighbours, and earns 1000 when it steps on food.
 
-    The eight actions move clockwise from north. Edges wrap, and a blocked move stays put. The input has two bits for
-    each neighbour in that order: 00 empty, 01 obstacle, 11 food. An episode starts in a random empty cell,
-    and is cut after `max_steps`: by default 50, or twice the longest way to food if that is more.
+    The eight actions move clockwise from north. Edges wrap, and a blocked move stays put. An episode starts in a random
+    empty cell. The input has two bits for each neighbour, in the order of the actions: 00 is empty, 01 an obstacle and
+    11 food. So the agent cannot tell apart cells whose neighbours are alike.
+
+    A sweep knows a maze by one of the names that `named` takes, or by the path of its file.
+
+    Parameters
+    ----------
+    text : str
+        The map, with a line for each row and up to 40,000 cells. `*` or `.` is empty, `O`, `#` or `T` is an obstacle,
+        and `F` is food. Spaces and blank lines are ignored. Food must be reachable from every empty cell.
+    max_steps : int, optional
+        An episode is cut short after so many steps. By default that is 50, or twice the longest way to food if that is
+        more.
 
     Attributes
     ----------
     cells : array
-        (rows, columns): 0 is empty, 1 an obstacle and 3 food.
+        The map as (rows, columns), in which 0 is empty, 1 an obstacle and 3 food.
     distances : array
-        (rows, columns): the fewest steps to food, and -1 on obstacles.
+        The fewest steps from each cell to food, and -1 on obstacles.
     optimum : float
-        Their mean over the empty cells. Where two cells look alike, it may be beyond any policy.
+        The mean of the empty cells' distances. Where two cells look alike, no policy may be able to reach it.
     """
 
     def __init__(self, text: str, *, max_steps: int | None = None) -> None:
@@ -133,7 +144,7 @@ class Maze(Problem):
         return steps / len(following)
 
     def shortfall(self, model: Agent) -> float:
-        """Return by what share `mean_path` exceeds `optimum`."""
+        """Return by what share `mean_path` exceeds `optimum`. That is 0 for a perfect policy."""
         return self.mean_path(model) / self.optimum - 1
 
 

@@ -35,16 +35,21 @@ class Environment:
     `Discrete`, `MultiDiscrete` and `MultiBinary` observations, and a `Tuple` or `Dict` of them, become bits: each
     number in binary, highest bit first. If there is a `Box` among them, each number becomes a real input.
 
+    NaN in an observation or a reward raises a `ValueError`. Its episode is dropped, and the model stays usable.
+
     Parameters
     ----------
     env : gymnasium.Env
+        The environment, as `gymnasium.make` gives it.
     reward_scale : float
         The model learns from the rewards times this. Results are in the environment's own units.
     input_range : (low, high), optional
-        Real inputs are clipped to it. Without it, a model finds their range from what it observes. One without
-        `observed_range`, as under `XCSParams.paper()`, takes the declared bounds, which must then be finite.
+        Real inputs are clipped to it. Without it, a model finds their range from what it observes, whatever bounds the
+        `Box` declares. But a model without `observed_range`, as under `XCSParams.paper()`, clips to its own range.
+        `XCS.for_problem` takes that from the declared bounds, which must then be finite.
     max_steps : int, optional
-        An episode is truncated after so many. By default that is the environment's own limit, or 1,000 if it has none.
+        An episode is cut short after so many steps. By default that is the environment's own limit, which may come from
+        a `TimeLimit` wrapper, or 1,000 if it has none.
     """
 
     has_range = True  # for old pickles, which always clipped to their range
@@ -80,7 +85,7 @@ class Environment:
         return Encoding(self.env.observation_space)
 
     def encode(self, observation: Any) -> Array:
-        """The model's input for an observation."""
+        """Return the model's input for an observation."""
         x = self._encoding.encode(observation)
         return x.clip(*self.input_range) if self.has_range and self.input_range else x
 
@@ -97,16 +102,22 @@ class Environment:
     ) -> Episodes:
         """Run exploring and exploiting episodes in turn, and return how the latter went.
 
-        A truncated episode's last step learns the future of the next observation; a terminated one's has none. The
-        environment is seeded from the model's seed and progress.
+        A truncated episode's last step learns the future of the next observation, but a terminated one has no future.
+        The environment is seeded from the model's seed and progress.
 
         Parameters
         ----------
-        episodes, steps : int
-            Give one: the episodes of each kind, or the steps of the environment in all. An episode that is cut because
-            the steps have run out is not among the results.
+        model : XCS
+            The model that learns.
+        episodes : int, optional
+            How many episodes of each kind to run. Several such calls give exactly the model that one long call gives.
+            Give either this or `steps`.
+        steps : int, optional
+            How many steps of the environment to take in all. The episode that is cut when they run out is not among the
+            results, and the next call begins a new one. So give each call enough steps for many episodes.
         noise : float
-            The deviation of normal noise on each reward that the model learns from. The results are without it.
+            The standard deviation of normal noise that is added to each reward that the model learns from, before
+            `reward_scale`. The results are without it.
         progress : bool
             Whether to show a bar on standard error, with the mean return of the last 20 exploiting episodes.
         callback, every
@@ -139,7 +150,7 @@ class Environment:
         return _as_episodes(results)
 
     def evaluate(self, model: XCS, episodes: int, *, seed: int = 0) -> Episodes:
-        """Episodes of the model's best actions, from which it learns nothing."""
+        """Play so many episodes of the model's best actions, without learning. `seed` seeds the environment."""
         self._check(model)
         seed = whole_number("seed", seed, 0, 2**128 - 1)
         numbers = range(whole_number("episodes", episodes, 0))
@@ -165,10 +176,11 @@ class Environment:
         input_names: Sequence[str] | None = None,
         action_names: Sequence[Any] | None = None,
     ) -> str:
-        """`XCS.policy_text` in the observation's own units, with a name for each of its numbers and for each action.
+        """Return `XCS.policy_text` in the observation's own units, with a name for each of its numbers and each action.
 
-        A discrete number shows its values, and a real one an interval. The keys of a `Dict` are the default names.
-        Real rules overlap, so their list only approximates the model: its column `agreement` says how well.
+        A discrete number shows the values that have occurred. A real one shows an interval, such as
+        `-0.0347 < angle < 0.049`. The keys of a `Dict` are the default names. Real rules overlap, so their list only
+        approximates the model, and its column `agreement` says how well.
         """
         self._check(model)
         first = self.env.action_space.start

@@ -81,25 +81,51 @@ class XCS(XCSDriver):
     """Learns which action pays best, with rules that each predict one action's payoff (Wilson 1995).
 
     It learns from labelled rows (`learn`), from a compiled problem (`learn_problem`), step by step (`act`), or from
-    logged steps (`learn_transitions`).
+    logged steps (`learn_transitions`). Each call goes on from the last, and bad input is refused before anything
+    changes. XCS shares its GA, deletion, shapes and predictors with `XCSF`. Its `iteration` counts exploring steps.
+
+    Ctrl-C stops a run between episodes. Within `act`, `reward` or `cut` it drops the episode, so that `act` can begin a
+    new one. After a Ctrl-C in your own code between `act` and `reward`, call `cut()`.
+
+    `lcs_fast.save` and pickles keep all of a model, even within an episode of `act`, and the copy goes on bit for bit.
+    That includes the replay memory, with every observation and reward in it. The command `lcs-fast show` prints a saved
+    model's rules, and `lcs-fast predict` applies it to a table.
 
     Parameters
     ----------
     params : XCSParams, optional
         By default the inputs are bits, and the task has single steps. `for_problem` also suits chains of steps.
     n_inputs, n_actions : int
-        Actions are the numbers from 0.
+        There can be up to 10,000 of each. Inputs count by their place, not by a column's name. Actions are the numbers
+        from 0.
     input_range : (low, high)
-        For real inputs: each one number, or one per input.
+        The range of real inputs. Each end is one number, or one per input.
     seed : int, optional
         Without one, a seed is drawn and kept in the attribute `seed`.
     operators : Operators, optional
-        Your own compiled functions for any of the steps.
+        Your own compiled functions, in place of those steps that `Operators` names.
 
     Attributes
     ----------
     warns : bool
-        Whether to warn of endless covering, and of rewards that are smaller than `target_error`.
+        Whether to warn, once each, of endless covering, and if all rewards are smaller than a `target_error` that you
+        have given.
+
+    Notes
+    -----
+    This is the textbook's step. Replay and `generalise_late` change it, as `XCSParams` describes.
+
+    1. Form the match set, and cover each action that it lacks.
+    2. Predict each action's payoff as the mean of its rules' predictions, weighted by fitness.
+    3. Update the previous step's action set towards its reward plus γ times the highest of those payoffs. At an
+       episode's end, there is only the reward. The error moves first, and then the prediction. A rule that has been
+       deleted meanwhile is left out.
+    4. If that step explored, run the GA in its action set when it is due. Time counts only exploring steps.
+    5. Take a random action or the best one. On a tie, take the lowest.
+
+    Ternary mutation changes a position between # and the input's bit, so offspring match the input. Only a parent
+    subsumes an offspring. Exploiting episodes update the rules too, except on a `Problem` with `max_steps=1`, where
+    they are only a test.
     """
 
     migrations = STEPS
@@ -136,7 +162,16 @@ class XCS(XCSDriver):
         seed: int | None = None,
         operators: Operators | None = None,
     ) -> Self:
-        """A model that fits a `Problem` or an `rl.Environment`, with the parameters that are None chosen for it."""
+        """Return a model that fits a `Problem` or an `rl.Environment`, with the parameters that are None chosen for it.
+
+        The choice depends on the kind of inputs and on whether episodes have several steps, never on a task's name.
+        Real inputs get rectangles. If an environment has no `input_range` for them, the model gets `observed_range`.
+        If episodes can have several steps, the model gets `generalise_late`.
+
+        But if you set up the GA, the rules evolve from the start, unless you also give `generalise_late=True`. You do
+        so by giving `dont_care`, `min_stretch`, `cover_stretch`, `theta_ga`, `crossover_rate` or `mutation_rate`, or
+        one of the operators `cover`, `select`, `crossover`, `mutate`, `accuracy`, `vote` and `holds`.
+        """
         if not all(
             hasattr(problem, name) for name in ("n_inputs", "n_actions", "input_range", "has_range", "max_steps")
         ):
@@ -165,16 +200,25 @@ class XCS(XCSDriver):
 
     @property
     def curve(self) -> RewardCurve:
-        """A copy of the learning curve."""
+        """A copy of the learning curve, with a point for each 1,000 exploring steps."""
         arrays = self._curve_arrays()
         del arrays["stretch_product"]
         return RewardCurve(**arrays)
 
     def learning_curve(self) -> LearningCurve:
+        """Return what `plots.plot_learning_curve` draws, with a point for each 1,000 exploring steps.
+
+        The score is the mean sum of rewards of the exploiting episodes, times any `reward_scale`. It is their length
+        instead if that varies more, and varies even at the highest reward, as in a maze. Without exploiting episodes,
+        it is the error. A short run has few points, so plot the `Episodes` that its call returns instead.
+        """
         return snapshot.learning_curve(self.curve)
 
     def rules_text(self, most: int | None = None) -> str:
-        """The rules, or the `most` first, by falling numerosity. A real one shows its box in the inputs' units."""
+        """Return a table of the rules, or of the `most` first, by falling numerosity.
+
+        A real rule shows its box in the inputs' units, with # where the box spans an input's whole range.
+        """
         limit = None if most is None else whole_number("most", most, 0)
         return snapshot.rules_text(self.population, self.input_range, limit)
 
@@ -186,18 +230,27 @@ class XCS(XCSDriver):
         action_names: Sequence[Any] | None = None,
         input_values: Sequence[range] | None = None,
     ) -> str:
-        """The rules that give the best action, or the `most` first, as a list in which the first that matches decides.
+        """Return the rules that give the best action, as a list in which the first that matches decides.
 
-        Each has the share of the remembered steps that it decides, and its agreement: in how many of those its action
-        is the model's best. The most used come first, unless they would then take steps that need another action.
-        Beyond 4,000 distinct inputs a sample is judged, and without a memory inputs that are drawn from the rules.
+        The column `steps` is the share of the remembered steps, exploring ones too, that a line decides. `agreement` is
+        the share of those in which its action is the model's best. The most used lines come first, unless they would
+        then take steps that need another action. A test that every step passes is left out. Beyond 4,000 distinct
+        inputs, a sample is judged. A model without a memory is judged on inputs that are drawn from its rules.
 
         Rules over bits agree fully on those steps. Real rules overlap and the model mixes their payoffs, so their list
         is an approximation. A shape that is not a rectangle shows its bounding box. Steps for which no rule is good
         enough are left out, so the shares can add up to less than 100%.
 
-        If the bits spell numbers, highest bit first, `input_values` has the range of each, and `input_names` its name.
-        Where only one number is tested, all rules of an action share a line.
+        Parameters
+        ----------
+        most : int, optional
+            The largest number of lines to show.
+        input_names, action_names : sequence, optional
+            A name for each input, and for each action.
+        input_values : sequence of range, optional
+            If the bits spell numbers, highest bit first, this has the range of each number, and `input_names` has its
+            name. A line then shows the values that have occurred. If only one number is tested, all rules of an action
+            share a line.
         """
         return policy.policy_text(self, most, input_names, action_names, input_values)
 
@@ -213,10 +266,18 @@ class XCS(XCSDriver):
 
     @one_at_a_time
     def learn(self, X: ArrayLike, y: ArrayLike, *, callback: Callback | None = None, every: int | None = 1000) -> Array:
-        """Take one exploring step per row, in order, in which the action `y` earns `params.reward`.
+        """Take one exploring step per row, in order, and return whether each row's best action was right beforehand.
 
-        Returns whether each row's best action was right, before learning from it. `callback(model)` is called whenever
-        `iteration` reaches a multiple of `every`, or with None every few milliseconds. A true result stops the run.
+        Parameters
+        ----------
+        X : array
+            The inputs, with a row for each. A lone input may be a vector.
+        y : array
+            The action that earns `params.reward` in each row. The others earn 0.
+        callback : callable, optional
+            It is called as `callback(model)`. A true result stops the run.
+        every : int or None
+            The callback is called whenever `iteration` reaches a multiple of this, or with None every few milliseconds.
         """
         inputs = as_table("X", X, self.n_inputs)
         self._check_inputs("X", inputs)
@@ -240,9 +301,20 @@ class XCS(XCSDriver):
     def learn_transitions(
         self, X: ArrayLike, actions: ArrayLike, rewards: ArrayLike, X_next: ArrayLike, done: ArrayLike
     ) -> None:
-        """Learn from logged steps, in order: in `X` the action earned the reward, and led to `X_next` or was `done`.
+        """Learn from logged steps, in order. Each counts as an exploring step, and may be replayed.
 
-        A step that a time limit cut short is not `done`. Each counts as an exploring step, and may be replayed.
+        A log can come in pieces. With `generalise_late` and no `initial_prediction`, an action that the log lacks in a
+        state counts as the worst there, since nothing can try it out. To learn more from a short log, raise `replay`.
+        Do not repeat the log, because its copies would pass for evidence that random bits matter.
+
+        Parameters
+        ----------
+        X, X_next : array
+            The model's inputs before and after each step. For Gymnasium, `Environment.encode` gives them.
+        actions, rewards : array
+            The action of each step, and what it earned.
+        done : array of bool
+            Whether the step ended its episode. A step that a time limit cut short is not done.
         """
         log = checked_transitions(X, actions, rewards, X_next, done, self.n_inputs, self.n_actions)
         self._check_inputs("X", log.X)
@@ -275,14 +347,19 @@ class XCS(XCSDriver):
 
         Parameters
         ----------
-        episodes, steps : int
-            Give one: the episodes of each kind, or the steps of both kinds after which no further pair begins.
+        problem : Problem
+            The task, which runs inside the compiled loop.
+        episodes : int, optional
+            How many episodes of each kind to run. Give either this or `steps`.
+        steps : int, optional
+            A budget of steps, exploring and exploiting ones together. Once it is spent, no further pair of episodes
+            begins, so the last pair may exceed it.
         noise : float
-            The deviation of normal noise on each reward that the model learns from.
+            The standard deviation of normal noise that is added to each reward that the model learns from.
         label_noise : float
             The chance that a reward r reaches the model as `params.reward` − r, as if its label were flipped.
         callback, every
-            As for `learn`, but `every` counts episodes.
+            These are as for `learn`, but `every` counts episodes.
         """
         if not isinstance(problem, Problem):
             raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
@@ -316,9 +393,10 @@ class XCS(XCSDriver):
 
     @_dropping_if_interrupted
     def act(self, x: ArrayLike, *, explore: bool = True) -> int:
-        """The action for the input `x`: a random one with the chance `exploration`, or else the best.
+        """Return the action for the input `x`. Call `reward` next.
 
-        Without `explore` it is always the best. Call `reward` next.
+        With `explore`, the action is random with the chance that `exploration` and `annealing` give, and otherwise the
+        best. Without it, the action is always the best, but the model still learns from it. `predict` does not learn.
         """
         return self._step_by_hand(ACTED, self._one_input(x), 0.0, _flag("explore", explore))
 
@@ -335,7 +413,8 @@ class XCS(XCSDriver):
     def cut(self, x: ArrayLike | None = None) -> None:
         """End an episode that is not done, as at a time limit.
 
-        The last action learns its reward plus the future of `x`, the input that followed it. Without `x`, nothing.
+        Call `cut(x)` after `reward(r, done=False)`, with the input that followed. The last action then learns its
+        reward plus the future of `x`. `cut()` drops an unfinished step, from which nothing is then learned.
         """
         if x is None:
             self._cut_without_future()
@@ -345,7 +424,9 @@ class XCS(XCSDriver):
     def start_condensation(self) -> None:
         """Stop crossover and mutation for good, so that further learning shrinks a population that evolves.
 
-        Of rules that started specific, the ternary ones are merged at once where their settled predictions agree.
+        Of rules that started specific, the ternary ones are merged at once where their settled predictions agree. Do
+        that only when learning is over. A merged rule also answers for inputs that were never seen, and is not split
+        again.
         """
         with self._turns.take(writing=True):
             self._core.counters.condensing = 1
@@ -354,9 +435,10 @@ class XCS(XCSDriver):
     # Predicting.
 
     def payoffs(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
-        """The prediction arrays, (rows, n_actions), with NaN for an action that no matching rule has.
+        """Return each action's predicted payoff for each row, with NaN for an action that no matching rule has.
 
-        Where nothing matches at all, the closest rules answer.
+        The shape is (rows, n_actions), and a lone input may be a vector. Where nothing matches at all, the closest 20
+        copies of rules answer. `n_jobs` is the number of threads.
         """
         inputs = as_table("X", X, self.n_inputs)
         if len(inputs) > FEW_ROWS:
@@ -366,9 +448,11 @@ class XCS(XCSDriver):
         return self._shaped_for(X, payoffs)
 
     def predict(self, X: ArrayLike, *, n_jobs: int = 1) -> Array:
-        """Each row's best action. One that no matching rule has counts with `initial_prediction`.
+        """Return each row's best action, without learning. A lone input may be a vector.
 
-        With `generalise_late` and no `initial_prediction`, an action that has been tried is always preferred.
+        An action that no matching rule has counts as paying `initial_prediction`. With `generalise_late` and no
+        `initial_prediction`, an action that has been tried is always preferred. Unlike `payoffs`, this never holds the
+        payoffs of all rows at once. `n_jobs` is the number of threads.
         """
         inputs = as_table("X", X, self.n_inputs)
         actions = np.empty(len(inputs), np.int64)

@@ -44,9 +44,58 @@ _MOST_RLS_INPUTS = 64  # its time and memory grow with their square
 class XCSParams(LocalModelParams):
     """XCS's parameters, immutable and checked. Those that are None are chosen to suit the task.
 
-    `target_error`, `beta` and `initial_prediction` then follow the payoffs while the model learns. The others are
-    chosen when the model is made, and its `params` shows them. `population_size` must be at least twice the number of
-    actions. An iteration is an exploring step.
+    A value that you give always holds. `target_error`, `beta` and `initial_prediction` otherwise follow the payoffs
+    while the model learns. The others are chosen when the model is made, and its `params` shows them.
+    `population_size` must be at least twice the number of actions. An iteration is an exploring step.
+
+    **The choices.** They depend on `generalise_late` and on the kind of inputs:
+
+    | parameter              | evolving from the start | late, on bits | late, on real inputs |
+    | ---------------------- | ----------------------- | ------------- | -------------------- |
+    | `discount`             | 0.71                    | 0.99          | 0.98                 |
+    | `exploration`          | 1                       | 1             | 1                    |
+    | `annealing`            | 0                       | 0.0001        | 0.0001               |
+    | `replay`               | 0                       | 16            | 16                   |
+    | `predictor`            | constant                | constant      | linear_rls           |
+    | `rls_scale`            | 1000                    | 1000          | 10                   |
+    | `rls_forgetting`       | 1                       | 1             | 0.95                 |
+    | `advantage`            | 0                       | 0             | 0.6                  |
+    | `settling`             | 0                       | 0             | 100,000              |
+
+    In the last column, the predictor is linear_nlms beyond 64 inputs, and `settling` is 0 if you give `rls_forgetting`.
+    In all columns, `theta_ga` is 25, `crossover_rate` 0.8, `mutation_rate` 0.04, `dont_care` 0.5, `min_stretch` 0.01
+    and `cover_stretch` 0.99. Longer inputs need more general rules, or nothing would match. So for n > 20 bits,
+    `dont_care` is 1 − 10/n and `mutation_rate` is 0.8/n. For rectangles, `min_stretch` grows from 16 inputs on.
+
+    **The parameters that follow the payoffs.** Because of these, the scale of the rewards does not matter. On single
+    steps, neither does a shift.
+
+    - `initial_prediction` is the moving mean of the payoffs.
+    - `target_error` is at least 2% of their mean absolute deviation, which is the textbook's 10 for rewards of 0 and
+      1000. It rises to the error of the fit and experienced rules, since noise is the error that no more specific rule
+      removes. It may exceed that error by 60%, but only up to half the best action's lead over the next, so that a
+      problem which is not yet learned does not pass for noise. Noise raises it by at most a tenth in N/2 updates, or
+      in 500 if that is more.
+    - `beta` is 0.2. While the rules evolve, it falls as far as 0.02 once noise has raised `target_error` more than
+      fivefold.
+
+    **Generalising late.** This is our own method for episodes of several steps. The GA waits, and an action gets a
+    specific rule where it has been tried.
+
+    - A constant prediction learns at the rate 1/√experience, unless you give `beta`.
+    - An untried action counts as the highest payoff seen, unless you give `initial_prediction`. Ties break at random.
+    - The memory is reviewed after 256 steps, and then whenever it has doubled. If other rules would suit it, they are
+      learned anew from 20 passes over it, or from 4 if they evolve. Late in a long run, that can take a minute. A full
+      memory is reviewed whenever it has been renewed, but only to test more bits or to widen the range.
+    - Rules that you assign to `population` end the reviews. A general rule of yours is never made more specific.
+    - Rules test only the bits that matter. A bit matters if it changes in an orderly way, or if it helps to predict
+      the reward, the episode's end or the other bits that matter. A bit that never changes within an episode may name
+      a goal, so it is kept for as long as the rules fit in the population.
+    - Real inputs get overlapping boxes. To each side, a box reaches 3.3% of the visited span, times the number of
+      inputs that vary. An action counts as untried until two of its rules match. A discounted future is held within
+      what the rewards seen allow, and RLS forgets only along the inputs that vary within its box.
+    - The GA takes over if every episode has had one step. It also does, with a warning, if the specific ternary rules
+      would not fit in the population.
 
     Parameters
     ----------
@@ -54,22 +103,30 @@ class XCSParams(LocalModelParams):
         ternary for bits, or for real inputs one of XCSF's shapes, such as rectangle.
     generalise_late : bool
         Whether the rules start specific, an untried action counts as the best, and the GA waits until it is needed.
+        It is off unless you or `XCS.for_problem` turn it on.
     observed_range : bool
-        Whether the range of real inputs comes from those that are seen, in place of `input_range`.
+        Whether the range of real inputs comes from those that are seen. It is then the visited span plus a quarter on
+        each side, without rare values that lie far out. Inputs beyond it are clipped. A review may replace it, even if
+        you have assigned `input_range`. It is off unless you or `XCS.for_problem` turn it on.
     reward : float
-        What the right action earns in `learn`. The others earn 0.
+        What the right action earns in `XCS.learn`. The others earn 0.
     discount : float
-        γ, the weight of the next step's highest prediction.
+        γ, the weight of the next step's highest prediction. With γ near 1 and evolution from the start, computed
+        predictions can feed on each other's extrapolations and grow without end. A `ValueError` stops the run if a
+        discounted future exceeds 1,000 + 2/(1 − γ) times the largest reward, or 1,000 times at γ = 1. The parameters
+        `reward` and `initial_prediction` count as rewards here.
     exploration, annealing : float
         After t exploring steps, the next takes a random action with the chance exploration / (1 + annealing·t).
     advantage : float
         Until the rules evolve, an action's target is lowered by this share of what it is thought to lose against the
         best one. That widens the gaps which the predictors must resolve, and is known as advantage learning.
+        `XCS.payoffs` is then too low for all but the best action.
     settling : int
-        With `generalise_late`, RLS forgets less once the memory holds more steps than this: 1 − λ falls with the square
-        of their number. 0 is never.
+        RLS forgets less once the memory holds more steps than this, so that a policy which has been learned is no
+        longer shaken. 1 − λ then falls with the square of their number. 0 is never.
     gradient : bool
-        Whether a prediction's step is scaled by the classifier's share of its set's fitness (Butz et al. 2005).
+        Whether a prediction's step is scaled by the classifier's share of its set's fitness, from its second update
+        on (Butz et al. 2005).
     averaging : bool
         Whether errors and constant predictions start as plain means, at the rate 1/experience while that exceeds β.
         Without it, offspring keep what their ancestors learned for longer.
@@ -78,11 +135,11 @@ class XCSParams(LocalModelParams):
     dont_care : float
         P#, the chance that covering leaves a position as #.
     mutation_rate : float
-        μ, per position or allele, and for the action.
+        μ, the chance that mutation changes a position or a number of the condition, and also the action.
     subsumption : bool
-        Whether an accurate parent takes in an offspring that it holds.
+        Whether an accurate parent gains a copy in place of an offspring whose condition lies within its own.
     action_set_subsumption : bool
-        Whether an action set's most general accurate classifier absorbs those that it holds.
+        Whether an action set's most general accurate classifier absorbs those whose conditions lie within its own.
     """
 
     # Once a model has them, only the three that follow the payoffs can still be None.
@@ -121,18 +178,27 @@ class XCSParams(LocalModelParams):
 
     @classmethod
     def for_inputs(cls, n_inputs: int, **changes: Any) -> Self:
-        """The parameters that a model with so many inputs chooses if it knows nothing else of its task."""
+        """Return the parameters that a model with so many inputs chooses if it knows nothing else of its task."""
         return cls(**changes).completed(whole_number("n_inputs", n_inputs, 1))
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """The textbook's XCS, with its fixed values for rewards of 0 and 1000."""
+        """Return the textbook's XCS, for comparisons with published results. Keywords change any of its values.
+
+        On any task, the rules evolve from the start, with the values that the class lists for that case. Nothing adapts
+        to the number of inputs or to the payoffs. `target_error` is 10, `beta` is 0.2 and `initial_prediction` is 10,
+        which suits rewards of 0 and 1000. Long paths need a `discount` nearer to 1 and a smaller `target_error`.
+        """
         settings: dict[str, Any] = _TEXTBOOK | {"target_error": 10.0, "beta": 0.2, "initial_prediction": 10.0}
         return cls(**settings | changes)
 
     @classmethod
     def maze(cls, **changes: Any) -> Self:
-        """`paper()` for chains of steps (Butz et al. 2005): gradient updates, more specific rules and a smaller ε0."""
+        """Return `paper()` with changes for chains of steps (Butz et al. 2005). Keywords change any of its values.
+
+        It sets `gradient=True`, `population_size=3000`, `discount=0.7` and `target_error=5`. It also keeps the rules
+        more specific, with `mutation_rate=0.01` and `dont_care=0.3`.
+        """
         settings: dict[str, Any] = {
             "population_size": 3000,
             "gradient": True,

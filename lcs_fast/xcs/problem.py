@@ -13,7 +13,15 @@ from lcs_fast.xcs.feed import EMPTY_FEED, PROBLEM, Cursor
 
 
 class Episodes(NamedTuple):
-    """The sum of rewards and the length of each exploiting episode."""
+    """How the exploiting episodes went, in their order.
+
+    Attributes
+    ----------
+    rewards : array
+        The sum of each episode's rewards, which is also called its return.
+    steps : array
+        The length of each episode.
+    """
 
     rewards: Array
     steps: Array

@@ -25,10 +25,11 @@ class RulePopulation(Population):
 
     Attributes
     ----------
-    action
-        (rows,).
-    conditions
-        int8 (rows, n): 0, 1, or -1 for #. It is empty for real conditions, as `centres` is for ternary ones.
+    action : array
+        The action of each rule.
+    conditions : array
+        Each ternary condition as a row of int8: 0, 1, or -1 for #. The rows are empty for real conditions, as those of
+        `centres` are for ternary ones.
     """
 
     action: Array
@@ -46,7 +47,7 @@ class RewardCurve(Curve):
 
     Attributes
     ----------
-    reward, steps
+    reward, steps : array
         The mean sum of rewards and length of the exploiting episodes that ended in the window, or NaN if none did.
         A labelled row counts as one, with what the best action would have earned.
     """

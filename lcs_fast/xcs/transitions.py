@@ -14,7 +14,17 @@ LARGEST_REWARD = LARGEST_INPUT = LARGEST_TARGET
 
 
 class Transitions(NamedTuple):
-    """Steps of an environment, with a row for each. `X_next` means nothing where a step was `done`."""
+    """Steps of an environment, with a row for each, as `XCS.learn_transitions` takes them.
+
+    Attributes
+    ----------
+    X, X_next : array
+        The inputs before and after each step. `X_next` means nothing where a step was `done`.
+    actions, rewards : array
+        The action of each step, and what it earned.
+    done : array of bool
+        Whether the step ended its episode. A step that a time limit cut short is not done.
+    """
 
     X: Array
     actions: Array
