@@ -44,9 +44,11 @@ def _keeping_ctrl_c() -> Iterator[None]:
 
 @_keeping_ctrl_c()
 def save(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write an engine or a fitted estimator to `path`.
+    """Write an engine or a fitted estimator to `path`, as an `.npz` archive without pickle.
 
-    An existing file is replaced only by one that loads, and keeps its permissions. A symbolic link is followed.
+    An existing file is replaced only by a complete one that loads, and keeps its permissions. A symbolic link is
+    followed, and a read-only file is refused. If `save` is killed, the next one to that path removes its temporary
+    file. A leading `~` in the path is the home folder.
     """
     content = {"kind": kind_of(model), "state": model.export_state()}
     write_archive(
@@ -56,10 +58,27 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 
 @_keeping_ctrl_c()
 def load(path: str | os.PathLike[str], *, operators: Operators | None = None) -> Any:
-    """Read a model that `save` wrote. Nothing in the file is executed, and its arrays are checked.
+    """Read a model that `save` wrote. Nothing in the file is executed, and its fields and arrays are checked.
 
-    A model that learned with `operators` can be inspected without them, but needs the same ones to learn. An XCSF,
-    XCS or UCS also needs them to predict, while an estimator does not.
+    The model predicts bit for bit as it did before, and XCSF and XCS also go on learning so.
+
+    Parameters
+    ----------
+    path : str or path
+        The file. A leading `~` is the home folder.
+    operators : Operators, optional
+        The operators that the model learned with, since a file records only their names. Without them, the model can be
+        inspected but cannot learn. An XCSF, XCS or UCS also needs them to predict, while an estimator does not.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, is no model file, or has a newer format.
+
+    Notes
+    -----
+    The state in a file has a version of its own, which is 4 for `XCSFRegressor` and 3 for `GAssistClassifier`. All
+    earlier versions are read too. A state without a version has version 1.
     """
     with user_path(path).open("rb") as stream:
         model = _read(stream, f"{path} is not a readable model file")

@@ -19,9 +19,13 @@ from lcs_fast.registry import LEARNERS
 class EstimatorOptions:
     """The estimator's commonest arguments. --set gives the others, and the engine's parameters."""
 
-    max_rules: Annotated[int | None, Option(help="The most rules in a list, the last else included.")] = None
-    max_conditions: Annotated[int | None, Option(help="The most conditions in a list.")] = None
-    class_weight: Annotated[str | None, Option(help="""balanced, or such as '{"sick": 5, "well": 1}'.""")] = None
+    max_rules: Annotated[
+        int | None, Option(help="The most rules in a classifier's list, the default rule included.")
+    ] = None
+    max_conditions: Annotated[int | None, Option(help="The most conditions in all of a classifier's rules.")] = None
+    class_weight: Annotated[
+        str | None, Option(help="""How much each class counts: balanced, or JSON such as '{"sick": 5, "well": 1}'.""")
+    ] = None
     n_lists: Annotated[int | None, Option("--lists", help="So many lists vote: more accurate, less readable.")] = None
     max_models: Annotated[int | None, Option(help="Predict a number with at most so many readable rules.")] = None
     extrapolate: Annotated[
@@ -30,7 +34,7 @@ class EstimatorOptions:
     drop_outliers: Annotated[
         bool | None, Option("--drop-outliers", help="Leave out a few wild targets, such as -9999, and resist others.")
     ] = None
-    seed: Annotated[int | None, Option(help="[default: a new one, which is printed]")] = None
+    seed: Annotated[int | None, Option(help="The random seed. [default: a new one, which is printed]")] = None
     assignments: Assignments = None
     jobs: Jobs = None
 

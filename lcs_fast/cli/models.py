@@ -24,7 +24,28 @@ def fit(
     options: EstimatorOptions,
     source: ProblemOptions,
 ) -> None:
-    """Learn rules or local models from a table."""
+    """Learn rules or local models from a table, and save the model.
+
+    A target of labels, or of at most 12 distinct whole numbers, is taken as classes. Any other is taken as a quantity.
+    Classes such as 01, +1 and (1) stay as typed. A target with one value in every row is an error. After Ctrl-C, the
+    model so far is saved, unless MODEL already exists.
+
+    Four kinds of column are named and left out, unless --keep asks for them.
+
+    Dates and times are text such as 2024-01-05, 08:00 or 1.2.10. A few values that each recur are categories instead:
+    up to 20 dates or versions, or up to 100 times of day.
+
+    Free text and text identifiers are labels with more than 1,000 values, or with a new value in each of ten or more
+    rows. So are labels with more than 20 values and more than one value for every two rows.
+
+    Numeric identifiers are whole numbers of which nine in ten are distinct, under a name such as id, order_no or FID.
+    The first column of a file with at least 100 rows and no header needs no such name.
+
+    Row counters are ten or more distinct, consecutive whole numbers from 0 or above, in any order. From 50 rows on,
+    half of the numbers may be skipped. A column is no counter if it is the only input, or lies within the years 1800 to
+    2050. Nor is it one if a word of its name is a common quantity, such as year, time, age, dose, temperature, weight
+    or price. AgeYears and age_years are two words each.
+    """
     out = output_file("--out", out, [source.file])
     problem = source.problem()
     model = options.estimator(problem, verbose=sys.stderr.isatty())
@@ -55,14 +76,30 @@ def fit(
 def predict(
     model: ModelFile,
     source: FileOptions,
-    probabilities: Annotated[bool, Option("--probabilities", help="Add a column for each class.")] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column with each class's probability.")
+    ] = False,
     rule: Annotated[bool, Option("--rule", help="Add the deciding rule's number and conditions.")] = False,
-    keep: Annotated[list[str] | None, Option(metavar="COLUMN", help="Pass this column through; repeatable.")] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Copy this column to the front of the output; repeatable.")
+    ] = None,
     interval: Annotated[
-        float | None, Option(metavar="SHARE", help="Add the ends of an interval that holds this share, as 0.9.")
+        float | None, Option(metavar="SHARE", help="Add an interval that holds this share of the targets, such as 0.9.")
     ] = None,
 ) -> None:
-    """Write a model's predictions for a table as CSV. Columns are matched by name."""
+    """Write a model's predictions for a table as CSV.
+
+    The output has a header, and then a row for each input row that is not empty. Text that a spreadsheet would run as a
+    formula gets a leading apostrophe, and control characters are spelled out.
+
+    Columns are matched by name, in any order and letter case. A file without a header must have the training file's
+    columns, with or without the target. Each column is read as the type that it had in training, with the --missing
+    words that fit was given. A column that the model does not need may hold any text, and may share its name with
+    another.
+
+    A column of percentages is refused if it held bare numbers in training. So is the reverse, and so is another
+    currency.
+    """
     fitted = load(model)
     X, kept = read_inputs(fitted, source, keep or [])
     columns = fitted.predict(X).reshape(len(X), -1).T.tolist()

@@ -28,10 +28,21 @@ _LEAST_PROBABILITY = 1e-15  # as for a class that training never saw
 def cv(
     options: EstimatorOptions,
     source: ProblemOptions,
-    folds: Annotated[int, Option(help="Stratified for classes. No group of rows is split.")] = 5,
+    folds: Annotated[int, Option(help="The number of folds.")] = 5,
     json: Json = False,
 ) -> None:
-    """Estimate, by cross-validation, how well a model of a table does on new rows, beside always guessing the same."""
+    """Estimate by cross-validation how well a model of a table does on new rows.
+
+    It takes the settings of fit, and reads the table as fit does. For a quantity it shows R². For classes it shows
+    accuracy, AUC, log loss and the confusion matrix. Beside them stands a baseline that knows only the mean, or the
+    classes' shares.
+
+    With more than two classes, the AUC is the mean of each class against the rest. The confusion matrix is printed for
+    up to 30 classes, and --json has it for any number.
+
+    No group of rows is split between folds, and a message says when there are groups. For classes, the folds are
+    stratified by the class of each group's first row.
+    """
     problem = source.problem()
     learner = problem.learner
     model = options.estimator(problem)
@@ -60,10 +71,16 @@ def cv(
 def score(
     model: ModelFile,
     source: FileOptions,
-    target: Annotated[str | None, Option(metavar="COLUMN", help="[default: the one that it learned]")] = None,
+    target: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of true values. [default: the one that it learned]")
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Score a model that fit wrote on a table that has the true values, beside always guessing the same."""
+    """Score a saved model on a table that has the true values.
+
+    It shows the same scores as cv, beside a baseline that always guesses the same. It reads the columns as predict
+    does.
+    """
     fitted = load(model)
     origin = feature_of(fitted, "table_source", "score") or {}
     name = target or origin.get("target")

@@ -20,7 +20,12 @@ def show(
     export: Annotated[str | None, Option(metavar="sql|python", help="Print a list of rules as code.")] = None,
     path: Annotated[bool, Option("--path", help="Show a list's held-out accuracy against its size instead.")] = False,
 ) -> None:
-    """Print a model's rules or its fittest local models."""
+    """Print a model's rules or its fittest local models.
+
+    --export and --path need a list of rules: a GAssist classifier, or a regressor that was fitted with --max-models.
+    For several lists, --json prints an array. If a model needs operators of your own to predict, --plot draws only its
+    learning curve.
+    """
     if sum([json, bool(export), path]) > 1:
         raise ValueError("choose one of --json, --export and --path")
     fitted = load(model)

@@ -21,15 +21,27 @@ _LEARNERS = " or ".join(
 @dataclass
 class FileOptions:
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, whitespace, ARFF, KEEL or PLINK table, perhaps gzipped.")]
-    separator: Annotated[str | None, typer.Option(help="One character, tab or space. [default: detected]")] = None
-    decimal: Annotated[str | None, typer.Option(help=". or , [default: detected]")] = None
+    separator: Annotated[
+        str | None, typer.Option(help="What separates cells: one character, tab or space. [default: detected]")
+    ] = None
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark, a point or a comma. [default: detected]")] = (
+        None
+    )
     header: Annotated[
         bool | None, typer.Option(help="Whether the first row names the columns. [default: detected]")
     ] = None
-    encoding: Annotated[str | None, typer.Option(help="[default: UTF-8, UTF-16 or Windows-1252]")] = None
-    skip_lines: Annotated[str | None, typer.Option(metavar="1,2,...", help="Lines to leave out.")] = None
-    missing: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Also means no value; repeatable.")] = None
-    categorical: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Read as labels; repeatable.")] = None
+    encoding: Annotated[
+        str | None, typer.Option(help="The text's encoding. [default: UTF-8, UTF-16 or Windows-1252]")
+    ] = None
+    skip_lines: Annotated[str | None, typer.Option(metavar="1,2,...", help="Lines to leave out, counted from 1.")] = (
+        None
+    )
+    missing: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="A further word for a missing value; repeatable.")
+    ] = None
+    categorical: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Read this column as labels; repeatable.")
+    ] = None
 
     def open(self, more_missing: Sequence[str] = ()) -> TableFile:
         """Open the file. `more_missing` adds words that mean no value."""
@@ -44,12 +56,18 @@ class FileOptions:
 @dataclass
 class ProblemOptions(FileOptions):
     target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]")
+        str | None,
+        typer.Option(metavar="COLUMN", help="What to predict, by name or by number from 1. [default: the last column]"),
     ] = None
     learner: Annotated[str | None, typer.Option(help=f"{_LEARNERS}. [default: from the target]")] = None
-    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Do not learn from it; repeatable.")] = None
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Leave this column out, whatever it holds; repeatable.")
+    ] = None
     keep: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Use it though it looks unusable; repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="Use this column though it looks like a date or an identifier; repeatable."
+        ),
     ] = None
     drop_unlabelled: Annotated[
         bool, typer.Option("--drop-unlabelled", help="Leave out the rows that have no value for the target.")
@@ -58,7 +76,8 @@ class ProblemOptions(FileOptions):
         str | None,
         typer.Option(
             metavar="COLUMN",
-            help="Hold out the rows with one value in it together, such as a patient's. It is no input. "
+            help="Hold out together the rows that share a value in this column, such as a patient's number. "
+            "Every row needs a value. The column is no input and no default target. "
             "[default: repeated measurements, which have equal inputs]",
         ),
     ] = None

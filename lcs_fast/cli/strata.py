@@ -1,5 +1,9 @@
 """The command strata."""
 
+from typing import Annotated
+
+from typer import Option
+
 from lcs_fast.cli.options import Json, with_option_groups
 from lcs_fast.cli.output import print_json, print_table
 from lcs_fast.cli.sources import ProblemOptions
@@ -7,8 +11,14 @@ from lcs_fast.registry import default_learner
 
 
 @with_option_groups
-def strata(source: ProblemOptions, seed: int = 0, json: Json = False) -> None:
-    """Say how many ILAS strata a table can bear, and how much faster they make a generation here."""
+def strata(
+    source: ProblemOptions, seed: Annotated[int, Option(help="The seed of the trial run.")] = 0, json: Json = False
+) -> None:
+    """Say how many ILAS strata a table can bear, and how much faster they make a generation here.
+
+    The safe number comes from equation 3 of Bacardit et al. (2004), applied to the rules of a trial run. The speed-up
+    comes from timings on this machine.
+    """
     source.learner = source.learner or default_learner(classifies=True).name
     problem = source.problem()
     if not hasattr(problem.learner.parameters, "n_strata"):

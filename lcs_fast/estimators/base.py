@@ -97,7 +97,10 @@ class TableEstimator(Model, TableReader):
         return copy.deepcopy(dict(self._needed_operators))
 
     def set_params(self, **params: Any) -> Self:
-        """Set arguments. `params__NAME` sets one engine parameter, in a copy of `params`."""
+        """Set arguments. `params__NAME` sets one engine parameter, in a copy of `params`.
+
+        So a search can tune the engine, as in `GridSearchCV(XCSFRegressor(), {"params__beta": [0.05, 0.1]})`.
+        """
         changes = {name.removeprefix(_NESTED): params.pop(name) for name in list(params) if name.startswith(_NESTED)}
         known_names("engine parameter", changes, [field.name for field in dataclasses.fields(self._engine_parameters)])
         super().set_params(**params)

@@ -45,18 +45,27 @@ class _Vote:
 
 
 class GAssistClassifier(ClassifierMixin, RuleListMixin):
-    """A decision list that people can read, evolved by GAssist.
+    """A classifier that predicts with a short list of rules that people can read.
+
+    GAssist's genetic algorithm evolves a decision list. Refinement, a local search of our own, then starts from that
+    list and others, and finds most of the final rules. Held-out rows decide how long the list is. Last, the list is
+    checked on all rows and columns, so that rare classes, flags, categories and extreme values keep their rules.
+
+    A saved or pickled classifier holds no training row.
 
     Parameters
     ----------
     max_rules : int, optional
-        A cap on the length of the list, the default rule included.
+        The most rules that the list may have, the default rule included. By default the data decide.
     max_conditions : int, optional
-        A cap on the conditions of all its rules. A test of one column counts once, even with two bounds.
+        The most conditions that all its rules may have together. A test of one column counts once, even with two
+        bounds. `size_path_` shows what a cap would cost.
     class_weight : "balanced" or dict, optional
-        How much a row of each label counts.
+        How much a row of each label counts. With "balanced", all classes count equally in total.
     n_strata : int or "auto"
-        The ILAS strata. "auto" takes as many as are both safe and useful.
+        The number of ILAS strata, of which each generation is scored on one. "auto" takes as many as equation 3 of
+        Bacardit et al. (2004) finds safe for eight equal rules per class. It takes at most one per 20,000 rows, because
+        smaller strata save little time.
     n_lists : int
         Above 1, that many lists from different seeds vote, which is more accurate and less readable.
     screening : bool
@@ -65,40 +74,46 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         Fields of `GAssistParams` that replace those of `GAssistParams.tuned()`. `set_params` takes one as
         `params__NAME`.
     operators : Operators, optional
-        Your own `edit` and `fitness` for the evolution. Refinement follows it, and may undo an edit. A `fitness` turns
-        refinement off, and with it `screening` and `size_path_`; it cannot go with `max_conditions`.
+        Your own `edit` and `fitness` for the evolution. Refinement follows the evolution, and may undo an edit. A
+        `fitness` turns refinement off, and with it `screening` and `size_path_`. It cannot be combined with
+        `max_conditions`, which needs refinement.
     n_jobs : int, optional
-        Threads for the scan, and for scoring large tables; one by default. They do not change the result.
+        The number of threads for the scan, and for scoring large tables. The default is one. It does not change the
+        result.
     random_state : int, RandomState or Generator, optional
-        The seed, or where to draw it. By default it comes from NumPy's global state.
+        The seed, or where to draw it. By default it is drawn from NumPy's global state, which `np.random.seed` sets.
     verbose : int
-        Above 0, progress goes to standard error.
+        Above 0, progress is printed to standard error.
 
     Attributes
     ----------
     classes_ : ndarray
         The labels, in the order of `predict_proba`'s columns.
     decision_lists_ : list of DecisionList
-        The lists that vote. `decision_list_` is the first.
+        The lists that vote. `decision_list_` is the first. Unlike the estimator, a list reads a category as its
+        position among the column's categories.
     n_rules_ : int
-        The rules of all lists, default rules included.
+        The number of rules in all lists, default rules included.
     n_conditions_ : int
-        Their conditions.
+        The number of their conditions.
     feature_importances_ : ndarray
-        Each column's share of the information that the rules give about the class.
+        Each column's share of the information that the rules give about the class. The conditions of a rule share its
+        information equally.
     size_path_ : SizePath or None
         Accuracy and log loss on held-out rows against the size of the list, from the last list's fit.
     n_strata_ : int
-        The strata that were used.
+        The number of strata that were used.
     history_ : History
         The last list's evolution, generation by generation.
     seed_ : int
         The `random_state` that repeats the fit.
     columns_ : tuple
-        The columns that the model reads, each with its `position`, `name` and `categories`. Those that no rule
-        tests have no categories, since these are cells of the training table.
-    n_features_in_, feature_names_in_
-        The width of X and, if they are text, its labels.
+        The columns that the model reads, each with its `position`, `name` and `categories`. Those that no rule tests
+        have no categories, since these are cells of the training table.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The labels of X's columns, if they are text.
     needed_operators : dict
         The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
@@ -146,14 +161,23 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         Parameters
         ----------
         X : array, list of rows, or pandas, polars or Arrow table
-            Numbers and categories, which may be missing.
+            Numbers and categories, which may be missing or masked. Numbers may reach ±1e100, and may also be decimals
+            or objects. Text, booleans and columns of the types `category`, `Categorical`, `Enum` and dictionary are
+            categories. A constant or wholly missing column has no effect. Columns without labels, or labelled 0, 1, 2
+            and so on, are called `x0`, `x1`, `x2` and so on.
+
+            Dates, times, durations, free text and text identifiers are left out with a warning, unless their dtype is
+            `category`. Text with few distinct dates or times counts as categories. A row counter is left out with a
+            warning, unless its dtype is `float`. Other whole numbers with a name such as `id` or `order_no` are used,
+            with a warning. Ordered categories, and polars' `Enum`, keep their order.
         y : array of shape (rows,)
-            The labels.
+            The labels. A NaN, infinite or masked value raises an error that names its row, and leaves the model as it
+            was.
         sample_weight : array of shape (rows,), optional
             How much each row counts beside the others. Their scale does not matter.
         groups : array of shape (rows,), optional
-            Rows with the same label, such as a patient's, are held out together when the list's size is chosen.
-            By default, repeated measurements are: rows with equal inputs.
+            Rows with the same value, such as a patient's number, are held out together when the list's size is chosen.
+            By default, rows with equal inputs are, unless the table has so few values that rows coincide by chance.
         """
         draft = copy.copy(self)
         operators = draft._use_operators()
@@ -242,19 +266,29 @@ class GAssistClassifier(ClassifierMixin, RuleListMixin):
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        """Return the smoothed class frequencies of the rule that decides each row, averaged over the lists."""
+        """Return the smoothed class frequencies of the rule that decides each row, averaged over the lists.
+
+        The frequencies are weighted as in training. A rule's own class always has the largest probability.
+        """
         model = self._fitted()
         table = model._table(X)
         lists = model._learned.lists
         return np.divide(sum(rules.predict_proba(table) for rules in lists), len(lists))
 
     def predict(self, X: Any) -> Array:
-        """Return the most likely label for each row of a table with the training table's columns."""
+        """Return the most likely label for each row of a table with the training table's columns.
+
+        A category that training did not have counts as missing, with a warning. One that differs from a known category
+        only as `TRUE` does from `true`, or `1` from `01`, counts as that category.
+        """
         model = self._fitted()
         return model._learned.classes[model.predict_proba(X).argmax(axis=1)]
 
     def explain(self, row: Any) -> str:
-        """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
+        """Return in words why one row gets its prediction.
+
+        The row is a table with one row, a Series, a dictionary or a sequence.
+        """
         model = self._fitted()
         text = RuleListMixin.explain(model, row)
         if len(model._learned.lists) > 1:

@@ -74,59 +74,80 @@ def _can_stream(model: "XCSFRegressor") -> bool:
 
 
 class XCSFRegressor(RegressorMixin, RuleListMixin):
-    """Local linear models, evolved by XCSF: many that overlap, or a few that people can read.
+    """A regressor of local linear models: a mixture of many that XCSF evolves, or a list of a few that people can read.
+
+    Boosted trees and a linear model first choose the columns. XCSF then evolves overlapping regions of them. The local
+    models of all regions are fitted together by least squares, so that the mean prediction is the mean of y. Last,
+    regions that are still wrong get corrections. Only the evolution is the published XCSF, and the other steps are our
+    own.
+
+    A saved or pickled regressor holds no training row. Of a column that it uses, it keeps the categories, or the
+    rounded range and means of at least five neighbouring values. Of any other column it keeps the name.
 
     Parameters
     ----------
     max_models : int, optional
-        Predict with a list of at most so many rules, each with a formula of few terms. See `rules_text`.
+        Predict with a list of at most so many rules, up to 200, each with a formula of few terms. The list is shorter
+        if that does as well on the held-out rows. A greedy search finds it, for which XCSF only suggests regions. Such
+        a model needs a single target, and has no `partial_fit`. See `rules_text`.
     extrapolate : bool
-        Whether the local models go on beyond the data. If not, predictions stay near the targets' range.
+        Whether the local models go on as straight lines beyond the data. If not, predictions stay within the targets'
+        range plus a margin of at most 5%, which never crosses 0. The mixture's models then follow an input for a
+        quarter of its range beyond the data. `predict` describes the bounds that hold in any case.
     drop_outliers : bool
-        Whether to leave out, with a warning, a few targets that lie far from all others, and to resist other wild ones.
-        Such a fit is robust to mistakes, but misses the mean of a skewed target.
+        Whether to fit robustly. That resists mistakes such as -9999, but misses the mean of a skewed target. Up to 2%
+        of the targets are left out, with a warning. They must lie more than twice the others' range away from them, or
+        ten times below 30 rows, and neither a linear model nor a small tree may foresee them. The pull of other wild
+        targets is capped by Huber's loss. By default, no row is left out, and a warning names such targets.
     population_size : int or "auto"
-        N, the limit on the sum of numerosities. "auto" is half the rows, from 1,500 to 3,000.
+        N, the limit on the sum of numerosities. "auto" is half the rows, but from 1,500 to 3,000.
     condition : str
         The shape of a local model's region, as in `XCSFParams`.
     predictor : str
         The kind of local model, as in `XCSFParams`.
     target_error : float or "auto"
-        The absolute error, in y's units, at which a local model is accurate enough. "auto" is the noise, as
-        estimated on held-out rows.
+        The absolute error ε0, in y's units, at which a local model is accurate enough. "auto" is the noise, which is
+        estimated as the mean error on held-out rows, with the worst 5% capped.
     n_iterations : int or "auto"
-        How many rows to learn from, drawn at random. "auto" goes on while the error on held-out rows falls, and
-        until the local models are so many that their joint fit soon overfits.
+        How many rows to learn from. They are drawn at random, by their weights. "auto" learns in stages, of which the
+        first has up to 20,000. It doubles the iterations while that removes 1% of the held-out error, and keeps the
+        best stage. It also stops when the local models are so many that their joint fit soon overfits. It ends at
+        40,000 or three passes over the table, whichever is more, but never goes beyond 100 passes or 640,000.
     validation_fraction : float
-        The share of the rows that is held out until the last step. A small table gives up to twice as much.
+        The share of the rows that is held out until the last step. A small table gives up to twice that share, to come
+        nearer to 400 rows. No table gives more than 10,000.
     condensation : float
-        Further iterations, as a share of `n_iterations`, that shrink the population to fewer local models.
+        Further iterations, as a share of those so far, that shrink the population to fewer local models. That costs
+        some accuracy.
     screening : bool
-        Whether `fit` scans a wide table for columns that matter only together.
+        Whether `fit` scans a table of more than 32 columns for those that matter only together.
     params : dict, optional
-        Other fields of `XCSFParams`, which apply to the scaled data. `set_params` takes one as `params__NAME`.
+        Other fields of `XCSFParams`, which apply to the scaled data. `set_params` takes one as `params__NAME`. The
+        regressor itself sets `beta=0.05`, `nu=10`, `theta_ga=15`, `mutation_rate=0.35`, `rls_scale=100`,
+        `cover_shift=0.9` and `closest_matching=False`. Its covering sizes grow with the square root of the number of
+        inputs.
     operators : Operators, optional
         Your own `cover`, `select`, `crossover`, `mutate`, `accuracy`, `vote` and `observe`, with `fields`. They see the
         scaled data and evolve the regions, whose local models `fit` then fits anew.
     n_jobs : int, optional
-        Threads for `predict` and for the scan; one by default.
+        The number of threads for `predict` and for the scan. The default is one.
     random_state : int, RandomState or Generator, optional
-        The seed, or where to draw it. By default it comes from NumPy's global state.
+        The seed, or where to draw it. By default it is drawn from NumPy's global state, which `np.random.seed` sets.
     verbose : int
-        Above 0, progress goes to standard error.
+        Above 0, progress is printed to standard error.
 
     Attributes
     ----------
     engine_ : XCSF
         The engine, which works on scaled data. `local_models()` is in the user's units.
     n_models_ : int
-        The local models that `predict` uses.
+        The number of local models that `predict` uses.
     feature_importances_ : ndarray
-        Each column's share of the variation of the predictions.
+        Each column's share of how much the predictions change when it alone is drawn anew.
     size_path_ : SizePath or None
-        With `max_models`, R² on held-out rows against the number of rules.
+        With `max_models`, R² on held-out rows against the number of rules, conditions and terms.
     n_iter_ : int
-        The rows learned from, repeats included.
+        The number of rows learned from, repeats included.
     target_error_ : float
         The target error that was used, in y's units.
     validation_errors_ : list of float
@@ -137,12 +158,29 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         The columns that the model reads, each with its `position`, `name` and `categories`.
     input_names_ : list of str
         The columns that conditions test.
-    n_features_in_, feature_names_in_
-        The width of X and, if they are text, its labels.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray
+        The labels of X's columns, if they are text.
     needed_operators : dict
         The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
         What `lcs-fast fit` noted about the file.
+
+    Notes
+    -----
+    **Columns.** The trees see all columns of up to 24,000 rows. About one irrelevant column in thirty passes by chance.
+
+    **Conditions** test up to 12 columns, by rank, with missing values set apart at one end. Categories stand in the
+    order of their effects, so an interval of them is a set such as `origin in {2, 3}`.
+
+    **Local models** have up to 18 terms, or 8 if they are quadratic. A term is a number's value, an indicator for a
+    missing value, or an indicator for a category. A column of more than six categories has one term instead, their
+    effect. Further terms get one slope for all models. If more than 12 columns matter, those that bend also get one
+    curve for all models.
+
+    **Corrections.** There are at most 24. Each is for a region with a range, a category or the missing cells of up to
+    three columns, whose mean residual is beyond chance. A rare region whose residuals cancel out is not found.
     """
 
     migrations = STEPS
@@ -201,14 +239,24 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         Parameters
         ----------
         X : array, list of rows, or pandas, polars or Arrow table
-            Numbers and categories, which may be missing.
+            Numbers and categories, which may be missing or masked. Numbers may reach ±1e100, and may also be decimals
+            or objects. Text, booleans and columns of the types `category`, `Categorical`, `Enum` and dictionary are
+            categories. A constant or wholly missing column has no effect. Columns without labels, or labelled 0, 1, 2
+            and so on, are called `x0`, `x1`, `x2` and so on.
+
+            Dates, times, durations, free text and text identifiers are left out with a warning, unless their dtype is
+            `category`. Text with few distinct dates or times counts as categories. A row counter is kept as a time
+            index, with a warning. Other whole numbers with a name such as `id` or `order_no` are used, with a warning.
+            There may be up to 5,000 columns.
         y : array of shape (rows,) or (rows, outputs)
-            The targets.
+            The targets. A NaN, infinite or masked value raises an error that names its row, and leaves the model as it
+            was.
         sample_weight : array of shape (rows,), optional
-            How much each row counts beside the others.
+            How much each row counts beside the others. Their scale does not matter.
         groups : array of shape (rows,), optional
-            Rows with the same label, such as a patient's, are held out together. By default, those with
-            equal inputs are.
+            Rows with the same value, such as a patient's number, are held out together. By default, rows with equal
+            inputs are, unless the table has so few values that rows coincide by chance. A group with more than three
+            quarters of the rows cannot be held out, so its rows count singly.
         """
         draft = copy.copy(self)
         settings = Settings(self, self._engine_changes(), draft._use_operators())
@@ -239,9 +287,29 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
     @available_if(_can_stream)
     @one_at_a_time
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from each row once. The arguments are as for `fit`, but weights must be whole numbers.
+        """Learn from each row once.
 
-        The scales and categories grow with the data, so the first batch may be a single row.
+        The arguments are as for `fit`, but weights must be whole numbers, which repeat rows.
+
+        A stream reads every column, and has no joint fit and no corrections. So it is less accurate than `fit`, and its
+        mean is right only to a few percent.
+
+        - The first batch may be a single row. Up to 200 rows, the model starts afresh whenever their number doubles.
+          After that, its scales stretch to take in new values and categories.
+        - A column that has been empty takes its type from its first values. New categories and a column's first gaps
+          get terms of their own. That holds for up to 24 categories, unless the column began with more than six.
+          Further categories are learned slowly, through conditions alone, so a stream that is sorted by them is learned
+          poorly.
+        - Each batch is shuffled, and the stream may be sorted by an input. The model keeps 1,000 synthetic rows with
+          its own earlier answers, and learns again those from regions that have stopped coming (Robins 1995). They are
+          drawn from means of neighbouring values, each column on its own. Where rows still come, the model follows a
+          target that drifts.
+        - Intervals come from the last 1,000 rows, each predicted before it was learned. They hold too few targets while
+          the data drift.
+        - A far-off target is named in a warning, and with `drop_outliers` it is left out. A fourth in a row is taken as
+          a real change.
+        - After `fit`, new rows refine the joint fit. Evolution resumes only once their errors are twice the usual, and
+          then also with the columns that `fit` left out.
         """
         draft = copy.copy(self)
         old = self._learned if self.__sklearn_is_fitted__() else None
@@ -273,12 +341,35 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         self._encoder = self._encoder.without_categories_except(self._mixture.inputs.used_columns)
 
     def predict(self, X: Any) -> Array:
-        """Return the targets for each row of a table with the training table's columns, shaped as `y` was."""
+        """Return the targets for each row of a table with the training table's columns, shaped as `y` was.
+
+        Predictions stay within a bound only if the targets plainly show it. The lowest or highest target is a bound if
+        at least 2% of the rows pile up on it, as on claims of 0 or on a capped price. Zero is a bound if no target
+        passes it and they are skewed away from it, as prices are.
+
+        Data may leave holes within the range of every column, such as the sea among houses. A steep local model would
+        go wild there. So the mixture goes at most half the targets' range beyond that range, unless an input is beyond
+        its own range too.
+
+        A category that training did not have counts as missing, with a warning. One that differs from a known category
+        only as `TRUE` does from `true`, or `1` from `01`, counts as that category.
+        """
         model = self._fitted()
         return model._learned.predict(model._table(X), model._threads)
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> tuple[Array, Array]:
-        """Return (low, high), between which about the share `coverage` of new targets lies, each as `predict` does."""
+        """Return `(low, high)`, between which about the share `coverage` of new targets lies.
+
+        Both ends are shaped as the result of `predict`. The method is split conformal prediction: the width is a
+        quantile of the held-out errors, each measured in units of its local error. The share holds over rows like the
+        training rows, not for each row. A warning says if there were too few held-out rows for this `coverage`.
+
+        Beyond the data, intervals widen with the distance, and do so faster where the local slopes differ more. An
+        interval that comes near a bound of the targets reaches it, since many targets may lie exactly there.
+
+        A regressor that was saved in format 1 has intervals only after further rows or a new fit. The intervals of
+        formats 1 and 2 do not widen beyond the data.
+        """
         model = self._fitted()
         coverage = real_number("coverage", coverage, "(0, 1)")
         table = model._table(X)
@@ -357,13 +448,19 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
         return [local_models.axis_name(axis, model.columns_[axis.column]) for axis in model._mixture.inputs.axes]
 
     def predict_inputs(self, inputs: Any) -> Array:
-        """Predict from a number for each of `input_names_`. Other columns stand at their medians."""
+        """Predict from a number for each of `input_names_`. Other columns stand at their medians.
+
+        A category is given as its place in its order.
+        """
         learned = self._fitted()._learned
         encoding = learned.mixture.inputs
         return learned.predict(encoding.table_at(matrix("inputs", inputs, len(encoding.axes))), self._threads)
 
     def to_user_units(self, points: Any) -> Array:
-        """Return the inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie."""
+        """Return the inputs that stand at `points` of the unit cube, in which the conditions of `engine_` lie.
+
+        A category is returned as its place in its order.
+        """
         encoding = self._mixture.inputs
         return encoding.to_user_units(matrix("points", points, len(encoding.axes)))
 
@@ -372,6 +469,10 @@ class XCSFRegressor(RegressorMixin, RuleListMixin):
 
         It has the `condition` in words, each number's `low` and `high` (the region's bounding box), and for each
         output an `intercept` and a `slope` per input, with `curvature` terms for quadratic models.
+
+        The models of a mixture are fitted to be right together. One of them alone can be far off, and its `error` is
+        that of the mixture in its region. A curve that all models share appears as `slope[x above 0.3]`, which
+        multiplies `max(x - 0.3, 0)`. A correction appears as, for example, `slope[flag >= 1]`.
         """
         model = self._fitted()
         if model._rule_list:

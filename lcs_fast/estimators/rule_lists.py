@@ -26,7 +26,8 @@ class RuleListMixin(TableEstimator):
     def rules_text(self) -> str:
         """Return the rules as `if ... then ... else if ...`, with a blank line between lists.
 
-        What is printed is what `predict` computes.
+        What is printed is what `predict` computes, with no hidden digits. In a formula, `[zone = city]` is 1 if that
+        test holds and otherwise 0. The values of a term such as `effect(shop)` are listed below the rules.
         """
         return "\n\n".join(map(str, self.rule_lists()))
 
@@ -39,7 +40,12 @@ class RuleListMixin(TableEstimator):
         return ["plot_rule_coverage"]
 
     def rules_table(self) -> pd.DataFrame:
-        """Return a row for each rule: its list, condition and outcome, and its support and score in training."""
+        """Return a DataFrame with a row for each rule.
+
+        Its columns are the number of the rule's `list`, its `condition` in words, and its `support`, which is the
+        number or weight of the training rows that it decides. A classifier adds `prediction` and `accuracy`, and a
+        regressor adds `formula` and `error`.
+        """
         lists = enumerate(self.rule_lists())
         return pd.DataFrame([{"list": number} | row for number, rules in lists for row in rules.table()])
 
@@ -51,17 +57,31 @@ class RuleListMixin(TableEstimator):
         return positions[0] if len(positions) == 1 else np.column_stack(positions)
 
     def explain(self, row: Any) -> str:
-        """Return in words why one row gets its prediction. It is a table, a Series, a dictionary or a sequence."""
+        """Return in words why one row gets its prediction.
+
+        The row is a table with one row, a Series, a dictionary or a sequence.
+        """
         model = self._fitted()
         (cells,) = model._one_row(row)
         return "\n\n".join(rules.explain(cells) for rules in model.rule_lists())
 
     def to_sql(self) -> str:
-        """Return an SQL expression that gives `predict`'s answer for a row with the training table's columns."""
+        """Return an SQL expression that gives `predict`'s answer for a row with the training table's columns.
+
+        One expression serves SQLite, DuckDB and PostgreSQL, on several lines or on one. Keep its comments. They hide
+        from the other two a check by which SQLite refuses a table that lacks a column.
+
+        Missing values and unknown categories are treated as in `predict`. In a column of numbers, an empty text is
+        missing. Any other text that is no number gives NULL in SQLite, and an error elsewhere. A vote of several lists
+        cannot be exported.
+        """
         return self._only_list().to_sql()
 
     def to_python(self) -> str:
-        """Return the source of a function `predict(row)` that needs no library. `row` maps names to values."""
+        """Return the source of a function `predict(row)` that needs no library. `row` maps names to values.
+
+        Missing values and unknown categories are treated as in `predict`. A vote of several lists cannot be exported.
+        """
         return self._only_list().to_python()
 
     def _only_list(self) -> RuleList[Any]:

@@ -28,27 +28,83 @@ def read_table(
 ) -> Table:
     """Read a delimited, ARFF, KEEL or PLINK `.raw` file, gzipped or not. The content tells the format.
 
-    Options that are left out are detected. Where a file is ambiguous, a `ValueError` names the line and the
-    option that settles it.
+    Options that are left out are detected from the first 300 rows or 100,000 cells, and from at least five rows. Where
+    a file is ambiguous, a `ValueError` names the line and the option that settles it. The commands read files in the
+    same way, and have a flag for each option.
 
     Parameters
     ----------
     path : str or path
         The file. A leading `~` is the home folder.
     separator : str, optional
-        One character, "tab" or "space".
+        "tab", "space", or any ASCII character but a quote or a line end. A tab, `;`, `|`, `,` and white space are
+        detected.
     decimal : {".", ","}, optional
-        The decimal mark.
+        The decimal mark. Numbers may have thousands marks too. `1,234` alone is ambiguous, but in `$1,234` the comma
+        marks thousands.
     header : bool, optional
-        Whether the first row names the columns.
+        Whether the first row names the columns. If not, they are called `column1`, `column2` and so on.
     encoding : str, optional
-        Needed only if it is not UTF-8, UTF-16 or Windows-1252.
+        The text's encoding. UTF-8, UTF-16 with a byte-order mark, and Windows-1252 are detected.
     skip_lines : sequence of int
-        Lines to leave out, counted from 1.
+        Lines to leave out, counted from 1, such as a row of units, a second header or a subtotal.
     missing : sequence of str
-        Further words that mean "no value".
+        Further words that mean "no value". An empty cell always does, and so do `?`, `NA`, `N/A`, `n/a`, `#N/A`, `NaN`,
+        `nan`, `NULL`, `null` and `<null>`.
     categorical : sequence of str
-        Columns to read as labels, by name or by number from 1.
+        Columns to read as labels, by name or by number from 1. This also keeps `007` and `NA` as they are. Otherwise, a
+        column is numeric if half of its cells are, and any other cell in it is then an error.
+
+    Returns
+    -------
+    Table
+        The rows, as its `frame`, and notes on what the reader decided.
+
+    Notes
+    -----
+    **Delimited text.** Empty rows, trailing separators, a title above the header and an exported index column are
+    dropped. Columns are numbered from 1 without that index. Unquoted cells are trimmed, while quoted text stays as it
+    is, so `" x"` and `"x"` differ. The words for a missing value count with or without quotes.
+
+    **Formatted numbers.** Numbers may keep a spreadsheet's format:
+
+    - `$32,370.00`, `32.370,00 €` and `CHF 32'370.00` are 32370.
+    - `-$5.50`, `($5.50)`, `(5.50)` and `5.50-` are -5.5.
+    - `$ -` is 0, and `12.5%` is 0.125.
+
+    It is an error if a column mixes currencies, or mixes percentages with bare numbers other than 0. Other units, as in
+    `5 kg`, are an error too. In a column that also has words, up to 20 different formatted values count as labels. An
+    example is a column of `1%`, `2%`, `whole` and `skim`.
+
+    **Totals.** A last row counts as totals if two things hold. It has a word such as `Total` or `Sum` that no other row
+    has, and at least half of its numbers are within 0.2% of their columns' sums. The commands `fit`, `cv`, `screen` and
+    `strata`, and sweeps, drop such a row with a note. `read_table` and the command `predict` keep it and only note it.
+    There, the word is an error if it stands among numbers that are needed. A row with only the word, or only the sums,
+    is always kept and noted.
+
+    **PLINK.** A file whose header begins `FID IID PAT MAT SEX PHENOTYPE` is one of PLINK's `.raw` files. Its target is
+    `PHENOTYPE`, in which -9 is missing. The first four columns are identifiers, and are read as text.
+
+    **ARFF and KEEL.**
+
+    - Commas separate a row's values if that fits the attributes. As in KEEL, this allows empty cells, and `light blue`
+      without quotes. Otherwise, as in Weka, any run of white space and commas separates them.
+    - `{light blue, red}` declares two values, unless the rows use `light` or `blue` alone. `{a b c}` declares three.
+    - Quoted text stays as it is, with Weka's escapes. `?`, `<null>`, an empty cell and the number `NaN` are missing.
+      The quoted `'?'` is a value in a string attribute, or in a list that declares it.
+    - KEEL's target is the last of `@outputs`. Without that line, it is the last attribute that `@inputs` does not list.
+    - String, date and relational attributes are read as text, and listed in `Table.declared_unusable`. So are those
+      that `@inputs` and `@outputs` leave out.
+    - Instance weights are refused.
+
+    **Speed.** Tidy rows are read fastest. A row with white space at the end of a cell, or with a quote inside an
+    unquoted cell, is read on its own. So is each distinct cell of a column that holds anything but plain numbers. Among
+    more than 1,000 columns, those that hold only whole numbers from -9 to 99 are read many times faster, as `float32`.
+    They may have gaps of up to two characters, such as `NA`.
+
+    **Limits.** Bytes, lines and separators are counted as the file streams by. So too much text, too long a line, and
+    too many rows or cells are refused in little memory. Columns are counted once the text is loaded, and a pipe is held
+    in memory first. The limit on a cell's length also holds in a column that is left out.
     """
     options = ReadOptions(separator, decimal, header, encoding, skip_lines, _texts(missing), _texts(categorical))
     file = open_table(path, options)

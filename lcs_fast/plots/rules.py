@@ -15,9 +15,18 @@ _LEGEND = {"loc": "lower right", "bbox_to_anchor": (1, 1), "frameon": False}
 
 
 def plot_rule_coverage(model: Any, ax: Any = None) -> Any:
-    """One bar per rule: the training rows that it decides, rightly and wrongly, or with its mean error.
+    """Draw a bar for each rule, whose length is the number of training rows that it decides.
 
-    Takes a classifier, its list, or a regressor with `max_models`. Up to 40 rules are written out, with their counts.
+    A classifier's bars are split into right and wrong rows. Up to 40 rules are written out, with their counts and their
+    accuracy or mean error.
+
+    Parameters
+    ----------
+    model : estimator or list of rules
+        A fitted `GAssistClassifier`, its list, or an `XCSFRegressor` with `max_models`. Of several lists, the first is
+        drawn.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure is made. The axes are returned.
     """
     if not hasattr(model, "rule_lists"):
         raise ValueError("plot_rule_coverage needs a list of rules, or a fitted model that predicts with one")
@@ -50,7 +59,18 @@ def _wrapped(text: str) -> str:
 
 
 def plot_size_path(model: Any, ax: Any = None) -> Any:
-    """From one fit: a classifier's accuracy and log loss against its conditions, or R² against a regressor's rules."""
+    """Draw how lists of growing size did on held-out rows during one fit.
+
+    For a classifier, it draws accuracy and log loss against the number of conditions. For a regressor, it draws R²
+    against the number of rules. A dotted line marks the size from which the final list was made.
+
+    Parameters
+    ----------
+    model : estimator or GAssist
+        A fitted model that has a size path, such as a `GAssistClassifier` or an `XCSFRegressor` with `max_models`.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure is made. The axes are returned.
+    """
     path = getattr(model, "size_path_", None) or getattr(model, "size_path", None)
     if path is None:
         raise ValueError("plot_size_path needs a fitted model whose list of rules was validated on held-out rows")

@@ -77,6 +77,16 @@ class DecisionList(RuleList[Rule]):
         How much a row of each class counts in `predict_proba`.
     smoothing : float
         So many rows, of all classes by their frequency, are added to each rule's counts in `predict_proba`.
+
+    Examples
+    --------
+    A list needs no estimator, so you can write one yourself.
+
+    >>> from lcs_fast.rules import Attribute, Condition, DecisionList, Rule
+    >>> adult = Condition(attribute=0, ranges=((18, float("inf")),))
+    >>> rules = DecisionList((Attribute("age", fill=30),), ("no", "yes"), (Rule((adult,), label=1), Rule((), label=0)))
+    >>> rules.describe(rules.rules[0]), rules.predict([[12], [40]]).tolist()
+    ('age >= 18', ['no', 'yes'])
     """
 
     attributes: Annotated[tuple[Attribute, ...], Shape("columns")]
@@ -171,7 +181,16 @@ class DecisionList(RuleList[Rule]):
                 raise ValueError(f"only text, numbers and booleans can be saved or exported as classes, not {label!r}")
 
     def to_json(self) -> str:
-        """Return strict JSON, in which an open end of a range is null."""
+        """Return the list as strict JSON, which `from_json` reads and `lcs-fast show --json` prints.
+
+        The object has the keys `format`, `version` (2), `attributes`, `classes`, `rules`, `class_weights` and
+        `smoothing`. Attributes, rules and conditions have the fields of their classes.
+
+        A condition's `ranges` include their low end and exclude their high end, and an open end is `null`. For a
+        nominal attribute they range over positions among its `values`, and for ordered categories among its
+        `value_names`. A condition's `missing` says whether a missing number passes. If that is `null`, as always in
+        version 1, the number counts as the attribute's `fill`.
+        """
         self._require_plain_classes()
         header = {"format": _JSON_FORMAT, "version": JSON_VERSION}
         return json.dumps(header | to_strict_json(encode(self)), allow_nan=False)

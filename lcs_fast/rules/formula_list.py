@@ -31,7 +31,18 @@ class FormulaRule:
 
 @dataclass(frozen=True)
 class FormulaList(RuleList[FormulaRule]):
-    """Ordered rules, of which the first match gives the formula. Its result is held between `low` and `high`."""
+    """Ordered rules, of which the first match gives the formula. `print` shows them.
+
+    Parameters
+    ----------
+    attributes : tuple of Attribute
+        The columns of the tables that it reads.
+    rules : tuple of FormulaRule
+        Each has `conditions`, and a formula that consists of an `intercept` and `terms`. Its `support` counts the
+        training rows that it decides, and `error` is its mean absolute error on them. The last has no conditions.
+    low, high : float
+        The bounds between which every result is held. By default there are none.
+    """
 
     attributes: Annotated[tuple[Attribute, ...], Shape("columns")]
     rules: Annotated[tuple[FormulaRule, ...], ENDS_WITH_DEFAULT]

@@ -169,7 +169,14 @@ class RuleList(ABC, Generic[RuleType]):
         return "\n".join(lines + self._conclusion(position, row))
 
     def to_sql(self) -> str:
-        """Return an SQL expression that gives `predict`'s answer for a row with the attributes' names as columns."""
+        """Return an SQL expression that gives `predict`'s answer for a row with the attributes' names as columns.
+
+        One expression serves SQLite, DuckDB and PostgreSQL, on several lines or on one. Keep its comments. They hide
+        from the other two a check by which SQLite refuses a table that lacks a column.
+
+        Missing values and unknown categories are treated as in `predict`. In a column of numbers, an empty text is
+        missing. Any other text that is no number gives NULL in SQLite, and an error elsewhere.
+        """
         return self._export(sql)
 
     def to_python(self) -> str:

@@ -2,6 +2,8 @@
 
 In one step, each model fits what the mixture still gets wrong in its region. That is boosting, with the evolved
 population as its smoother, and like boosting it must stop in time.
+
+The steps have a growing momentum. The held-out rows decide how many there are (`validation.py`).
 """
 
 import itertools

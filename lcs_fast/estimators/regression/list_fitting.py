@@ -1,4 +1,8 @@
-"""From a fitted population to a list of a few local models, of the size that held-out rows ask for."""
+"""From a fitted population to a list of a few local models, of the size that held-out rows ask for.
+
+The search takes a sample of a large table, and the last fit takes all rows. Regions to start from are all that the
+population gives to the rules. A large correction for a rare flag or category is added to every formula.
+"""
 
 import itertools
 import math

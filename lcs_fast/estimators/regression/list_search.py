@@ -1,4 +1,10 @@
-"""Grows a list of local models, one rule at a time. Rules, bounds and terms all have to earn their price."""
+"""Grows a list of local models, one rule at a time. Rules, bounds and terms all have to earn their price.
+
+A new rule starts from one half of a rule, from one of the population's best regions by fitness times experience, or
+from a correction's region, whichever gains most. Its bounds then move to hold the rows on which it beats the later
+rules. A bound must lower the squared error by about half of BIC's price, and a term by three quarters. A test must also
+beat chance. A rule needs five rows, or one whose input lies far from all others.
+"""
 
 import math
 from collections.abc import Iterator
