@@ -19,13 +19,25 @@ def screen(
     source: ProblemOptions,
     top: Annotated[int, Option(help="How many attributes, pairs and triples to print.")] = 10,
     order: Annotated[
-        int | None, Option(help="Scan sets of up to 1, 2 or 3 attributes. [default: 3 where that is quick, else 2]")
+        int | None,
+        Option(
+            help="Scan sets of up to 1, 2 or 3 attributes. 1 is quick on any table. "
+            "[default: 3 where that is quick, else 2]"
+        ),
     ] = None,
-    seed: Annotated[int, Option(help="For the shuffles behind the p-values.")] = 0,
+    seed: Annotated[int, Option(help="The seed of the shuffles behind the p-values.")] = 0,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
-    """Find the attributes that matter, alone or only together, with p-values corrected for the search."""
+    """Find the attributes that matter, alone or only together, with p-values corrected for the search.
+
+    An attribute has the score and p-value of its best set, which may be the attribute alone. Each listed pair or triple
+    is the best of one of its members. With --json, the three lists have the keys attributes, pairs and triples.
+
+    The p-values need independent rows. So with --groups, such as FID for the families of a PLINK file, one random row
+    of each group is scanned. A target of numbers is taken as classes with --learner gassist, and as a quantity with
+    --learner xcsf.
+    """
     whole_number("--top", top, 1)
     whole_number("--seed", seed, 0)
     if order is not None:

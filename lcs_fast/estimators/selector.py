@@ -18,20 +18,24 @@ from lcs_fast.screening import Interaction, multisurf
 class InteractionSelector(SelectorMixin, TableReader):
     """Keeps the columns that matter, also those that matter only in a pair or a triple.
 
+    It takes the same tables as the estimators, and scans all their rows as `lcs_fast.screening.screen` does. Put it in
+    a pipeline, because columns that were chosen on all rows make noise look predictive in cross-validation. A selector
+    can be pickled, but `lcs_fast.save` does not take it.
+
     Parameters
     ----------
     k : int, optional
-        Keep so many of the best columns. By default, the significant ones are kept.
+        How many of the best columns to keep. By default, the significant ones are kept.
     alpha : float
         The highest p-value of a significant column. It is about the chance that a table of noise keeps any.
     method : "scan" or "multisurf"
-        The exhaustive scan, or MultiSURF, which has no p-values and so needs `k`.
+        The exhaustive scan, or MultiSURF. MultiSURF ignores `groups`, and needs `k` because it has no p-values.
     order : int, optional
         The size of the largest sets that are scanned, from 1 to 3. By default it is 3 where that is quick, or else 2.
     target : "auto", "labels" or "numeric"
         What y holds. With "auto", more than ten distinct numbers are numeric.
     n_jobs : int, optional
-        Threads; one by default. They do not change the result.
+        The number of threads, by default one. They do not change the result.
     random_state : int, RandomState or Generator, optional
         The seed, or where to draw it. By default it comes from NumPy's global state.
     verbose : int
@@ -98,6 +102,7 @@ class InteractionSelector(SelectorMixin, TableReader):
         groups : array of shape (rows,), optional
             The scan takes one of the rows with the same label, such as a family's, since its p-values need
             independent rows. By default it takes one of each set of repeated measurements.
+            It warns if it leaves rows out.
         """
         self._check_choice()
         draft = copy.copy(self)

@@ -42,7 +42,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     ----------
     preset : {"auto", "default", "exstracs"}
         `UCSParams()` suits classes that follow exact rules, and `UCSParams.exstracs()` noisy ones. "auto" tries both
-        on held-out rows.
+        on held-out rows, which takes about twice as long.
     class_weight : "balanced" or dict, optional
         How much a row of each label counts.
     screening : bool
@@ -53,7 +53,7 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     operators : Operators, optional
         Your own steps for every population that is evolved, with either preset: all that `UCS` takes but `mix`.
     n_jobs : int, optional
-        Threads for the scan and the validation; one by default. They do not change the result.
+        The number of threads for the scan and the validation, by default one. They do not change the result.
     random_state : int, RandomState or Generator, optional
         The seed, or where to draw it. By default it comes from NumPy's global state.
     verbose : int
@@ -68,7 +68,8 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     n_rules_ : int
         The distinct rules.
     feature_importances_ : ndarray
-        Each column's share of the votes that are right beyond chance.
+        Each column's share of the votes that are right beyond chance. It describes the model, even where that has
+        fitted noise.
     seed_ : int
         The `random_state` that repeats the fit.
     columns_ : tuple
@@ -79,6 +80,32 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         The names of the operators that it learned with, which is all that a model file records of them.
     table_source : dict or None
         What `lcs-fast fit` noted about the file.
+
+    Notes
+    -----
+    `fit` surrounds the engine with steps of our own:
+
+    1. A scan scores the columns, alone and together. It does so at any width, and regardless of `groups`.
+    2. Each preset learns from two thirds of the rows and is tested on the rest. Each such fold has its own scan, and
+       folds are added until 1,000 rows or all have been held out. "default" reads the best 100 columns. "exstracs"
+       reads the best 20, and the scores guide its search. Both also read any further columns with a p-value of at most
+       0.05, up to 300 in all.
+    3. "exstracs" is chosen if the squared error of its probabilities is lower by a standard error.
+    4. The chosen preset learns from all rows. "default" has N = 4,000 and `theta_ga=100`, and "exstracs" has N = 2,000.
+       The run has 200,000 iterations, and ten more for each row. N and the iterations grow beyond ten classes, and
+       shrink for small tables. No rule is filtered out.
+    5. Each rule counts the training rows once. Its votes are `copies * ((hits + 1) / (matches + 2)) ** nu`. It gives
+       its own class a part of them about as large as its accuracy, and divides the rest among the other classes by
+       their frequencies. With weights, its printed accuracy is weighted too.
+
+    A class's probability is proportional to a power of its share of the votes, times a power of its frequency. Both
+    powers are fitted on the held-out rows, so a model of noise gives about the frequencies. So does a row that no rule
+    matches. Below 20 rows nothing is held out, and the probabilities may be too bold.
+
+    A missing or unknown value fails every test, even one such as `town != York`.
+
+    A stored model holds no row. For each of `columns_` it keeps the categories, or up to 130 of the values. In a small
+    table those are all of the column's values.
     """
 
     has_rules = True
@@ -166,6 +193,10 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
 
         Categories and classes grow with the data; `classes` names some in advance. Nothing is scanned or validated,
         so "auto" starts as "default". The model keeps its first columns and parameters, and `fit`'s calibration.
+
+        This suits streams of tens of thousands of rows, and is less accurate than `fit`. It takes every row for a new
+        one, so passing a table again and again makes the probabilities too bold. An ordered column must list all its
+        categories in the first batch.
         """
         if not isinstance(self.class_weight, dict | None):
             raise ValueError("partial_fit cannot know the classes' frequencies, so give class_weight as a dictionary")
@@ -225,7 +256,9 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
     def deciding_attributes(self, X: Any, y: Any = None) -> pd.DataFrame:
         """Return for each row and each of `columns_` how much that value adds to the class's share of the votes.
 
-        The class is the predicted one, unless `y` gives it. A value that speaks against it has a negative number.
+        The number is the class's share, less the share that it would have if the attribute took all of its values
+        equally often. It is negative for a value that speaks against the class. The class is the predicted one, unless
+        `y` gives it.
         """
         model = self._fitted()
         vote = model._learned
@@ -239,7 +272,21 @@ class UCSClassifier(ClassifierMixin, TableEstimator):
         return pd.DataFrame(attribute_effects(vote, table, labels), index, [column.name for column in model.columns_])
 
     def subgroups(self, X: Any, y: Any = None, n_subgroups: int = 2) -> Array:
-        """Return each row's subgroup, from 0 for the largest, by k-means on the positive `deciding_attributes`."""
+        """Return each row's subgroup, numbered from 0 for the largest.
+
+        Rows are grouped by k-means on the positive part of `deciding_attributes`.
+
+        Parameters
+        ----------
+        X : table
+            Rows with the training table's columns.
+        y : array of shape (rows,), optional
+            Their labels. Give them to find subgroups that no column reveals, since a row's label tells which cause
+            explains it. A row that several causes explain cannot be placed.
+        n_subgroups : int
+            How many subgroups to return. k-means finds that many whether or not they are real, so look at
+            `lcs_fast.plots.plot_subgroups` too.
+        """
         effects = self.deciding_attributes(X, y).to_numpy().clip(0)
         count = whole_number("n_subgroups", n_subgroups, 1, len(effects))
         clusters = KMeans(count, n_init=10, random_state=self.seed_ % 2**32).fit_predict(effects)

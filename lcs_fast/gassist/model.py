@@ -39,6 +39,9 @@ _NO_HISTORY = np.zeros((0, N_COLUMNS))
 class GAssist(Model):
     """Evolves a decision list from a table of numbers, by a genetic algorithm on whole lists.
 
+    The algorithm is that of Bacardit et al. (2004). If `refinement_edits` is set, a local search of our own follows it.
+    The limits are 250,000 attributes, 10,000 values of a nominal attribute and 1,000 classes.
+
     Parameters
     ----------
     params : GAssistParams, optional
@@ -46,7 +49,8 @@ class GAssist(Model):
     seed : int, optional
         The same seed and data give the same result. Without one, one is drawn and kept in `seed`.
     operators : Operators, optional
-        A `fitness` of your own, and an `edit` that is applied to each offspring.
+        A `fitness` of your own, and an `edit` that is applied to each offspring. Refinement would undo a `fitness`, so
+        the two are refused together.
 
     Examples
     --------
@@ -101,31 +105,42 @@ class GAssist(Model):
     ) -> Self:
         """Learn a list, anew at each call. Ctrl-C and a failing operator leave the best list so far.
 
+        A second `fit` while one runs raises `RuntimeError`. Other threads may read the best list so far.
+
         Parameters
         ----------
         X : array of shape (rows, attributes)
-            Numbers, where NaN is missing.
+            Numbers, where NaN is missing. Infinities are refused.
         y : array of shape (rows,)
             Labels of any kind that sorts.
         nominal : sequence, optional
-            For each attribute False if it is numeric, as all are by default, and else True or its legal values.
+            An entry for each attribute. False means numeric, as all are by default, and True means nominal. A nominal
+            attribute's entry may also list its legal values, and then any other value is an error.
         names : sequence of str, optional
             What printed rules call the attributes; by default x0, x1 and so on.
         class_weight : dict, optional
             How much a row of each label counts; 1 for labels that it lacks.
         callback : callable, optional
-            Gets the model, and stops the run by returning a true value.
+            Gets the model, and stops the run by returning a true value. That leaves the best list so far.
         every : int or None
             The generations between callbacks. With None they come every few hundredths of a second.
         n_jobs : int
-            The threads that share the scoring of a large window. They do not change the result.
+            The threads that share the scoring of a window of more than 8,192 rows. They do not change the result.
         initial_lists : iterable of DecisionList, optional
             Up to `population_size` lists to start from, such as a `population`. The others are drawn as usual.
             A numeric test becomes the one that the grids allow and that agrees with it on the most rows.
+            Each list needs the table's attributes, in order and of the same kinds. It must predict only labels of `y`,
+            and fit within `max_rules`. With `default_rule="auto"` its last rule is its default. Otherwise that becomes
+            an ordinary rule, unless it has the default class. With the same data and parameters, a list from
+            `population` comes back with exactly the same rules. Its fitness can differ, since a `DecisionList` has no
+            dead rules and its adjacent intervals are merged.
         sample_weight : array of shape (rows,), optional
-            How much each row counts beside the others. Their scale does not matter.
+            How much each row counts beside the others. Their scale does not matter, and a row of weight 0 is left out.
+            If your numbers count repeated observations, repeat the rows instead.
         groups : array of shape (rows,), optional
-            Rows with the same label are held out together in validation. By default repeated measurements are.
+            Rows with the same label are held out together in validation. At least two labels must differ. By default
+            equal rows form a group, unless the table has so few values that rows coincide by chance. A group with more
+            than three quarters of a class is not kept together.
         favoured : sequence of int
             The positions of attributes that are known to matter, as from `lcs_fast.screening`. If they are fewer than
             half, refinement gives them half of its edits, and a test of them costs less.
@@ -223,7 +238,10 @@ class GAssist(Model):
 
     @property
     def population(self) -> ListPopulation:
-        """The lists of the latest generation, before any refinement. Files, pickles and copies do not keep them."""
+        """The lists of the latest generation, before any refinement.
+
+        Files, pickles and copies of the model leave them out. To keep them, use each list's `to_json`.
+        """
         evolution = self._evolution
         if evolution:
             with self._turns.take():
@@ -235,7 +253,21 @@ class GAssist(Model):
 
     @property
     def decision_list(self) -> DecisionList:
-        """The result; during a run, the best list so far."""
+        """The result or, during a run, the best list so far.
+
+        Adjacent intervals of a test are merged, and a value on a threshold belongs above it. Each threshold is the
+        number with the fewest digits in its gap between two training values, so none lies outside the data. After
+        refinement it lies in the middle half of the gap, so that rounding to float32 changes nothing. The exception is
+        a threshold between neighbours in a column of whole numbers.
+
+        In print, a range that holds just one value of a column of whole numbers reads `x = 2`. A category with a comma,
+        a brace, a bracket or a quote is written in quotes. A test says `or x is missing` if the training data had gaps
+        in `x` and they pass. An unseen category counts as missing.
+
+        For a tested number, the list keeps the median or mean that a missing value counts as. That is rounded to two
+        digits, or to as many more as keep it on the same side of every threshold. Of an attribute that no rule tests,
+        the list keeps only the name and the kind.
+        """
         stage = self._stage
         if stage:
             with self._turns.take():

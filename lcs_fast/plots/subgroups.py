@@ -13,10 +13,20 @@ _FAINT = 0.1  # of the strongest attribute
 
 
 def plot_subgroups(model: Any, X: Any, y: Any = None, n_subgroups: int = 2, ax: Any = None) -> Any:
-    """A line for each row of X, by subgroup, that is blue where a value speaks for the row's class.
+    """Draw which attributes decide each row, with the rows sorted into subgroups, and return the axes.
 
-    Takes a `UCSClassifier`, whose `subgroups` explains the other arguments. Up to twenty attributes are
-    shown, each beside the others of its subgroup. Those that hardly decide anything are left out.
+    Each row of `X` is a thin line. It is blue where a value speaks for the row's class, and red where it speaks against
+    it. Up to twenty attributes are shown, each beside the others of its subgroup. Those that hardly decide anything are
+    left out.
+
+    Parameters
+    ----------
+    model : UCSClassifier
+        A fitted model.
+    X, y, n_subgroups
+        The rows, their labels and the number of subgroups, as for `UCSClassifier.subgroups`.
+    ax : Axes, optional
+        Where to draw. By default a new figure is made.
     """
     if not hasattr(model, "subgroups"):
         raise ValueError("plot_subgroups needs a model that tells which attributes decide a row, as UCSClassifier does")

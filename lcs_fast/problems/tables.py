@@ -33,10 +33,22 @@ def address_bits_of(size: int) -> int:
 def multiplexer(
     size: int, *, redundant: int = 0, repeats: int = 1, samples: int | None = None, seed: int = 0
 ) -> tuple[Array, Array]:
-    """Bits and labels of a multiplexer: the first k bits address one of the next 2^k, which is the label.
+    """Return the table `X` and the labels `y` of a multiplexer.
 
-    `redundant` more bits have no meaning, so MX6_2 is `multiplexer(6, redundant=2)`. The table holds every bit
-    string, or `samples` random ones, `repeats` times over.
+    The first k bits of a row are an address. It names one of the next 2^k bits, which is the label.
+
+    Parameters
+    ----------
+    size : int
+        The number of bits, k + 2^k, such as 6, 11 or 20.
+    redundant : int
+        How many meaningless bits follow. The problem MX6_2 is `multiplexer(6, redundant=2)`.
+    repeats : int
+        How many times the table holds each of its rows.
+    samples : int, optional
+        How many random rows to draw. By default the table has every bit string, which is refused above 24 bits.
+    seed : int
+        The seed of the random rows.
     """
     address_bits_of(size)  # This refuses an impossible size.
     width = size + whole_number("redundant", redundant, 0, 10_000)
@@ -68,7 +80,17 @@ def multiplexer_rules(size: int, X: Array, y: Array) -> Array:
 
 
 def led(samples: int = 2000, *, noise: float = 0.1, seed: int = 0) -> tuple[Array, Array]:
-    """Digits on a seven-segment display, each segment inverted with probability `noise` (Breiman et al. 1984)."""
+    """Return the seven segments `X` and the digits `y` of a faulty display (Breiman et al. 1984).
+
+    Parameters
+    ----------
+    samples : int
+        The number of rows.
+    noise : float
+        Each segment's chance of being inverted.
+    seed : int
+        The seed of the digits and the noise.
+    """
     must_fit_in_memory(80 * whole_number("samples", samples, 1), "the table", "ask for fewer rows")
     random = np.random.default_rng(seed)
     digits = random.integers(10, size=samples)

@@ -46,10 +46,17 @@ def multisurf(
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Array:
-    """Return each column's MultiSURF score. The arguments are those of `screen`.
+    """Return each column's MultiSURF score (Urbanowicz et al. 2018), where higher is better.
 
-    A column scores by differing between neighbours of different classes, and loses by differing between those of one
-    class. Real attributes are not binned. The time grows with the columns times the square of the rows.
+    The arguments are those of `screen`, but real attributes are not binned.
+
+    A row's neighbours are the rows that are nearer than its mean distance less half a standard deviation. A column
+    gains by differing between neighbours of different classes, and loses by differing between those of one class. The
+    time grows with the columns times the square of the rows.
+
+    On complete tables the scores are those of skrebate 0.8.4. With gaps they differ. Here a missing category is a value
+    of its own, and a missing real value counts as the column's mean. Of more than 255 categories in a column, the
+    rarest count as one.
     """
     threads = resolve_jobs(n_jobs, "n_jobs")
     inputs = check_inputs(X, y, sample_weight, categorical, target)

@@ -42,20 +42,53 @@ def screen(
     y : array of shape (rows,)
         Labels of any kind, or a numeric target.
     order : int, optional
-        The size of the largest sets, from 1 to 3. By default, triples are scanned where that is quick.
+        The size of the largest sets, from 1 to 3. By default, triples are scanned where that is quick, which is up to
+        about 300 three-valued columns in 1,000 rows. They are refused above 2,000 columns.
     seed : int or None
         Seeds the shuffles behind the p-values. The scores do not depend on it.
     sample_weight : array of shape (rows,), optional
-        How much each row counts beside the others of its class. The scale does not matter.
+        How much each row counts beside the others of its class. Weights are not numbers of copies. Their scale does not
+        matter, and unequal ones lower the effective number of rows. They are rounded to steps of about √2, and those
+        below about 7% of the mean count as 0.
     categorical : array of indices or of flags, optional
         The columns that hold unordered codes. Columns with up to ten distinct values are categories anyway, and the
         others go into four bins of equal frequency.
     target : "auto", "labels" or "numeric"
         What y holds. With "auto", more than ten distinct numbers are numeric.
     n_jobs : int, optional
-        Threads; one for each core by default. They do not change the result.
+        The number of threads, by default one for each core. They do not change the result.
     progress : bool
         Whether to show progress on standard error.
+
+    Returns
+    -------
+    Screening
+        Each column's score and p-value, and the best pairs and triples.
+
+    Notes
+    -----
+    The method is our own. Ctrl-C stops it. It has five steps:
+
+    1. Each column is reduced to a few levels. A column of categories has a level for each value, but of more than ten
+       categories, all except the nine most common share one. A numeric target goes into three bins of equal frequency.
+       NaN is a level of its own, so a pattern of gaps that predicts the target is found too.
+    2. The classes are counted in each combination of levels. Each level is a column of bits, so this takes only AND and
+       counting bits.
+    3. A set of columns gets the G test of what it adds to each subset that lacks one column, and the weakest of these
+       tests counts. So a strong column does not lift its partners. Two columns that each matter alone also score as a
+       pair, so this is no test of departure from additivity. Sparse cells get the degrees of freedom that chance gives
+       to cells of their size.
+    4. A set's score is about minus the natural logarithm of the test's p-value, less the logarithm of the number of
+       such sets that a column is in. A column has the score of its best set.
+    5. A strong set is noise to a weaker one that acts in other rows. So if a score exceeds 25, the scan takes a second
+       look. It reweights the rows until the best set hardly predicts the target, and scans the best 1,000 columns
+       again, alone and in pairs.
+
+    For the p-values, the labels are shuffled 50 times. Each shuffle scans a random sample of the columns that holds
+    about a hundredth of the sets. Gumbel's distribution extends the best scores to the whole table, and to p-values
+    below 1/50. Very small p-values are therefore extrapolated.
+
+    The p-values are too low if the rows are not independent, and too high if the weights are very unequal.
     """
     random = np.random.default_rng(resolve_seed(seed))
     scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), order, n_jobs, progress)
@@ -77,7 +110,10 @@ def pair_scores(
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Array:
-    """Return each column's best score, alone or in a pair. The arguments are those of `screen`."""
+    """Return each column's best score, alone or in a pair.
+
+    The arguments are those of `screen`. This is quicker, since it computes no p-values and takes no second look.
+    """
     scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), 2, n_jobs, progress)
     return scan.best_sets().scores.max(axis=0)
 
@@ -92,9 +128,9 @@ def triple_scores(
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Array:
-    """Return each column's best score, alone, in a pair or in a triple. The arguments are those of `screen`.
+    """Return each column's best score, alone, in a pair or in a triple.
 
-    The limit is 2,000 columns.
+    The arguments are those of `screen`. It computes no p-values and takes no second look. The limit is 2,000 columns.
     """
     scan = _prepare(check_inputs(X, y, sample_weight, categorical, target), 3, n_jobs, progress)
     return scan.best_sets().scores.max(axis=0)

@@ -11,7 +11,17 @@ from lcs_fast.screening.scan import BestSets
 
 
 class Interaction(NamedTuple):
-    """A pair or a triple of columns, scored by what it tells about the target beyond the best of its subsets."""
+    """A pair or a triple of columns, scored by what it tells about the target beyond the best of its subsets.
+
+    Attributes
+    ----------
+    columns : tuple of int
+        The positions of its two or three columns, in rising order.
+    score : float
+        The strength of the evidence, where higher is stronger. `screen` defines it.
+    p_value : float
+        The chance that the whole search finds so high a score if the labels are shuffled.
+    """
 
     columns: tuple[int, ...]
     score: float

@@ -45,6 +45,10 @@ _OPERATORS = ("cover", "select", "crossover", "mutate", "accuracy", "vote", "mix
 class UCS(MichiganModel[UCSParams]):
     """Learns labels, with a population of rules that vote (Bernadó-Mansilla and Garrell 2003).
 
+    It takes a table of numbers, with up to 10,000 attributes. A rule lists only the attributes that it tests. A numeric
+    attribute is cut into levels at about `max_levels` quantiles, and a test passes a run of those levels. A missing
+    value fails every test. `lcs_fast.save` stores the whole model.
+
     Parameters
     ----------
     params : UCSParams, optional
@@ -107,7 +111,11 @@ class UCS(MichiganModel[UCSParams]):
 
     @property
     def tracking(self) -> Array:
-        """For each row of the last `fit` and each attribute, the summed accuracy of the correct rules that test it."""
+        """For each row of the last `fit` and each attribute, the summed accuracy of the correct rules that test it.
+
+        This is the attribute tracking of ExSTraCS (Urbanowicz and Moore 2015). It needs the parameter `tracking` or
+        `feedback`. It is stored with the engine, whose file then has a line for each training row.
+        """
         if not self._tracking.size:
             raise ValueError("there is no tracking table: it needs fit(), with the parameter tracking=True")
         with self._turns.take():

@@ -13,6 +13,9 @@ from lcs_fast.michigan.params import MichiganParams, settings_class, with_defaul
 class UCSParams(MichiganParams):
     """UCS's parameters, immutable and checked. A rule's accuracy is its hits over its matches.
 
+    The correct set consists of the matching rules that name the row's class. The defaults are our own mix of settings
+    for classes that follow exact rules. The presets `paper()` and `exstracs()` follow publications.
+
     Parameters
     ----------
     population_size : int
@@ -20,17 +23,21 @@ class UCSParams(MichiganParams):
     n_iterations : int
         How many rows `fit` learns from.
     fitness_sharing : bool
-        Whether the rules of a correct set share a fitness of 1. Otherwise each copy's fitness is accuracy^ν.
+        Whether the rules of a correct set share a fitness of 1. That is the method of Orriols-Puig and Bernadó-Mansilla
+        (2008). Otherwise each copy's fitness is accuracy^ν.
     target_error, alpha, nu : float
-        1 − acc0, α and ν. With sharing, a copy's claim is 1 above acc0, and α·(accuracy/acc0)^ν below it.
+        1 − acc0, α and ν, where acc0 is the accuracy from which a rule counts as accurate. With sharing, a copy's claim
+        is 1 above acc0, and α·(accuracy/acc0)^ν below it.
     beta : float
-        The learning rate of niche sizes and of shared fitness.
+        The learning rate of niche sizes and of shared fitness. A niche size is a plain mean at first, and then a moving
+        average at this rate.
     initial_fitness, offspring_fitness : float
         The fitness of a covering rule, and the factor on the parents' fitness.
     match_set_niche : bool
         Whether the niche size averages the copies of the match set, in place of the correct set's.
     max_tests : int or None
-        The limit on specificity. None is the least L for which s^L reaches the rows, with s values per attribute.
+        The most tests in a rule. None allows as many as it takes to single out a row. That is the least L for which s^L
+        reaches the number of rows, with s values per attribute.
     max_levels : int
         A quantity is cut at about so many of its quantiles, and tests compare with those cuts.
     nominal_values : int
@@ -67,7 +74,8 @@ class UCSParams(MichiganParams):
     feedback : bool
         Whether that record guides crossover and mutation, more often as the run goes on. It implies `tracking`.
     compaction : bool
-        Whether `fit` ends with the quick rule filter.
+        Whether `fit` ends with the quick rule filter. It drops the rules that are right at most half of the time, and
+        those that need several tests for a single row.
     """
 
     condition = "attribute_list"
@@ -107,7 +115,11 @@ class UCSParams(MichiganParams):
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """UCS of Bernadó-Mansilla and Garrell (2003): no sharing, a roulette, and a decision for each attribute."""
+        """Return the settings of Bernadó-Mansilla and Garrell (2003), with any `changes`.
+
+        Fitness is not shared, and parents are selected by roulette. Covering and mutation decide for each attribute,
+        and a rule may have any number of tests. `mutation_rate` and `shift_rate` are 0.04, and `nominal_runs` is off.
+        """
         settings: dict[str, Any] = {
             "fitness_sharing": False,
             "nu": 10.0,
@@ -122,7 +134,20 @@ class UCSParams(MichiganParams):
 
     @classmethod
     def exstracs(cls, **changes: Any) -> Self:
-        """ExSTraCS 2.0 (Urbanowicz and Moore 2015), with the N and the iterations of scikit-ExSTraCS."""
+        """Return the settings of ExSTraCS 2.0 (Urbanowicz and Moore 2015), with any `changes`.
+
+        They suit rules that are right only more often than not. They differ from the defaults as follows:
+
+        - N is 1,000 and there are 100,000 iterations, as in scikit-ExSTraCS.
+        - Fitness is not shared, `nu` is 1, and `tournament_fraction` is 0.5.
+        - `mutation_rate` is 0.04, `swap_rate` 0.96 and `shift_rate` 0.1.
+        - `min_stretch` is 0.125 and `cover_stretch` 0.25.
+        - `nominal_values` is 10, and `nominal_runs` is off.
+        - `match_set_niche`, `balanced_votes`, `tracking`, `feedback` and `compaction` are on.
+
+        The engine computes no expert knowledge itself. Pass `scores=screening.multisurf(X, y)`, or the result of
+        `screening.pair_scores`, to `UCS.fit`.
+        """
         settings: dict[str, Any] = {
             "population_size": 1000,
             "n_iterations": 100_000,
