@@ -19,7 +19,7 @@ class LearningCurve:
     score, size : str
         The column that says how good the model was, and the one that says how large it was.
     labels : dict of str to str
-        How a figure's axis calls a column, where its name will not do.
+        The label of a figure's axis for each column whose name will not do.
     target : float, optional
         The error at which the model is accurate enough. A figure then shows the score on a logarithmic axis.
     """

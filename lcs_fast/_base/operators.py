@@ -33,48 +33,90 @@ SIGNATURES = {
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Operators:
-    """`@numba.njit` functions that replace steps of a learner. `lcs_fast.operators` has the built-in ones.
+    """A set of `@numba.njit` functions that replace steps of a learner.
 
-    `population` has one row ("slot") per classifier in each of its arrays, and `members` lists slots. `random` is a
-    state for `kernels.random_uniform`. The manual's page on operators has the details.
+    Pass it as `operators` to an engine, an estimator or a sweep. A step that you leave out stays as it is built in.
+    XCSF and XCS take everything but `fitness` and `edit`, and GAssist takes only those two. UCS takes `cover`,
+    `select`, `crossover`, `mutate`, `accuracy`, `vote`, `mix`, `observe`, `fields` and `columns`.
+
+    The contracts below are those of XCSF. The docstring of the module `lcs_fast.operators` describes the operators'
+    arguments, and what differs in XCS and UCS. That module also has the built-in operators, for yours to call.
+
+    A classifier is one row, or slot, of each array in `population`. Its genes are `centres`, `stretches`, `angles` and
+    `weights`. An operator may write only what its entry below allows.
 
     Parameters
     ----------
     cover : (population, slot, x, y, random)
-        XCSF, XCS, UCS: writes the condition and weights of a new classifier for a sample that nothing matched.
+        Makes a classifier that matches `x`, by writing the slot's genes. The slot arrives centred on `x` and predicting
+        `y`, but without stretches.
     select : (population, members, random) -> (mother, father)
-        XCSF, XCS, UCS: chooses two parents among the members.
+        Returns the slots of two members, as parents.
     crossover : (population, first, second, random)
-        XCSF, XCS, UCS: recombines two offspring. It is called with probability `crossover_rate`.
+        Recombines the genes of two offspring. It is called with the probability `crossover_rate`.
     mutate : (population, slot, random)
-        XCSF, XCS, UCS: changes one offspring.
+        Changes the genes of one offspring.
     accuracy : (population, slot) -> float
-        XCSF, XCS, UCS: κ, by which a match set shares its fitness.
+        Returns the accuracy κ, by which a match set shares its fitness. It must not be negative.
     vote : (population, slot, mean_fitness) -> float
-        XCSF, XCS, UCS: a classifier's odds of losing a copy. It must not fall when `mean_fitness` rises.
+        Returns the odds that the classifier loses a copy, which must not be negative. The engine draws from the votes
+        exactly and in logarithmic time, which needs a contract that it checks. A vote must not fall when `mean_fitness`
+        rises, and may depend on nothing else but its own classifier. A field that it reads may be written only for
+        members, for offspring, or by `observe`.
     mix : (population, members, x, weights)
-        XCSF, XCS, UCS: writes each member's weight in the prediction.
+        Writes each member's weight in the prediction to `weights`, in the order of `members`. The weights must not be
+        negative, and need not sum to 1.
     observe : (population, point)
-        XCSF, XCS, UCS: every 1,000 iterations, writes one number for each of `columns`.
+        Writes one number for each name in `columns` to `point`. It is called every 1,000 iterations.
     distance : (population, slot, x) -> float
-        XCSF, XCS: a shape of your own, which matches below 1. It must lie within the box of `params.condition`.
+        Defines a shape of your own, which matches `x` if the distance is below 1. The shape uses the genes of
+        `params.condition`. It must lie within that condition's bounding box, because the index finds candidates by the
+        box. With a shape of your own, closest matching scans the whole population, and volumes and plots show the
+        bounding condition. Two classifiers then count as identical only if their fields are identical too.
     holds : (population, general, specific) -> bool
-        XCSF, XCS: that shape's test for subsumption.
+        Returns whether the first condition contains the second. A `distance` needs it, unless subsumption is off.
     predict : (population, slot, z, out)
-        XCSF, XCS: a predictor of your own, which writes its outputs for the input `z`.
+        Writes the outputs of the slot's local model to `out`. Together with `update`, it makes a predictor of your own.
     update : (population, slot, z, y, residuals) -> float
-        XCSF, XCS: writes y − prediction, learns the sample, and returns the summed absolute error that remains.
+        Writes y − prediction to `residuals`, learns the sample, and returns the summed absolute error that remains.
+        The predictor keeps its state in `population.weights[slot]`, of shape (outputs, k), which offspring inherit.
+        Covering puts y/`offset` in column 0, or y itself for the predictor `constant`. Replace `cover` for another
+        start. If `params.predictor` uses RLS, `update` may also write `population.gains[slot]`, of shape (k, k). The
+        gains start afresh in each offspring, and that start is added to them again as condensation begins.
     fields : dict of str to float
-        XCSF, XCS, UCS: further numbers of each classifier, as `population.NAME[slot]`, with their values at covering.
-        Offspring inherit them.
+        Further numbers of each classifier, with the values that they get at covering. `{"rate": 0.1}` adds the array
+        `population.rate`. Offspring inherit the fields. The operators `cover`, `select`, `crossover`, `mutate`,
+        `accuracy`, `update` and `observe` may write them.
     columns : sequence of str
-        XCSF, XCS, UCS: the names of what `observe` writes, as they appear in `curve.columns`.
+        The names of the numbers that `observe` writes, as they appear in the model's `curve.columns`.
     n_weights : int
-        XCSF, XCS: the least number of weights per output, for a predictor of your own.
+        The least number k of weights for each output, for a predictor of your own.
     fitness : (score) -> float
-        GAssist: a list's fitness from its counts and size. Lower is better.
+        Returns the fitness of one of GAssist's lists on the generation's window. Lower is better. Refinement has its
+        own objective, so a `fitness` needs `refinement_edits=0`.
     edit : (offspring, random)
-        GAssist: changes one offspring after the built-in variation.
+        Changes one of GAssist's offspring, after crossover and mutation and before it is scored.
+
+    Notes
+    -----
+    `GAssistClassifier`, `UCSClassifier` and `XCSFRegressor` pass their operators to every engine that they evolve, in
+    validation and in `partial_fit` too. `partial_fit` goes on only with operators of the same names, whereas `fit`
+    starts anew with any. Operators see the engine's inputs, which are a classifier's `columns_`, or the regressor's
+    scaled `input_names_`. Fields and columns end up in `engine_.population.fields` and `engine_.curve.columns`.
+
+    `GAssistClassifier` refines the evolved list, which may undo an `edit`. A `fitness` turns refinement off, and with
+    it screening and `size_path_`. It is refused beside `refinement_edits` above 0, and beside `max_conditions`, which
+    needs refinement.
+
+    `UCSClassifier` refuses `mix`, because its rules vote by their record on the training rows. For the same reason,
+    `accuracy` steers the evolution but not the final vote. It runs the operators under both presets, unless `preset`
+    names one. On a wide table, each of its validation fits chooses its own columns.
+
+    `XCSFRegressor` refuses `mix`, `predict`, `update` and `n_weights`, because it fits all local models together by
+    least squares. It refuses `distance` and `holds`, because it describes and rescales its regions as built-in shapes.
+    Its `fit` keeps the evolved regions and replaces their `weights`. With `max_models`, the regions are candidates for
+    the list's rules. After `fit`, `partial_fit` evolves again only once the data drift. A `cover` that leaves the
+    centre on `x` puts training rows into the stored model.
     """
 
     cover: Operator = None

@@ -28,7 +28,15 @@ def switch(default: bool | None) -> Any:
 class Parameters:
     """The base of a learner's parameters. A subclass needs `@dataclass(frozen=True, kw_only=True)`.
 
-    A field that is declared by `whole`, `real`, `choice` or `switch` is checked against its legal range.
+    A plain field is a parameter. To have its value checked, declare it with one of these functions of
+    `lcs_fast.registry`:
+
+    - `whole(default, low, high)` is a whole number within those limits, of which `high` may be left out.
+    - `real(default, interval)` is a number in an interval that is given as text, such as `"(0, 1]"`.
+    - `choice(default, choices)` is one of some names.
+    - `switch(default)` is True or False.
+
+    None is a legal value where it is the default.
     """
 
     def __new__(cls, **values: Any) -> Any:

@@ -53,6 +53,8 @@ def cross_tabulate(
     class's count. For 2 x log x, this is the deviance, and its fall is the G statistic. `out[1]` gets the sum of the
     second function of the sizes, such as the degrees of freedom. `scratch` is uint64 (C, 16).
 
+    Examples
+    --------
     >>> from scipy.special import xlogy
     >>> cells, runs = np.array([[0b11, 0b11]], np.uint64), np.array([[[0, 1]], [[1, 2]]])  # two rows of each class
     >>> block, out, counts = np.zeros((2, 2, 16), np.uint64), np.zeros((2, 16)), np.arange(129)

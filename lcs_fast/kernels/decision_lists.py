@@ -29,8 +29,10 @@ from lcs_fast._compiler.simd.lanes import (
 
 
 def new_table(n_rows: int, n_columns: int) -> Array:
-    """An empty packed table, uint64 (blocks, `n_columns`, 16). Python only.
+    """Return an empty packed table, uint64 (blocks, `n_columns`, 16). Python only.
 
+    Examples
+    --------
     >>> new_table(n_rows=2000, n_columns=7).shape
     (2, 7, 16)
     """
@@ -49,6 +51,8 @@ def pack_attribute(table: Array, first_column: int, n_levels: int, levels: Array
 
     `levels`, integer (rows,), lie in 0..`n_levels` - 1; a negative one leaves a gap where there is no row.
 
+    Examples
+    --------
     >>> table = new_table(3, 3)
     >>> pack_attribute(table, 0, 2, np.array([1, 0, 1]))
     >>> [bin(word) for word in table[0, :, 0]]
@@ -106,6 +110,8 @@ def match_rules(
     `exclusions[starts[r] : starts[r + 1]]`, from integer (E, 2) and (R + 1,). `matches` is uint64 (R, 16).
     Matching is fastest with `rules` in the order of their lengths.
 
+    Examples
+    --------
     >>> table, matches = new_table(3, 6), np.zeros((1, 16), np.uint64)
     >>> pack_attribute(table, 0, 2, np.array([1, 0, 1]))  # an attribute
     >>> pack_attribute(table, 3, 2, np.array([0, 0, 1]))  # the label
@@ -145,6 +151,8 @@ def score_list(
     Adds the correct rows to `correct`, int64: their total if it has one entry, else their number in each class.
     Sets `alive[i]`, bool (m + 1,), if rule i is the first match of a row, and `alive[m]` if the default is.
 
+    Examples
+    --------
     >>> table, matches = new_table(3, 3), np.zeros((1, 16), np.uint64)
     >>> pack_attribute(table, 0, 2, np.array([1, 0, 0]))  # the label
     >>> matches[0, 0] = 0b011

@@ -24,8 +24,11 @@ def update_errors(
 
     `members`, integer (m,), lists slots, and `observed`, float64 (m,), their errors on this sample.
     `numerosity` and `experience` are integer (N,), `error` and `set_size` float64 (N,); the last three change.
+    Both estimates are plain means at first, and move at the rate `beta` once that exceeds 1/experience.
     Returns the number of copies in the set.
 
+    Examples
+    --------
     >>> experience, error, set_size = np.array([1]), np.array([0.5]), np.array([1.0])
     >>> update_errors(np.array([0]), np.array([1.5]), 0.1, np.array([3]), experience, error, set_size)
     3
@@ -61,8 +64,12 @@ def move_errors(
 
 @public()
 def accuracy(error: float, target_error: float, alpha: float, nu: float) -> float:
-    """κ of eq. 4: 1 up to the target error, α·(ε0/ε)^ν above it, and never below 1e-200.
+    """Return the accuracy κ of a rule with the error ε (eq. 4).
 
+    It is 1 up to the target error ε0, and α·(ε0/ε)^ν above it. It is never below 1e-200.
+
+    Examples
+    --------
     >>> accuracy(0.02, 0.01, 1.0, 5.0)
     0.03125
     """
@@ -89,8 +96,11 @@ def update_fitness(
     """Move each member's fitness towards its share of Σκ·num (eq. 5). Returns the change in total fitness.
 
     `members` is integer (m,), `numerosity` integer (N,), `error` and `fitness` float64 (N,), and `scratch`
-    float64 (m,). Changes `fitness` and `scratch`.
+    float64 (m,). `target_error`, `alpha` and `nu` give each member's κ, as in `accuracy`, and num is its numerosity.
+    `beta` is the rate at which the fitness moves. Changes `fitness` and `scratch`.
 
+    Examples
+    --------
     >>> members, numerosity, error, fitness = np.arange(2), np.array([1, 3]), np.zeros(2), np.zeros(2)
     >>> update_fitness(members, numerosity, error, fitness, 0.01, 1.0, 5.0, 0.5, np.zeros(2))
     0.5

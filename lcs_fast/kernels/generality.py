@@ -21,10 +21,12 @@ def _check_pair(a: int, b: int, **arguments: Any) -> None:
 
 @public(_check_pair, **CONDITION_ARGUMENTS, a="int<N", b="int<N")
 def more_general(shape: int, centres: Array, stretches: Array, rotations: Array, a: int, b: int) -> bool:
-    """Whether slot `a` holds slot `b`: all of it for rectangles, and the ends of its axes for ellipsoids.
+    """Return whether slot `a` holds slot `b`: all of it for rectangles, and the ends of its axes for ellipsoids.
 
     The conditions are as for `distance`. Changes nothing.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.5], [0.6]]), np.array([[0.3], [0.1]]), np.zeros((2, 0, 0))
     >>> more_general(*conditions, 0, 1), more_general(*conditions, 1, 0)
     (True, False)

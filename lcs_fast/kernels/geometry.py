@@ -51,6 +51,8 @@ def set_rotation(angles: Array, rotations: Array, slot: int) -> None:
 
     `angles` is float64 (N, n(n-1)/2) and `rotations` float64 (N, n, n).
 
+    Examples
+    --------
     >>> rotations = np.zeros((1, 2, 2))
     >>> set_rotation(np.array([[np.pi / 2]]), rotations, 0)
     >>> rotations[0].round().tolist()
@@ -110,10 +112,15 @@ def local_coordinate(
 
 @public(check_conditions, **CONDITION_ARGUMENTS, slot="int<N", x="float64[n]")
 def distance(shape: int, centres: Array, stretches: Array, rotations: Array, slot: int, x: Array) -> float:
-    """max|u_i| for rectangles and Σu_i² for ellipsoids; below 1 is a match. Changes nothing.
+    """Return the distance of `x` from the condition in `slot`. A distance below 1 is a match. Changes nothing.
+
+    Let u be the offset of `x` from the centre, along the condition's axes and in units of its stretches. The distance
+    is then max|u_i| for rectangles, and Σu_i² for ellipsoids.
 
     `centres` and `stretches` are float64 (N, n), `rotations` float64 (N, n, n) and `x` float64 (n,).
 
+    Examples
+    --------
     >>> centres, stretches, rotations = np.full((1, 2), 0.5), np.full((1, 2), 0.25), np.zeros((1, 0, 0))
     >>> distance(ELLIPSOID, centres, stretches, rotations, 0, np.array([0.75, 0.75]))
     2.0

@@ -66,11 +66,18 @@ class MatchIndex(NamedTuple):
 
 
 def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | None = None) -> MatchIndex:
-    """An empty index for `capacity` slots. Its fields are private. Python only.
+    """Return an empty index for `capacity` slots. Its fields are private. Python only.
 
     A `reach` above 1 lets `match_closest_index` avoid more scans, at some cost to `match_index`.
     `shape`, if all conditions have the same one, only tunes the index. Giving it saves memory and time.
 
+    An index finds the same matches as `match_scan`, but faster. It filters best for inputs between 0 and 1. For the
+    shapes that rotate, it also tests 64 conditions at a time in 16-bit integers. Only those whose boundary passes
+    close to `x` then need the exact test. This needs each input to lie between −0.5 and 1.5, and other points get the
+    same answer more slowly.
+
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.zeros((9, 2)), np.ones((9, 2)), np.zeros((9, 0, 0))
     >>> match_index(new_index(capacity=9, n_inputs=2), *conditions, np.zeros(2), np.zeros(9, int))
     0
@@ -107,8 +114,10 @@ def new_index(capacity: int, n_inputs: int, *, reach: float = 1.0, shape: int | 
 
 
 def share_index(index: MatchIndex) -> MatchIndex:
-    """The same index with scratch space of its own, so that another thread can query it. Python only.
+    """Return the same index with scratch space of its own, so that another thread can query it. Python only.
 
+    Examples
+    --------
     >>> conditions, index = (RECTANGLE, np.array([[0.5]]), np.array([[0.3]]), np.zeros((1, 0, 0))), new_index(1, 1)
     >>> index_insert(index, *conditions, 0)
     >>> match_index(share_index(index), *conditions, np.array([0.4]), np.zeros(1, int))
@@ -181,6 +190,8 @@ def index_insert(index: MatchIndex, shape: int, centres: Array, stretches: Array
     The conditions are as for `distance`, with as many rows as the index has slots. Until a changed condition is
     entered again, matches of its slot may be wrong.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.2], [0.6]]), np.full((2, 1), 0.3), np.zeros((2, 0, 0))
     >>> index = new_index(2, 1)
     >>> index_insert(index, *conditions, 1)
@@ -220,6 +231,8 @@ def mark_live(index: MatchIndex, slot: int) -> None:
 def index_remove(index: MatchIndex, slot: int) -> None:
     """Take `slot` out. Changes `index`.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.5]]), np.array([[0.3]]), np.zeros((1, 0, 0))
     >>> index = new_index(1, 1)
     >>> index_insert(index, *conditions, 0)

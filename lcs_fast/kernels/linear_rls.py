@@ -39,8 +39,10 @@ def rls_updater(n_inputs: int) -> Callable[..., None]:
     `members` it does what `rls_update` does without forgetting, to the last bit, with the features
     φ = (`offset`, `z` − `origins[slot]`). `origins` is float64 (N, n), or has no rows to subtract nothing. It, `z`,
     `weights` and `gains` must be in C order. For each member in turn, the kernel writes y − p to a row of `residuals`,
-    and the share of it that remains after the update to `remaining`.
+    and the share of it that remains after the update to `remaining`. XCSF runs this kernel with its default settings.
 
+    Examples
+    --------
     >>> update = rls_updater(1)
     >>> weights, gains, origins = np.zeros((1, 1, 2)), 1e9 * np.eye(2)[None], np.zeros((0, 0))
     >>> for x in np.array([[0.0], [1.0]]):

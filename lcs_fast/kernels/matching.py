@@ -41,8 +41,10 @@ def keep_below(members: Array, count: int, distances: Array, limit: float) -> in
 def match_index(
     index: MatchIndex, shape: int, centres: Array, stretches: Array, rotations: Array, x: Array, members: Array
 ) -> int:
-    """Exactly `match_scan`'s answer for the slots in `index`. Changes `members` and the index's scratch.
+    """Give exactly `match_scan`'s answer for the slots in `index`. Changes `members` and the index's scratch.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.2], [0.6]]), np.full((2, 1), 0.3), np.zeros((2, 0, 0))
     >>> index, members = new_index(2, 1), np.zeros(2, np.int64)
     >>> for slot in range(2):
@@ -84,6 +86,8 @@ def match_scan(
     The conditions and `x` are as for `distance`. Slots with `numerosity` 0, integer (N,), are empty.
     `members` is an integer array of at least N entries.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.2], [0.6]]), np.full((2, 1), 0.3), np.zeros((2, 0, 0))
     >>> members = np.zeros(2, np.int64)
     >>> members[: match_scan(*conditions, np.array([1, 1]), np.array([0.8]), members)].tolist()
@@ -160,6 +164,8 @@ def match_closest(
     Writes them to the front of `members` and their distances to `distances`, float64 with at least N
     entries, and returns their number. The other arguments are as for `match_scan`.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.1], [0.5], [0.7]]), np.full((3, 1), 0.1), np.zeros((3, 0, 0))
     >>> members, distances = np.zeros(3, np.int64), np.zeros(3)
     >>> count = match_closest(*conditions, np.array([9, 9, 2]), np.array([0.9]), 5, members, distances)
@@ -184,10 +190,12 @@ def match_closest_index(
     members: Array,
     distances: Array,
 ) -> int:
-    """Exactly `match_closest`'s answer, with no scan if `copies` lie within the index's reach.
+    """Give exactly `match_closest`'s answer, with no scan if `copies` lie within the index's reach.
 
     The index must hold the slots whose numerosity is above 0. Also changes the index's scratch.
 
+    Examples
+    --------
     >>> conditions = RECTANGLE, np.array([[0.1], [0.5]]), np.full((2, 1), 0.1), np.zeros((2, 0, 0))
     >>> index, members, distances = new_index(2, 1, reach=2), np.zeros(2, np.int64), np.zeros(2)
     >>> for slot in range(2):

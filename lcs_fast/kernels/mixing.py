@@ -34,6 +34,8 @@ def mix_predictions(weights: Array, predictions: Array, out: Array) -> None:
 
     XCSF's weights are the members' fitness values.
 
+    Examples
+    --------
     >>> out = np.zeros(1)
     >>> mix_predictions(np.array([0.25, 0.75]), np.array([[0.0], [4.0]]), out)
     >>> out.item()
@@ -65,6 +67,8 @@ def prediction_array(
     `members` is integer (m,), `action` integer (N,), `fitness` and `predictions` float64 (N,), and `payoffs` and
     `scratch` float64 (actions,). A fitness counts as at least 1e-250.
 
+    Examples
+    --------
     >>> fitness, predictions, payoffs = np.array([0.25, 0.75, 0.5]), np.array([0.0, 1000.0, 10.0]), np.zeros(3)
     >>> prediction_array(np.arange(3), np.array([0, 0, 2]), fitness, predictions, payoffs, np.zeros(3))
     >>> payoffs.tolist()

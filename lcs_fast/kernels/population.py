@@ -50,6 +50,8 @@ def new_population(capacity: int, n_inputs: int, *, theta_del: float = 20.0, del
     Leave the numerosities to `insert_rule`, and change neither the condition nor the action of a slot in use.
     `theta_del` and `delta` are those of `deletion_vote`.
 
+    Examples
+    --------
     >>> new_population(capacity=1, n_inputs=6).rules.fitness.tolist()
     [0.01, 0.01, 0.01, 0.01]
     """
@@ -97,6 +99,8 @@ def update_votes(population: TernaryPopulation, members: Array, fitness_change: 
 
     `fitness_change` is the change in their total fitness, which `update_fitness` returns. Changes `population`.
 
+    Examples
+    --------
     >>> population, state = new_population(2, 6), random_state(1)
     >>> population.rules.action[2:] = 0, 1, 2
     >>> insert_rule(state, population, 2), insert_rule(state, population, 3)
@@ -142,6 +146,8 @@ def insert_rule(state: Array, population: TernaryPopulation, row: int) -> int:
     A rule with the same condition and action then takes the new copy. If there is none, the row goes to the lowest
     free slot, with a numerosity of 1 and no experience.
 
+    Examples
+    --------
     >>> population, state = new_population(9, 6), random_state(1)
     >>> insert_rule(state, population, 9), insert_rule(state, population, 9), population.rules.numerosity[0].item()
     (0, 0, 2)
@@ -178,6 +184,8 @@ def find_subsumer(
     error is below `target_error`. `members` is integer (m,), or in compiled code also a tuple of parents. Those that
     have been deleted meanwhile are passed over. Changes nothing.
 
+    Examples
+    --------
     >>> population = new_population(9, 6)
     >>> parents = np.array([insert_rule(random_state(1), population, 9)])
     >>> population.rules.experience[parents] = 30

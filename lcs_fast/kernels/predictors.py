@@ -38,6 +38,8 @@ def widrow_hoff_update(weights: Array, slot: int, y: Array, rate: float, residua
     `weights` is float64 (N, m, k); `y` and `residuals` are float64 (m,). Changes `weights[slot]`, writes
     y − p before the update to `residuals`, and returns the share of it that remains.
 
+    Examples
+    --------
     >>> weights, residuals = np.zeros((1, 1, 1)), np.zeros(1)
     >>> widrow_hoff_update(weights, 0, np.array([2.0]), 0.25, residuals), weights.item()
     (0.75, 0.5)
@@ -51,10 +53,12 @@ def widrow_hoff_update(weights: Array, slot: int, y: Array, rate: float, residua
 
 @public(**_MODEL, features="float64[k]")
 def nlms_update(weights: Array, slot: int, features: Array, y: Array, rate: float, residuals: Array) -> float:
-    """Normalised least mean squares: w += `rate`·(y − w·φ)·φ/|φ|².
+    """Take a step of normalised least mean squares: w += `rate`·(y − w·φ)·φ/|φ|².
 
     `features` is float64 (k,); the rest, and the result, are as for `widrow_hoff_update`.
 
+    Examples
+    --------
     >>> weights, residuals = np.zeros((1, 1, 2)), np.zeros(1)
     >>> nlms_update(weights, 0, np.array([1.0, 1.0]), np.array([4.0]), 0.5, residuals), weights.tolist()
     (0.5, [[[1.0, 1.0]]])
@@ -85,12 +89,14 @@ def rls_update(
     residuals: Array,
     scratch: Array,
 ) -> float:
-    """Recursive least squares: g = Vφ/(λ + φᵀVφ); w += g·(y − w·φ); V = (V − g·φᵀV)/λ.
+    """Take a step of recursive least squares: g = Vφ/(λ + φᵀVφ); w += g·(y − w·φ); V = (V − g·φᵀV)/λ.
 
     `gains`, float64 (N, k, k) in C order, holds V, which starts as a multiple of the identity and stays exactly
     symmetric. `forgetting` is λ. `features` and `scratch` are float64 (k,). Changes `gains[slot]` and
     `scratch` too; the rest, and the result, are as for `widrow_hoff_update`.
 
+    Examples
+    --------
     >>> weights, gains = np.zeros((1, 1, 2)), 1e9 * np.eye(2)[None]
     >>> for x in (0.0, 1.0):
     ...     features, y = np.array([1.0, x]), np.array([3 + 2 * x])

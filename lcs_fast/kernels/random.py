@@ -10,8 +10,12 @@ from lcs_fast._compiler.checked import public, require
 
 
 def random_state(seed: int | np.random.SeedSequence | None) -> Array:
-    """A new generator state, uint64 (4,), seeded as NumPy's `SFC64` is. Python only.
+    """Return a new generator state, uint64 (4,), seeded as NumPy's `SFC64` is. Python only.
 
+    Give each thread a state of its own.
+
+    Examples
+    --------
     >>> random_state(1).shape
     (4,)
     """
@@ -20,8 +24,10 @@ def random_state(seed: int | np.random.SeedSequence | None) -> Array:
 
 @public(state="uint64[4]!")
 def random_bits(state: Array) -> np.uint64:
-    """64 random bits. Advances `state`, uint64 (4,).
+    """Return 64 random bits. Advances `state`, uint64 (4,).
 
+    Examples
+    --------
     >>> random_bits(random_state(1)) == int(np.random.SFC64(1).random_raw())
     True
     """
@@ -39,8 +45,10 @@ def random_bits(state: Array) -> np.uint64:
 
 @public(state="uint64[4]!")
 def random_uniform(state: Array) -> float:
-    """A uniform draw from [0, 1). Advances `state`, uint64 (4,).
+    """Draw a uniform number from `[0, 1)`. Advances `state`, uint64 (4,).
 
+    Examples
+    --------
     >>> random_uniform(random_state(1)) == np.random.Generator(np.random.SFC64(1)).random()
     True
     """
@@ -49,8 +57,10 @@ def random_uniform(state: Array) -> float:
 
 @public(state="uint64[4]!")
 def random_normal(state: Array) -> float:
-    """A standard normal draw, by Box and Muller's method. Advances `state`, uint64 (4,).
+    """Draw a standard normal number, by Box and Muller's method. Advances `state`, uint64 (4,).
 
+    Examples
+    --------
     >>> state = random_state(1)
     >>> np.std([random_normal(state) for _ in range(1000)]).round(1).item()
     1.0
@@ -65,8 +75,10 @@ def _check_bound(bound: int, **_: Any) -> None:
 
 @public(_check_bound, state="uint64[4]!", bound="int")
 def random_below(state: Array, bound: int) -> int:
-    """An integer from 0 to `bound` - 1, uniform to within bound/2**53. Advances `state`, uint64 (4,).
+    """Draw an integer from 0 to `bound` - 1, uniform to within `bound / 2**53`. Advances `state`, uint64 (4,).
 
+    Examples
+    --------
     >>> state = random_state(1)
     >>> sorted({random_below(state, 3) for _ in range(100)})
     [0, 1, 2]

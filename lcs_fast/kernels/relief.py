@@ -28,6 +28,8 @@ def row_distance(codes: Array, reals: Array, first: int, second: int, code_weigh
 
     Each unequal code counts as `code_weight`.
 
+    Examples
+    --------
     >>> codes, reals = np.zeros((2, 64), np.uint8), np.zeros((2, 64), np.float32)
     >>> codes[1, :2], reals[1, 0] = (1, 2), 0.25
     >>> row_distance(codes, reals, 0, 1, 1.0)
@@ -73,6 +75,8 @@ def add_differences(
     Each difference is multiplied by the neighbour's entry in `factors`, float64 (N,). `scores` is float32 (A + R,),
     with the codes first. A real attribute's difference counts as 1 if it exceeds its entry in `limits`, float32 (R,).
 
+    Examples
+    --------
     >>> codes, reals = np.zeros((3, 64), np.uint8), np.zeros((3, 0), np.float32)
     >>> codes[1:, :2] = [[1, 0], [2, 1]]
     >>> limits, scores = np.ones(0, np.float32), np.zeros(64, np.float32)

@@ -35,8 +35,13 @@ def deletion_vote(
     theta_del: float,
     delta: float,
 ) -> float:
-    """The vote of eq. 7: ψ·num, times f̄/f for an experienced classifier whose f = F/num is below δ·f̄.
+    """Return the odds that a rule loses a copy (eq. 7).
 
+    The vote is `set_size` times `numerosity`. A rule is unfit if its `experience` is at least `theta_del`, and its
+    fitness per copy f is below `delta` times `mean_fitness`. Its vote is then multiplied by `mean_fitness`/f.
+
+    Examples
+    --------
     >>> deletion_vote(10.0, 2, 0.02, 50, 0.5, 20.0, 0.1)
     1000.0
     """
@@ -47,8 +52,12 @@ def deletion_vote(
 
 
 def new_wheel(capacity: int) -> Array:
-    """A wheel, float64, for at least `capacity` slots with no votes. Python only.
+    """Return a roulette wheel, float64, for at least `capacity` slots with no votes. Python only.
 
+    `set_votes` changes a vote and `spin_wheel` draws a slot, both in logarithmic time. The wheel's sums cannot drift.
+
+    Examples
+    --------
     >>> len(new_wheel(50))
     128
     """
@@ -111,6 +120,8 @@ def _check_votes(wheel: Array, members: Array, votes: Array, **_: Any) -> None:
 def set_votes(wheel: Array, members: Array, votes: Array) -> None:
     """Give the slots in `members`, integer (m,), the `votes`, float64 (m,) and not negative. Changes `wheel`.
 
+    Examples
+    --------
     >>> wheel = new_wheel(100)
     >>> set_votes(wheel, np.array([70]), np.array([2.5]))
     >>> spin_wheel(random_state(1), wheel)
@@ -145,8 +156,12 @@ def resum_members(wheel: Array, members: Array, bound: int) -> None:
 
 @public(_check_wheel, state="uint64[4]!", wheel="float64[w]")
 def spin_wheel(state: Array, wheel: Array) -> int:
-    """A slot in proportion to its vote, or -1 unless the votes have a finite sum above 0. Advances `state`.
+    """Draw a slot in proportion to its vote. Advances `state`.
 
+    Returns -1 unless the votes have a finite sum above 0.
+
+    Examples
+    --------
     >>> wheel, state = new_wheel(3), random_state(1)
     >>> set_votes(wheel, np.arange(3), np.array([1.0, 0.0, 1.0]))
     >>> sorted({spin_wheel(state, wheel) for _ in range(50)})

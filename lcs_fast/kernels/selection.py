@@ -33,12 +33,14 @@ def _draw_rank(state: Array, copies: int, scale: float) -> int:
 def select_tournament_pair(
     state: Array, members: Array, fitness: Array, numerosity: Array, fraction: float, scratch: Array
 ) -> tuple[int, int]:
-    """The slots that win two independent tournaments, which each copy enters with probability `fraction`.
+    """Return the slots that win two independent tournaments, which each copy enters with probability `fraction`.
 
     The highest fitness per copy wins, the earliest member on a tie, and an empty tournament is repeated.
     `members` is integer (m,), `fitness` float64 (N,) and not negative, `numerosity` integer (N,) and
     `scratch` float64 (m,). Changes `state` and `scratch`. The second winner costs little more than the first.
 
+    Examples
+    --------
     >>> fitness, numerosity = np.array([0.5, 0.8]), np.array([1, 2])
     >>> select_tournament_pair(random_state(1), np.arange(2), fitness, numerosity, 1.0, np.zeros(2))
     (0, 0)
@@ -69,8 +71,10 @@ def select_tournament_pair(
 
 @public(_check_members, **_SELECTION)
 def select_roulette(state: Array, members: Array, fitness: Array) -> int:
-    """A slot from `members`, integer (m,), in proportion to `fitness`, float64 (N,). Advances `state`.
+    """Draw a slot from `members`, integer (m,), in proportion to `fitness`, float64 (N,). Advances `state`.
 
+    Examples
+    --------
     >>> select_roulette(random_state(1), np.arange(3), np.array([0.0, 1.0, 0.0]))
     1
     """

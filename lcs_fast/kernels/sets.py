@@ -19,6 +19,8 @@ def form_action_set(members: Array, action: Array, chosen: int, action_set: Arra
     `members` and `action_set` are integer (m,), and `action` is integer (N,). In compiled code, `action_set` may be
     the array that holds the members.
 
+    Examples
+    --------
     >>> action_set = np.zeros(3, int)
     >>> action_set[: form_action_set(np.arange(3), np.array([1, 0, 1]), 1, action_set)].tolist()
     [0, 2]
@@ -36,6 +38,8 @@ def sum_time_stamps(members: Array, numerosity: Array, time_stamp: Array) -> tup
 
     `members` is integer (m,), and `numerosity` and `time_stamp` are integer (N,).
 
+    Examples
+    --------
     >>> sum_time_stamps(np.arange(2), np.array([1, 3]), np.array([10, 20]))
     (4, 70)
     """
@@ -53,6 +57,8 @@ def ga_is_due(copies: int, stamps: int, now: int, theta_ga: float) -> bool:
 
     `sum_time_stamps` gives `copies` and `stamps`. When you run the GA, set each member's time stamp to `now`.
 
+    Examples
+    --------
     >>> ga_is_due(4, 70, 42, 25.0), ga_is_due(4, 70, 43, 25.0)
     (False, True)
     """

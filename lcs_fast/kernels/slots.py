@@ -21,10 +21,12 @@ class Slots(NamedTuple):
 
 
 def new_slots(capacity: int) -> Slots:
-    """The bookkeeping of an empty population of `capacity` slots. Its fields are private. Python only.
+    """Return the bookkeeping of an empty population of `capacity` slots. Its fields are private. Python only.
 
     Give the population's arrays a few more rows than that, in which to prepare offspring.
 
+    Examples
+    --------
     >>> find_identical(new_slots(1), np.zeros((2, 1)), np.ones((2, 1)), np.zeros((2, 0)), 1, -1)
     -1
     """
@@ -97,6 +99,8 @@ def insert_condition(
     Returns -1 if none is free. The arrays are as for `mutate_condition`, and `numerosity` is integer (N,).
     Fill in the slot's other values yourself, and do not change its condition while it is in use.
 
+    Examples
+    --------
     >>> genes = np.array([[0.0], [0.5]]), np.ones((2, 1)), np.zeros((2, 0)), np.zeros((2, 0, 0))
     >>> slots, numerosity = new_slots(1), np.zeros(2, int)
     >>> [insert_condition(slots, *genes, numerosity, 1) for _ in range(2)], genes[0][0].item()
@@ -141,10 +145,12 @@ def _check_search(slots: Slots, after: int, **arguments: Any) -> None:
     _check_search, centres="float64[N,n]", stretches="float64[N,n]", angles="float64[N,a]", row="int<N", after="int"
 )
 def find_identical(slots: Slots, centres: Array, stretches: Array, angles: Array, row: int, after: int) -> int:
-    """A slot in use with exactly the condition in `row`, or -1. Changes nothing.
+    """Return a slot in use with exactly the condition in `row`, or -1. Changes nothing.
 
     `after` is -1, or an earlier result to get the next one, as when classifiers also differ by a label.
 
+    Examples
+    --------
     >>> genes = np.array([[0.0], [0.5]]), np.ones((2, 1)), np.zeros((2, 0)), np.zeros((2, 0, 0))
     >>> slots = new_slots(1)
     >>> slot = insert_condition(slots, *genes, np.zeros(2, int), 1)
@@ -169,6 +175,8 @@ def delete_copy(slots: Slots, numerosity: Array, slot: int) -> bool:
 
     `deletion_vote` and `spin_wheel` choose the slot.
 
+    Examples
+    --------
     >>> genes = np.zeros((2, 1)), np.ones((2, 1)), np.zeros((2, 0)), np.zeros((2, 0, 0))
     >>> slots, numerosity = new_slots(1), np.zeros(2, int)
     >>> numerosity[insert_condition(slots, *genes, numerosity, 1)] += 1

@@ -45,10 +45,12 @@ def as_positions(conditions: ArrayLike) -> Array:
 
 
 def pack_conditions(conditions: ArrayLike) -> tuple[Array, Array]:
-    """`tested` and `bits`, uint64 (N, ⌈n/64⌉), from strings such as "01#" or rows of 0, 1 and -1. Python only.
+    """Return `tested` and `bits`, uint64 (N, ⌈n/64⌉), for strings such as "01#" or rows of 0, 1 and -1. Python only.
 
     Input i is bit i % 64 of word i // 64. Where `tested` is 0, so is `bits`.
 
+    Examples
+    --------
     >>> [words.tolist() for words in pack_conditions(["01#", "##1"])]
     [[[3], [4]], [[2], [4]]]
     """
@@ -69,8 +71,10 @@ def unpack_conditions(tested: Array, bits: Array, n_inputs: int) -> Array:
 
 
 def new_ternary_index(capacity: int, n_inputs: int) -> MatchIndex:
-    """An empty index of ternary conditions, which `index_remove` and `share_index` take too. Python only.
+    """Return an empty index of ternary conditions, which `index_remove` and `share_index` take too. Python only.
 
+    Examples
+    --------
     >>> match_ternary(new_ternary_index(capacity=9, n_inputs=3), np.zeros(3), np.zeros(9, int))
     0
     """
@@ -97,6 +101,8 @@ def _check_insertion(index: MatchIndex, slot: int, tested: Array, **_: Any) -> N
 def ternary_insert(index: MatchIndex, tested: Array, bits: Array, slot: int) -> None:
     """Enter `slot`, or bring it up to date. `tested` and `bits` are as `pack_conditions` gives them. Changes `index`.
 
+    Examples
+    --------
     >>> index = new_ternary_index(2, 3)
     >>> ternary_insert(index, *pack_conditions(["01#", "##1"]), 1)
     >>> match_ternary(index, np.array([0.0, 1.0, 1.0]), np.zeros(2, int))
@@ -135,6 +141,8 @@ def match_ternary(index: MatchIndex, x: Array, members: Array) -> int:
 
     `members` is integer, with room for all of the index's slots.
 
+    Examples
+    --------
     >>> index, members = new_ternary_index(3, 3), np.zeros(3, int)
     >>> for slot in range(3):
     ...     ternary_insert(index, *pack_conditions(["01#", "1##", "##1"]), slot)
@@ -159,6 +167,8 @@ def ternary_holds(tested: Array, bits: Array, general: int, specific: int) -> bo
 
     `tested` and `bits` are as `pack_conditions` gives them. A condition holds itself. Changes nothing.
 
+    Examples
+    --------
     >>> conditions = pack_conditions(["0##", "01#"])
     >>> ternary_holds(*conditions, 0, 1), ternary_holds(*conditions, 1, 0)
     (True, False)
@@ -173,6 +183,8 @@ def ternary_holds(tested: Array, bits: Array, general: int, specific: int) -> bo
 def same_ternary(tested: Array, bits: Array, first: int, second: int) -> bool:
     """Return whether two conditions are identical. The arrays are as for `ternary_holds`. Changes nothing.
 
+    Examples
+    --------
     >>> conditions = pack_conditions(["01#", "01#", "010"])
     >>> same_ternary(*conditions, 0, 1), same_ternary(*conditions, 0, 2)
     (True, False)

@@ -39,6 +39,8 @@ def cover_ternary(state: Array, tested: Array, bits: Array, slot: int, x: Array,
 
     `tested` and `bits` are uint64 (N, ⌈n/64⌉), and `x` is float64 (n,) of 0 and 1. Changes `state` and the slot.
 
+    Examples
+    --------
     >>> tested, bits = pack_conditions(["###"])
     >>> cover_ternary(random_state(1), tested, bits, 0, np.array([1.0, 0.0, 1.0]), 0.0)
     >>> bin(tested.item()), bin(bits.item())
@@ -55,6 +57,8 @@ def cross_ternary(state: Array, tested: Array, bits: Array, first: int, second: 
 
     `tested` and `bits` are uint64 (N, ⌈n/64⌉). Changes `state` and both slots.
 
+    Examples
+    --------
     >>> tested, bits = pack_conditions(["1111", "####"])
     >>> cross_ternary(random_state(1), tested, bits, 0, 1)
     >>> bin(tested.sum())
@@ -75,6 +79,8 @@ def mutate_ternary(state: Array, tested: Array, bits: Array, slot: int, x: Array
     This is niche mutation: a condition that matches `x` still does. The arrays are as for `cover_ternary`.
     Changes `state` and the slot.
 
+    Examples
+    --------
     >>> tested, bits = pack_conditions(["##1"])
     >>> mutate_ternary(random_state(1), tested, bits, 0, np.array([1.0, 0.0, 1.0]), 1.0)
     >>> bin(tested.item()), bin(bits.item())

@@ -55,6 +55,8 @@ def cover_condition(
 
     The arrays are as for `mutate_condition`. Advances `state`.
 
+    Examples
+    --------
     >>> genes = np.zeros((1, 2)), np.zeros((1, 2)), np.zeros((1, 0)), np.zeros((1, 0, 0))
     >>> cover_condition(random_state(1), *genes, 0, np.array([0.3, 0.6]), 0.25, 0.0)
     >>> genes[0].tolist(), genes[1].tolist()
@@ -83,10 +85,12 @@ def _swap_half(state: Array, alleles: Array, first: int, second: int) -> None:
 def cross_conditions(
     state: Array, centres: Array, stretches: Array, angles: Array, rotations: Array, first: int, second: int
 ) -> None:
-    """Uniform crossover: the two slots swap each centre, stretch and angle with probability 1/2.
+    """Swap each centre, stretch and angle of two slots with the probability 1/2, which is uniform crossover.
 
     The arrays are as for `mutate_condition`. Advances `state`.
 
+    Examples
+    --------
     >>> genes = np.array([[0.0] * 9, [1.0] * 9]), np.ones((2, 9)), np.zeros((2, 0)), np.zeros((2, 0, 0))
     >>> cross_conditions(random_state(1), *genes, 0, 1)
     >>> bool(0 < genes[0][0].sum() < 9), genes[0].sum().item()
@@ -111,10 +115,12 @@ def mutate_condition(
 ) -> None:
     """With probability `rate` each: move the centre along an axis, scale a stretch by up to 2, turn by up to π/4.
 
-    `centres`, which stay in [0, 1], and `stretches` are float64 (N, n). `angles` and `rotations` are float64
+    `centres`, which stay between 0 and 1, and `stretches` are float64 (N, n). `angles` and `rotations` are float64
     (N, n(n-1)/2) and (N, n, n), or (N, 0) and (N, 0, 0) for shapes that do not rotate. If you have changed the
     angles, call `set_rotation` first. Advances `state`.
 
+    Examples
+    --------
     >>> genes = np.full((1, 1), 0.5), np.full((1, 1), 0.2), np.zeros((1, 0)), np.zeros((1, 0, 0))
     >>> mutate_condition(random_state(1), *genes, 0, 1.0)
     >>> 0 < abs(genes[0].item() - 0.5) < 0.2, 0.1 < genes[1].item() < 0.4

@@ -24,7 +24,15 @@ _UNREGISTERED = "the kind of model {!r} is none of {}; a learner of your own nee
 
 
 def register(learner: Learner) -> None:
-    """Add a learner of your own, so that its models can be saved, loaded, shown, swept and reported."""
+    """Add a learner of your own, so that its models can be saved, loaded, shown, swept and reported.
+
+    `learner` is an instance of a subclass of `Learner`. A sweep then finds it by its name in the setting `learner`, and
+    takes its parameters as settings. The repository's `tests/test_new_learner.py` is a whole example.
+
+    The registration holds only in this process, which includes calls of `lcs_fast.cli.main`. Register the learner again
+    before another program loads its models or reads its sweeps. A sweep's worker processes must be able to import its
+    module.
+    """
     if not isinstance(learner, Learner):
         raise TypeError(f"register takes an instance of a subclass of Learner, not {learner!r}")
     for attribute in ("name", "engine", "parameters", "presets", "subject", "findings"):

@@ -12,25 +12,30 @@ from lcs_fast._base.parameters import Parameters
 
 
 class Learner:
-    """Subclass it, set the attributes that have no default, and pass an instance to `register`.
+    """The description of a learner, by which model files, sweeps and the commands can use it.
+
+    Subclass it, and set `name`, `engine`, `parameters`, `presets`, `subject` and `findings`. Then pass an instance to
+    `register`. The other attributes and the methods are optional.
 
     Attributes
     ----------
     name : str
-        As `--learner` and a sweep's setting `learner` spell it.
+        The learner's name, as `--learner` and a sweep's setting `learner` spell it.
     engine : type
-        A subclass of `Model`.
+        The class of its models, which is a subclass of `Model`.
     parameters : type
         A subclass of `Parameters`. Each of its fields is a setting of a sweep.
     presets : dict of str to callable
         Each makes `parameters` from keywords. A sweep starts from the first.
     subject : {"data", "function", "problem"}
-        The setting that names what it learns. The file of that subject in `sweeps/subjects/` says which methods the
-        engine needs for it.
+        The setting of a sweep that names what it learns. For "data", the engine learns classes. It is made by
+        `engine(params, seed=, operators=)`, and needs `fit(X, y, nominal, callback=, every=)` and `predict(X)`. For the
+        others, `function.py` and `problem.py` in `lcs_fast/sweeps/subjects/` open with what the engine needs.
     findings : dict of str to callable
         Each gives a number of a finished model, or None if it has none. The first is the model's size.
     version : int
-        Raise it whenever a seed's result changes, so that sweeps stop reusing stored runs.
+        A sweep does not read the learner's code. Raise this number whenever a seed's result changes, so that sweeps
+        stop reusing stored runs.
     estimator : str
         A name in `lcs_fast.estimators`, which is imported only when it is needed.
     classifies : bool

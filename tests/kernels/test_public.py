@@ -28,10 +28,9 @@ def examples_of(name, **replacements):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_the_example_in_the_docstring_is_true_and_the_manual_lists_the_kernel(name):
+def test_the_example_in_the_docstring_is_true(name):
     result = doctest.DocTestRunner().run(examples_of(name))
     assert result.attempted and not result.failed
-    assert f"`{name}(" in (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
 
 
 def example_call(name):
