@@ -47,7 +47,7 @@ def _print_version(wanted: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Fast learning classifier systems: XCSF, XCS, and GAssist with ILAS."""
+    """Fast learning classifier systems: XCSF, XCS, UCS, and GAssist with ILAS."""
 
 
 def main(arguments: list[str] | None = None) -> None:

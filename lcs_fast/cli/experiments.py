@@ -47,7 +47,13 @@ def run(
     curve: Annotated[Path | None, Option(metavar="FILE", help="Write the whole learning curve as CSV.")] = None,
     json: Json = False,
 ) -> None:
-    """Run a learner once, or replay a sweep's run."""
+    """Run a learner once, or replay a sweep's run.
+
+    Say what to learn with --function, --problem or --data. A replay computes a stored run again, and is refused unless
+    it ends with the stored result. If the run used code or a table of your own, give that again.
+
+    The docstring of lcs_fast.sweeps.run_sweep describes all settings.
+    """
     settings = options.settings({})
     inputs = [*(options.data or "").split(","), options.problem or "", f"{replay}/{FILE_NAME}"]
     save = save and output_file("--save", save, inputs)
@@ -79,7 +85,12 @@ def run(
 
 @with_option_groups
 def bisect(options: SearchOptions, jobs: Jobs = None, json: Json = False) -> None:
-    """Find the smallest population that learns, or where another setting meets a criterion."""
+    """Find the smallest population that learns, or where another setting meets a criterion.
+
+    The answer comes with a 95% interval. If the criterion fails all the way to the search's limit, the exit code is 1.
+
+    The docstring of lcs_fast.sweeps.run_sweep describes all settings, and that of lcs_fast.sweeps.bisect the methods.
+    """
     settings = options.settings({"start": "doubling", "mode": "bisect"})
     with progress_bar("runs") as update:
         row = run_cell(settings, jobs, update)

@@ -18,7 +18,9 @@ class RunOptions:
     """What a run learns, and how. A sweep's axes have the order of these fields, however they were typed."""
 
     data: Annotated[str | None, Option(metavar="TABLE", help="Learn a table file, or mx6, mx11, led, ...")] = None
-    folds: Annotated[str | None, Option(metavar="NUMBER", help="Cross-validate on a table. [default: 1]")] = None
+    folds: Annotated[
+        str | None, Option(metavar="NUMBER", help="Cross-validate on a table with this many folds. [default: 1]")
+    ] = None
     problem: Annotated[
         str | None,
         Option(
@@ -28,7 +30,9 @@ class RunOptions:
     ] = None
     steps: Annotated[
         str | None,
-        Option(metavar="NUMBER", help="The steps to learn from, in place of episodes. [an environment's: 100000]"),
+        Option(
+            metavar="NUMBER", help="The steps to learn from, in place of episodes. [default for an environment: 100000]"
+        ),
     ] = None
     episodes: Annotated[
         str | None, Option(metavar="NUMBER", help="A problem's exploring episodes per run. [default: 50000]")
@@ -41,23 +45,35 @@ class RunOptions:
             "module:name.",
         ),
     ] = None
-    dim: Annotated[str | None, Option(metavar="NUMBER", help="The function's inputs. [default: 2]")] = None
+    dim: Annotated[str | None, Option(metavar="NUMBER", help="The number of the function's inputs. [default: 2]")] = (
+        None
+    )
     gradient: Annotated[str | None, Option(metavar="NUMBER", help="The slope of the linear function.")] = None
     n_min: Annotated[
-        str | None, Option(metavar="NUMBER", help="Choose the slope at which theory needs this many classifiers.")
+        str | None, Option(metavar="NUMBER", help="Choose the slope at which theory needs this many rules.")
     ] = None
     population_size: Annotated[
-        str | None, Option(metavar="NUMBER", help="N, the size of the population. Without it, a sweep searches for N.")
+        str | None,
+        Option(
+            metavar="NUMBER",
+            help="N, the size of the population. Without it, a sweep on a function or problem usually searches for N.",
+        ),
     ] = None
     preset: Annotated[str | None, Option(metavar="NAME", help=f"A set of parameters; {_PRESETS}.")] = None
     condition: Annotated[
         str | None,
-        Option(metavar="NAME", help="rectangle, ellipsoid, rotating_rectangle, rotating_ellipsoid; for bits, ternary."),
+        Option(
+            metavar="NAME",
+            help="The shape of conditions: rectangle, ellipsoid, rotating_rectangle or rotating_ellipsoid; "
+            "for bits, ternary.",
+        ),
     ] = None
     predictor: Annotated[
-        str | None, Option(metavar="NAME", help="constant, linear_nlms, linear_rls or quadratic_rls.")
+        str | None, Option(metavar="NAME", help="The local model: constant, linear_nlms, linear_rls or quadratic_rls.")
     ] = None
-    strata: Annotated[str | None, Option(metavar="NUMBER", help="The strata of a table, for ILAS.")] = None
+    strata: Annotated[
+        str | None, Option(metavar="NUMBER", help="The number of strata into which GAssist deals a table.")
+    ] = None
     noise: Annotated[
         str | None,
         Option(
@@ -69,7 +85,10 @@ class RunOptions:
         str | None, Option(metavar="NUMBER", help="The share of a problem's labels that are flipped.")
     ] = None
     input_range: Annotated[
-        str | None, Option(metavar="LOW:HIGH", help='Such as -5:5, or "0:1 -5:5" for each input. [default: 0:1]')
+        str | None,
+        Option(
+            metavar="LOW:HIGH", help='The range of the inputs, such as -5:5, or "0:1 -5:5" for one each. [default: 0:1]'
+        ),
     ] = None
     sampler: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your function that draws the inputs.")] = None
     learner: Annotated[
@@ -86,7 +105,11 @@ class RunOptions:
         str | None, Option(help='Count the steps until the learning curve meets and holds this, as "reward >= 475".')
     ] = None
     iterations: Annotated[
-        str | None, Option(metavar="NUMBER", help="A function's samples per run (500000 by default), or generations.")
+        str | None,
+        Option(
+            metavar="NUMBER",
+            help="A function's samples per run (500000 by default), UCS's iterations or GAssist's generations.",
+        ),
     ] = None
     seed: Annotated[int | None, Option(help="All runs derive their seeds from it. [default: 0]")] = None
     assignments: Assignments = None
@@ -111,16 +134,24 @@ class SearchOptions(RunOptions):
         None
     )
     search: Annotated[
-        str | None, Option(metavar="NAME", help="bisect (default), or adaptive, which needs a third of the runs.")
+        str | None, Option(metavar="NAME", help="bisect (default), or adaptive, which usually needs fewer runs.")
     ] = None
-    find: Annotated[str | None, Option(metavar="SETTING", help="What to search. [default: population_size]")] = None
+    find: Annotated[
+        str | None, Option(metavar="SETTING", help="The setting whose value is searched. [default: population_size]")
+    ] = None
     criterion: Annotated[
         str | None,
-        Option(help='Such as "error < 0.02". [default: "worst_error < target_error", or "shortfall < 0.01"]'),
+        Option(
+            help='What a search asks of the runs, such as "error < 0.02". '
+            '[default: "worst_error < target_error", or "shortfall < 0.01"]'
+        ),
     ] = None
     start: Annotated[
         str | None,
-        Option(help="doubling from 2, as in the paper (bisect's default); theory (a sweep's); or a number."),
+        Option(
+            help="Where a search starts: doubling (from 2, as in the paper), theory (at its estimate) or a number. "
+            "[default: doubling for bisect, theory for sweep]"
+        ),
     ] = None
     highest: Annotated[
         str | None, Option(metavar="NUMBER", help="A search gives up above this. [default for N: 131072]")

@@ -37,17 +37,25 @@ _BOOKKEEPING = ("sizes_tried", "runs_made", "runs_averaged", "failure")
 
 @with_option_groups
 def sweep(
-    out: Annotated[Path, Option(help="The folder for the store, results.csv and results.png.")],
+    out: Annotated[Path, Option(help="The folder for the stored runs, results.csv and results.png.")],
     options: SearchOptions,
     spec: Annotated[Path | None, Argument(help="A TOML file of settings. Flags override it.")] = None,
     jobs: Jobs = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only estimate the cost.")] = False,
-    recompute: Annotated[
-        bool, Option("--recompute", help="Replace stored runs, as for a function that asks a server.")
-    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only estimate the runs and the time.")] = False,
+    recompute: Annotated[bool, Option("--recompute", help="Compute the stored runs again, and replace them.")] = False,
 ) -> None:
-    """Run a grid of searches or repeated runs. Values with commas make an axis. The same command resumes it."""
+    """Run a grid of searches or repeated runs.
+
+    Values with commas make an axis of the grid, as in --dim 1,2. Each run is stored as it finishes, so the same command
+    resumes a sweep that was stopped.
+
+    The exit code is 1 if a cell failed, or if a worker or the cluster was lost. It is 2 for bad input, and if a file of
+    your own has a name that the sweep needs.
+
+    The docstring of lcs_fast.sweeps.run_sweep describes all settings, and that of lcs_fast.sweeps.read_sweep the
+    columns of the results.
+    """
     out = user_path(out)
     chosen = options.settings(read_spec(spec) if spec else {}, parse_axis)
     if dry_run:
@@ -79,7 +87,11 @@ def report(
         str | None, Option(metavar="SETTING", help="Test each value of this setting against its first.")
     ] = None,
 ) -> None:
-    """Write what a sweep found as one HTML page, with its figures and tables as files for a paper."""
+    """Write what a sweep found as one HTML page, with its figures and tables as files for a paper.
+
+    The files go into the sweep's folder. This needs the extra full. The docstring of lcs_fast.report.write_report
+    describes the statistical tests.
+    """
     from lcs_fast.report import write_report
 
     page = write_report(out, compare=compare and setting_name(compare))

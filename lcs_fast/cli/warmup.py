@@ -1,4 +1,4 @@
-"""warmup."""
+"""The command warmup."""
 
 import contextlib
 import errno
@@ -17,7 +17,11 @@ _WARM_UP = "import sys; from lcs_fast.registry import LEARNERS; LEARNERS[sys.arg
 
 
 def warmup() -> None:
-    """Compile the engines into Numba's cache, as for an image or a cluster."""
+    """Compile the engines into Numba's cache, and say where that is.
+
+    Later runs then need not wait for the compiler. For a cluster or a container image, run it once on each kind of
+    processor. If the workers have a NUMBA_CACHE_DIR, run it with the same one.
+    """
     if not any(function.stats.cache_path for function in entries):
         raise OSError(
             "nothing can be cached: set NUMBA_CACHE_DIR to a writable folder, and leave NUMBA_DISABLE_JIT unset"

@@ -12,7 +12,26 @@ _MOST_IN_LEGEND = 12
 
 
 def plot_sweep(rows: Sequence[Row], ax: Any = None, *, x: str | None = None, y: str | None = None) -> Any:
-    """Draw a line with 95% intervals for each combination of the other varied settings. `x` and `y` name columns."""
+    """Draw a sweep's result against one of its settings, with 95% intervals.
+
+    Each combination of the other settings that vary gets a line. Cells that failed are left out.
+
+    Parameters
+    ----------
+    rows : sequence of dict
+        The `rows` of what `run_sweep` returns.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, the plot gets a new figure.
+    x : str, optional
+        The column for the horizontal axis. By default it is one of the settings that vary.
+    y : str, optional
+        The column for the vertical axis. By default it is a search's answer, or else the main score.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes of the plot.
+    """
     rows = [row for row in rows if "failure" not in row]
     if not rows:
         raise ValueError("the sweep has no finished cell to plot")

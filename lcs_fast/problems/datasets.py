@@ -23,11 +23,11 @@ class Dataset:
     Parameters
     ----------
     name : str
-        What the sweep's rows call it. Stored runs are known by the content alone.
+        What the sweep's results call the table. Stored runs are reused for the same content under any name.
     X : array of shape (rows, attributes), or DataFrame
         Numbers, where NaN is missing. A DataFrame may also have text and categories, which are nominal.
     y : array of shape (rows,)
-        The labels, or for regressors the quantity.
+        The class of each row, or for regressors the quantity to predict.
     nominal : tuple, optional
         For each attribute False if it is numeric, True if it is nominal, or the list of its nominal values. By
         default all are numeric.

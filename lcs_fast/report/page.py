@@ -29,18 +29,89 @@ _SPEC_FILE = "spec.toml"
 
 
 def write_report(out: str | os.PathLike[str], *, compare: str | None = None) -> Path:
-    """Write `report.html` into a sweep's folder, and return its path.
+    """Write a sweep's report into its folder, as one HTML page that needs no other file.
 
-    Beside it, each figure comes as PDF and SVG, and each table as CSV and LaTeX. Raises `FileExistsError` if a file of
-    your own, or one that you have edited, has one of those names.
+    `report.html` says what was found in a few sentences. It has a figure and tables for each result, and ends with the
+    spec, the versions and the seeds. This needs the extra `full`.
+
+    `report-figures/` gets each figure as PDF and SVG. The figures are 84 mm wide, and their markers and dashes need no
+    colour. `report-tables/` gets each table as CSV, and as a LaTeX `tabular` that needs no package. It also gets
+    `spec.toml`, which repeats the study.
 
     Parameters
     ----------
     out : str or path
         The sweep's folder. The sweep may still be running.
     compare : str, optional
-        The setting whose values are each tested against its first. By default it is `operators` or `learner` if one
-        varies, and otherwise the last setting of the learner that is not a number, or has two values, or varies at all.
+        The setting whose values are each tested against its first. By default it is `operators` or `learner`, if one of
+        them varies. Otherwise it is the last setting of the learner that is not a number, or else that has two values,
+        or else that varies at all.
+
+    Returns
+    -------
+    pathlib.Path
+        The path of `report.html`.
+
+    Raises
+    ------
+    FileExistsError
+        If a file of your own, or one that you have edited, has a name that the report needs.
+    ValueError
+        If no cell of the sweep has finished.
+
+    What is reported
+    ----------------
+    The results are a search's answer or else the score, the steps to the goal, the model's size, and your measures.
+    Where learners are compared, the time is a result too. A result that is the same in all runs is only mentioned.
+
+    The learning curves show the score, XCS's share of optimal rules, and your operators' columns. Learners whose steps
+    differ in kind, such as generations and iterations, get no common curves.
+
+    If a positive setting has at least three values, a power law is fitted along it to each result that has no ceiling.
+    The report gives its exponent.
+
+    Tests on one problem
+    --------------------
+    Each value of the compared setting is tested against the first, at the 5% level. Runs that share folds or seeds are
+    compared in pairs. The test depends on the result:
+
+    - Means get the paired t test, on folds with the correction of Nadeau and Bengio (2003). Independent runs get
+      Welch's t test.
+    - Shares of successes, and runs that do not vary, get the sign test, which for successes is McNemar's. Independent
+      runs get Fisher's exact test.
+    - Steps to the goal get Wilcoxon's signed-rank test, with the censored runs tied last. Independent runs get Mann and
+      Whitney's test.
+    - The answers of searches get a normal test of their logarithms.
+
+    Holm's method corrects for all these tests on the page, but not for those across problems. The intervals are not
+    corrected. An interval ends where its result must, such as an accuracy at 1. No such limits are known for your own
+    measures.
+
+    Cells with single runs get no test, and nor do two cells in which all runs agree.
+
+    Tests across problems
+    ---------------------
+    A problem is one combination of the settings that say what is learned, such as `data` and `noise`. A method is one
+    combination of all other settings. If `data`, `problem` or `function` varies, the methods are ranked on each
+    problem, as Demšar (2006) advises.
+
+    - Friedman's test asks whether any of the methods differ. Its p comes from 9,999 permutations, since the usual χ²
+      approximation can reject too often on a few problems.
+    - Wilcoxon's signed-rank test, with Holm's correction, says which pairs differ. A verdict needs both tests.
+    - The critical-difference diagram joins the mean ranks that Nemenyi's test cannot tell apart.
+
+    The ranked result is the score, the steps to the goal or the smallest population, whichever tells the methods apart
+    on the most problems. That must be at least three problems, or six for two methods. Wilcoxon's tests need more, such
+    as eight for four methods. With more than twelve methods, there is no ranking.
+
+    Limits
+    ------
+    - A figure has at most 12 panels of 8 lines, or 6 panels of learning curves. If there are more, it shows an evenly
+      spread selection, and says so.
+    - Problems whose rewards have different ranges get separate axes.
+    - On the page and in LaTeX, a table has at most 500 rows. A table of differences is often too wide for one column of
+      a paper.
+    - The PDFs lack the letters that Matplotlib's font lacks, such as Chinese ones. LaTeX shows those by their codes.
     """
     with StoredSweep(out) as sweep:
         study = Study(sweep, compare)

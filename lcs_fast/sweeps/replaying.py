@@ -15,8 +15,6 @@ from lcs_fast.sweeps.subjects.task import Task
 def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     """Compute a stored run again from its seed, and return its finished model.
 
-    Raises `ValueError` unless the model gives the stored result.
-
     Parameters
     ----------
     out : str or path
@@ -24,8 +22,19 @@ def replay(out: str | os.PathLike[str], run: str | int, **given: Any) -> Any:
     run : str or int
         The `run` or the `seed` of a row of `read_sweep(out, "runs")`.
     **given
-        `function`, `sampler`, `operators`, `data`, `problem`, or an estimator as `learner`, as the sweep had them.
-        Only built-in ones may be left out, since a replay never imports what a store names.
+        Your own `function`, `sampler`, `operators`, `data` or `problem`, or another library's estimator as `learner`,
+        as the sweep had them. A replay never imports what a folder names, so it needs these again. It finds built-in
+        functions, tables and problems by their names, and a maze by its file.
+
+    Returns
+    -------
+    model
+        The trained engine or estimator. A model of lcs_fast has its whole learning curve.
+
+    Raises
+    ------
+    ValueError
+        If the folder has no such run, or the run does not end with the stored result.
     """
     return replay_run(out, run, given)[1]
 

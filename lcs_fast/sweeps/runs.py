@@ -58,7 +58,7 @@ class Run:
 
 
 class GaveUpError(RuntimeError):
-    """No value within a search's limits met its criterion."""
+    """Raised by `bisect` if no value within the search's limits meets its criterion."""
 
 
 class RefusedError(RuntimeError):

@@ -1,4 +1,23 @@
-"""Opens a sweep's SQLite file, to read or to write."""
+"""Opens a sweep's SQLite file, to read or to write.
+
+`runs.sqlite` has format 4, which SQLite's `user_version` records. It has three tables:
+
+- `runs` has the columns `key, settings, seed, result, function, evidence, checksum, versions, recipe, curve`. Of these,
+  `settings`, `result`, `evidence` and `recipe` are JSON.
+- `grid` has one `record`, which describes the latest grid in JSON.
+- `cells` has `number, ended, row, record`, of which the last two are JSON. The record lists the cell's runs, its trail,
+  its goal and the limits of its findings.
+
+A `curve` is compressed with zlib. It holds a line of JSON with the names of the columns, then the first column as
+little-endian int64, and then the others as float32.
+
+A sweep migrates earlier formats in place, and keeps every row. Reading leaves the file as it is. Runs of formats 1 and
+2 are reused and can be replayed, but have no curves or versions until they are recomputed. Those formats kept no grid
+either, so the sweep must be repeated before it can have a report.
+
+Runs of the user's own code that an earlier release stored stay in the store, and can be read and replayed. A sweep
+computes them again once, since those releases recognised code in another way.
+"""
 
 import contextlib
 import json

@@ -1,4 +1,8 @@
-"""An output folder that may also hold the user's files, which must never be replaced, moved or deleted."""
+"""An output folder that may also hold the user's files, which must never be replaced, moved or deleted.
+
+`.lcs_fast-files` (format 1) has a line of text for each file that lcs_fast wrote here, with its digest and its name.
+Sweeps, reports and `lcs-fast reproduce` touch only the files that it lists, and whose digest is unchanged.
+"""
 
 import logging
 import os
