@@ -1,25 +1,28 @@
-"""XCSF's tables of docs/accuracy.md: what `lean()` and `aligned()` gain."""
+"""XCSF's tables of docs/results/accuracy.md: what `lean()` and `aligned()` gain."""
 
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from lcs_fast import XCSF, XCSFParams, problems
 from lcs_fast.sweeps import run_sweep
 
 
+@excerpt("N_min", "N needed / N_min", "final rules / N_min")
 def lean():
     rows = pd.DataFrame(
         run_sweep({"preset": "lean", "n_min": [100, 300], "dim": [1, 2, 3, 4, 5, 6]}, "results/lean").rows
     )
-    for n_min, cells in [*rows.groupby(rows.n_min.round()), (None, rows)]:
-        both = cells.groupby("dim")[["population_factor", "macroclassifier_factor"]].mean()
-        pairs = {f"n = {dim}": pair for dim, pair in both.iterrows()} | {"mean": both.mean()}
-        yield {"N_min": f"{n_min:.0f}" if n_min else "both"} | {
-            k: "{:.1f}, {:.2f}".format(*pair) for k, pair in pairs.items()
-        }
+    for n_min, cells in rows.groupby(rows.n_min.round()):
+        factors = cells.set_index("dim")[["population_factor", "macroclassifier_factor"]]
+        yield {
+            "N_min": f"{n_min:.0f}",
+            "N needed / N_min": f"{factors.population_factor.mean():.1f}",
+            "final rules / N_min": f"{factors.macroclassifier_factor.mean():.2f}",
+        } | {f"n = {dim}": "{:.1f}, {:.2f}".format(*pair) for dim, pair in factors.iterrows()}
 
 
 def lean_options():
@@ -38,6 +41,7 @@ def lean_options():
         yield {"variant": label} | {f"n = {row['dim']}": f"{row['worst_error']:.4f}" for row in rows}
 
 
+@excerpt("function", "default", "`aligned()`")
 def alignment():
     plane = np.linalg.qr(np.random.default_rng(0).normal(size=(5, 2)))[0]
     cases = {
@@ -56,7 +60,8 @@ def alignment():
         for preset, params in {"default": XCSFParams(), "`aligned()`": XCSFParams.aligned()}.items():
             model = XCSF(params, dim, seed=1)
             seconds, _ = cpu_seconds(partial(model.learn_function, function, 100_000))
-            row[preset] = f"{model.curve.error[-10:].mean():.4f}, {10 * seconds:.0f} µs"
+            row[preset] = f"{model.curve.error[-10:].mean():.4f}"
+            row[f"{preset}, µs"] = f"{10 * seconds:.0f}"
         yield row
 
 

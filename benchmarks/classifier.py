@@ -1,4 +1,4 @@
-"""The classifier's tables of docs/accuracy.md: beside its peers, and what each part of it gains."""
+"""The classifiers beside their peers, for docs/results/accuracy.md, and what each part of the list's search gains."""
 
 import functools
 import warnings
@@ -12,9 +12,10 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import datasets
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from lcs_fast import GAssistParams
-from lcs_fast.estimators import GAssistClassifier
+from lcs_fast.estimators import GAssistClassifier, UCSClassifier
 
 # Test accuracy and rules that were measured with KEEL's Java GAssist on the same folds, and the strata it used.
 KEEL = {"bre": (96.1, 4.5, 2), "ion": (91.2, 4.0, 2), "pim": (76.3, 5.4, 2)}
@@ -88,14 +89,16 @@ def mean_scores(name, of_large=3, **arguments):
 
 def groups(frame):
     aside = frame.index.isin(datasets.KEPT_ASIDE)
-    return {"**all**": frame, "**the twelve**": frame[~aside], "**the seven kept aside**": frame[aside]}
+    return {"**all**": frame, "**used in tuning**": frame[~aside], "**kept aside**": frame[aside]}
 
 
+@excerpt("table", "list", "UCS", "tree", "boosting", "list's conditions", "tree's splits")
 def classification():
     found = {}
     for name in datasets.CLASSIFICATION:
         ours, tree, boosting = (_over_folds(learner, name).mean() for learner in (_ours, _tree, _boosting))
-        found[name] = pd.concat([ours, tree.add_prefix("tree_"), boosting.add_prefix("boosting_")])
+        ucs = mean_scores(name, estimator=UCSClassifier).add_prefix("ucs_")
+        found[name] = pd.concat([ours, ucs, tree.add_prefix("tree_"), boosting.add_prefix("boosting_")])
     frame = pd.DataFrame(found).T.eval("ratio = size / tree_size")
     rows = {f"{name} †" if name in datasets.KEPT_ASIDE else name: frame.loc[[name]] for name in frame.index}
     for name, part in (rows | groups(frame)).items():
@@ -103,16 +106,17 @@ def classification():
         single = len(part) == 1
         has_auc = single and mean.auc > 0
         yield {
-            "set": name,
-            "accuracy": f"{mean.accuracy:.1f}",
-            "tree's accuracy": f"{mean.tree_accuracy:.1f}",
+            "table": name,
+            "list": f"{mean.accuracy:.1f}",
+            "UCS": f"{mean.ucs_accuracy:.1f}",
+            "tree": f"{mean.tree_accuracy:.1f}",
             "lead": f"{mean.accuracy - mean.tree_accuracy:+.1f}",
             "boosting": f"{mean.boosting_accuracy:.1f}",
             "log loss": f"{mean.loss:.3f}",
             "tree's log loss": f"{mean.tree_loss:.3f}",
             "AUC": f"{mean.auc:.3f}" if has_auc else "",
             "tree's AUC": f"{mean.tree_auc:.3f}" if has_auc else "",
-            "conditions": f"{mean['size']:.0f}" if single else "",
+            "list's conditions": f"{mean['size']:.0f}" if single else "",
             "tree's splits": f"{mean.tree_size:.0f}" if single else "",
             "ratio": f"{part.ratio.median():.2f}",
             "rules": f"{mean.rules:.0f}" if single else "",
@@ -120,6 +124,7 @@ def classification():
         }
 
 
+@excerpt("tables", "list", "FIGS", "tables that FIGS wins")
 def figs():
     from imodels import FIGSClassifier
 
@@ -133,9 +138,10 @@ def figs():
     for name, part in groups(frame).items():
         lead = part.ours - part.theirs
         yield {
-            "sets": name,
-            "`GAssistClassifier`": f"{part.ours.mean():.1f}",
+            "tables": name,
+            "list": f"{part.ours.mean():.1f}",
             "FIGS": f"{part.theirs.mean():.1f}",
+            "tables that FIGS wins": (lead < -0.05).sum(),
             "FIGS is ahead on": ", ".join(f"{set_} ({-points:.1f})" for set_, points in lead[lead < -0.05].items()),
         }
 
@@ -170,12 +176,13 @@ def interactions():
         yield row
 
 
+@excerpt("table", "accuracy", "KEEL's accuracy", "rules", "KEEL's rules")
 def keel():
     as_keel = {name: getattr(GAssistParams.keel(), name) for name in GAssistParams.tuned().changed()}
     for name, (accuracy, rules, strata) in KEEL.items():
         ours = mean_scores(name, 10, params=as_keel | {"n_strata": strata})
         yield {
-            "set": name,
+            "table": name,
             "strata": strata,
             "accuracy": f"{ours.accuracy:.1f}",
             "rules": f"{ours.rules:.1f}",

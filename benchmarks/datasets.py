@@ -49,7 +49,7 @@ REGRESSION = {
 def load(name):
     """The inputs as a DataFrame, and the last column as an array."""
     if "LCS_FAST_DATA" not in os.environ:
-        raise SystemExit("Set LCS_FAST_DATA to the folder with the data sets; docs/accuracy.md lists them.")
+        raise SystemExit("Set LCS_FAST_DATA to the folder with the data sets; docs/results/accuracy.md lists them.")
     folder = Path(os.environ["LCS_FAST_DATA"])
     files = (CLASSIFICATION | REGRESSION)[name]
     frame = pd.concat([read_table(next(folder.rglob(file))).frame for file in files], ignore_index=True)

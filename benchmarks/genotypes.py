@@ -52,10 +52,10 @@ def random_snps(rows, attributes, random, frequencies=(0.05, 0.5)):
 
 def _read(name):
     if "LCS_FAST_DATA" not in os.environ:
-        raise SystemExit("Set LCS_FAST_DATA to the folder with the data sets; docs/screening.md lists them.")
+        raise SystemExit("Set LCS_FAST_DATA to the folder with the data sets; docs/results/accuracy.md lists them.")
     files = sorted(Path(os.environ["LCS_FAST_DATA"]).rglob(FILES[name]))
     if not files:
-        raise SystemExit(f"LCS_FAST_DATA holds no file {FILES[name]}; docs/screening.md says where to get it.")
+        raise SystemExit(f"LCS_FAST_DATA holds no file {FILES[name]}; see docs/results/accuracy.md.")
     frame = pd.concat([pd.read_csv(file, sep="\t") for file in files])
     inputs = frame.iloc[:, :-1]
     X = inputs.to_numpy()

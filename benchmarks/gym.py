@@ -1,4 +1,7 @@
-"""The Gymnasium tables of docs/xcs-results.md: XCS with no settings, beside Q-learning and a random policy."""
+"""XCS with no settings on Gymnasium's tasks, beside Q-learning and a random policy, for docs/results/accuracy.md.
+
+The other tables show longer runs, scaled rewards, irrelevant bits, and what each of XCS's mechanisms gains.
+"""
 
 import contextlib
 import functools
@@ -13,6 +16,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.wrappers import TransformObservation, TransformReward
 
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from lcs_fast import XCS, XCSParams
 from lcs_fast._base.machine import resolve_jobs
@@ -202,6 +206,7 @@ def _median(result):
     return f"{np.median(result.earned):.4g}"
 
 
+@excerpt("task", "XCS", "its worst seed", "Q-learning", "random", "XCS's rules")
 def returns():
     for task, (ours, q_learning, chance) in _results([_xcs(), (run_q_learning, {"steps": STEPS}), (run_random, {})]):
         yield {
@@ -210,7 +215,7 @@ def returns():
             "its worst seed": f"{ours.earned.min():.4g}",
             "Q-learning": _median(q_learning),
             "random": _median(chance),
-            "rules": f"{np.median(ours.rules):,.0f}",
+            "XCS's rules": f"{np.median(ours.rules):,.0f}",
             "XCS, s": f"{np.median(ours.seconds):.1f}",
             "Q-learning, s": f"{np.median(q_learning.seconds):.1f}",
         }

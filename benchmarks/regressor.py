@@ -1,4 +1,4 @@
-"""The regressor's tables of docs/accuracy.md: beside boosting and Cubist, and what its parts gain."""
+"""The regressor beside boosting and Cubist, for docs/results/accuracy.md, and what its parts gain."""
 
 import sys
 import time
@@ -13,6 +13,7 @@ from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.model_selection import KFold
 
 from benchmarks import datasets
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import XCSFRegressor, regressor
 from lcs_fast.estimators.regression import batch, fitting, input_encoding, list_search, outliers, selection, synthetic
@@ -70,30 +71,32 @@ def _compared(tables):
 
 def _line(name, row):
     return {
-        "set": name,
+        "table": name,
         "default": f"{row.default:.3f}",
         "boosting": f"{row.boosting:.3f}",
         "list": f"{row.few:.3f}",
         "Cubist": f"{row.cubist:.3f}",
         "list's rules": f"{row.models:.0f}",
         "Cubist's rules": f"{row.rules:.0f}",
-        "default's intervals": f"{row.held:.1%}",
-        "list's intervals": f"{row['few held']:.1%}",
+        "in the interval": f"{row.held:.1%}",
+        "in the list's interval": f"{row['few held']:.1%}",
         "default, s": f"{row.seconds:.1f}",
         "list, s": f"{row['few seconds']:.1f}",
         "boosting, s": f"{row['boosting seconds']:.1f}",
     }
 
 
+@excerpt("table", "default", "boosting", "list", "Cubist", "list's rules", "Cubist's rules", "in the interval")
 def regression():
     results = _compared({name: datasets.load(name) for name in datasets.REGRESSION})
     aside = results.index.isin(datasets.KEPT_ASIDE)
     for name, row in results.iterrows():
         yield _line(name + " †" * (name in datasets.KEPT_ASIDE), row)
-    for name, rows in {"all": results, "the seven": results[~aside], "the four kept aside": results[aside]}.items():
+    for name, rows in {"all": results, "used in tuning": results[~aside], "kept aside": results[aside]}.items():
         yield _line(f"**{name}**", rows.mean())
 
 
+@excerpt("table", "default", "boosting", "list", "Cubist")
 def further():
     random = np.random.default_rng(0)
     x = random.random((2000, 12))

@@ -5,6 +5,7 @@ import functools
 import numpy as np
 
 from benchmarks.beside import RELEASE, over_release
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
 
@@ -86,6 +87,7 @@ def _operator_rows(learners_operators, workloads):
         yield {"operator": name, **costs, "first result": f"{first:.1f} s"}
 
 
+@excerpt("operator", "linear, n = 2", "linear, n = 6", "crossed ridge")
 def xcsf_operators():
     from benchmarks.suite.wrapped import XCSF_OPERATORS
 

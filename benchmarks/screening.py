@@ -1,4 +1,4 @@
-"""The tables of docs/screening.md: what the scan and MultiSURF cost on one core, what they find, and what they invent.
+"""What the scan and MultiSURF cost on one core, what they find, and what they invent, for docs/results/.
 
 skrebate runs in a process of its own. If it is installed for another Python, name that in LCS_FAST_PEER_PYTHON.
 """
@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
+from benchmarks.excerpts import excerpt
 from benchmarks.genotypes import genotype_table, random_snps, splits
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.screening import multisurf, pair_scores, screen, triple_scores
@@ -76,6 +77,7 @@ def kinds_of_table():
         }
 
 
+@excerpt("table", "rows", "attributes", "seconds", "skrebate's seconds", "times as fast")
 def beside_skrebate():
     X, y = _training_rows(1_000)
     random = np.random.default_rng(0)
@@ -95,22 +97,26 @@ def beside_skrebate():
             "table": name,
             "rows": f"{len(table):,}",
             "attributes": f"{table.shape[1]:,}",
-            "`multisurf`, s": f"{ours:.4f}",
-            "skrebate, s": f"{theirs:.2f}",
-            "times as fast": f"{theirs / ours:.0f}",
+            "seconds": f"{ours:.4f}",
+            "skrebate's seconds": f"{theirs:.2f}",
+            "times as fast": f"**{theirs / ours:.0f}**",
             "largest difference of scores": f"{abs(multisurf(table, target) - scores).max():.0e}",
         }
 
 
+@excerpt("table", "attributes", "true attributes", "worst rank")
 def true_attributes():
     cases = [("one pair", 5_000), ("two pairs", 5_000), ("three-way", 100)]
     cases += [("unequal pairs", attributes) for attributes in (20, 100, 1_000, 5_000)]
     for name, attributes in cases:
         X, y, true_columns = genotype_table(name, attributes)
-        row = {"table": name, "attributes": f"{attributes:,}", "true ones": len(true_columns)}
-        for split, (rows, _) in enumerate(splits(y), 1):
-            row[f"split {split}"] = f"{_worst_rank(screen(X[rows], y[rows]).scores, true_columns):,}"
-        yield row
+        ranks = [_worst_rank(screen(X[rows], y[rows]).scores, true_columns) for rows, _ in splits(y)]
+        yield {
+            "table": name,
+            "attributes": f"{attributes:,}",
+            "true attributes": len(true_columns),
+            "worst rank": f"{max(ranks):,}",
+        } | {f"split {split}": f"{rank:,}" for split, rank in enumerate(ranks, 1)}
 
 
 def second_look():
@@ -125,10 +131,13 @@ def second_look():
         yield {"attributes": f"{attributes:,}", "runs": len(found), "one look": one, "two looks": two}
 
 
+@excerpt("kind of table", "at 0.05", "at 0.01")
 def false_positives():
     for name in NOISE:
         p_values = np.array([lowest_noise_p_value(name, seed) for seed in range(NOISE_TABLES)])
-        yield {"noise": name} | {f"at {alpha}": f"{np.mean(p_values <= alpha):.3f}" for alpha in (0.2, 0.05, 0.01)}
+        yield {"kind of table": name} | {
+            f"at {alpha}": f"{np.mean(p_values <= alpha):.3f}" for alpha in (0.2, 0.05, 0.01)
+        }
 
 
 def lowest_noise_p_value(name, seed, rows=600, columns=100):

@@ -1,7 +1,8 @@
-"""The tables of docs/searches.md: the adaptive search beside bisection from the theory's estimate."""
+"""The adaptive search beside bisection from the theory's estimate, for docs/results/accuracy.md."""
 
 import numpy as np
 
+from benchmarks.excerpts import excerpt
 from benchmarks.report import main
 from lcs_fast.sweeps import run_sweep
 
@@ -26,7 +27,8 @@ def _searches(cells, seeds):
 def _compared(slow, fast, chosen):
     answers = [np.log(found["population_size"][:, chosen]) for found in (slow, fast)]
     return {
-        "runs": ", ".join(f"{found['runs_made'][:, chosen].mean():.0f}" for found in (slow, fast)),
+        "bisection's runs": f"{slow['runs_made'][:, chosen].mean():.0f}",
+        "adaptive runs": f"{fast['runs_made'][:, chosen].mean():.0f}",
         "spread": ", ".join(f"{np.sqrt(logs.var(axis=0, ddof=1).mean()):.1%}" for logs in answers),
         "answers differ by": f"{np.expm1((answers[1] - answers[0]).mean()):+z.1%}",
     }
@@ -41,6 +43,7 @@ def cost():
         yield {"cells": name, "CPU time, adaptive over bisection": f"{share:.2f}"} | _compared(slow, fast, chosen)
 
 
+@excerpt("cell", "bisection's intervals", "adaptive intervals", "bisection's runs", "adaptive runs")
 def coverage():
     slow, fast = _searches(CHEAP_CELLS, seeds=100)
     long_run = np.exp(np.log(slow["population_size"]).mean(axis=0))
@@ -50,7 +53,7 @@ def coverage():
     ]
     for cell, answer in enumerate(long_run):
         row = {"cell": f"`{slow['preset'][0, cell]}`, n = {slow['dim'][0, cell]}", "long-run N": f"{answer:.0f}"}
-        row["intervals that hold it"] = ", ".join(f"{share[:, cell].mean():.0%}" for share in held)
+        row["bisection's intervals"], row["adaptive intervals"] = (f"{share[:, cell].mean():.0%}" for share in held)
         yield row | _compared(slow, fast, [cell])
 
 

@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md: lcs_fast beside its peers on one core, and how its cost grows."""
+"""XCSF and GAssist beside their peers on one core, and how their cost grows, for docs/results/speed.md."""
 
 import re
 import tempfile
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets, peers
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite import startup
 from benchmarks.suite.workloads import (
@@ -42,6 +43,9 @@ def _predict(model, X):
     return 1e6 * np.median([cpu_seconds(lambda: model.predict(X))[0] for _ in range(3)]) / len(X)
 
 
+@excerpt(
+    "function", "µs per iteration", "`xcsf`'s µs", "times as fast", "error", "`xcsf`'s error", "predicts, times as fast"
+)
 def xcsf_beside_peer():
     for name, (params, dim, function) in peer_workloads().items():
         (X, y), peer = samples(dim, function, ITERATIONS), peers.peer_xcsf(params, dim, ITERATIONS // 10)
@@ -55,14 +59,15 @@ def xcsf_beside_peer():
         # Prediction scans the peer's population, so its time is scaled to a population of our size.
         predictions = _predict(model, X), _predict(peer, X[:5000]) * model.macroclassifiers / their_size
         yield {
-            "workload": name,
+            "function": name,
             "µs per iteration": f"{ours:.2f}",
-            "`xcsf`": f"{theirs:.0f}",
-            "ratio": f"**{theirs / ours:.0f}**",
-            "errors": f"{error:.4f}, {peer.get_metrics()['train'][-1]:.4f}",
+            "`xcsf`'s µs": f"{theirs:.0f}",
+            "times as fast": f"**{theirs / ours:.0f}**",
+            "error": f"{error:.4f}",
+            "`xcsf`'s error": f"{peer.get_metrics()['train'][-1]:.4f}",
             "macroclassifiers": f"{model.macroclassifiers}, {their_size}",
             "µs per prediction": f"{predictions[0]:.2f}, {predictions[1]:.0f}",
-            "prediction ratio": f"**{predictions[1] / predictions[0]:.0f}**",
+            "predicts, times as fast": f"**{predictions[1] / predictions[0]:.0f}**",
         }
 
 
@@ -77,16 +82,23 @@ def _race(models, functions, iterations):
     return 1e6 * seconds / iterations, sizes / turns
 
 
+@excerpt("inputs", "early µs, small N", "early µs, large N", "later µs, small N", "later µs, large N")
 def xcsf_growth():
+    """N is 17.6 N_min. The larger population specialises later, and until then has about three times the match sets.
+
+    Only three steps visit every classifier: a point of the learning curve, a rebuild of the deletion votes when the
+    mean fitness has drifted, and closest matching where the index holds too few copies.
+    """
     for n in (1, 2, 4, 6):
         params, _, functions = zip(*(linear_workload(n, m, round(17.6 * m)) for m in (100, 1000)), strict=True)
         XCSF(params[0], n).learn_function(functions[0], 1)
-        models, row = [XCSF(each, n, seed=1) for each in params], {"n": n}
-        for phase, iterations in {"first 300,000": 300_000, "next million": 1_000_000}.items():
+        models, row = [XCSF(each, n, seed=1) for each in params], {"inputs": n}
+        for phase, iterations in {"early": 300_000, "later": 1_000_000}.items():
             (small, large), sizes = _race(models, functions, iterations)
-            row[f"µs, {phase}"] = f"{small:.2f}, {large:.2f}"
-            row[f"ratio, {phase}"] = f"**{large / small:.1f}**"
-            row[f"match set, {phase}"] = "{:.0f}, {:.0f}".format(*sizes)
+            row[f"{phase} µs, small N"] = f"{small:.2f}"
+            row[f"{phase} µs, large N"] = f"{large:.2f}"
+            row[f"{phase} ratio"] = f"**{large / small:.1f}**"
+            row[f"{phase} match sets"] = "{:.0f}, {:.0f}".format(*sizes)
         yield row
 
 
@@ -113,6 +125,11 @@ def condensation():
 
 
 def gassist_beside_baseline():
+    """Ours is a whole generation, and for MX11 includes the fit's set-up. The baseline only scores.
+
+    For MX11 it scores random lists, and for pen the very populations that we evolved. Rules that exclude the same rows
+    are matched once. On numeric tables most rules change in each generation, so less is shared and our lead is smaller.
+    """
     X, y = problems.multiplexer(11)
     lists, params = (X, y.astype(np.int64), *peers.baseline_lists()), GAssistParams.paper(n_generations=300)
     baselines, fits = [], []
@@ -138,10 +155,10 @@ def gassist_beside_baseline():
 
 def _generation_row(name, ours, theirs):
     return {
-        "workload": name,
+        "table": name,
         "ms per generation": f"{1e3 * ours:.3f}",
-        "row by row": f"{1e3 * theirs:.1f}",
-        "ratio": f"**{theirs / ours:.0f}**",
+        "the loop's ms": f"{1e3 * theirs:.1f}",
+        "times as fast": f"**{theirs / ours:.0f}**",
     }
 
 
@@ -201,12 +218,15 @@ def sweeps_and_startup():
     yield {"what": "the store's size per run of 500,000 iterations", "measured": f"{size / 100_000:.1f} kB"}
     seconds, megabytes = startup.first_run_of_a_large_grid()
     yield {"what": "a new process's first run of 100,000 cells", "measured": f"{seconds:.1f} s, {megabytes:.0f} MB"}
-    for name in ("xcsf", "gassist"):
-        seconds = startup.track_warm_start(name)
-        yield {"what": f"{name}: a new process's first result, when cached", "measured": f"{seconds:.1f} s"}
+
+
+def warm_start():
+    for name in ("XCSF", "GAssist"):
+        seconds = startup.track_warm_start(name.lower())
+        yield {"with a full cache": f"{name}'s first result", "seconds": f"{seconds:.1f}"}
 
 
 if __name__ == "__main__":
     tables = xcsf_beside_peer, rotation, xcsf_growth, condensation
-    tables += gassist_beside_baseline, growth_with_rows, sweeps_and_startup
+    tables += gassist_beside_baseline, growth_with_rows, sweeps_and_startup, warm_start
     main(__doc__, {table.__name__: table for table in tables})

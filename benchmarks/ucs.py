@@ -1,4 +1,4 @@
-"""UCS's tables of docs/ucs-results.md: beside scikit-ExSTraCS, XCS and one list, and what each part gains."""
+"""UCS beside scikit-ExSTraCS and one list, for docs/results/, and what each of its parts gains."""
 
 import time
 import warnings
@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmarks import datasets
 from benchmarks.classifier import groups, mean_scores
+from benchmarks.excerpts import excerpt
 from benchmarks.genotypes import genotype_table, splits
 from benchmarks.report import cpu_seconds, main
 from lcs_fast import UCS, UCSParams
@@ -64,9 +65,9 @@ def speed():
         theirs = _peers_microseconds(X, y)
         yield {
             "attributes": f"{attributes:,}",
-            "UCS, µs": f"{ours:.1f}",
-            "scikit-ExSTraCS, µs": f"{theirs:,.0f}",
-            "ratio": f"{theirs / ours:.0f}",
+            "µs per iteration": f"{ours:.1f}",
+            "scikit-ExSTraCS's µs": f"{theirs:,.0f}",
+            "times as fast": f"**{theirs / ours:.0f}**",
         }
 
 
@@ -81,6 +82,7 @@ def _on_genotypes(make, name, attributes):
     return np.mean(accuracies), np.mean(times), models, true_columns
 
 
+@excerpt("learner", "one pair", "two pairs", "seconds per fit", where=lambda row: "without" not in row["learner"])
 def peer():
     learners = {
         "`UCSClassifier`": lambda split: UCSClassifier(random_state=split),
@@ -91,9 +93,10 @@ def peer():
     for label, make in learners.items():
         scores = {name: _on_genotypes(make, name, 20) for name in ("one pair", "two pairs")}
         row = {name: f"{score[0]:.1f}" for name, score in scores.items()}
-        yield {"learner": label, **row, "s per fit": f"{scores['two pairs'][1]:.1f}"}
+        yield {"learner": label, **row, "seconds per fit": f"{scores['two pairs'][1]:.1f}"}
 
 
+@excerpt("table", "attributes", "accuracy", where=lambda row: row["attributes"] == "5,000")
 def genotypes():
     for name, widths in GENOTYPES.items():
         for attributes in widths:
@@ -104,7 +107,7 @@ def genotypes():
             yield {
                 "table": name,
                 "attributes": f"{attributes:,}",
-                "accuracy": f"{accuracy:.1f}",
+                "accuracy": f"{accuracy:.1f}%",
                 "true attributes": len(true_columns),
                 "ranked first, in each split": ", ".join(str(np.isin(first, true_columns).sum()) for first in firsts),
                 "s per fit": f"{seconds:.1f}",

@@ -1,4 +1,4 @@
-"""The tables of docs/wide-tables.md: the estimators with and without their scan, and PLINK files.
+"""The estimators with and without their scan, and the screening of PLINK files, for docs/results/.
 
 The table large_plink takes minutes, so it runs only if it is named.
 """
@@ -17,6 +17,7 @@ import pandas as pd
 from sklearn.datasets import load_digits, make_classification
 from sklearn.model_selection import ShuffleSplit
 
+from benchmarks.excerpts import excerpt
 from benchmarks.genotypes import ROWS, genotype_table, random_snps, splits
 from benchmarks.report import cpu_seconds, main
 from lcs_fast.estimators import GAssistClassifier, XCSFRegressor
@@ -75,6 +76,7 @@ def _genotype_row(name, X, y, true_columns):
     }
 
 
+@excerpt("table", "attributes", "accuracy", "without the scan")
 def classifier():
     for name, attributes in GENOTYPES:
         yield _genotype_row(name, *genotype_table(name, attributes))
@@ -160,7 +162,10 @@ def plink():
     yield _screen(50_000, 1)
 
 
+@excerpt("attributes", "seconds", "peak memory, GB")
 def large_plink():
+    _screen(1_100, 2)  # This compiles the kernels.
+    yield _screen(5_000, 2)
     yield _screen(50_000, 2)
 
 

@@ -1,10 +1,11 @@
-"""The tables of docs/xcs-results.md: what XCS learns, and how fast it is beside the C library xcsf."""
+"""What XCS learns, and how fast it is beside the C library xcsf, for docs/results/."""
 
 from functools import partial
 
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds, main
 from benchmarks.suite.workloads import MULTIPLEXERS
 from lcs_fast import XCS, XCSParams
@@ -53,18 +54,36 @@ def _steps_to_learn(params, size, seed):
 def _runs(params, size):
     steps, micros = np.transpose([_steps_to_learn(params, size, seed) for seed in range(EFFORT[size][1])])
     cost = f"{np.median(micros):.2g}" if micros.max() < 10 else f"{np.median(micros):.0f}"
-    return _spread(steps, ",.0f") if len(steps) > 1 else f"{steps[0]:,.0f}", cost
+    return steps, cost
 
 
-def multiplexers(sizes=(6, 11, 20, 37, 70), beside_paper=True):
+def _multiplexer_row(size):
+    params = MULTIPLEXERS[size]
+    return {"bits": size, "N": f"{params.population_size:,}", "settings": _changes(params, XCSParams())}
+
+
+@excerpt("bits", "N", "runs", "median steps", "most steps")
+def multiplexers():
     XCS().learn([0], [0])
-    for size in sizes:
-        params = MULTIPLEXERS[size]
-        row = {"bits": size, "settings": _changes(params, XCSParams()), "runs": EFFORT[size][1]}
-        row["steps"], row["µs per step"] = _runs(params, size)
-        if beside_paper:
-            row["steps from `paper()`"], row["µs from `paper()`"] = _runs(_as_in_the_textbook(params), size)
-        yield row
+    for size in (6, 11, 20, 37, 70):
+        steps, cost = _runs(MULTIPLEXERS[size], size)
+        papers_steps, papers_cost = _runs(_as_in_the_textbook(MULTIPLEXERS[size]), size)
+        yield _multiplexer_row(size) | {
+            "runs": len(steps),
+            "fewest steps": f"{steps.min():,.0f}",
+            "median steps": f"{np.median(steps):,.0f}",
+            "most steps": f"{steps.max():,.0f}",
+            "µs per step": cost,
+            "steps from `paper()`": _spread(papers_steps, ",.0f"),
+            "µs from `paper()`": papers_cost,
+        }
+
+
+@excerpt("bits", "N", "steps")
+def largest():
+    XCS().learn([0], [0])
+    (steps,), cost = _runs(MULTIPLEXERS[135], 135)
+    yield _multiplexer_row(135) | {"steps": f"{steps:,.0f}", "µs per step": cost}
 
 
 def _learn_with_noise(params, deviation, flipped, seed, steps=200_000):
@@ -77,6 +96,7 @@ def _learn_with_noise(params, deviation, flipped, seed, steps=200_000):
     return 1 - Multiplexer(20).shortfall(model), model.macroclassifiers
 
 
+@excerpt("noise", "right, by default", "right, with `paper()`")
 def noise():
     kinds = {
         "none": (0, 0),
@@ -86,13 +106,17 @@ def noise():
         "10% flipped": (0, 0.1),
         "20% flipped": (0, 0.2),
     }
-    settings = {"defaults": XCSParams, "β = 0.2": partial(XCSParams, beta=0.2), "`paper()`": XCSParams.paper}
+    settings = {
+        "by default": XCSParams,
+        "with β = 0.2": partial(XCSParams, beta=0.2),
+        "with `paper()`": XCSParams.paper,
+    }
     for kind, amounts in kinds.items():
         row = {"noise": kind}
         for name, preset in settings.items():
             runs = [_learn_with_noise(preset(population_size=2000), *amounts, seed) for seed in SEEDS[:5]]
             right, rules = np.median(runs, axis=0)
-            row |= {f"{name}: right": f"{right:.1%}", f"{name}: rules": f"{rules:,.0f}"}
+            row |= {f"right, {name}": f"{right:.1%}", f"rules, {name}": f"{rules:,.0f}"}
         yield row
 
 
@@ -143,6 +167,7 @@ def mazes():
         }
 
 
+@excerpt("maze", "episodes", "fewest possible steps", "worst run's steps")
 def default_mazes():
     for name, episodes in {name: episodes for name, episodes, _ in MAZES}.items():
         maze = Maze.named(name)
@@ -150,9 +175,10 @@ def default_mazes():
         yield {
             "maze": name,
             "episodes": f"{episodes:,}",
-            "optimum": f"{maze.optimum:.2f}",
+            "fewest possible steps": f"{maze.optimum:.2f}",
             "last 1,000 episodes": _spread(steps, ".2f"),
             "final policy": _spread(paths, ".2f"),
+            "worst run's steps": f"{paths.max():.2f}",
             "rules": f"{np.median(rules):.0f}",
             "after merging": f"{np.median(merged):.0f}",
         }
@@ -170,13 +196,13 @@ def beside_peer():
             ours.append(cpu_seconds(partial(XCS(params, size, seed=seed).learn, X, y))[0])
         yield {
             "bits": size,
-            "first steps": f"{steps:,}",
-            "`learn`, µs": f"{1e6 * np.mean(ours) / steps:.2f}",
-            "`xcsf`, µs": f"{1e6 * theirs / steps:.0f}",
-            "ratio": f"**{theirs / np.mean(ours):.0f}**",
+            "steps": f"{steps:,}",
+            "µs per step": f"{1e6 * np.mean(ours) / steps:.2f}",
+            "`xcsf`'s µs": f"{1e6 * theirs / steps:.0f}",
+            "times as fast": f"**{theirs / np.mean(ours):.0f}**",
         }
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (multiplexers, noise, labellings, default_mazes, mazes, beside_peer)}
-    main(__doc__, tables | {"largest": partial(multiplexers, [135], beside_paper=False)})
+    tables = multiplexers, noise, labellings, default_mazes, mazes, beside_peer, largest
+    main(__doc__, {table.__name__: table for table in tables})

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.everyday import row
+from benchmarks.excerpts import excerpt
 from benchmarks.suite.workloads import MULTIPLEXERS
 from benchmarks.suite.xcs import feed_by_hand
 from benchmarks.suite.xcsf import OneRow
@@ -34,7 +34,8 @@ def _by_hand():
     for part in np.split(np.arange(STEPS), TURNS):
         theirs += _microseconds(partial(peers.explore, peer, X[part], actions[part], y[part]), STEPS)
         ours += _microseconds(partial(feed_by_hand, model, X[part], y[part]), STEPS)
-    return row("XCS's `act` and `reward`, 11 bits", f"{ours:.1f} µs", f"{theirs / ours:.1f} times as fast as `xcsf`")
+    compared = f"{theirs / ours:.1f} times as fast as `xcsf`"
+    return {"call": "XCS's `act` and `reward`, 11 bits", "µs": f"{ours:.1f}", "compared": compared}
 
 
 def _one_row(method):
@@ -43,9 +44,11 @@ def _one_row(method):
     actions = partial(work.time_row_by_row, method), partial(work.time_in_a_batch, method)
     times = [[_microseconds(action, len(work.rows)) for action in actions] for _ in range(TURNS)]
     alone, in_batch = np.median(times, axis=0)
-    return row(f"XCSF's `{method}` of one row", f"{alone:.1f} µs", f"{alone - in_batch:.1f} µs more than in a batch")
+    compared = f"{alone - in_batch:.1f} µs more than in a batch"
+    return {"call": f"XCSF's `{method}` of one row", "µs": f"{alone:.1f}", "compared": compared}
 
 
+@excerpt("call", "µs")
 def rows():
     yield _by_hand()
     for method in OneRow.params[0]:

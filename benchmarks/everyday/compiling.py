@@ -5,12 +5,12 @@ import contextlib
 import numpy as np
 
 from benchmarks.beside import RELEASE, ROOT, released_source
-from benchmarks.everyday import row
+from benchmarks.excerpts import excerpt
 from benchmarks.suite import startup
 
 WORK = {
-    "bisect": "the README's first command, without its runs",
-    "xcsf": "the default XCSF's first result",
+    "bisect": "a short `lcs-fast run` of XCSF",
+    "xcsf": "XCSF's first result",
     "xcs": "XCS's first result",
     "gassist": "GAssist's first result",
     "warmup": "`lcs-fast warmup`, on two cores",
@@ -23,10 +23,15 @@ def _seconds(source, program):
         return startup.track_cold_compilation(program)
 
 
+@excerpt("with an empty cache", "seconds")
 def rows():
     for program, work in WORK.items():
         turns = range(TURNS.get(program, 1))
         theirs, ours = np.transpose(
             [[_seconds(source, program) for source in (released_source(), ROOT)] for _ in turns]
         )
-        yield row(work, f"{np.median(ours):.1f} s", f"{np.median(ours / theirs):.2f} of {RELEASE}'s time")
+        yield {
+            "with an empty cache": work,
+            "seconds": f"{np.median(ours):.1f}",
+            f"over {RELEASE}'s": f"{np.median(ours / theirs):.2f}",
+        }

@@ -1,11 +1,10 @@
-"""The default regressor's fit beside boosting's, on one fold of each table of docs/accuracy.md."""
+"""The default regressor's fit beside boosting's, on one fold of each public table."""
 
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from benchmarks import datasets
-from benchmarks.everyday import row
 from benchmarks.regressor import folds
 from benchmarks.report import cpu_seconds
 from lcs_fast.estimators import XCSFRegressor
@@ -29,5 +28,8 @@ def rows():
         f"{ratios.idxmax()}, its worst table": seconds.loc[ratios.idxmax()],
     }
     for name, case in cases.items():
-        compared = f"{case.ours / case.boosting:.1f} times boosting's time"
-        yield row(f"`XCSFRegressor().fit` on {name}", f"{case.ours:.1f} s", compared)
+        yield {
+            "table": name,
+            "seconds per fit": f"{case.ours:.1f}",
+            "times boosting's time": f"{case.ours / case.boosting:.1f}",
+        }

@@ -1,7 +1,7 @@
 """XCSF with rotated conditions, beside the release."""
 
 from benchmarks.beside import RELEASE, over_release
-from benchmarks.everyday import row
+from benchmarks.excerpts import excerpt
 from benchmarks.report import cpu_seconds
 
 ITERATIONS = 50_000
@@ -16,11 +16,12 @@ def _seconds(seed, n_inputs):
     return cpu_seconds(lambda: XCSF(XCSFParams(), n_inputs, seed=seed).learn(X, y))[0]
 
 
+@excerpt("inputs", "µs per iteration")
 def rows():
     for n_inputs in (3, 5, 7, 10):
         seconds, ratio = over_release(_seconds, n_inputs, turns=7 if n_inputs == 3 else 3)
-        yield row(
-            f"an iteration of the default XCSF on the sine, n = {n_inputs}",
-            f"{seconds / ITERATIONS * 1e6:.1f} µs",
-            f"{1 / ratio:.2f} times as fast as {RELEASE}",
-        )
+        yield {
+            "inputs": n_inputs,
+            "µs per iteration": f"{seconds / ITERATIONS * 1e6:.1f}",
+            f"over {RELEASE}'s": f"{ratio:.2f}",
+        }

@@ -1,13 +1,14 @@
 """How well a sweep can use many cores. It needs py-spy, and two idle cores."""
 
-from benchmarks.everyday import row
 from benchmarks.suite.sweeps import PYTHON_SWEEPS, SWEEPS, one_and_two_jobs, track_gil_share
 
 
-def rows():
+def under_the_gil():
     for name in SWEEPS:
-        share = track_gil_share(name)
-        yield row(f"time under the GIL: {name}", f"{share:.1f}%", f"enough for {100 / share:.0f} threads")
+        yield {"sweep": name, "time under the GIL": f"{track_gil_share(name):.1f}%"}
+
+
+def python_sweeps():
     for name in PYTHON_SWEEPS:
         one, two = one_and_two_jobs(name)
-        yield row(f"a sweep of {name}, on two jobs", f"{two:.1f} s", f"{one / two:.2f} times as fast as on one")
+        yield {"target": name, "seconds on two jobs": f"{two:.1f}", "times as fast as one job": f"{one / two:.2f}"}

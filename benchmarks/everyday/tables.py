@@ -44,7 +44,7 @@ def _boosting(classifies, columns):
     return model.fit(*training_table(model, columns))
 
 
-def one_row():
+def _one_row():
     for name, make in ESTIMATORS.items():
         for columns in (10, 500):
             model = make()
@@ -57,17 +57,20 @@ def one_row():
                 yield row(work, f"{1e6 * seconds:.0f} µs", f"{ratio:.2f} of boosting's time")
 
 
+def one_row():
+    with threadpool_limits(1):  # Boosting's idle threads would count as CPU time.
+        yield from _one_row()
+
+
 def reading():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for kind, n_rows, content in _FILES:
             write_csv(path, kind, n_rows)
             seconds, ratio = _in_turns(read_table, pd.read_csv, path, 1, 3)
-            work = f"`read_table` of {n_rows:,} rows and 20 columns of {content}"
-            yield row(work, f"{seconds:.1f} s", f"{ratio:.1f} times pandas' CPU time")
-
-
-def rows():
-    with threadpool_limits(1):  # Boosting's idle threads would count as CPU time.
-        yield from one_row()
-    yield from reading()
+            yield {
+                "cells": content,
+                "rows": f"{n_rows:,}",
+                "seconds": f"{seconds:.1f}",
+                "times pandas' time": f"{ratio:.1f}",
+            }

@@ -12,7 +12,7 @@ PROGRAMS = {
     "xcs": "import lcs_fast; lcs_fast.XCS().learn([1], [1])",
     "gassist": "import lcs_fast; lcs_fast.GAssist(lcs_fast.GAssistParams(n_generations=1)).fit([[0], [1]], [0, 1])",
 }
-# One short run of what the README's first command repeats.
+# One short run of what `lcs-fast bisect` repeats.
 _ONE_RUN = "run --dim 2 --gradient 0.3 --population-size 2000 --iterations 2000"
 COMMANDS = {
     name: f"from lcs_fast.cli import main; main({command.split()})"
