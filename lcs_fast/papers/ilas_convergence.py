@@ -1,4 +1,7 @@
-"""Bacardit et al. (2004), Figures 3 and 5: generations to 100% against the number of strata."""
+"""Bacardit et al. (2004), Figures 3 and 5: generations to 100% against the number of strata.
+
+Each point is the mean of 50 runs with the preset `paper`. A run ends when its best list is right on all rows.
+"""
 
 from lcs_fast import theory
 from lcs_fast.papers.experiment import Experiment

@@ -2,6 +2,9 @@
 
 Bit-sliced scoring makes the paper's tables too small for strata to pay, so each is joined by larger ones.
 Timings use one thread and are never stored.
+
+Figure 7 fits the cost model, b = c/D + d, to the four large tables of Figure 6. At the paper's sizes that line gives
+b = 1, although strata still save a little there.
 """
 
 from typing import Any

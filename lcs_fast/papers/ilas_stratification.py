@@ -1,4 +1,8 @@
-"""Bacardit et al. (2004), Figure 4: the success model beside real stratifications."""
+"""Bacardit et al. (2004), Figure 4: the success model beside real stratifications.
+
+Each point is the share of 2,500 stratifications in which every rule has a row in every stratum. The model assumes
+that rows are drawn with replacement. Real strata are dealt without, so they succeed more often.
+"""
 
 from lcs_fast import theory
 from lcs_fast.papers.experiment import Experiment

@@ -1,4 +1,9 @@
-"""Bacardit et al. (2004), Figure 2: accuracy, speed-up and list size with ILAS on six UCI sets."""
+"""Bacardit et al. (2004), Figure 2: accuracy, speed-up and list size with ILAS on six UCI sets.
+
+Each table gets one ten-fold cross-validation. The preset is `keel`, because the paper's random initial rules match
+nothing on tables with many numeric attributes. The lists hardly shrink with more strata, since they are already below
+the length at which that preset stops deleting rules. The comparison quotes the paper's text, not its table.
+"""
 
 import logging
 from collections.abc import Iterable
@@ -68,7 +73,8 @@ def _read(folder: Path | None, name: str) -> Dataset:
             return Dataset(name, X, y, parts[0].nominal)
     wanted = " or ".join(map(" and ".join, alternatives))
     raise ValueError(
-        f"--data must name a folder that holds {wanted}; the manual's page on the papers says where to get them"
+        f"--data must name a folder that holds {wanted}; "
+        "the section Data of the manual's page on accuracy says where to get them"
     )
 
 

@@ -1,4 +1,10 @@
-"""XCS's smallest population on multiplexers, beside the bounds of Stalph et al. (2012), section 4."""
+"""XCS's smallest population on multiplexers, beside the bounds of Stalph et al. (2012), section 4.
+
+The search is for the smallest N at which the preset `paper` errs on less than 1% of the inputs, in the mean of ten
+runs. Both bounds are the paper's eq. 10, as `theory.covering_bound` corrects it. For covering, a random rule must match
+an input and have one of the two actions, which has the chance ((1 + P#)/2)^bits / 2. For sustenance, each of the
+2^(k+2) optimal rules for k address bits has an equal share of the steps.
+"""
 
 import pandas as pd
 

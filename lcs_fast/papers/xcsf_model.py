@@ -1,4 +1,8 @@
-"""Stalph et al. (2012), Figure 2: optimal volume and minimal population against the gradient."""
+"""Stalph et al. (2012), Figure 2: optimal volume and minimal population against the gradient.
+
+No model learns here. The function's structure Γ is computed exactly. The paper integrates it numerically, so the
+comparison shows that value too. The two agree to 0.5%.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""Stalph et al. (2012), Figure 3: searches on the linear function beside the scalability model."""
+"""Stalph et al. (2012), Figure 3: searches on the linear function beside the scalability model.
+
+Each number of inputs gets ten gradients, which put N_min between 100 and 1,000. A run has 500,000 iterations. The
+figure's bars are 95% intervals, and a factor's ± is its standard deviation between the numbers of inputs. The factor
+on N falls as N_min grows, which is why the exponents stay below n.
+"""
 
 import numpy as np
 

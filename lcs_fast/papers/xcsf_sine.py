@@ -1,4 +1,9 @@
-"""Stalph et al. (2012), sections 3.2 and 7: the oblique sine in up to ten dimensions, with and without alignment."""
+"""Stalph et al. (2012), sections 3.2 and 7: the oblique sine in up to ten dimensions, with and without alignment.
+
+Alignment is our own method, not the paper's. A run is judged by its error over the last 10,000 iterations. In ten
+dimensions even the closest of the remembered samples lie about a wavelength apart. Alignment then finds the direction
+only by luck, or from evidence that adds up over many looks.
+"""
 
 from lcs_fast.papers.experiment import Experiment
 from lcs_fast.plots import log_scale
