@@ -47,16 +47,15 @@ def report_time():
         yield {"100 cells": name, "seconds": f"{seconds:.1f}", f"over {RELEASE}'s": f"{ratio:.2f}"}
 
 
-def _errors_of(title, spec, compare, results):
+def _errors_of(title, spec, compare, results, folder):
     """Yield a row for each result of a sweep in which all cells have the same true value."""
     from lcs_fast.report.differences import LEVEL, differences
     from lcs_fast.report.study import Study
     from lcs_fast.sweeps import STEPS_TO_GOAL, StoredSweep, run_sweep
 
-    with tempfile.TemporaryDirectory() as folder:
-        run_sweep(spec, folder)
-        with StoredSweep(folder) as sweep:
-            study = Study(sweep, compare)
+    run_sweep(spec, folder)
+    with StoredSweep(folder) as sweep:
+        study = Study(sweep, compare)
     tested = differences(study)
     for result in results:
         tests = [each.test for each in tested if each.first.result == result]
@@ -73,7 +72,7 @@ def _errors_of(title, spec, compare, results):
         }
 
 
-def _on_tables():
+def _on_tables(folder):
     from sklearn.compose import make_column_transformer
     from sklearn.pipeline import make_pipeline
     from sklearn.tree import DecisionTreeClassifier
@@ -92,10 +91,10 @@ def _on_tables():
         for name, columns in halves.items()
     }
     spec = {"data": tables, "learner": learners, "folds": 5, "runs": 2}
-    return _errors_of("two trees, 2 × 5 folds", spec, "learner", ["test_accuracy", "size"])
+    return _errors_of("two trees, 2 × 5 folds", spec, "learner", ["test_accuracy", "size"], folder)
 
 
-def _on_a_multiplexer():
+def _on_a_multiplexer(folder):
     import numba
 
     from lcs_fast import Operators, kernels, operators
@@ -109,8 +108,8 @@ def _on_a_multiplexer():
     spec = {"problem": "mx11", "population_size": 400, "theta_del": np.linspace(20.1, 20.9, STUDIES), "steps": 14_000}
     results = ["shortfall", "steps_to_goal", "macroclassifiers"]
     same_seeds = spec | {"operators": [None, Operators(mutate=mutate_after_a_draw)]}
-    yield from _errors_of("XCS, 10 pairs of runs", same_seeds, "operators", results)
-    yield from _errors_of("XCS, 10 runs each", spec | {"theta_sub": [20.1, 20.2]}, "theta_sub", results)
+    yield from _errors_of("XCS, 10 pairs of runs", same_seeds, "operators", results, folder)
+    yield from _errors_of("XCS, 10 runs each", spec | {"theta_sub": [20, 20.2]}, "theta_sub", results, folder)
 
 
 def _across_problems():
@@ -137,7 +136,8 @@ def _across_problems():
 
 
 def error_rates():
-    return [*_on_tables(), *_on_a_multiplexer(), *_across_problems()]
+    with tempfile.TemporaryDirectory() as folder:
+        return [*_on_tables(folder), *_on_a_multiplexer(folder), *_across_problems()]
 
 
 if __name__ == "__main__":

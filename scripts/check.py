@@ -1,6 +1,6 @@
 """Every check, from a fresh clone: python scripts/check.py [--all] [arguments for pytest]
 
---all adds the long comparisons, such as the one with stock Numba, and runs every benchmark once.
+--all adds the long comparisons, such as the one with stock Numba, and runs the benchmarks of asv and pytest once.
 """
 
 import os

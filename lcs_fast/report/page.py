@@ -180,6 +180,8 @@ def _add_result(page: Page, study: Study, result: str, tested: Sequence[Differen
         page.paragraph(_goals(study), "note")
     elif result == "size":
         page.paragraph("A model's size counts its rules, its trees' leaves, or else its coefficients or rows.", "note")
+    if result in ("size", study.grid.kind.size) and any(cell.stored.overlap for cell in study.cells):
+        page.paragraph("These intervals and tests hold for the tables at hand. New rows may give other sizes.", "note")
     # Steps of different kinds have no common axis.
     drawing = result_figure(study, result) if result != STEPS_TO_GOAL or study.counts_alike else None
     if drawing:

@@ -112,7 +112,9 @@ def read_sweep(out: str | os.PathLike[str], table: str = "results") -> Any:
     one run. Those that end in `_low` and `_high` are the 95% interval of the mean.
 
     The interval is Student's, and ends where a built-in finding must, such as an accuracy at 1. Folds share their
-    training rows, so their intervals are widened by the correction of Nadeau and Bengio (2003).
+    training rows, so their intervals are widened by the correction of Nadeau and Bengio (2003). On a problem with
+    rewards, most runs may end near the optimum and a few far from it. Those intervals are widened for that skew, as
+    Hall (1992) proposes. They are still too narrow if failures are so rare that the runs at hand show none.
 
     `solved` is a share of successes, and so is a measure that gave 0 or 1 in every run. These get Clopper and Pearson's
     exact interval, which for ten successes of ten is 0.69 to 1. From six runs on, `steps_to_goal` has the exact

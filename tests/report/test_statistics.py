@@ -153,6 +153,14 @@ def test_under_a_true_null_tests_reject_and_intervals_miss_at_most_5_percent(res
     assert at_most_5_percent(rejected) and at_most_5_percent(missed) and at_most_5_percent(missed_zero)
 
 
+def test_the_interval_of_a_skewed_shortfall_holds_its_mean():
+    samples = np.random.default_rng(0).gamma(0.7, 0.01, (TRIALS, 10))
+    intervals = [findings_of(TASK, [{"shortfall": value} for value in sample])[1] for sample in samples]
+    assert at_most_5_percent([not each["shortfall_low"] <= 0.007 <= each["shortfall_high"] for each in intervals])
+    student = stats.ttest_1samp(samples, 0.007, axis=1)
+    assert not at_most_5_percent(student.pvalue < 0.05)
+
+
 @pytest.mark.parametrize("is_paired", [False, True])
 def test_censored_runs_count_as_the_slowest(is_paired):
     quick, slow = (point_of("steps_to_goal", values, is_paired) for values in (range(50, 58), [49, *[999] * 7]))

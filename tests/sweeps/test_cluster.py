@@ -28,7 +28,7 @@ from lcs_fast.sweeps.grid import Grid
 from lcs_fast.sweeps.runs import RefusedError, Run
 from tests.sweeps.watching import assert_same_tables, wait_for_runs
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8").splitlines()
+MANUAL = (Path(__file__).parents[2] / "docs" / "guide" / "sweeps.md").read_text(encoding="utf-8").splitlines()
 SPEC = {"dim": [1, 2], "n_min": 8, "iterations": 20_000, "runs": 4}
 FLAGS = ["--dim", "1,2", "--n-min", "8", "--iterations", "20000", "--runs", "4"]
 ONE_RUN = {"population_size": 30, "iterations": 1000, "runs": 1}

@@ -49,8 +49,22 @@ def _spread(task: Task, name: str, values: Array) -> Sequence[float | None]:
     deviation = float(values.std(ddof=1))
     if is_proportion(task.kind, name, mean, deviation, runs):
         return deviation, *proportion_interval(mean, independent_runs(runs, task.overlap))
-    margin = special.stdtrit(runs - 1, 0.975) * standard_error(deviation, runs, task.overlap)
-    return deviation, *np.clip([mean - margin, mean + margin], *possible(task.limits, name, values)).tolist()
+    quantile = special.stdtrit(runs - 1, 0.975)
+    reach = np.array([-quantile, quantile])  # in standard errors
+    if name in task.kind.skewed and deviation and runs > 2:
+        skewness = (((values - mean) / deviation) ** 3).sum() * runs / ((runs - 1) * (runs - 2))
+        reach = _widened_for_skew(reach, skewness, runs)
+    ends = mean + reach * standard_error(deviation, runs, task.overlap)
+    return deviation, *np.clip(ends, *possible(task.limits, name, values)).tolist()
+
+
+def _widened_for_skew(reach: Array, skewness: float, runs: int) -> Array:
+    """Return Student's interval, with each end moved out to that of Hall's transformation (1992) if that is further."""
+    if abs(skewness) < 1e-6:
+        return reach
+    root = math.sqrt(runs)
+    low, high = 3 * root / skewness * (1 - np.cbrt(1 - skewness * (reach / root + skewness / (6 * runs))))
+    return np.array([min(low, reach[0]), max(high, reach[1])])
 
 
 def possible(limits: Limits, name: str, values: Array) -> tuple[float, float]:

@@ -53,6 +53,7 @@ class CellKind:
     findings: tuple[str, ...]  # the columns that may follow the settings in a row
     spread: tuple[str, ...]  # those that get a deviation and an interval
     limits: ClassVar[Mapping[str, tuple[float, float]]] = {}  # which no interval may cross
+    skewed: tuple[str, ...] = ()  # those in which most runs end near the best value, and a few far from it
     successes: tuple[str, ...] = ()  # those that are 1 for a run that succeeded, and otherwise 0
     details: tuple[str, ...] = ()  # those that a terminal has no room for
     plotted: tuple[str, ...]  # the first of these that a sweep has is its main result

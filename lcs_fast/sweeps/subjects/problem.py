@@ -261,6 +261,7 @@ class ProblemKind(CellKind):
     criterion = "shortfall < 0.01"
     harder_when_larger = ("noise", "label_noise")
     limits = {"shortfall": (0, np.inf), "optimal_share": (0, 1)}
+    skewed = ("shortfall", "optimal_share", "reward", "steps", "episode_steps")
     plotted = ("shortfall", "reward")
     axes = ("population_size", "episodes", "steps")
 
