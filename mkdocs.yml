@@ -30,6 +30,7 @@ plugins:
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            extensions: [scripts/reference.py]
             force_inspection: true  # the parameters' classes complete their docstrings when they are imported
             filters: ["!^_", "!^(export_state|import_state|migrations)$"]
             show_if_no_docstring: false

@@ -28,9 +28,7 @@ class Learner:
     presets : dict of str to callable
         Each makes `parameters` from keywords. A sweep starts from the first.
     subject : {"data", "function", "problem"}
-        The setting of a sweep that names what it learns. For "data", the engine learns classes. It is made by
-        `engine(params, seed=, operators=)`, and needs `fit(X, y, nominal, callback=, every=)` and `predict(X)`. For the
-        others, `function.py` and `problem.py` in `lcs_fast/sweeps/subjects/` open with what the engine needs.
+        The setting of a sweep that names what it learns. The notes say what the engine needs for each.
     findings : dict of str to callable
         Each gives a number of a finished model, or None if it has none. The first is the model's size.
     version : int
@@ -40,6 +38,36 @@ class Learner:
         A name in `lcs_fast.estimators`, which is imported only when it is needed.
     classifies : bool
         Whether the estimator learns classes.
+    parts : str
+        What the estimator's model consists of, such as "rules".
+    searched : str or None
+        The parameter that a sweep searches for unless it is given.
+    derived : dict of str to str
+        The parameters that a sweep sets itself, each with what to give instead.
+    frozen_defaults : dict
+        The values of parameters that the identity of a stored run leaves out. They must never change.
+    length : str
+        On a table, the parameter at which the learning curve's first column ends.
+    medians : tuple of str
+        On a table, the findings whose median a row also shows.
+    harder_when_larger : tuple of str
+        On a table, the parameters of which a search wants the largest value.
+
+    Notes
+    -----
+    Every engine needs `learning_curve` for a sweep, and `to_state` and `from_state` to be saved.
+
+    For "data", the engine learns classes. It is made by `engine(params, seed=, operators=)`, and needs
+    `fit(X, y, nominal, callback=, every=)` and `predict(X)`.
+
+    For "function", it is made by
+    `engine(params, n_inputs, n_outputs=, n_predictor_inputs=, input_range=, seed=, operators=)`. It needs the
+    attributes `seed` and `iteration`, the parameters `population_size` and `target_error`, and the methods
+    `learn_function`, `learn` and `predict`, with the arguments that they have in `XCSF`. Its curve must have a point
+    for every 1,000 samples.
+
+    For "problem", it is made by `engine.for_problem(problem, params, seed=, operators=)`. It needs `episodes`,
+    `iteration` and `learn_problem`, as `XCS` has them.
     """
 
     name: str
@@ -51,14 +79,14 @@ class Learner:
     version = 1
     estimator = ""
     classifies = False
-    parts = "rules"  # what the estimator's model consists of
+    parts = "rules"
 
-    frozen_defaults: ClassVar[Mapping[str, Any]] = {}  # the values that the identity of a run leaves out
-    derived: ClassVar[Mapping[str, str]] = {}  # the parameters that a sweep sets itself, and what to give instead
-    length = ""  # on a table, the parameter at which the learning curve's first column ends
-    medians: tuple[str, ...] = ()  # on a table, the findings whose median a row also shows
-    harder_when_larger: tuple[str, ...] = ()  # on a table, the parameters of which a search wants the largest value
-    searched: str | None = None  # the parameter that a sweep searches for unless it is given
+    frozen_defaults: ClassVar[Mapping[str, Any]] = {}
+    derived: ClassVar[Mapping[str, str]] = {}
+    length = ""
+    medians: tuple[str, ...] = ()
+    harder_when_larger: tuple[str, ...] = ()
+    searched: str | None = None
 
     @property
     def title(self) -> str:

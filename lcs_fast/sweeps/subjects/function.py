@@ -1,9 +1,6 @@
 """Runs on samples of a function, whose final phase is judged by the errors in its learning curve.
 
-The engine is made by `engine(params, n_inputs, n_outputs=, n_predictor_inputs=, input_range=, seed=, operators=)`. It
-needs the attributes `seed` and `iteration`, the parameters `population_size` and `target_error`, and the methods
-`learn_function`, `learn` and `predict`, with the arguments that they have in the class `XCSF`. Its curve has a
-point for every `CURVE_WINDOW` samples.
+The notes of `Learner` say what the engine needs.
 """
 
 import contextlib

@@ -1,7 +1,6 @@
 """Runs on a problem that rewards actions: a compiled one, or an environment of Gymnasium.
 
-The engine is made by `engine.for_problem(problem, params, seed=, operators=)`, and needs `episodes`, `iteration` and
-`learn_problem`, with the arguments that it has in the class `XCS`.
+The notes of `Learner` say what the engine needs.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Runs on a table of classes by a learner of rewards, for which a row's label is the one action that pays.
 
-Beside what `problem.py` asks of the engine, it needs `iteration`, `learn(X, labels, callback=, every=)`, `predict(X)`,
+Beside what a problem asks of the engine, it needs `learn(X, labels, callback=, every=)`, `predict(X)`,
 the parameter `reward`, and a column of that name in its curve.
 """
 

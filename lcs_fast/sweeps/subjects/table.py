@@ -1,7 +1,6 @@
 """Runs on a table, cross-validated if asked.
 
-The engine is made by `engine(params, seed=, operators=)`, and needs `fit(X, y, nominal, callback=, every=)` and
-`predict(X)`. It learns classes.
+The notes of `Learner` say what the engine needs.
 """
 
 from collections.abc import Callable
