@@ -167,7 +167,7 @@ def _add_ranks(page: Page, study: Study, comparison: Comparison) -> None:
     page.figure(critical_difference_diagram(comparison, study.words(comparison.result)))
     page.table(tables.ranks_table(study, comparison), is_folded=ranking.n_problems > 2 * _MOST_OPEN_ROWS)
     page.paragraph(
-        f"Friedman's test: χ² = {ranking.chi_square:.2f} with {ranking.n_methods - 1} degrees of freedom, and "
+        f"Friedman's test: χ² = {ranking.chi_square:.2f} with df = {ranking.n_methods - 1}, and "
         f"{p_in_words(ranking.p)} by permutations. The verdicts below need both it and Wilcoxon's test to reject. That "
         "test weighs the differences by their size, so it may part other pairs than the diagram does."
     )

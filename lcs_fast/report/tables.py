@@ -17,6 +17,7 @@ MOST_ROWS = 500  # on the page and in LaTeX
 _LEAST_P = 0.0001  # further out, the tails of the tests' distributions are not those of the runs
 _P_COLUMNS = ("p", "corrected p")
 _MOST_PADDED = 4  # decimals
+_MOST_DIGITS = 6  # of a number that is padded
 
 
 class Table(NamedTuple):
@@ -53,7 +54,11 @@ def _shown(name: str, values: list[Any]) -> list[str]:
     decimals = max((len(text.partition(".")[2]) for text in numbers), default=0)
     if decimals > _MOST_PADDED or "e" in "".join(numbers):
         return texts
-    return [f"{value:z.{decimals}f}" if pad else text for value, text, pad in zip(values, texts, is_float, strict=True)]
+    largest = 10 ** (_MOST_DIGITS - decimals)
+    return [
+        f"{value:z.{decimals}f}" if is_number and abs(value) < largest else text
+        for value, text, is_number in zip(values, texts, is_float, strict=True)
+    ]
 
 
 def _in_words(settings: dict[str, Any]) -> Result:

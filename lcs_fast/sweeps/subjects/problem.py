@@ -260,14 +260,13 @@ class ProblemKind(CellKind):
     criterion = "shortfall < 0.01"
     harder_when_larger = ("noise", "label_noise")
     limits = {"shortfall": (0, np.inf), "optimal_share": (0, 1)}
-    skewed = ("shortfall", "optimal_share", "reward", "steps", "episode_steps")
     plotted = ("shortfall", "reward")
     axes = ("population_size", "episodes", "steps")
 
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner)
         self.measured = ("shortfall", "optimal_share", "reward", "steps", "episode_steps", *learner.findings)
-        self.findings = self.spread = self.measured
+        self.findings = self.spread = self.skewed = self.measured
 
     def searches_unasked(self, settings: Settings) -> bool:
         """A budget of steps is for comparing how fast models learn."""
