@@ -6,7 +6,7 @@ from typing import Any
 
 _WORDS = {
     "accuracy": "accuracy in training",
-    "beta": "learning rate β",
+    "beta": "learning rate",
     "censored": "share censored",
     "data": "table",
     "dim": "inputs",

@@ -95,7 +95,7 @@ def test_figures_fit_a_column_share_axes_and_need_no_colour(tmp_path):
         assert figure.get_figwidth() < 3.4 and others
         assert all((ax.get_xlim(), ax.get_ylim()) == (first.get_xlim(), first.get_ylim()) for ax in others)
         lines, labels = first.get_legend_handles_labels()
-        assert labels == ["learning rate β = 0.1", "learning rate β = 0.5"]
+        assert labels == ["learning rate = 0.1", "learning rate = 0.5"]
         assert len({line.get_marker() for line in lines}) == len({line.get_linestyle() for line in lines}) == 2
         assert figure.get_supylabel() == "mean absolute error"
         box = figure.get_tightbbox()
