@@ -45,6 +45,14 @@ def run_commands(code, are_only_looked_up):
             assert ended.returncode == 0, (line, ended.stderr)
 
 
+@pytest.fixture(autouse=True)
+def forgotten_modules(tmp_path):
+    """Forget the modules that a page has saved and imported, whose names other tests may use."""
+    yield
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+
+
 @each_page([page for page in PAGES if "```" in page.read_text(encoding="utf-8")])
 def test_examples(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")

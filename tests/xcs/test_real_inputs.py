@@ -17,9 +17,9 @@ from lcs_fast.xcs import CoveringWarning, Transitions
 from tests.helpers import assert_same_state, seeds
 
 
-def trained(env, steps, params=None):
+def trained(env, steps, params=None, seed=1):
     environment = Environment(env)
-    model = XCS.for_problem(environment, params, seed=1)
+    model = XCS.for_problem(environment, params, seed=seed)
     environment.learn(model, steps=steps)
     return environment, model
 
@@ -32,8 +32,9 @@ def test_a_pole_is_balanced_with_no_settings():
 @pytest.mark.long
 @pytest.mark.parametrize(("name", "least"), [("CartPole-v1", 450), ("MountainCar-v0", -140), ("Acrobot-v1", -150)])
 def test_the_classic_control_tasks_are_solved(name, least):
-    environment, model = trained(gymnasium.make(name), 100_000)
-    assert environment.evaluate(model, 20).rewards.mean() > least
+    # Single runs differ widely, so the median of three is judged.
+    runs = (trained(gymnasium.make(name), 100_000, seed=seed) for seed in (1, 2, 3))
+    assert np.median([environment.evaluate(model, 20).rewards.mean() for environment, model in runs]) > least
 
 
 def test_the_units_of_rewards_and_observations_change_no_action():
